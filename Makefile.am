@@ -1,0 +1,62 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+# Common settings. Each folder lists its own files in its local.mk.
+
+ACLOCAL_AMFLAGS = -I m4
+
+# Not $(libdir): PluginDir is then spelt the same on every distribution.
+plugindir = $(prefix)/lib/berth
+
+# Autoconf's own definitions (VERSION, PACKAGE_NAME, ...) would clash with Slurm's config.h.
+DEFS = -D_GNU_SOURCE -DBERTH_VERSION='"$(PACKAGE_VERSION)"'
+
+AM_CPPFLAGS = -I$(top_srcdir)/include -I$(top_srcdir)/src $(CHECK_CFLAGS)
+AM_CFLAGS = -std=gnu11 $(WARNING_CFLAGS) $(SPEED_CFLAGS)
+AM_LDFLAGS = $(NO_LTO_LDFLAGS)
+
+# Where things are once installed. Slurm's folder and version are empty if unknown.
+PATH_CPPFLAGS = \
+	-DBERTH_PLUGIN_DIR='"$(plugindir)"' \
+	-DBERTH_SLURM_PLUGIN_DIR='"$(SLURM_PLUGIN_DIR)"' \
+	-DBERTH_SLURM_VERSION='"$(SLURM_VERSION)"'
+
+SLURM_CPPFLAGS = -isystem $(SLURM_BUILD) -isystem $(SLURM_BUILD)/slurm -isystem $(SLURM_SOURCE)
+
+bin_PROGRAMS =
+check_PROGRAMS =
+noinst_HEADERS =
+pkginclude_HEADERS =
+CLEANFILES = $(EXTRA_PROGRAMS)
+EXTRA_DIST = scripts
+EXTRA_PROGRAMS =
+TESTS =
+
+# All of libberth, to be embedded in the plugins, the command and the tests.
+noinst_LTLIBRARIES = libberth_core.la
+libberth_core_la_SOURCES =
+libberth_core_la_CFLAGS = $(AM_CFLAGS) $(LTO_CFLAGS)
+
+lib_LTLIBRARIES = libberth.la
+libberth_la_SOURCES =
+libberth_la_LIBADD = libberth_core.la
+libberth_la_LDFLAGS = $(LTO_CFLAGS) -version-info 0:0:0 -export-symbols-regex '^berth_'
+
+pkgconfigdir = $(libdir)/pkgconfig
+pkgconfig_DATA = berth.pc
+
+# The adapter between Slurm and libberth, to be embedded in the plugins.
+if HAVE_SLURM
+noinst_LTLIBRARIES += libberth_slurm.la
+endif
+libberth_slurm_la_SOURCES =
+libberth_slurm_la_CPPFLAGS = $(AM_CPPFLAGS) $(SLURM_CPPFLAGS)
+libberth_slurm_la_CFLAGS = $(AM_CFLAGS) $(LTO_CFLAGS)
+
+include src/core/local.mk
+include src/cons/local.mk
+include src/layout/local.mk
+include src/slurm/local.mk
+include src/plugins/local.mk
+include src/cli/local.mk
+include tests/unit/local.mk
+include tests/bench/local.mk
+include tests/cluster/local.mk

@@ -1,0 +1,10 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+
+pkginclude_HEADERS += \
+	include/berth/bitstring.h \
+	include/berth/core_array.h
+
+libberth_core_la_SOURCES += \
+	src/core/bitstring.c \
+	src/core/bitstring_text.c \
+	src/core/core_array.c

@@ -1,0 +1,5 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+# `make bench` builds these. They print times, and never pass or fail on them.
+
+bench: $(EXTRA_PROGRAMS)
+.PHONY: bench

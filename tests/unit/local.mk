@@ -1,0 +1,21 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+# A test is one source file, and one line in unit_tests.
+
+LDADD = libberth_core.la $(CHECK_LIBS)
+noinst_HEADERS += tests/unit/support.h
+
+if HAVE_CHECK
+check_PROGRAMS += $(unit_tests)
+TESTS += $(unit_tests)
+
+check-unit: $(unit_tests)
+	$(MAKE) $(AM_MAKEFLAGS) check-TESTS TESTS='$(unit_tests)'
+else
+check-unit:
+	@echo 'The unit tests need libcheck: install it and run configure again.' >&2; exit 1
+
+check: check-unit
+endif
+.PHONY: check-unit
+
+unit_tests =

@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* What every unit test needs: repeatable random numbers, and the body of main(). */
+#ifndef BERTH_TESTS_SUPPORT_H
+#define BERTH_TESTS_SUPPORT_H
+
+#include <check.h>
+#include <stdint.h>
+#include <stdlib.h>
+
+/* A number from 0 to n - 1, by SplitMix64. Any value of *state is a good seed. */
+static inline uint32_t random_below(uint64_t *state, uint32_t n)
+{
+	uint64_t mixed = *state += UINT64_C(0x9e3779b97f4a7c15);
+
+	mixed = (mixed ^ mixed >> 30) * UINT64_C(0xbf58476d1ce4e5b9);
+	mixed = (mixed ^ mixed >> 27) * UINT64_C(0x94d049bb133111eb);
+	return (uint32_t)((mixed >> 32) * n >> 32);
+}
+
+/* Runs and frees the suite, and returns the program's exit status. */
+static inline int run_suite(Suite *suite)
+{
+	SRunner *runner = srunner_create(suite);
+
+	srunner_run_all(runner, CK_ENV);
+
+	int failed = srunner_ntests_failed(runner);
+
+	srunner_free(runner);
+	return failed ? EXIT_FAILURE : EXIT_SUCCESS;
+}
+
+#endif
