@@ -60,3 +60,14 @@ include src/cli/local.mk
 include tests/unit/local.mk
 include tests/bench/local.mk
 include tests/cluster/local.mk
+
+AM_DISTCHECK_CONFIGURE_FLAGS = PYTEST=true
+if HAVE_SLURM
+AM_DISTCHECK_CONFIGURE_FLAGS += --with-slurm-build='$(SLURM_BUILD)'
+endif
+
+# For scripts/lint: flags with which any file of the project compiles, one a line.
+print-tidy-flags:
+	@printf '%s\n' -std=gnu11 $(DEFS) $(AM_CPPFLAGS) $(PATH_CPPFLAGS) $(SLURM_CPPFLAGS) \
+		$(JANSSON_CFLAGS) $(ZLIB_CFLAGS) $(CPPFLAGS)
+.PHONY: print-tidy-flags

@@ -15,7 +15,7 @@
 
 struct berth_core_array;
 
-/* An empty array in which node n has cores[n] cores; NULL if memory is short. */
+/* An empty array in which node n has cores[n] cores; NULL if that is too much memory. */
 struct berth_core_array *berth_core_array_create(const uint32_t *cores, size_t nodes);
 
 /* Accepts NULL. */

@@ -4,7 +4,27 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/bitstring_kernels.h"
+
 #define ALL (~UINT64_C(0))
+
+static const struct berth_bits_kernels *vectors;
+
+bool berth_bits_use_vectors(bool wanted)
+{
+	vectors = wanted ? berth_bits_vector_kernels() : NULL;
+	return vectors != NULL;
+}
+
+__attribute__((constructor)) static void choose_kernels(void)
+{
+	berth_bits_use_vectors(true);
+}
+
+static bool vectors_pay(size_t size)
+{
+	return BERTH_WORDS(size) >= BERTH_VECTOR_MIN_WORDS && vectors;
+}
 
 /* The bits of its own word from `first` up. */
 static uint64_t mask_from(size_t first)
@@ -151,18 +171,30 @@ void berth_bits_not(uint64_t *to, const uint64_t *from, size_t size)
 
 void berth_bits_and(uint64_t *to, const uint64_t *a, const uint64_t *b, size_t size)
 {
+	if (vectors_pay(size)) {
+		vectors->both(to, a, b, BERTH_WORDS(size));
+		return;
+	}
 	for (size_t i = 0; i < BERTH_WORDS(size); i++)
 		to[i] = a[i] & b[i];
 }
 
 void berth_bits_and_not(uint64_t *to, const uint64_t *a, const uint64_t *b, size_t size)
 {
+	if (vectors_pay(size)) {
+		vectors->first_only(to, a, b, BERTH_WORDS(size));
+		return;
+	}
 	for (size_t i = 0; i < BERTH_WORDS(size); i++)
 		to[i] = a[i] & ~b[i];
 }
 
 void berth_bits_or(uint64_t *to, const uint64_t *a, const uint64_t *b, size_t size)
 {
+	if (vectors_pay(size)) {
+		vectors->either(to, a, b, BERTH_WORDS(size));
+		return;
+	}
 	for (size_t i = 0; i < BERTH_WORDS(size); i++)
 		to[i] = a[i] | b[i];
 }
@@ -176,6 +208,8 @@ size_t berth_bits_count_and(const uint64_t *a, const uint64_t *b, size_t size)
 {
 	size_t count = 0;
 
+	if (vectors_pay(size))
+		return vectors->count_both(a, b, BERTH_WORDS(size));
 	for (size_t i = 0; i < BERTH_WORDS(size); i++)
 		count += count_word(a[i] & b[i]);
 	return count;
@@ -188,6 +222,8 @@ bool berth_bits_any(const uint64_t *bits, size_t size)
 
 bool berth_bits_overlap(const uint64_t *a, const uint64_t *b, size_t size)
 {
+	if (vectors_pay(size))
+		return vectors->overlap(a, b, BERTH_WORDS(size));
 	for (size_t i = 0; i < BERTH_WORDS(size); i++)
 		if (a[i] & b[i])
 			return true;
@@ -196,6 +232,8 @@ bool berth_bits_overlap(const uint64_t *a, const uint64_t *b, size_t size)
 
 bool berth_bits_subset(const uint64_t *part, const uint64_t *whole, size_t size)
 {
+	if (vectors_pay(size))
+		return vectors->subset(part, whole, BERTH_WORDS(size));
 	for (size_t i = 0; i < BERTH_WORDS(size); i++)
 		if (part[i] & ~whole[i])
 			return false;

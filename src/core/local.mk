@@ -6,5 +6,7 @@ pkginclude_HEADERS += \
 
 libberth_core_la_SOURCES += \
 	src/core/bitstring.c \
+	src/core/bitstring_avx2.c \
+	src/core/bitstring_kernels.h \
 	src/core/bitstring_text.c \
 	src/core/core_array.c

@@ -3,3 +3,6 @@
 
 bench: $(EXTRA_PROGRAMS)
 .PHONY: bench
+
+EXTRA_PROGRAMS += tests/bench/bitstring
+tests_bench_bitstring_LDADD = libberth_core.la

@@ -19,3 +19,5 @@ endif
 .PHONY: check-unit
 
 unit_tests =
+unit_tests += tests/unit/bitstring
+unit_tests += tests/unit/core_array
