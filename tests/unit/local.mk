@@ -21,3 +21,4 @@ endif
 unit_tests =
 unit_tests += tests/unit/bitstring
 unit_tests += tests/unit/core_array
+unit_tests += tests/unit/packing

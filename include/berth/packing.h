@@ -1,0 +1,64 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * packing: Berth's own preference among the nodes that can take a job.
+ *
+ * The policy learns which requests are usual, and prices a placement by the
+ * room that it takes away from them; doc/packing.md has the reasoning. Only
+ * berth_packing_create() allocates. Callers serialise all calls.
+ */
+#ifndef BERTH_PACKING_H
+#define BERTH_PACKING_H
+
+#include <stdint.h>
+
+/* Devices of a node that are tracked one by one. */
+#define BERTH_PACKING_DEVICES 16
+
+/* What is free on one node. */
+struct berth_room {
+	uint32_t kind; /* class of like nodes: equal capacity, GPU types and features; dense from 0
+			*/
+	uint32_t cpus;
+	uint64_t memory; /* MB */
+	uint32_t gpus;	 /* wholly free GPUs */
+	uint32_t partial_count;
+	uint16_t partial[BERTH_PACKING_DEVICES]; /* thousandths free on each GPU that is partly
+						    shared out */
+};
+
+/* What a job takes on one node. */
+struct berth_appetite {
+	uint32_t cpus;
+	uint64_t memory; /* MB; 0 when memory is not counted */
+	uint32_t gpus;
+	uint32_t share; /* thousandths of one GPU, when gpus is 0 */
+	uint64_t kinds; /* bit (kind % 64) is set for each kind of node that the job may use */
+};
+
+struct berth_packing;
+
+/* `capacity[k]` is an empty node of kind k. Both arrays are copied. NULL if out of memory. */
+struct berth_packing *berth_packing_create(const struct berth_room *capacity,
+					   const uint32_t *nodes_of_kind, uint32_t kinds);
+void berth_packing_destroy(struct berth_packing *packing);
+
+/* Call once for each real job, placed or not. One that fits no empty node teaches nothing. */
+void berth_packing_learn(struct berth_packing *packing, const struct berth_appetite *appetite,
+			 uint32_t nodes);
+
+/* Does nothing: costs depend on what the cluster has, not on what is free elsewhere. */
+void berth_packing_update(struct berth_packing *packing, const struct berth_room *before,
+			  const struct berth_room *after);
+
+/* Changes whenever costs may have changed: soon at first, and then every 256 jobs. Never 0. */
+uint64_t berth_packing_epoch(const struct berth_packing *packing);
+
+/* The cost of placing `appetite` in `room`, which it must fit; lower is better.
+ * For a share, *device gets the index into room->partial to use, or
+ * room->partial_count for a fresh GPU; otherwise `device` is unused and may be NULL.
+ * Within an epoch the answer depends on the arguments alone. It may be negative, and is below
+ * 2^56 in magnitude. */
+int64_t berth_packing_cost(struct berth_packing *packing, const struct berth_room *room,
+			   const struct berth_appetite *appetite, uint32_t *device);
+
+#endif

@@ -1,0 +1,308 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include <berth/packing.h>
+
+#include "cons/mix.h"
+#include "support.h"
+
+#define ANY_KIND UINT64_MAX
+#define JOB(...) (&(struct berth_appetite){ .kinds = ANY_KIND, __VA_ARGS__ })
+#define ROOM(...) (&(struct berth_room){ __VA_ARGS__ })
+
+static const struct berth_room cpu_node = { .cpus = 16, .memory = 64000 };
+static const struct berth_room gpu_node = { .cpus = 32, .memory = 64000, .gpus = 8 };
+
+static struct berth_packing *packing;
+static struct berth_room empty[2];
+
+static void two_kinds(struct berth_room first, uint32_t firsts, struct berth_room second,
+		      uint32_t seconds)
+{
+	empty[0] = first;
+	empty[1] = second;
+	empty[1].kind = 1;
+	packing = berth_packing_create(empty, (uint32_t[]){ firsts, seconds }, 2);
+	ck_assert_ptr_nonnull(packing);
+}
+
+static void tear_down(void)
+{
+	berth_packing_destroy(packing);
+	packing = NULL;
+}
+
+static void teach(const struct berth_appetite *appetite, int times)
+{
+	while (times--)
+		berth_packing_learn(packing, appetite, 1);
+}
+
+static int64_t cost(const struct berth_room *room, const struct berth_appetite *appetite)
+{
+	uint32_t device;
+
+	return berth_packing_cost(packing, room, appetite, &device);
+}
+
+static uint32_t device_for(const struct berth_room *room, uint32_t share)
+{
+	uint32_t device = UINT32_MAX;
+
+	berth_packing_cost(packing, room, JOB(.cpus = 1, .share = share), &device);
+	return device;
+}
+
+#define assert_prefers(appetite, better, worse) \
+	ck_assert_int_lt(cost(better, appetite), cost(worse, appetite))
+
+/* Each of these holds with no history, after the job itself, and after many like it. */
+static const int histories[] = { 0, 1, 10000 };
+
+START_TEST(cpu_job_leaves_gpu_nodes_alone)
+{
+	const struct berth_appetite *job = JOB(.cpus = 16, .memory = 1000);
+	struct berth_room with_gpus = cpu_node;
+
+	with_gpus.gpus = 4;
+	two_kinds(with_gpus, _i % 2 ? 1 : 100, cpu_node, 1);
+	teach(job, histories[_i / 2]);
+	assert_prefers(job, &empty[1], &empty[0]);
+}
+END_TEST
+
+START_TEST(small_job_leaves_large_memory_alone)
+{
+	const struct berth_appetite *job = JOB(.cpus = 16, .memory = 8000);
+
+	two_kinds(*ROOM(.cpus = 16, .memory = 512000), 1, cpu_node, 1);
+	teach(job, histories[_i]);
+	assert_prefers(job, &empty[1], &empty[0]);
+}
+END_TEST
+
+START_TEST(gpus_fill_a_used_node_first)
+{
+	const struct berth_appetite *job = JOB(.cpus = 4, .gpus = 2);
+
+	two_kinds(gpu_node, 2, cpu_node, 0);
+	teach(JOB(.cpus = 12, .gpus = 6), histories[_i] > 0);
+	teach(job, histories[_i]);
+	assert_prefers(job, ROOM(.cpus = 20, .memory = 64000, .gpus = 2), &empty[0]);
+}
+END_TEST
+
+START_TEST(cpus_fill_the_fullest_node_first)
+{
+	const struct berth_appetite *job = JOB(.cpus = 1);
+
+	two_kinds(cpu_node, 10000, gpu_node, 0);
+	teach(job, histories[_i]);
+	for (uint32_t cpus = 2; cpus < cpu_node.cpus; cpus++)
+		assert_prefers(job, ROOM(.cpus = cpus, .memory = 64000),
+			       ROOM(.cpus = cpus + 1, .memory = 64000));
+}
+END_TEST
+
+START_TEST(rare_kind_is_used_last)
+{
+	const struct berth_appetite *job = JOB(.cpus = 4, .gpus = 1);
+
+	two_kinds(gpu_node, 2, gpu_node, 50);
+	teach(job, histories[_i]);
+	assert_prefers(job, &empty[1], &empty[0]);
+}
+END_TEST
+
+START_TEST(cores_and_memory_stay_beside_free_gpus)
+{
+	two_kinds(gpu_node, 10, cpu_node, 0);
+	teach(JOB(.cpus = 4, .memory = 8000, .gpus = 1), 100);
+	assert_prefers(JOB(.cpus = 8), ROOM(.cpus = 20, .memory = 32000, .gpus = 2),
+		       ROOM(.cpus = 8, .memory = 32000, .gpus = 2));
+	assert_prefers(JOB(.cpus = 1, .memory = 16000),
+		       ROOM(.cpus = 20, .memory = 40000, .gpus = 2),
+		       ROOM(.cpus = 16, .memory = 16000, .gpus = 2));
+}
+END_TEST
+
+START_TEST(kind_in_demand_is_kept_until_demand_moves)
+{
+	const struct berth_appetite *easy = JOB(.cpus = 4, .gpus = 1);
+	struct berth_appetite choosy = *easy;
+
+	two_kinds(gpu_node, 10, gpu_node, 10);
+	choosy.kinds = 1 << 0;
+	teach(&choosy, 50000);
+	assert_prefers(easy, &empty[1], &empty[0]);
+	choosy.kinds = 1 << 1;
+	teach(&choosy, 10000);
+	assert_prefers(easy, &empty[0], &empty[1]);
+}
+END_TEST
+
+START_TEST(usual_shape_outlasts_a_flood_of_rare_ones)
+{
+	struct berth_appetite choosy = { .cpus = 4, .gpus = 1, .kinds = 1 << 0 };
+
+	two_kinds(gpu_node, 10, gpu_node, 10);
+	teach(&choosy, 1000);
+	for (uint64_t i = 0; i < 4 * BERTH_MIX_SHAPES; i++)
+		teach(&(struct berth_appetite){ .cpus = 4, .gpus = 1, .kinds = i << 2 | 3 }, 1);
+	assert_prefers(JOB(.cpus = 4, .gpus = 1), &empty[1], &empty[0]);
+}
+END_TEST
+
+START_TEST(share_leaves_a_part_that_is_of_use)
+{
+	struct berth_room room = { .cpus = 28, .gpus = 6, .partial_count = 2 };
+
+	room.partial[0] = 600;
+	room.partial[1] = 700;
+	two_kinds(gpu_node, 10, cpu_node, 0);
+	ck_assert_uint_eq(device_for(&room, 200), 0);
+	teach(JOB(.cpus = 1, .share = 500), 100);
+	ck_assert_uint_eq(device_for(&room, 200), 1);
+	ck_assert_uint_eq(device_for(&room, 800), room.partial_count);
+}
+END_TEST
+
+START_TEST(impossible_requests_teach_nothing)
+{
+	const struct berth_appetite *job = JOB(.cpus = 4, .gpus = 1);
+
+	two_kinds(gpu_node, 10, cpu_node, 10);
+
+	int64_t before = cost(&empty[0], job);
+
+	teach(JOB(.cpus = UINT32_MAX, .memory = UINT64_MAX, .gpus = UINT32_MAX), 10);
+	teach(JOB(.cpus = 1, .share = UINT32_MAX), 10);
+	teach(&(struct berth_appetite){ .cpus = 1, .kinds = 0 }, 50);
+	ck_assert_int_eq(cost(&empty[0], job), before);
+}
+END_TEST
+
+START_TEST(cluster_may_be_empty)
+{
+	packing = berth_packing_create(NULL, NULL, 0);
+	teach(JOB(.cpus = 1), 10);
+	tear_down();
+	two_kinds(*ROOM(.cpus = 0), 1, cpu_node, 0);
+	teach(JOB(.cpus = 0), 10);
+	ck_assert_int_ge(cost(&empty[0], JOB(.cpus = 0)), 0);
+}
+END_TEST
+
+START_TEST(epochs_are_rare)
+{
+	two_kinds(gpu_node, 10, cpu_node, 10);
+	teach(JOB(.cpus = 1), 25600);
+	ck_assert_uint_le(berth_packing_epoch(packing), 110);
+}
+END_TEST
+
+START_TEST(close_amounts_share_a_shape)
+{
+	static struct berth_mix mix;
+	const struct berth_mix_shape *shape =
+		berth_mix_add(&mix, JOB(.cpus = 32, .memory = 4096), 1);
+
+	ck_assert_ptr_eq(berth_mix_find(&mix, JOB(.cpus = 29, .memory = 4000)), shape);
+	ck_assert_ptr_null(berth_mix_find(&mix, JOB(.cpus = 33, .memory = 4096)));
+	ck_assert_ptr_null(berth_mix_find(&mix, JOB(.cpus = 32, .memory = UINT64_MAX)));
+	ck_assert_ptr_null(berth_mix_find(&mix, JOB(.cpus = 32, .memory = 4096, .gpus = 1)));
+	ck_assert_ptr_null(berth_mix_find(&mix, JOB(.cpus = 32, .memory = 4096, .share = 1)));
+}
+END_TEST
+
+static struct berth_room random_room(uint64_t *seed, const struct berth_room *capacity)
+{
+	struct berth_room room = { .kind = capacity->kind };
+
+	room.cpus = 1 + random_below(seed, capacity->cpus);
+	room.memory = random_below(seed, (uint32_t)capacity->memory + 1);
+	room.gpus = random_below(seed, capacity->gpus + 1);
+	while (room.gpus + room.partial_count < capacity->gpus &&
+	       room.partial_count < BERTH_PACKING_DEVICES && random_below(seed, 16))
+		room.partial[room.partial_count++] = (uint16_t)random_below(seed, 1000);
+	return room;
+}
+
+static struct berth_appetite random_appetite(uint64_t *seed, const struct berth_room *room)
+{
+	struct berth_appetite appetite = { .cpus = 1 + random_below(seed, room->cpus) };
+	uint32_t most = room->gpus ? 1000 : room->partial_count ? room->partial[0] : 0;
+
+	appetite.memory = random_below(seed, (uint32_t)room->memory + 1);
+	appetite.kinds = UINT64_C(1) << room->kind % 64 | random_below(seed, UINT32_MAX);
+	if (random_below(seed, 2))
+		appetite.gpus = random_below(seed, room->gpus + 1);
+	else
+		appetite.share = random_below(seed, most + 1);
+	return appetite;
+}
+
+/* One copy is asked all the time and its twin seldom: asking must change nothing. */
+START_TEST(costs_follow_from_the_history_alone)
+{
+	uint64_t seed = (uint64_t)_i;
+	struct berth_room capacity[100] = { 0 };
+	uint32_t counts[100], kinds = 1 + 11 * (uint32_t)_i;
+
+	for (uint32_t k = 0; k < kinds; k++) {
+		capacity[k] = (struct berth_room){ .kind = k, .gpus = random_below(&seed, 33) };
+		capacity[k].cpus = 1 + random_below(&seed, 256);
+		capacity[k].memory = random_below(&seed, 2000000);
+		counts[k] = random_below(&seed, 1000);
+	}
+	packing = berth_packing_create(capacity, counts, kinds);
+
+	struct berth_packing *twin = berth_packing_create(capacity, counts, kinds);
+
+	for (int step = 0; step < 5000; step++) {
+		struct berth_room room = random_room(&seed, &capacity[random_below(&seed, kinds)]);
+		struct berth_appetite job = random_appetite(&seed, &room);
+		uint32_t device = 0, twins_device = 0;
+		uint64_t epoch = berth_packing_epoch(packing);
+		int64_t before = berth_packing_cost(packing, &room, &job, &device);
+
+		if (job.share)
+			ck_assert(device == room.partial_count
+					  ? room.gpus > 0
+					  : device < room.partial_count &&
+						    room.partial[device] >= job.share);
+		if (step % 100 == 0) {
+			ck_assert_int_eq(berth_packing_cost(twin, &room, &job, &twins_device),
+					 before);
+			ck_assert_uint_eq(twins_device, device);
+		}
+		berth_packing_learn(packing, &job, 1 + step % 7);
+		berth_packing_learn(twin, &job, 1 + step % 7);
+		if (berth_packing_epoch(packing) == epoch)
+			ck_assert_int_eq(cost(&room, &job), before);
+	}
+	berth_packing_destroy(twin);
+}
+END_TEST
+
+int main(void)
+{
+	Suite *suite = suite_create("packing");
+	TCase *tests = tcase_create("packing");
+
+	tcase_add_checked_fixture(tests, NULL, tear_down);
+	tcase_add_loop_test(tests, cpu_job_leaves_gpu_nodes_alone, 0, 6);
+	tcase_add_loop_test(tests, small_job_leaves_large_memory_alone, 0, 3);
+	tcase_add_loop_test(tests, gpus_fill_a_used_node_first, 0, 3);
+	tcase_add_loop_test(tests, cpus_fill_the_fullest_node_first, 0, 3);
+	tcase_add_loop_test(tests, rare_kind_is_used_last, 0, 3);
+	tcase_add_test(tests, cores_and_memory_stay_beside_free_gpus);
+	tcase_add_test(tests, kind_in_demand_is_kept_until_demand_moves);
+	tcase_add_test(tests, usual_shape_outlasts_a_flood_of_rare_ones);
+	tcase_add_test(tests, share_leaves_a_part_that_is_of_use);
+	tcase_add_test(tests, impossible_requests_teach_nothing);
+	tcase_add_test(tests, cluster_may_be_empty);
+	tcase_add_test(tests, epochs_are_rare);
+	tcase_add_test(tests, close_amounts_share_a_shape);
+	tcase_add_loop_test(tests, costs_follow_from_the_history_alone, 0, 10);
+	suite_add_tcase(suite, tests);
+	return run_suite(suite);
+}
