@@ -46,10 +46,6 @@ void berth_packing_destroy(struct berth_packing *packing);
 void berth_packing_learn(struct berth_packing *packing, const struct berth_appetite *appetite,
 			 uint32_t nodes);
 
-/* Does nothing: costs depend on what the cluster has, not on what is free elsewhere. */
-void berth_packing_update(struct berth_packing *packing, const struct berth_room *before,
-			  const struct berth_room *after);
-
 /* Changes whenever costs may have changed: soon at first, and then every 256 jobs. Never 0. */
 uint64_t berth_packing_epoch(const struct berth_packing *packing);
 

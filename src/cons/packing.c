@@ -297,14 +297,6 @@ void berth_packing_learn(struct berth_packing *packing, const struct berth_appet
 		start_epoch(packing);
 }
 
-void berth_packing_update(struct berth_packing *packing, const struct berth_room *before,
-			  const struct berth_room *after)
-{
-	(void)packing;
-	(void)before;
-	(void)after;
-}
-
 uint64_t berth_packing_epoch(const struct berth_packing *packing)
 {
 	return packing->epoch;

@@ -2,11 +2,13 @@
 
 pkginclude_HEADERS += \
 	include/berth/bitstring.h \
-	include/berth/core_array.h
+	include/berth/core_array.h \
+	include/berth/hostlist.h
 
 libberth_core_la_SOURCES += \
 	src/core/bitstring.c \
 	src/core/bitstring_avx2.c \
 	src/core/bitstring_kernels.h \
 	src/core/bitstring_text.c \
-	src/core/core_array.c
+	src/core/core_array.c \
+	src/core/hostlist.c

@@ -1,0 +1,79 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * cluster: the jobs that hold a machine's cores, memory and devices.
+ *
+ * Callers serialise all calls on one cluster, including those of decide.h.
+ * Times are seconds on any one clock.
+ */
+#ifndef BERTH_CLUSTER_H
+#define BERTH_CLUSTER_H
+
+#include <berth/machine.h>
+#include <berth/request.h>
+
+struct berth_cluster;
+
+/* What a job has on one node. */
+struct berth_share {
+	uint32_t node;
+	uint32_t tasks;
+	uint32_t cpus; /* as charged: all threads of its cores, unless the grain is the CPU */
+	uint64_t memory;
+	const uint64_t *cores;
+	const uint64_t *slots; /* how much of each of the node's slots; NULL for none */
+};
+
+/* Shares are in order of node. */
+struct berth_allocation {
+	uint32_t count;
+	const struct berth_share *shares;
+};
+
+struct berth_job {
+	void *key; /* the caller's name for it, such as a record's address */
+	int64_t end;
+	struct berth_partition partition;
+	enum berth_sharing sharing;
+	bool suspended; /* holds memory and GRES, but no cores */
+	bool whole_blocks;
+};
+
+struct berth_usage {
+	uint32_t cores; /* in use, not counting specialised ones */
+	uint32_t jobs;
+	uint64_t memory;
+};
+
+/* NULL if memory is short. */
+struct berth_cluster *berth_cluster_create(const struct berth_machine *machine);
+void berth_cluster_destroy(struct berth_cluster *cluster);
+
+/* The description of a node, less its weight; NULL for a hole. */
+const struct berth_node *berth_cluster_node(const struct berth_cluster *cluster, uint32_t node);
+
+/* Whether a node is still as the cluster knows it. */
+bool berth_cluster_matches(const struct berth_cluster *cluster, uint32_t node,
+			   const struct berth_node *description);
+
+/* Records a job, in place of any with the same key. False if memory is short. */
+bool berth_cluster_add(struct berth_cluster *cluster, const struct berth_job *job,
+		       const struct berth_allocation *allocation);
+
+/* Forgets a job; false if there is none with that key. */
+bool berth_cluster_remove(struct berth_cluster *cluster, const void *key);
+
+bool berth_cluster_holds(const struct berth_cluster *cluster, const void *key);
+
+/* Asks again when jobs end: all of them, or those added since the last look ahead. */
+void berth_cluster_retime(struct berth_cluster *cluster, int64_t (*end_of)(void *key), bool all);
+
+/* Visits jobs in order of end until `visit` returns false. */
+void berth_cluster_walk(struct berth_cluster *cluster, bool (*visit)(void *context, void *key),
+			void *context);
+
+struct berth_usage berth_cluster_usage(struct berth_cluster *cluster, uint32_t node);
+
+/* The nodes whose usage has changed. The caller clears the bits that it has dealt with. */
+uint64_t *berth_cluster_changed(struct berth_cluster *cluster);
+
+#endif

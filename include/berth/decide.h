@@ -1,0 +1,104 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * decide: whether, where and when a request fits a cluster.
+ *
+ * A decision changes no usage; berth_cluster_add() does that.
+ */
+#ifndef BERTH_DECIDE_H
+#define BERTH_DECIDE_H
+
+#include <berth/cluster.h>
+
+#define BERTH_MAX_PENALTIES 4
+#define BERTH_AT_ONCE INT64_MIN
+
+/* A penalty of this size counts as one unit of a node's weight. */
+#define BERTH_WEIGHT_UNIT (UINT64_C(1) << 8)
+
+enum berth_question {
+	BERTH_NOW,
+	BERTH_EVER, /* if the candidates were empty */
+	BERTH_WHEN,
+};
+
+enum berth_status {
+	BERTH_OK,
+	BERTH_NO_ROOM,
+	BERTH_NO_ROUTE, /* there is room, but not where the network allows */
+	BERTH_NO_MEMORY,
+};
+
+enum berth_eviction {
+	BERTH_KEEP,
+	BERTH_SUSPEND, /* frees its cores */
+	BERTH_KILL,    /* frees everything */
+};
+
+struct berth_victim {
+	void *key;
+	enum berth_eviction eviction;
+	bool next_rank; /* to be touched only if those before it do not suffice */
+	bool attached;	/* stands or falls with the one before it */
+};
+
+struct berth_penalty {
+	const uint64_t *nodes;
+	uint64_t weight;
+};
+
+/* Cores and GRES that are out of bounds for one query. */
+struct berth_overlay {
+	const uint64_t *nodes; /* where any are; NULL for nowhere */
+	/* Adds those of one node to the cores that are taken and to the use of each slot. */
+	void (*withhold)(void *context, uint32_t node, uint64_t *cores, uint64_t *slots);
+	void *context;
+};
+
+/* Lets the caller choose among the nodes that have room. */
+struct berth_referee {
+	/* Cuts `nodes` down, given the tasks that each could hold. False to leave the choice. */
+	bool (*narrow)(void *context, uint64_t *nodes, const uint32_t *tasks);
+	void *context;
+};
+
+struct berth_query {
+	enum berth_question question;
+	const struct berth_request *request;
+	const uint64_t *candidates;
+	const uint64_t *unready; /* nodes worth waiting for, on which nothing can start yet */
+	int64_t from;		 /* BERTH_WHEN: jobs that end by then count as gone */
+	int64_t until;		 /* BERTH_WHEN: jobs that end later stay */
+	bool may_evict;		 /* the jobs last given to berth_offer_victims() */
+	bool name_victims;	 /* BERTH_WHEN: find few of them, as BERTH_NOW always does */
+	bool name_cores;	 /* BERTH_WHEN: fill in cores and slots, as BERTH_NOW always does */
+	uint32_t lost_count;
+	void *const *lost; /* victims that go in any case */
+	uint32_t penalty_count;
+	struct berth_penalty penalties[BERTH_MAX_PENALTIES];
+	struct berth_overlay overlay;
+	struct berth_referee referee;
+};
+
+/* Its arrays last until the next call on the cluster. */
+struct berth_decision {
+	struct berth_allocation allocation; /* for BERTH_EVER, only the nodes are set */
+	void *last;			    /* the last job that must end first, or NULL */
+	uint32_t victim_count;
+	const struct berth_victim *victims;
+};
+
+enum berth_status berth_decide(struct berth_cluster *cluster, const struct berth_query *query,
+			       struct berth_decision *decision);
+
+/*
+ * Says which jobs queries may evict, the first to go first. The offer stands
+ * until the next one. False, with nothing on offer, if memory is short.
+ */
+bool berth_offer_victims(struct berth_cluster *cluster, const struct berth_victim *victims,
+			 uint32_t count);
+
+/* Tells the packing policy of one real job, and of the nodes that it is allowed. */
+void berth_learn(struct berth_cluster *cluster, const struct berth_request *request,
+		 const uint64_t *allowed);
+
+#endif

@@ -1,0 +1,78 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Keeps jobs that have whole blocks apart from all others. */
+#include "topology.h"
+
+static bool applies(const struct berth_search *search)
+{
+	const struct berth_cluster *cluster = search->cluster;
+
+	return cluster->topology && cluster->topology->network == BERTH_BLOCKS &&
+	       (cluster->tenants.whole_block_jobs || search->request->flags & BERTH_WHOLE_BLOCKS);
+}
+
+/* A job in the leaf that this one may not live with, and that outstays `moment`. */
+static struct berth_tenant *rival_in(const struct berth_search *search,
+				     const struct berth_branch *leaf,
+				     const struct berth_moment *moment)
+{
+	bool whole = search->request->flags & BERTH_WHOLE_BLOCKS;
+
+	for (uint32_t p = leaf->first_piece; p < leaf->end_piece; p++) {
+		const struct berth_piece *piece = &search->cluster->topology->by_leaf[p];
+
+		for (uint64_t nodes = piece->nodes; nodes; nodes &= nodes - 1) {
+			const struct berth_host *host =
+				&search->cluster->hosts[64 * piece->word + __builtin_ctzll(nodes)];
+
+			for (uint32_t i = 0; i < host->count; i++) {
+				const struct berth_holding *holding = berth_holding_at(host, i);
+
+				if ((whole || holding->whole_blocks) && !holding->suspended &&
+				    berth_fate(holding, &search->view->rule, moment) == BERTH_KEEP)
+					return holding->tenant;
+			}
+		}
+	}
+	return NULL;
+}
+
+static bool touches(const struct berth_topology *topology, const struct berth_branch *leaf,
+		    const uint64_t *nodes)
+{
+	for (uint32_t p = leaf->first_piece; p < leaf->end_piece; p++)
+		if (topology->by_leaf[p].nodes & nodes[topology->by_leaf[p].word])
+			return true;
+	return false;
+}
+
+void berth_bar_blocks(const struct berth_search *search, uint64_t *nodes)
+{
+	const struct berth_topology *topology = search->cluster->topology;
+
+	if (!applies(search))
+		return;
+	for (uint32_t i = 0; i < topology->leaf_count; i++) {
+		const struct berth_branch *leaf = &topology->units[i];
+
+		if (touches(topology, leaf, nodes) && rival_in(search, leaf, &search->moment))
+			for (uint32_t p = leaf->first_piece; p < leaf->end_piece; p++)
+				nodes[topology->by_leaf[p].word] &= ~topology->by_leaf[p].nodes;
+	}
+}
+
+void berth_clear_blocks(struct berth_search *search)
+{
+	const struct berth_topology *topology = search->cluster->topology;
+	struct berth_moment moment = { .time = search->moment.time, .doomed = true };
+
+	if (!applies(search))
+		return;
+	for (uint32_t i = 0; i < topology->leaf_count; i++) {
+		const struct berth_branch *leaf = &topology->units[i];
+		struct berth_tenant *rival;
+
+		while (touches(topology, leaf, search->scratch->chosen) &&
+		       (rival = rival_in(search, leaf, &moment)) && rival->eviction)
+			berth_doom(search->cluster, rival, BERTH_LOST);
+	}
+}

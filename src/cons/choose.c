@@ -1,0 +1,115 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Chooses a job's nodes from the pool, by whichever policy applies. */
+#include "topology.h"
+
+/* Further nodes to try when offers that add up cannot be settled. */
+#define EXTRA_NODES 4
+
+static bool pick_required(struct berth_search *search)
+{
+	const uint64_t *required = search->request->required;
+	uint64_t missing = 0;
+
+	berth_unpick(search, 0);
+	if (!required)
+		return true;
+	for (uint32_t i = 0; i < search->pool_size; i++) {
+		const struct berth_bunch *bunch = &search->scratch->pool[i];
+
+		for (uint64_t nodes = bunch->nodes & required[bunch->word]; nodes;
+		     nodes &= nodes - 1)
+			berth_pick(search, bunch, 64 * bunch->word + __builtin_ctzll(nodes));
+	}
+	for (uint32_t word = 0; word < search->cluster->words; word++)
+		missing |= required[word] & search->cluster->present[word] &
+			   ~search->scratch->chosen[word];
+	return !missing;
+}
+
+static bool fill_by_referee(struct berth_search *search, const struct berth_need *need)
+{
+	const struct berth_referee *referee = &search->query->referee;
+	struct berth_scratch *scratch = search->scratch;
+	struct berth_filter filter = BERTH_ANY_NODE;
+
+	berth_bits_clear_all(scratch->narrowed, search->cluster->node_count);
+	for (uint32_t i = 0; i < search->pool_size; i++) {
+		const struct berth_bunch *bunch = &scratch->pool[i];
+
+		scratch->narrowed[bunch->word] |= bunch->nodes;
+		for (uint64_t nodes = bunch->nodes; nodes; nodes &= nodes - 1)
+			scratch->numbers[64 * bunch->word + __builtin_ctzll(nodes)] =
+				bunch->offer.tasks;
+	}
+	filter.scope = scratch->narrowed;
+	return referee->narrow(referee->context, scratch->narrowed, scratch->numbers) &&
+	       berth_fill(search, need, &filter);
+}
+
+static bool fill_by_policy(struct berth_search *search, const struct berth_need *need)
+{
+	const struct berth_topology *topology = search->cluster->topology;
+	uint32_t flags = search->request->flags;
+	bool contiguous = flags & BERTH_CONTIGUOUS;
+
+	/* Blocks bind every job; switches only those with no other policy. */
+	if (topology &&
+	    (topology->network == BERTH_BLOCKS || !(contiguous || flags & BERTH_IGNORE_NETWORK)))
+		return berth_fill_close(search, need);
+	if (contiguous && !berth_picks_complete(search, need))
+		return berth_fill_contiguous(search, need);
+	if (search->query->referee.narrow && fill_by_referee(search, need))
+		return true;
+	return berth_fill(search, need, &BERTH_ANY_NODE);
+}
+
+static bool try_need(struct berth_search *search, const struct berth_need *need)
+{
+	if (!pick_required(search) || search->pick_count > need->max_nodes ||
+	    !fill_by_policy(search, need))
+		return false;
+	berth_sort_picks(search);
+	return true;
+}
+
+static bool choose_for(struct berth_search *search, struct berth_need need)
+{
+	search->roomy = false;
+	if (!try_need(search, &need))
+		return false;
+	if (berth_settle(search))
+		return true;
+
+	/* An offer may promise its most tasks and its most GRES, yet not hold both. */
+	search->roomy = true;
+	for (int extra = 0; extra <= EXTRA_NODES && try_need(search, &need); extra++) {
+		if (berth_settle(search))
+			return true;
+		if (search->pick_count >= berth_min(need.max_nodes, search->pooled.nodes))
+			break;
+		need.wanted_nodes = berth_min(search->pick_count + (1U << extra), need.max_nodes);
+	}
+	return false;
+}
+
+bool berth_choose(struct berth_search *search)
+{
+	const struct berth_request *request = search->request;
+	struct berth_need need = search->need;
+
+	if (!berth_covers(&search->pooled, &need.least))
+		return false;
+	if (!request->sizes)
+		return choose_for(search, need);
+
+	size_t end =
+		berth_min(berth_min(need.max_nodes, search->pooled.nodes) + 1, request->size_limit);
+
+	while ((end = berth_bits_previous(request->sizes, end)) != SIZE_MAX &&
+	       (int64_t)end >= search->need.least.nodes) {
+		need.least.nodes = need.wanted_nodes = need.max_nodes = end;
+		if (choose_for(search, need))
+			return true;
+	}
+	return false;
+}

@@ -1,0 +1,102 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Makes and destroys a cluster. */
+#include "preference.h"
+#include "topology.h"
+
+#define NODE_SETS 6
+
+static bool make_scratch(struct berth_cluster *cluster)
+{
+	struct berth_scratch *scratch = calloc(1, sizeof(*scratch));
+	size_t nodes = cluster->node_count + 1;
+	size_t words = cluster->words;
+	size_t details = 1;
+
+	cluster->scratch = scratch;
+	if (!scratch)
+		return false;
+	for (uint32_t i = 0; i < cluster->kind_count; i++) {
+		const struct berth_kind *kind = cluster->kinds[i];
+
+		details += (size_t)kind->node_count * (kind->words + kind->node.slot_count);
+	}
+	scratch->candidates = calloc(NODE_SETS * words + 1, sizeof(uint64_t));
+	scratch->fit.sockets = calloc(cluster->most.sockets + 1, sizeof(struct berth_socket));
+	scratch->fit.whole = berth_bits_create(cluster->most.cores + 1);
+	scratch->pool = malloc(nodes * sizeof(*scratch->pool));
+	scratch->heap = malloc(nodes * sizeof(struct berth_bunch *));
+	scratch->picks = malloc(2 * nodes * sizeof(*scratch->picks));
+	scratch->numbers = malloc(nodes * sizeof(*scratch->numbers));
+	scratch->hands = malloc(nodes * sizeof(*scratch->hands));
+	scratch->shares = malloc(nodes * sizeof(*scratch->shares));
+	scratch->details = malloc(details * sizeof(*scratch->details));
+	if (!scratch->candidates || !scratch->fit.sockets || !scratch->fit.whole ||
+	    !scratch->pool || !scratch->heap || !scratch->picks || !scratch->numbers ||
+	    !scratch->hands || !scratch->shares || !scratch->details)
+		return false;
+	scratch->waiting = scratch->candidates + words;
+	scratch->chosen = scratch->waiting + words;
+	scratch->scope = scratch->chosen + words;
+	scratch->narrowed = scratch->scope + words;
+	scratch->touched = scratch->narrowed + words;
+	scratch->spare_picks = scratch->picks + nodes;
+	return true;
+}
+
+static void free_scratch(struct berth_scratch *scratch)
+{
+	if (!scratch)
+		return;
+	free(scratch->candidates);
+	free(scratch->fit.sockets);
+	free(scratch->fit.whole);
+	free(scratch->pool);
+	free(scratch->heap);
+	free(scratch->picks);
+	free(scratch->numbers);
+	free(scratch->hands);
+	free(scratch->shares);
+	free(scratch->details);
+	free(scratch->counts);
+	free(scratch);
+}
+
+static bool make_views(struct berth_cluster *cluster)
+{
+	const struct berth_rule present = { .layer = BERTH_LAYER_IDLE };
+	const struct berth_rule empty = { .layer = BERTH_LAYER_EMPTY };
+	const struct berth_view *view = berth_view_for(cluster, &present);
+
+	view = view ? berth_view_for(cluster, &empty) : NULL;
+	return view && !cluster->short_of_memory && berth_preference_init(cluster, view);
+}
+
+struct berth_cluster *berth_cluster_create(const struct berth_machine *machine)
+{
+	struct berth_cluster *cluster = calloc(1, sizeof(*cluster));
+
+	if (cluster && berth_machine_read(cluster, machine) && berth_load_init(cluster) &&
+	    berth_states_init(cluster) && berth_shapes_init(cluster) && make_scratch(cluster) &&
+	    berth_topology_init(cluster, machine) && make_views(cluster))
+		return cluster;
+	berth_cluster_destroy(cluster);
+	return NULL;
+}
+
+void berth_cluster_destroy(struct berth_cluster *cluster)
+{
+	if (!cluster)
+		return;
+	berth_packing_destroy(cluster->packing);
+	berth_views_free(cluster);
+	berth_topology_free(cluster);
+	free_scratch(cluster->scratch);
+	berth_shapes_free(cluster);
+	berth_states_free(cluster);
+	berth_load_free(cluster);
+	berth_tenants_free(cluster);
+	berth_machine_free(cluster);
+	free(cluster->offered);
+	free(cluster->verdict);
+	free(cluster);
+}

@@ -1,0 +1,216 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Answers a query by the least disturbing means: idle cores, shared cores, victims, waiting. */
+#include "search.h"
+
+bool berth_request_valid(const struct berth_request *request)
+{
+	return request->demand.cpus_per_task && request->gres_count <= BERTH_MAX_GRES &&
+	       request->demand.sharing <= BERTH_OWN_NODES;
+}
+
+bool berth_attempt(struct berth_search *search)
+{
+	berth_pool_gather(search, NULL);
+	return berth_choose(search);
+}
+
+static struct berth_rule idle_rule(const struct berth_request *request)
+{
+	struct berth_rule rule = { 0 };
+
+	rule.counts_partition =
+		request->demand.partition_cpus || request->demand.partition_socket_cpus;
+	if (rule.counts_partition || request->partition.depth > 1)
+		rule.partition.id = request->partition.id;
+	return rule;
+}
+
+/* Lets a core have `depth` of the partition's jobs before this one. */
+static struct berth_rule shared_rule(const struct berth_request *request, uint32_t depth)
+{
+	struct berth_rule rule = idle_rule(request);
+
+	rule.partition = request->partition;
+	rule.layer = BERTH_LAYER_SHARED;
+	rule.depth = (uint16_t)depth;
+	return rule;
+}
+
+static uint32_t deepest(const struct berth_request *request)
+{
+	return berth_less(request->partition.depth, 1);
+}
+
+static struct berth_rule loosest_rule(const struct berth_request *request)
+{
+	return request->demand.sharing == BERTH_SHARED_CORES
+		       ? shared_rule(request, deepest(request))
+		       : idle_rule(request);
+}
+
+static bool adopt(struct berth_search *search, struct berth_rule rule, bool evicts)
+{
+	rule.evicts = evicts;
+	search->view = berth_view_for(search->cluster, &rule);
+	return search->view;
+}
+
+static bool fits_under(struct berth_search *search, struct berth_rule rule)
+{
+	return adopt(search, rule, false) && berth_attempt(search);
+}
+
+/* Doubles the depth each time, so that a deep partition needs only a few views. */
+static bool fits_by_sharing(struct berth_search *search)
+{
+	const struct berth_request *request = search->request;
+
+	if (request->demand.sharing != BERTH_SHARED_CORES ||
+	    !fits_under(search, loosest_rule(request)))
+		return false;
+	for (uint32_t depth = 0; depth < deepest(request); depth = berth_max(2 * depth, 1))
+		if (fits_under(search, shared_rule(request, depth)))
+			return true;
+	return fits_under(search, loosest_rule(request));
+}
+
+static void set_candidates(struct berth_search *search, const uint64_t *but)
+{
+	const struct berth_cluster *cluster = search->cluster;
+	const uint64_t *required = search->request->required;
+	uint64_t *candidates = search->scratch->candidates;
+	uint64_t named = 0;
+
+	for (uint32_t word = 0; word < cluster->words; word++) {
+		candidates[word] = search->query->candidates[word] & cluster->present[word] &
+				   ~(but ? but[word] : 0);
+		named += required ? __builtin_popcountll(required[word] & cluster->present[word])
+				  : 0;
+	}
+	if (named >= search->need.max_nodes)
+		berth_bits_and(candidates, candidates, required, cluster->node_count);
+}
+
+static bool fits_with_victims(struct berth_search *search, struct berth_rule rule,
+			      bool suspend_only, struct berth_decision *decision)
+{
+	/* The view without any of them gives a quick no. */
+	if (!adopt(search, rule, true))
+		return false;
+	berth_pool_gather(search, NULL);
+	return berth_covers(&search->pooled, &search->need.least) && adopt(search, rule, false) &&
+	       berth_preempt(search, suspend_only, decision);
+}
+
+/* A job waits for nodes that are nearly ready, rather than take more victims elsewhere. */
+static bool may_start(const struct berth_search *search, const struct berth_decision *decision)
+{
+	for (uint32_t i = 0; i < decision->victim_count; i++)
+		if (decision->victims[i].eviction == BERTH_KILL)
+			return true;
+	return !search->query->unready ||
+	       !berth_bits_overlap(search->scratch->chosen, search->query->unready,
+				   search->cluster->node_count);
+}
+
+static bool decide_now(struct berth_search *search, struct berth_decision *decision)
+{
+	const struct berth_query *query = search->query;
+	const struct berth_request *request = search->request;
+	bool sharer = request->demand.sharing == BERTH_SHARED_CORES;
+
+	if (!query->lost_count) {
+		if (fits_under(search, idle_rule(request)))
+			return true;
+		/* A lower tier gives way before the job's own has to take turns with it. */
+		if (query->may_evict && sharer && request->partition.flags & BERTH_SUSPENDS_LOWER &&
+		    fits_with_victims(search, idle_rule(request), true, decision))
+			return true;
+		if (fits_by_sharing(search))
+			return true;
+	}
+	if (!query->may_evict)
+		return false;
+	set_candidates(search, NULL);
+	return fits_with_victims(search, loosest_rule(request), false, decision) &&
+	       may_start(search, decision);
+}
+
+static bool decide_when(struct berth_search *search, struct berth_decision *decision)
+{
+	const struct berth_query *query = search->query;
+	const struct berth_request *request = search->request;
+	bool sharer = request->demand.sharing == BERTH_SHARED_CORES;
+
+	/* Looking ahead begins at the present, but only under one rule. */
+	if (query->from == BERTH_AT_ONCE && (sharer || query->may_evict) && !query->lost_count &&
+	    (fits_under(search, idle_rule(request)) || fits_by_sharing(search)))
+		return true;
+	if (!adopt(search, loosest_rule(request), query->may_evict) || !berth_look_ahead(search))
+		return false;
+	if (search->moment.time > query->from)
+		decision->last = berth_last_to_end(search->cluster, search->moment.time);
+	if (!query->may_evict || !query->name_victims)
+		return true;
+	return adopt(search, loosest_rule(request), false) &&
+	       berth_preempt(search, false, decision);
+}
+
+static bool answer(struct berth_search *search, struct berth_decision *decision)
+{
+	switch (search->query->question) {
+	case BERTH_NOW:
+		return decide_now(search, decision);
+	case BERTH_WHEN:
+		return decide_when(search, decision);
+	case BERTH_EVER:
+		break;
+	}
+	return fits_under(search, (struct berth_rule){ .layer = BERTH_LAYER_EMPTY });
+}
+
+static void drop_derived(struct berth_cluster *cluster)
+{
+	cluster->short_of_memory = false;
+	berth_states_clear(cluster);
+	berth_memos_clear(cluster->shapes);
+	berth_views_reset(cluster);
+}
+
+enum berth_status berth_decide(struct berth_cluster *cluster, const struct berth_query *query,
+			       struct berth_decision *decision)
+{
+	struct berth_search search = {
+		.cluster = cluster,
+		.scratch = cluster->scratch,
+		.query = query,
+		.request = query->request,
+		.moment = BERTH_PRESENT,
+	};
+
+	*decision = (struct berth_decision){ 0 };
+	if (!berth_request_valid(query->request))
+		return BERTH_NO_ROOM;
+	search.need = berth_need_of(query->request);
+	if (search.need.least.nodes >
+	    (int64_t)berth_min(search.need.max_nodes, cluster->node_count))
+		return BERTH_NO_ROOM;
+	if (cluster->short_of_memory || berth_states_bloated(cluster))
+		drop_derived(cluster);
+	search.shape = berth_shape_of(cluster, query->request, &search.need);
+	if (!search.shape)
+		return BERTH_NO_MEMORY;
+	set_candidates(&search, query->unready);
+
+	bool fits = answer(&search, decision);
+
+	decision->allocation =
+		(struct berth_allocation){ search.pick_count, search.scratch->shares };
+	berth_unpick(&search, 0);
+	if (fits && !cluster->short_of_memory)
+		return BERTH_OK;
+	*decision = (struct berth_decision){ 0 };
+	if (cluster->short_of_memory)
+		return BERTH_NO_MEMORY;
+	return search.no_route ? BERTH_NO_ROUTE : BERTH_NO_ROOM;
+}

@@ -1,0 +1,204 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Picks a job's devices on one node, once its cores are known. */
+#include "fit.h"
+
+/* Beside a socket's own number, or BERTH_NONE for devices that have no socket. */
+enum place {
+	ANY_USED_SOCKET = BERTH_NONE + 1,
+	ANYWHERE,
+};
+
+struct picker {
+	const struct berth_fit *fit;
+	const struct berth_claim *claim;
+	uint64_t left;
+};
+
+static uint64_t spare_in(const struct picker *picker, uint32_t slot, uint32_t place)
+{
+	const struct berth_fit *fit = picker->fit;
+	uint32_t home = berth_home(fit, &fit->node->slots[slot]);
+	bool there = place == ANYWHERE || home == place ||
+		     (place == ANY_USED_SOCKET && home != BERTH_NONE && fit->sockets[home].taken);
+
+	if (!there)
+		return 0;
+	return berth_less(berth_spare(fit, picker->claim->want, slot), picker->claim->slots[slot]);
+}
+
+/* Links to the devices already picked; for the first of several, to its best partners. */
+static uint32_t link_score(const struct picker *picker, uint32_t slot)
+{
+	const struct berth_node *node = picker->fit->node;
+	const uint8_t *links = node->links + (size_t)slot * node->slot_count;
+	bool first = picker->left == picker->claim->count;
+	uint32_t score = 0;
+
+	if (first && picker->left == 1)
+		return 0;
+	for (uint32_t other = 0; other < node->slot_count; other++) {
+		if (first && spare_in(picker, other, ANYWHERE))
+			score = berth_max(score, links[other]);
+		else if (picker->claim->slots[other])
+			score += links[other];
+	}
+	return score;
+}
+
+static uint32_t best_linked(const struct picker *picker, uint32_t place)
+{
+	uint32_t best = BERTH_NONE;
+
+	for (uint32_t slot = 0; slot < picker->fit->node->slot_count; slot++)
+		if (spare_in(picker, slot, place) &&
+		    (best == BERTH_NONE || link_score(picker, slot) > link_score(picker, best)))
+			best = slot;
+	return best;
+}
+
+static void take(struct picker *picker, uint32_t place, uint64_t count)
+{
+	const struct berth_node *node = picker->fit->node;
+
+	count = berth_min(count, picker->left);
+	for (uint32_t next = 0; count && next < node->slot_count; next++) {
+		uint32_t slot = node->links ? best_linked(picker, place) : next;
+
+		if (slot == BERTH_NONE)
+			return;
+
+		uint64_t more = berth_min(spare_in(picker, slot, place), count);
+
+		picker->claim->slots[slot] += more;
+		picker->left -= more;
+		count -= more;
+	}
+}
+
+static uint64_t held_on(const struct picker *picker, uint32_t socket)
+{
+	const struct berth_node *node = picker->fit->node;
+	uint64_t held = 0;
+
+	for (uint32_t slot = 0; slot < node->slot_count; slot++)
+		if (node->slots[slot].name == picker->claim->want->name &&
+		    berth_home(picker->fit, &node->slots[slot]) == socket)
+			held += picker->claim->slots[slot];
+	return held;
+}
+
+static void top_up(struct picker *picker, uint32_t socket, uint64_t count)
+{
+	if (count && picker->left)
+		take(picker, socket, berth_less(count, held_on(picker, socket)));
+}
+
+/* The devices that a socket's part of the job would have if all were even. */
+static uint64_t due_on(const struct picker *picker, const struct berth_socket *socket,
+		       uint32_t cores)
+{
+	const struct berth_want *want = picker->claim->want;
+
+	if (want->basis == BERTH_PER_SOCKET)
+		return socket->taken ? want->each : 0;
+	if (want->basis == BERTH_PER_TASK)
+		return want->each *
+		       berth_divide_up((uint64_t)socket->taken * picker->claim->tasks, cores);
+	return berth_times(socket->taken, picker->claim->count) / cores;
+}
+
+static void take_by_socket(struct picker *picker)
+{
+	const struct berth_fit *fit = picker->fit;
+	bool enforced = fit->demand->flags & BERTH_ENFORCE_BINDING;
+	uint32_t cores = 0;
+
+	/* First the devices without which a socket's cores would be forbidden. */
+	for (uint32_t s = 0; s < fit->node->sockets; s++) {
+		const struct berth_socket *socket = &fit->sockets[s];
+		uint64_t kept = berth_min(socket->taken, socket->kept);
+
+		cores += socket->taken;
+		top_up(picker, s,
+		       kept && fit->node->cores_per_gpu
+			       ? berth_divide_up(kept, fit->node->cores_per_gpu)
+			       : enforced && socket->taken);
+	}
+	for (uint32_t s = 0; cores && s < fit->node->sockets; s++)
+		top_up(picker, s, due_on(picker, &fit->sockets[s], cores));
+	if (picker->claim->want->basis != BERTH_PER_SOCKET)
+		return;
+	take(picker, BERTH_NONE, picker->left);
+	for (uint32_t s = 0; s < fit->node->sockets; s++)
+		if (fit->sockets[s].bound)
+			top_up(picker, s, picker->claim->want->each);
+}
+
+static bool shares_better(const struct picker *picker, uint32_t slot, uint32_t best)
+{
+	const struct berth_slot *slots = picker->fit->node->slots;
+	uint64_t spare = spare_in(picker, slot, ANYWHERE);
+	uint64_t best_spare = spare_in(picker, best, ANYWHERE);
+
+	if (picker->fit->demand->flags & BERTH_LEAST_LOADED_DEVICE)
+		return berth_times(spare, slots[best].capacity) >
+		       berth_times(best_spare, slots[slot].capacity);
+	if (slot == picker->claim->favourite || best == picker->claim->favourite)
+		return slot == picker->claim->favourite;
+	return spare < best_spare;
+}
+
+/* Takes from the best device with at least `least` to spare, a near one if there is any. */
+static bool share_out(struct picker *picker, uint64_t least, uint64_t most)
+{
+	static const uint32_t places[] = { ANY_USED_SOCKET, BERTH_NONE, ANYWHERE };
+	size_t tries = picker->fit->demand->flags & BERTH_ENFORCE_BINDING ? 2 : 3;
+	uint32_t best = BERTH_NONE;
+
+	for (size_t i = 0; i < tries && best == BERTH_NONE; i++)
+		for (uint32_t slot = 0; slot < picker->fit->node->slot_count; slot++)
+			if (spare_in(picker, slot, places[i]) >= least &&
+			    (best == BERTH_NONE || shares_better(picker, slot, best)))
+				best = slot;
+	if (best == BERTH_NONE)
+		return false;
+	most = berth_min(most, spare_in(picker, best, ANYWHERE));
+	picker->claim->slots[best] += most;
+	picker->left -= most;
+	return true;
+}
+
+static bool take_shares(struct picker *picker, bool may_span)
+{
+	const struct berth_want *want = picker->claim->want;
+	bool by_task = may_span && want->basis == BERTH_PER_TASK;
+
+	if (!by_task && share_out(picker, picker->left, picker->left))
+		return true;
+	while (may_span && picker->left)
+		if (!share_out(picker, by_task ? want->each : 1,
+			       by_task ? want->each : picker->left))
+			return false;
+	return !picker->left;
+}
+
+bool berth_take_devices(const struct berth_fit *fit, const struct berth_claim *claim)
+{
+	struct picker picker = { fit, claim, claim->count };
+	const struct berth_slot *slot = fit->node->slots;
+	uint32_t flags = fit->demand->flags;
+
+	/* The want fits, so the node has a slot of its name. */
+	while (slot->name != claim->want->name)
+		slot++;
+	if (slot->flags & BERTH_SLOT_SHARED)
+		return take_shares(&picker, flags & BERTH_SHARES_SPAN_DEVICES &&
+						    !(slot->flags & BERTH_SLOT_ONE_AT_ONCE));
+	if (fit->state->kind->affine)
+		take_by_socket(&picker);
+	take(&picker, BERTH_NONE, picker.left);
+	take(&picker, ANY_USED_SOCKET, picker.left);
+	if (!(flags & BERTH_ENFORCE_BINDING) || flags & BERTH_WHOLE_NODE)
+		take(&picker, ANYWHERE, picker.left);
+	return !picker.left;
+}

@@ -1,0 +1,72 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * How one shape fits one node. All of it works on counts by socket, and so holds
+ * for every node in the same state; only berth_name_cores() looks at a real one.
+ */
+#ifndef BERTH_CONS_FIT_H
+#define BERTH_CONS_FIT_H
+
+#include "shape.h"
+
+enum berth_reach {
+	BERTH_NEAR, /* only cores beside the devices, with tasks spread evenly over these */
+	BERTH_FULL, /* whatever the request allows */
+};
+
+struct berth_socket {
+	uint32_t cores;	 /* that the job may use */
+	uint32_t kept;	 /* how many of them are restricted to jobs with GPUs */
+	uint32_t taken;	 /* that it does use */
+	bool bound;	 /* its devices serve the job */
+	uint64_t supply; /* of the GRES in hand */
+};
+
+struct berth_fit {
+	const struct berth_shape *shape;
+	const struct berth_demand *demand;
+	const struct berth_state *state;
+	const struct berth_node *node;
+	struct berth_socket *sockets;
+	uint64_t *whole;     /* for a whole-node job: the cores that it gets */
+	uint64_t memory;     /* free */
+	uint32_t threads;    /* CPUs of a core that the job can use */
+	uint32_t task_cores; /* cores of each task, if tasks do not share cores; else 0 */
+	uint32_t socket_limit, core_limit, cpu_limit;
+	uint32_t cores, cpus, tasks; /* the most that the node can give */
+	uint32_t paced_tasks;	     /* the most that go well with its GRES */
+	uint32_t bound_sockets;	     /* 0 if no device is tied to any */
+	uint64_t gres[BERTH_MAX_GRES];
+};
+
+/* fit.c: false means that the node is of no use. */
+bool berth_fit_cpus(struct berth_fit *fit, const struct berth_shape *shape,
+		    const struct berth_state *state);
+bool berth_fit_measure(struct berth_fit *fit);
+uint64_t berth_fit_cores_for(const struct berth_fit *fit, uint64_t tasks, uint64_t cpus);
+uint32_t berth_fit_charged_threads(const struct berth_fit *fit);
+
+/* gres.c: `limits` caps each want, and may be NULL. */
+bool berth_fit_gres(struct berth_fit *fit, enum berth_reach reach, const uint64_t *limits);
+uint64_t berth_spare(const struct berth_fit *fit, const struct berth_want *want, uint32_t slot);
+uint32_t berth_home(const struct berth_fit *fit, const struct berth_slot *slot);
+uint64_t berth_cpus_beside(const struct berth_fit *fit, const struct berth_want *want,
+			   enum berth_reach reach);
+
+/* sockets.c: the first two cut each socket's cores down; the others set what is taken. */
+void berth_keep_first_cores(struct berth_fit *fit, uint64_t cores);
+void berth_keep_bound_cores(struct berth_fit *fit, uint64_t cores);
+void berth_pack_sockets(struct berth_fit *fit, uint32_t cores);
+void berth_cycle_sockets(struct berth_fit *fit, uint32_t cores);
+void berth_name_cores(const struct berth_fit *fit, const struct berth_load *load, uint64_t *cores);
+
+/* devices.c: adds `count` of one GRES to `slots`, near the cores taken. */
+struct berth_claim {
+	const struct berth_want *want;
+	uint64_t count;
+	uint32_t tasks;
+	uint32_t favourite; /* the slot that the packing policy would share out, or BERTH_NONE */
+	uint64_t *slots;
+};
+bool berth_take_devices(const struct berth_fit *fit, const struct berth_claim *claim);
+
+#endif

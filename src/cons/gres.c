@@ -1,0 +1,269 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* How much of each GRES a node can give, and which sockets that ties the job to. */
+#include "fit.h"
+
+/* What one want can draw on. The part that is tied to sockets is in their `supply`. */
+struct supply {
+	uint64_t loose;
+	bool one_device; /* shares that must all come from one device: these do not add up */
+	bool tied;
+	bool gpus, shared;
+};
+
+/* What the wants leave over once each has its least. */
+struct budget {
+	uint64_t cpus, memory;
+};
+
+static bool other_device_shared(const struct berth_fit *fit, uint32_t slot)
+{
+	for (uint32_t other = 0; other < fit->node->slot_count; other++)
+		if (fit->state->used[other] &&
+		    fit->node->slots[other].name == fit->node->slots[slot].name)
+			return true;
+	return false;
+}
+
+uint64_t berth_spare(const struct berth_fit *fit, const struct berth_want *want, uint32_t slot)
+{
+	const struct berth_slot *device = &fit->node->slots[slot];
+	const uint64_t *used = fit->state->used;
+
+	if (device->name != want->name || (want->type && device->type != want->type) ||
+	    (device->twin != BERTH_NONE && used[device->twin]) ||
+	    (device->flags & BERTH_SLOT_ONE_AT_ONCE && !used[slot] &&
+	     other_device_shared(fit, slot)))
+		return 0;
+
+	uint64_t spare = berth_less(device->capacity, used[slot]);
+
+	/* A task's shares never span devices. */
+	if (device->flags & BERTH_SLOT_SHARED && want->basis == BERTH_PER_TASK) {
+		uint64_t tasks = spare / want->each;
+
+		spare = want->each *
+			(fit->demand->flags & BERTH_DEVICE_PER_TASK ? tasks > 0 : tasks);
+	}
+	return spare;
+}
+
+/* A device that is attached to several sockets counts as on the first with cores to give. */
+uint32_t berth_home(const struct berth_fit *fit, const struct berth_slot *slot)
+{
+	if (slot->first_socket == slot->last_socket)
+		return slot->first_socket;
+	for (uint32_t s = slot->first_socket; s <= slot->last_socket; s++)
+		if (fit->sockets[s].cores)
+			return s;
+	return slot->first_socket;
+}
+
+uint64_t berth_cpus_beside(const struct berth_fit *fit, const struct berth_want *want,
+			   enum berth_reach reach)
+{
+	if (want->cpus_each)
+		return want->cpus_each;
+	if (want->tasks_each && !(fit->demand->flags & BERTH_OVERCOMMIT))
+		return (uint64_t)want->tasks_each * fit->demand->cpus_per_task;
+	return reach == BERTH_NEAR ? want->pace : 0;
+}
+
+static uint64_t combine(const struct supply *supply, uint64_t a, uint64_t b)
+{
+	return supply->one_device ? berth_max(a, b) : berth_plus(a, b);
+}
+
+static struct supply survey(struct berth_fit *fit, const struct berth_want *want)
+{
+	struct supply supply = { 0 };
+
+	for (uint32_t s = 0; s < fit->node->sockets; s++)
+		fit->sockets[s].supply = 0;
+	for (uint32_t i = 0; i < fit->node->slot_count; i++) {
+		const struct berth_slot *slot = &fit->node->slots[i];
+		uint64_t spare = berth_spare(fit, want, i);
+
+		if (!spare)
+			continue;
+
+		uint32_t home = berth_home(fit, slot);
+		uint64_t *sum = home == BERTH_NONE ? &supply.loose : &fit->sockets[home].supply;
+
+		supply.shared = slot->flags & BERTH_SLOT_SHARED;
+		supply.gpus = supply.shared || slot->flags & BERTH_SLOT_GPU;
+		supply.one_device =
+			supply.shared && (!(fit->demand->flags & BERTH_SHARES_SPAN_DEVICES) ||
+					  slot->flags & BERTH_SLOT_ONE_AT_ONCE);
+		supply.tied |= home != BERTH_NONE;
+		*sum = combine(&supply, *sum, spare);
+	}
+	return supply;
+}
+
+/* Cuts each socket's supply to what the job can use there, and returns the node's total. */
+static uint64_t usable(struct berth_fit *fit, const struct berth_want *want,
+		       const struct supply *supply, uint64_t cpus_each, bool confined)
+{
+	uint64_t total = supply->loose;
+
+	for (uint32_t s = 0; supply->tied && s < fit->node->sockets; s++) {
+		struct berth_socket *socket = &fit->sockets[s];
+
+		if (confined && !socket->cores)
+			socket->supply = 0;
+		if (confined && cpus_each)
+			socket->supply = berth_min(
+				socket->supply, (uint64_t)socket->cores * fit->threads / cpus_each);
+		if (want->basis == BERTH_PER_SOCKET)
+			socket->supply = berth_plus(socket->supply, supply->loose) >= want->each
+						 ? berth_min(socket->supply, want->each)
+						 : 0;
+		total = combine(supply, total, socket->supply);
+	}
+	return total;
+}
+
+/* Binds the sockets with the most cores until they hold `count`, and `cores` too if they can. */
+static void bind(struct berth_fit *fit, const struct supply *supply, uint64_t count, uint64_t cores)
+{
+	uint64_t devices = supply->one_device ? 1 : count;
+	uint64_t held = 0;
+
+	for (uint64_t bound = 0; held < count || (cores && bound < devices); bound++) {
+		struct berth_socket *best = NULL;
+
+		for (uint32_t s = 0; s < fit->node->sockets; s++) {
+			struct berth_socket *socket = &fit->sockets[s];
+
+			if (socket->supply >= (supply->one_device ? count : 1) &&
+			    (!best || socket->cores > best->cores))
+				best = socket;
+		}
+		if (!best)
+			return;
+		held = combine(supply, held, best->supply);
+		cores = berth_less(cores, best->cores);
+		fit->bound_sockets += !best->bound;
+		best->bound = true;
+		best->supply = 0;
+	}
+}
+
+/* Each of the job's GPUs unlocks a few restricted cores, beside it where it has a place. */
+static void ration_kept_cores(struct berth_fit *fit, uint64_t gpus)
+{
+	uint64_t ration = berth_times(gpus, fit->node->cores_per_gpu);
+
+	for (uint32_t s = 0; s < fit->node->sockets; s++) {
+		struct berth_socket *socket = &fit->sockets[s];
+		uint32_t general = berth_state_general(fit->state)[s];
+		uint64_t here = 0;
+
+		for (uint32_t i = 0; i < fit->node->slot_count && socket->bound; i++)
+			for (uint32_t w = 0; w < fit->shape->outline.want_count; w++)
+				here += berth_spare(fit, &fit->shape->wants[w], i) &&
+					(fit->node->slots[i].first_socket == BERTH_NONE ||
+					 berth_home(fit, &fit->node->slots[i]) == s);
+		socket->kept =
+			berth_min(socket->kept, berth_min(ration, here * fit->node->cores_per_gpu));
+		socket->cores = berth_min(socket->cores, general + socket->kept);
+		ration -= socket->kept;
+	}
+}
+
+static bool budget_for(const struct berth_fit *fit, enum berth_reach reach, struct budget *left)
+{
+	struct budget least = { 0 };
+
+	for (uint32_t w = 0; w < fit->shape->outline.want_count; w++) {
+		const struct berth_want *want = &fit->shape->wants[w];
+
+		least.cpus = berth_plus(
+			least.cpus, berth_times(want->least, berth_cpus_beside(fit, want, reach)));
+		least.memory =
+			berth_plus(least.memory, berth_times(want->least, want->memory_each));
+	}
+	*left = (struct budget){ fit->cpus - least.cpus, fit->memory - least.memory };
+	return least.cpus <= fit->cpus && least.memory <= fit->memory;
+}
+
+static uint64_t afford(struct budget *left, const struct berth_want *want, uint64_t cpus_each,
+		       uint64_t count)
+{
+	uint64_t extra = count - want->least;
+
+	if (cpus_each)
+		extra = berth_min(extra, left->cpus / cpus_each);
+	if (want->memory_each)
+		extra = berth_min(extra, left->memory / want->memory_each);
+	left->cpus -= extra * cpus_each;
+	left->memory -= extra * want->memory_each;
+	return want->least + extra;
+}
+
+static bool limit_tasks(struct berth_fit *fit, enum berth_reach reach)
+{
+	const struct berth_outline *outline = &fit->shape->outline;
+	uint64_t served = 0;
+	uint64_t cpus = 0;
+
+	for (uint32_t w = 0; w < outline->want_count; w++) {
+		const struct berth_want *want = &fit->shape->wants[w];
+
+		if (want->basis == BERTH_PER_TASK)
+			fit->tasks = berth_min(fit->tasks, fit->gres[w] / want->each);
+		served = berth_plus(served, berth_times(fit->gres[w], want->tasks_each));
+		cpus += fit->gres[w] * berth_cpus_beside(fit, want, reach);
+	}
+	if (served)
+		fit->tasks = berth_min(fit->tasks, served);
+	fit->paced_tasks = fit->tasks;
+	if (cpus)
+		fit->paced_tasks =
+			berth_min(fit->tasks, berth_max(cpus / fit->demand->cpus_per_task,
+							outline->least_tasks));
+	return fit->tasks >= outline->least_tasks;
+}
+
+bool berth_fit_gres(struct berth_fit *fit, enum berth_reach reach, const uint64_t *limits)
+{
+	bool whole = fit->demand->flags & BERTH_WHOLE_NODE;
+	bool enforced = !whole && fit->demand->flags & BERTH_ENFORCE_BINDING;
+	bool confined = enforced || (!whole && reach == BERTH_NEAR);
+	uint64_t cores =
+		berth_fit_cores_for(fit, fit->tasks,
+				    berth_max((uint64_t)fit->tasks * fit->demand->cpus_per_task,
+					      fit->demand->min_cpus));
+	uint64_t gpus = 0;
+	struct budget left;
+
+	if (!budget_for(fit, reach, &left))
+		return false;
+	for (uint32_t w = 0; w < fit->shape->outline.want_count; w++) {
+		const struct berth_want *want = &fit->shape->wants[w];
+		uint64_t cpus_each = berth_cpus_beside(fit, want, reach);
+		struct supply supply = survey(fit, want);
+		uint64_t count = berth_min(usable(fit, want, &supply, cpus_each, confined),
+					   limits ? limits[w] : want->most);
+
+		if (want->basis == BERTH_PER_TASK)
+			count = berth_min(count / want->each, fit->tasks) * want->each;
+		if (count < want->least)
+			return false;
+		fit->gres[w] = afford(&left, want, cpus_each, count);
+		if (supply.tied && supply.loose < (supply.one_device ? fit->gres[w] : 1))
+			bind(fit, &supply, fit->gres[w],
+			     enforced && reach == BERTH_FULL ? cores : 0);
+		if (supply.gpus)
+			gpus += supply.shared ? 1 : fit->gres[w];
+	}
+	for (uint32_t s = 0; s < fit->node->sockets; s++) {
+		if (!fit->bound_sockets)
+			fit->sockets[s].bound = true;
+		else if (confined && !fit->sockets[s].bound)
+			fit->sockets[s].cores = 0;
+	}
+	if (fit->state->kind->kept && !whole && !(gpus && fit->demand->grain == BERTH_BY_SOCKET))
+		ration_kept_cores(fit, gpus);
+	return berth_fit_measure(fit) && limit_tasks(fit, reach);
+}

@@ -1,0 +1,176 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Takes nodes from the pool, best first. */
+#include "search.h"
+
+void berth_pick(struct berth_search *search, const struct berth_bunch *bunch, uint32_t node)
+{
+	search->scratch->picks[search->pick_count++] =
+		(struct berth_pick){ node, bunch->weight, bunch->state, bunch->offer };
+	berth_bits_set(search->scratch->chosen, node);
+	berth_amount_add(&search->picked, &bunch->offer, 1);
+}
+
+void berth_unpick(struct berth_search *search, uint32_t count)
+{
+	while (search->pick_count > count) {
+		const struct berth_pick *pick = &search->scratch->picks[--search->pick_count];
+
+		berth_bits_clear(search->scratch->chosen, pick->node);
+		berth_amount_add(&search->picked, &pick->offer, -1);
+	}
+}
+
+bool berth_picks_complete(const struct berth_search *search, const struct berth_need *need)
+{
+	return search->pick_count >= need->wanted_nodes &&
+	       berth_covers(&search->picked, &need->least);
+}
+
+static bool better(const struct berth_search *search, const struct berth_bunch *a,
+		   const struct berth_bunch *b)
+{
+	if (search->roomy && a->offer.shortfall != b->offer.shortfall)
+		return a->offer.shortfall < b->offer.shortfall;
+	if (a->weight != b->weight)
+		return a->weight < b->weight;
+	if (search->request->flags & BERTH_LAST_NODES_FIRST)
+		return a->word != b->word ? a->word > b->word : a->nodes > b->nodes;
+	if (a->grade != b->grade)
+		return a->grade < b->grade;
+	if (a->cost != b->cost)
+		return a->cost < b->cost;
+	return a->word != b->word ? a->word < b->word
+				  : (a->nodes & -a->nodes) < (b->nodes & -b->nodes);
+}
+
+static void sift_down(const struct berth_search *search, size_t size, size_t place)
+{
+	struct berth_bunch **heap = search->scratch->heap;
+	struct berth_bunch *bunch = heap[place];
+
+	for (size_t child; (child = 2 * place + 1) < size; place = child) {
+		if (child + 1 < size && better(search, heap[child + 1], heap[child]))
+			child++;
+		if (!better(search, heap[child], bunch))
+			break;
+		heap[place] = heap[child];
+	}
+	heap[place] = bunch;
+}
+
+static bool would_complete(const struct berth_search *search, const struct berth_need *need,
+			   const struct berth_bunch *bunch)
+{
+	struct berth_amount sum = search->picked;
+
+	berth_amount_add(&sum, &bunch->offer, 1);
+	return sum.nodes >= need->wanted_nodes && berth_covers(&sum, &need->least);
+}
+
+/* What is left of a job after its large nodes goes on the smallest that can finish it. */
+static const struct berth_bunch *tightest(const struct berth_search *search,
+					  const struct berth_need *need,
+					  const struct berth_filter *filter,
+					  const struct berth_bunch *best)
+{
+	for (uint32_t i = 0; i < search->pool_size; i++) {
+		const struct berth_bunch *bunch = &search->scratch->pool[i];
+
+		if (bunch->weight == best->weight &&
+		    bunch->offer.idles_gpus == best->offer.idles_gpus &&
+		    bunch->offer.far <= best->offer.far &&
+		    bunch->offer.shortfall > best->offer.shortfall &&
+		    berth_filter_nodes(search, filter, bunch) &&
+		    would_complete(search, need, bunch))
+			best = bunch;
+	}
+	return best;
+}
+
+/* True once there is no call for more nodes. */
+static bool take_from(struct berth_search *search, const struct berth_need *need,
+		      const struct berth_filter *filter, const struct berth_bunch *bunch)
+{
+	for (uint64_t nodes; (nodes = berth_filter_nodes(search, filter, bunch));) {
+		if (bunch->grade > 1 && search->pick_count >= need->wanted_nodes &&
+		    would_complete(search, need, bunch)) {
+			bunch = tightest(search, need, filter, bunch);
+			nodes = berth_filter_nodes(search, filter, bunch);
+		}
+		berth_pick(search, bunch,
+			   64 * bunch->word + (search->request->flags & BERTH_LAST_NODES_FIRST
+						       ? 63 - __builtin_clzll(nodes)
+						       : __builtin_ctzll(nodes)));
+		if (search->pick_count >= need->max_nodes || berth_picks_complete(search, need))
+			return true;
+	}
+	return false;
+}
+
+static void take_in_order(struct berth_search *search, const struct berth_need *need,
+			  const struct berth_filter *filter)
+{
+	struct berth_bunch **heap = search->scratch->heap;
+	const struct berth_bunch *best = NULL;
+	size_t size = 0;
+
+	for (uint32_t i = 0; i < search->pool_size; i++) {
+		struct berth_bunch *bunch = &search->scratch->pool[i];
+
+		if (!berth_filter_nodes(search, filter, bunch))
+			continue;
+		heap[size++] = bunch;
+		if (!best || better(search, bunch, best))
+			best = bunch;
+	}
+	/* Most jobs are done with the best bunch, and need no heap. */
+	if (!best || take_from(search, need, filter, best))
+		return;
+	for (size_t place = size / 2; place--;)
+		sift_down(search, size, place);
+	while (size && !take_from(search, need, filter, heap[0])) {
+		heap[0] = heap[--size];
+		sift_down(search, size, 0);
+	}
+}
+
+bool berth_fill(struct berth_search *search, const struct berth_need *need,
+		const struct berth_filter *filter)
+{
+	uint32_t count = search->pick_count;
+	bool roomy = search->roomy;
+
+	if (count >= need->max_nodes || berth_picks_complete(search, need))
+		return count <= need->max_nodes && berth_covers(&search->picked, &need->least);
+	take_in_order(search, need, filter);
+	if (!roomy && search->pick_count == need->max_nodes &&
+	    !berth_covers(&search->picked, &need->least)) {
+		berth_unpick(search, count);
+		search->roomy = true;
+		take_in_order(search, need, filter);
+		search->roomy = false;
+	}
+	if (berth_covers(&search->picked, &need->least))
+		return true;
+	berth_unpick(search, count);
+	return false;
+}
+
+void berth_sort_picks(struct berth_search *search)
+{
+	struct berth_scratch *scratch = search->scratch;
+	uint32_t count = 1;
+
+	while (count < search->pick_count &&
+	       scratch->picks[count - 1].node < scratch->picks[count].node)
+		count++;
+	if (count >= search->pick_count)
+		return;
+	for (uint32_t i = 0; i < search->pick_count; i++) {
+		scratch->spare_picks[i] = scratch->picks[i];
+		scratch->numbers[scratch->picks[i].node] = i;
+	}
+	count = 0;
+	BERTH_FOR_EACH_BIT(node, scratch->chosen, search->cluster->node_count)
+		scratch->picks[count++] = scratch->spare_picks[scratch->numbers[node]];
+}

@@ -1,0 +1,259 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Turns one node's part of a job into cores by socket, devices, and what is charged for them. */
+#include "preference.h"
+#include "search.h"
+
+struct placing {
+	struct berth_fit *fit;
+	const struct berth_portion *portion;
+	uint64_t counts[BERTH_MAX_GRES];
+	uint64_t cpus;	/* that the job needs here */
+	uint64_t cores; /* that hold them */
+};
+
+static void count_needs(struct placing *placing, const struct berth_shape *shape)
+{
+	const struct berth_demand *demand = &shape->outline.demand;
+	uint64_t tasks = placing->portion->tasks;
+	uint64_t cpus = 0;
+
+	for (uint32_t w = 0; w < shape->outline.want_count; w++) {
+		const struct berth_want *want = &shape->wants[w];
+
+		if (want->basis == BERTH_PER_TASK)
+			placing->counts[w] = tasks * want->each;
+		else
+			placing->counts[w] = want->basis == BERTH_PER_JOB
+						     ? placing->portion->counts[w]
+						     : want->least;
+		cpus += placing->counts[w] * want->cpus_each;
+	}
+	placing->cpus = berth_max(cpus, demand->min_cpus);
+}
+
+static bool size_up(struct placing *placing)
+{
+	const struct berth_fit *fit = placing->fit;
+	const struct berth_demand *demand = fit->demand;
+	uint64_t tasks = placing->portion->tasks;
+
+	if (tasks > fit->tasks)
+		return false;
+	if (demand->flags & BERTH_OVERCOMMIT)
+		tasks = berth_min(tasks, fit->task_cores ? fit->cores / fit->task_cores
+							 : fit->cpus / demand->cpus_per_task);
+	placing->cpus = berth_max(placing->cpus, tasks * demand->cpus_per_task);
+	placing->cores = berth_fit_cores_for(fit, tasks, placing->cpus);
+	if (demand->flags & BERTH_ENFORCE_BINDING && placing->cores < fit->bound_sockets) {
+		placing->cores = fit->bound_sockets;
+		placing->cpus = berth_min(placing->cores * fit->threads, fit->cpus);
+	}
+	return placing->cpus <= fit->cpus && placing->cores <= fit->cores;
+}
+
+/* Narrows the sockets to the cores that the job draws on, which decides how it spreads. */
+static void narrow(const struct placing *placing)
+{
+	struct berth_fit *fit = placing->fit;
+	const struct berth_demand *demand = fit->demand;
+	uint64_t per_task = demand->cpus_per_task;
+	uint64_t tasks = demand->tasks_per_node;
+	uint64_t cpus = 0;
+
+	if (!fit->shape->outline.want_count) {
+		uint64_t cores = 0;
+
+		for (uint32_t s = 0; s < fit->node->sockets; s++)
+			cores += fit->sockets[s].cores;
+		if (!tasks)
+			tasks = fit->task_cores ? cores / fit->task_cores
+						: cores * fit->threads / per_task;
+		berth_keep_first_cores(fit,
+				       berth_max(berth_fit_cores_for(fit, tasks, tasks * per_task),
+						 placing->cores));
+		return;
+	}
+	if (demand->flags & BERTH_ENFORCE_BINDING && fit->bound_sockets) {
+		berth_keep_bound_cores(fit, placing->cores);
+		return;
+	}
+	if (demand->grain == BERTH_BY_SOCKET)
+		return;
+	tasks = berth_max(fit->paced_tasks, placing->portion->tasks);
+	for (uint32_t w = 0; w < fit->shape->outline.want_count; w++)
+		cpus += fit->gres[w] *
+			berth_cpus_beside(fit, &fit->shape->wants[w], placing->portion->reach);
+	berth_keep_bound_cores(
+		fit, berth_max(berth_fit_cores_for(fit, tasks, berth_max(cpus, tasks * per_task)),
+			       placing->cores));
+}
+
+static uint32_t used_sockets(const struct berth_fit *fit)
+{
+	uint32_t used = 0;
+
+	for (uint32_t s = 0; s < fit->node->sockets; s++)
+		used += fit->sockets[s].taken > 0;
+	return used;
+}
+
+static bool take_cores(struct placing *placing, bool pack)
+{
+	struct berth_fit *fit = placing->fit;
+
+	narrow(placing);
+	if (!pack)
+		berth_cycle_sockets(fit, placing->cores);
+	/* Alternating may touch more whole sockets than there is memory for. */
+	if (pack || used_sockets(fit) > fit->socket_limit)
+		berth_pack_sockets(fit, placing->cores);
+	if (fit->demand->grain != BERTH_BY_SOCKET)
+		return true;
+	for (uint32_t s = 0; s < fit->node->sockets; s++) {
+		if (fit->sockets[s].taken) {
+			fit->sockets[s].taken = fit->node->cores_per_socket;
+			fit->sockets[s].kept =
+				fit->state->kind->kept ? berth_state_kept(fit->state)[s] : 0;
+		}
+	}
+	placing->cores = (uint64_t)used_sockets(fit) * fit->node->cores_per_socket;
+	return used_sockets(fit) <= fit->socket_limit;
+}
+
+static void take_whole_node(struct placing *placing)
+{
+	struct berth_fit *fit = placing->fit;
+
+	for (uint32_t s = 0; s < fit->node->sockets; s++)
+		fit->sockets[s].taken = fit->sockets[s].cores;
+	placing->cores = berth_bits_count(fit->whole, fit->state->kind->cores);
+	placing->cpus = placing->cores * berth_fit_charged_threads(fit);
+}
+
+/* A count for each socket grows with the sockets used, as far as the CPUs taken allow. */
+static uint64_t count_by_sockets(const struct placing *placing, uint32_t w)
+{
+	const struct berth_fit *fit = placing->fit;
+	const struct berth_want *want = &fit->shape->wants[w];
+	uint64_t sockets = 0;
+
+	for (uint32_t s = 0; s < fit->node->sockets; s++)
+		sockets += fit->sockets[s].taken && fit->sockets[s].bound;
+	sockets = berth_min(sockets, fit->gres[w] / want->each);
+	if (want->cpus_each)
+		sockets = berth_min(sockets, placing->cpus / want->cpus_each / want->each);
+	return berth_max(sockets * want->each, want->least);
+}
+
+static bool take_gres(struct placing *placing, uint32_t favourite, uint64_t *slots)
+{
+	const struct berth_fit *fit = placing->fit;
+
+	memset(slots, 0, fit->node->slot_count * sizeof(*slots));
+	for (uint32_t w = 0; w < fit->shape->outline.want_count; w++) {
+		if (fit->shape->wants[w].basis == BERTH_PER_SOCKET)
+			placing->counts[w] = count_by_sockets(placing, w);
+
+		struct berth_claim claim = {
+			.want = &fit->shape->wants[w],
+			.count = placing->counts[w],
+			.tasks = placing->portion->tasks,
+			.favourite = favourite,
+			.slots = slots,
+		};
+
+		if (!berth_take_devices(fit, &claim))
+			return false;
+	}
+	return true;
+}
+
+static uint64_t gres_memory(const struct berth_fit *fit, const uint64_t *slots)
+{
+	uint64_t memory = 0;
+
+	for (uint32_t i = 0; i < fit->node->slot_count; i++) {
+		const struct berth_slot *slot = &fit->node->slots[i];
+		uint64_t count = fit->demand->flags & BERTH_WHOLE_NODE ? slot->capacity : slots[i];
+		uint64_t each = 0;
+
+		for (uint32_t w = 0; w < fit->shape->outline.want_count; w++)
+			if (fit->shape->wants[w].name == slot->name)
+				each = berth_max(each, fit->shape->wants[w].memory_each);
+		memory = berth_plus(memory, berth_times(count, each));
+	}
+	return memory;
+}
+
+static void charge(const struct placing *placing, struct berth_share *share)
+{
+	const struct berth_fit *fit = placing->fit;
+	const struct berth_demand *demand = fit->demand;
+	bool by_cpu = demand->grain == BERTH_BY_CPU;
+	uint64_t ceiling = demand->spare_threads ? fit->cpu_limit : UINT32_MAX;
+	uint64_t usable = by_cpu ? placing->cpus : placing->cores * berth_fit_charged_threads(fit);
+	uint64_t memory = berth_times(berth_min(usable, ceiling), demand->memory_per_cpu);
+
+	memory =
+		berth_plus(memory, demand->flags & BERTH_ALL_MEMORY ? fit->memory : demand->memory);
+	if (share->slots)
+		memory = berth_plus(memory, gres_memory(fit, share->slots));
+	share->tasks = placing->portion->tasks;
+	share->cpus =
+		berth_min(by_cpu ? placing->cpus : placing->cores * fit->node->threads, ceiling);
+	/* A whole node may come with CPUs and GPUs that the job has no use for, and no memory. */
+	share->memory = berth_min(memory, fit->memory);
+}
+
+static uint32_t favourite_slot(struct berth_search *search, const struct berth_state *state)
+{
+	const struct berth_node *node = &state->kind->node;
+	uint32_t favourite = BERTH_NONE;
+
+	for (uint32_t i = 0; i < node->slot_count; i++) {
+		if (node->slots[i].flags & BERTH_SLOT_SHARED) {
+			berth_preference_cost(search->cluster, search->shape,
+					      berth_memo_for(search->cluster, search->shape, state),
+					      &favourite);
+			break;
+		}
+	}
+	return favourite;
+}
+
+bool berth_place(struct berth_search *search, const struct berth_state *state,
+		 const struct berth_portion *portion, struct berth_share *share, uint64_t *slots)
+{
+	const struct berth_shape *shape = search->shape;
+	const struct berth_demand *demand = &shape->outline.demand;
+	bool wants = shape->outline.want_count;
+	uint32_t favourite = wants ? favourite_slot(search, state) : BERTH_NONE;
+	struct berth_fit *fit = &search->scratch->fit;
+	struct placing placing;
+
+	placing.fit = fit;
+	placing.portion = portion;
+	count_needs(&placing, shape);
+	if (!berth_fit_cpus(fit, shape, state))
+		return false;
+
+	/* Where devices decide which cores are allowed, only those that the job gets may count. */
+	bool strict = demand->flags & BERTH_ENFORCE_BINDING || state->kind->kept;
+
+	if (strict)
+		fit->tasks = berth_min(fit->tasks, portion->tasks);
+	if (wants &&
+	    !berth_fit_gres(fit, portion->reach, strict ? placing.counts : portion->limits))
+		return false;
+	if (demand->flags & BERTH_WHOLE_NODE)
+		take_whole_node(&placing);
+	else if (!size_up(&placing) ||
+		 !take_cores(&placing, demand->grain == BERTH_BY_CPU ||
+					       search->request->flags & BERTH_PACK_SOCKETS))
+		return false;
+	if (wants && !take_gres(&placing, favourite, slots))
+		return false;
+	share->slots = wants ? slots : NULL;
+	charge(&placing, share);
+	return true;
+}

@@ -1,0 +1,434 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * Chooses victims. Ranks are opened one by one until the job fits with all their
+ * jobs gone. Each node that this helps is priced by the victims that it alone
+ * needs, the cheapest nodes are chosen, and then every victim is spared who can be.
+ */
+#include "topology.h"
+
+/* Nodes priced beyond those that the job needs, once there are enough. */
+#define SAMPLE 64
+
+/* On a node with more victims than this, none is swapped for a smaller one. */
+#define MOST_TO_SWAP 16
+
+#define WHOLE_JOB 1024
+#define WHOLE_SIZE 65536
+
+struct hunt {
+	struct berth_search *search;
+	struct berth_moment allowed; /* with every job of the open ranks gone */
+	struct berth_moment doomed;
+	struct berth_amount amount; /* at least what the nodes could offer */
+	uint32_t helped;	    /* nodes that gained an offer */
+	struct suspect *suspects;
+};
+
+/* A job on one node that may become a victim. */
+struct suspect {
+	struct berth_tenant *tenant;
+	uint64_t size;
+};
+
+static struct berth_offer offer_at(const struct hunt *hunt, uint32_t node,
+				   const struct berth_moment *moment)
+{
+	struct berth_search *search = hunt->search;
+
+	return berth_memo_for(search->cluster, search->shape, berth_state_at(search, node, moment))
+		->offer;
+}
+
+static bool serves(const struct hunt *hunt, uint32_t node, const struct berth_offer *goal)
+{
+	struct berth_offer offer = offer_at(hunt, node, &hunt->doomed);
+
+	return offer.tasks && offer.shortfall <= goal->shortfall;
+}
+
+/* The mean part of the node's cores, memory and devices that a job holds. */
+static uint64_t size_of(const struct berth_holding *holding, const struct berth_kind *kind)
+{
+	uint64_t size = berth_bits_count(holding->data, kind->cores) * WHOLE_SIZE / kind->cores;
+
+	if (kind->node.memory)
+		size += berth_times(berth_min(holding->memory, kind->node.memory), WHOLE_SIZE) /
+			kind->node.memory;
+	for (uint32_t slot = 0; slot < kind->node.slot_count; slot++)
+		size += holding->data[kind->words + slot] ? WHOLE_SIZE / kind->node.slot_count : 0;
+	return size / 3;
+}
+
+/* Lists the node's jobs that may yet be doomed, in the order in which to spare them. */
+static uint32_t list_suspects(const struct hunt *hunt, uint32_t node)
+{
+	const struct berth_host *host = &hunt->search->cluster->hosts[node];
+	const struct berth_rule *rule = &hunt->search->view->rule;
+	struct suspect *suspects = hunt->suspects;
+	uint32_t count = 0;
+
+	for (uint32_t i = 0; i < host->count; i++) {
+		const struct berth_holding *holding = berth_holding_at(host, i);
+
+		if (berth_fate(holding, rule, &hunt->doomed) ||
+		    !berth_fate(holding, rule, &hunt->allowed))
+			continue;
+
+		struct suspect suspect = { holding->tenant, size_of(holding, host->kind) };
+		uint32_t place = count++;
+
+		for (; place && (suspects[place - 1].size > suspect.size ||
+				 (suspects[place - 1].size == suspect.size &&
+				  suspects[place - 1].tenant->victim < suspect.tenant->victim));
+		     place--)
+			suspects[place] = suspects[place - 1];
+		suspects[place] = suspect;
+	}
+	return count;
+}
+
+static void swap_for_smaller(const struct hunt *hunt, uint32_t node, uint32_t count,
+			     const struct berth_offer *goal)
+{
+	struct berth_cluster *cluster = hunt->search->cluster;
+	const struct suspect *suspects = hunt->suspects;
+
+	for (uint32_t large = 1; large < count; large++) {
+		for (uint32_t small = 0;
+		     suspects[large].tenant->doom && suspects[small].size < suspects[large].size;
+		     small++) {
+			if (suspects[small].tenant->doom)
+				continue;
+			berth_doom(cluster, suspects[large].tenant, BERTH_SPARED);
+			berth_doom(cluster, suspects[small].tenant, BERTH_DOOMED);
+			if (serves(hunt, node, goal))
+				break;
+			berth_doom(cluster, suspects[small].tenant, BERTH_SPARED);
+			berth_doom(cluster, suspects[large].tenant, BERTH_DOOMED);
+		}
+	}
+}
+
+/* Dooms few and small jobs, so that the node makes its best offer. Returns how many it weighed. */
+static uint32_t clear_node(const struct hunt *hunt, uint32_t node, const struct berth_offer *goal)
+{
+	struct berth_cluster *cluster = hunt->search->cluster;
+	uint32_t count = list_suspects(hunt, node);
+
+	for (uint32_t i = 0; i < count; i++)
+		berth_doom(cluster, hunt->suspects[i].tenant, BERTH_DOOMED);
+	for (uint32_t i = 0; i < count; i++) {
+		berth_doom(cluster, hunt->suspects[i].tenant, BERTH_SPARED);
+		if (!serves(hunt, node, goal))
+			berth_doom(cluster, hunt->suspects[i].tenant, BERTH_DOOMED);
+	}
+	if (count <= MOST_TO_SWAP)
+		swap_for_smaller(hunt, node, count, goal);
+	return count;
+}
+
+/* A victim on several of the job's nodes is paid for only once, so each bears a part. */
+static void price(const struct hunt *hunt, uint32_t node, struct berth_bunch *bunch)
+{
+	uint32_t count = clear_node(hunt, node, &bunch->offer);
+	uint64_t jobs = 0;
+	uint64_t size = 0;
+	uint32_t latest = 0;
+
+	for (uint32_t i = 0; i < count; i++) {
+		const struct berth_tenant *tenant = hunt->suspects[i].tenant;
+
+		if (!tenant->doom)
+			continue;
+		jobs += berth_divide_up(
+			WHOLE_JOB, berth_min(tenant->node_count, hunt->search->need.wanted_nodes));
+		size += hunt->suspects[i].size;
+		latest = berth_max(latest, tenant->victim);
+		berth_doom(hunt->search->cluster, tenant, BERTH_SPARED);
+	}
+	if (!jobs)
+		return;
+	bunch->weight = (berth_min(jobs, 1U << 18) << 16 | berth_min(size, UINT16_MAX)) << 13 |
+			UINT64_C(1) << 47;
+	bunch->cost = latest;
+}
+
+static bool same_jobs(const struct berth_search *search, uint32_t node, uint32_t other)
+{
+	const struct berth_host *a = &search->cluster->hosts[node];
+	const struct berth_host *b = &search->cluster->hosts[other];
+	const uint64_t *overlaid = search->query->overlay.nodes;
+
+	return a->kind == b->kind && a->weight == b->weight && a->count == b->count &&
+	       !(overlaid &&
+		 (berth_bits_test(overlaid, node) || berth_bits_test(overlaid, other))) &&
+	       !memcmp(a->holdings, b->holdings, (size_t)a->count * a->kind->holding_size);
+}
+
+static void gather_priced(const struct hunt *hunt)
+{
+	struct berth_search *search = hunt->search;
+	struct berth_scratch *scratch = search->scratch;
+	size_t count = search->cluster->node_count;
+	size_t previous = count;
+	bool useful = false;
+
+	search->moment = hunt->allowed;
+	berth_pool_gather(search, scratch->touched);
+	berth_bits_copy(scratch->waiting, scratch->touched, count);
+	berth_bar_blocks(search, scratch->waiting);
+	BERTH_FOR_EACH_BIT(node, scratch->waiting, count) {
+		struct berth_bunch *bunch = &scratch->pool[search->pool_size];
+		uint64_t bit = UINT64_C(1) << node % 64;
+
+		if (previous / 64 == node / 64 && previous < count &&
+		    same_jobs(search, node, previous)) {
+			if (useful) {
+				bunch[-1].nodes |= bit;
+				berth_amount_add(&search->pooled, &bunch[-1].offer, 1);
+			}
+			continue;
+		}
+		previous = node;
+		berth_pool_add(search, berth_state_at(search, node, &hunt->allowed), node / 64,
+			       bit);
+		useful = bunch < &scratch->pool[search->pool_size];
+		if (useful)
+			price(hunt, node, bunch);
+	}
+}
+
+static void restate(const struct hunt *hunt, struct berth_pick *pick)
+{
+	struct berth_search *search = hunt->search;
+
+	berth_amount_add(&search->picked, &pick->offer, -1);
+	pick->state = berth_state_at(search, pick->node, &hunt->doomed);
+	pick->offer = berth_memo_for(search->cluster, search->shape, pick->state)->offer;
+	berth_amount_add(&search->picked, &pick->offer, 1);
+}
+
+/* Sets the doom of the victims from `first` on that stand together; true if the job still fits. */
+static bool sentence(const struct hunt *hunt, uint32_t first, enum berth_doom doom)
+{
+	struct berth_search *search = hunt->search;
+	const struct berth_offered *offered = search->cluster->offered;
+	uint32_t i = first;
+
+	berth_doom(search->cluster, offered[first].tenant, doom);
+	do {
+		const struct berth_tenant *tenant = offered[i].tenant;
+
+		for (uint32_t n = 0; tenant && n < tenant->node_count; n++)
+			if (berth_bits_test(search->scratch->chosen, tenant->nodes[n]))
+				restate(hunt,
+					&search->scratch->picks
+						 [search->scratch->numbers[tenant->nodes[n]]]);
+	} while (++i < search->cluster->offered_count && offered[i].victim.attached);
+	return search->picked.nodes == search->pick_count &&
+	       berth_covers(&search->picked, &search->need.least);
+}
+
+static void spare_whom_possible(const struct hunt *hunt)
+{
+	struct berth_search *search = hunt->search;
+	const struct berth_offered *offered = search->cluster->offered;
+	/* Where offers are not the whole truth, each reprieve is settled. */
+	bool exact = !search->request->required_tasks &&
+		     (!search->request->gres_count ||
+		      search->shape->outline.least_tasks == search->shape->outline.most_tasks);
+
+	for (uint32_t w = 0; w < search->shape->outline.want_count; w++)
+		exact &= search->shape->wants[w].basis != BERTH_PER_JOB;
+	for (uint32_t i = hunt->allowed.victims; i--;) {
+		if (offered[i].victim.attached || !offered[i].tenant ||
+		    offered[i].tenant->doom != BERTH_DOOMED)
+			continue;
+		if (!sentence(hunt, i, BERTH_SPARED) || !(exact || berth_settle(search)))
+			sentence(hunt, i, BERTH_DOOMED);
+	}
+}
+
+static void doom_all_on_picks(const struct hunt *hunt)
+{
+	struct berth_search *search = hunt->search;
+
+	for (uint32_t i = 0; i < search->pick_count; i++)
+		for (uint32_t count = list_suspects(hunt, search->scratch->picks[i].node); count--;)
+			berth_doom(search->cluster, hunt->suspects[count].tenant, BERTH_DOOMED);
+}
+
+static bool settle_with_doomed(const struct hunt *hunt)
+{
+	struct berth_search *search = hunt->search;
+
+	for (uint32_t i = 0; i < search->pick_count; i++) {
+		search->scratch->numbers[search->scratch->picks[i].node] = i;
+		restate(hunt, &search->scratch->picks[i]);
+	}
+	return berth_covers(&search->picked, &search->need.least) && berth_settle(search);
+}
+
+static bool choose_victims(const struct hunt *hunt)
+{
+	struct berth_search *search = hunt->search;
+
+	gather_priced(hunt);
+	if (!berth_choose(search))
+		return false;
+	search->moment = hunt->doomed;
+	berth_clear_blocks(search);
+	for (uint32_t i = 0; i < search->pick_count; i++)
+		clear_node(hunt, search->scratch->picks[i].node, &search->scratch->picks[i].offer);
+	/* Even shares do not suit a job on uneven nodes. */
+	if (!settle_with_doomed(hunt)) {
+		doom_all_on_picks(hunt);
+		if (!settle_with_doomed(hunt))
+			return false;
+	}
+	spare_whom_possible(hunt);
+	return berth_settle(search);
+}
+
+/* Adds what the tenant's nodes gain from the open ranks over the moment `before`. */
+static void consider(struct hunt *hunt, const struct berth_tenant *tenant,
+		     const struct berth_moment *before)
+{
+	struct berth_search *search = hunt->search;
+	struct berth_scratch *scratch = search->scratch;
+	struct berth_offer was = { 0 };
+	struct berth_offer is = { 0 };
+	uint32_t previous = UINT32_MAX;
+
+	for (uint32_t n = 0; n < tenant->node_count; n++) {
+		uint32_t node = tenant->nodes[n];
+		const struct berth_host *host = &search->cluster->hosts[node];
+		bool first = berth_bits_test(scratch->candidates, node);
+
+		/* Of a rank's jobs on one node, the first speaks for all. */
+		for (uint32_t i = 0; first && i < host->count; i++) {
+			const struct berth_tenant *other = berth_holding_at(host, i)->tenant;
+
+			first = !other->eviction || other->victim < before->victims ||
+				other->victim >= tenant->victim;
+		}
+		if (!first)
+			continue;
+		if (previous == UINT32_MAX || !same_jobs(search, node, previous)) {
+			was = offer_at(hunt, node, before);
+			is = offer_at(hunt, node, &hunt->allowed);
+			previous = node;
+		}
+		berth_amount_add(&hunt->amount, &was, -1);
+		berth_amount_add(&hunt->amount, &is, 1);
+		if (is.tasks)
+			berth_bits_set(scratch->touched, node);
+		hunt->helped += is.tasks && !is.shortfall;
+	}
+}
+
+static bool open_ranks(struct hunt *hunt)
+{
+	struct berth_search *search = hunt->search;
+	const struct berth_offered *offered = search->cluster->offered;
+	uint32_t count = search->cluster->offered_count;
+	uint32_t enough =
+		SAMPLE + berth_min(search->need.wanted_nodes, search->cluster->node_count);
+	uint32_t failures = 0;
+
+	for (uint32_t first = 0, end; first < count; first = end) {
+		struct berth_moment before = hunt->allowed;
+		bool sampled = false;
+
+		/* Offers that add up may still not fit; then ranks are opened in growing steps. */
+		end = berth_min(first + 1 + (failures > SAMPLE ? first / 8 : 0), count);
+		while (end < count &&
+		       (!offered[end].victim.next_rank || offered[end].victim.attached))
+			end++;
+		hunt->allowed.victims = end;
+		for (uint32_t i = first; i < end; i++) {
+			if (offered[i].tenant)
+				consider(hunt, offered[i].tenant, &before);
+			if (sampled || hunt->helped < enough ||
+			    !berth_covers(&hunt->amount, &search->need.least))
+				continue;
+			sampled = true;
+			if (choose_victims(hunt))
+				return true;
+		}
+		if (berth_covers(&hunt->amount, &search->need.least)) {
+			if (choose_victims(hunt))
+				return true;
+			failures++;
+		}
+	}
+	return false;
+}
+
+static uint32_t most_holdings(const struct berth_cluster *cluster)
+{
+	return berth_min(cluster->offered_count, cluster->tenants.count);
+}
+
+static bool hunt_victims(struct hunt *hunt)
+{
+	struct berth_search *search = hunt->search;
+	struct berth_cluster *cluster = search->cluster;
+	const struct berth_query *query = search->query;
+	uint64_t *touched = search->scratch->touched;
+
+	berth_bits_clear_all(touched, cluster->node_count);
+	for (uint32_t i = 0; i < query->lost_count; i++) {
+		const struct berth_tenant *tenant = berth_tenant_find(cluster, query->lost[i]);
+
+		if (!tenant || !tenant->eviction)
+			continue;
+		berth_doom(cluster, tenant, BERTH_LOST);
+		for (uint32_t n = 0; n < tenant->node_count; n++)
+			if (berth_bits_test(search->scratch->candidates, tenant->nodes[n]))
+				berth_bits_set(touched, tenant->nodes[n]);
+	}
+	gather_priced(hunt);
+	hunt->amount = search->pooled;
+	if (berth_covers(&hunt->amount, &search->need.least) && choose_victims(hunt))
+		return true;
+	/* Nodes in barred blocks are missing from that amount, which would then be too low. */
+	if (cluster->topology && cluster->topology->network == BERTH_BLOCKS &&
+	    (cluster->tenants.whole_block_jobs || search->request->flags & BERTH_WHOLE_BLOCKS))
+		hunt->amount = (struct berth_amount){ INT32_MAX,
+						      INT64_MAX / 2,
+						      { INT64_MAX / 2, INT64_MAX / 2 } };
+	return open_ranks(hunt);
+}
+
+bool berth_preempt(struct berth_search *search, bool suspend_only, struct berth_decision *decision)
+{
+	struct berth_cluster *cluster = search->cluster;
+	struct berth_moment moment = search->moment;
+	struct hunt hunt = {
+		.search = search,
+		.allowed = { .time = moment.time, .suspend_only = suspend_only, .doomed = true },
+		.doomed = { .time = moment.time, .doomed = true },
+		.suspects = malloc((most_holdings(cluster) + 1) * sizeof(struct suspect)),
+	};
+
+	cluster->short_of_memory |= !hunt.suspects;
+
+	bool fits = hunt.suspects && hunt_victims(&hunt);
+	uint32_t end = search->query->lost_count ? cluster->offered_count : hunt.allowed.victims;
+
+	decision->victims = cluster->verdict;
+	decision->victim_count = 0;
+	for (uint32_t i = 0; i < end; i++) {
+		struct berth_tenant *tenant = cluster->offered[i].tenant;
+
+		if (!tenant || !tenant->doom)
+			continue;
+		tenant->doom = BERTH_SPARED;
+		if (fits)
+			cluster->verdict[decision->victim_count++] = cluster->offered[i].victim;
+	}
+	search->moment = moment;
+	free(hunt.suspects);
+	return fits;
+}

@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Puts states and shapes in the packing policy's terms. */
+#ifndef BERTH_CONS_PREFERENCE_H
+#define BERTH_CONS_PREFERENCE_H
+
+#include "shape.h"
+
+#include <berth/packing.h>
+
+/* The view of the empty cluster must exist. */
+bool berth_preference_init(struct berth_cluster *cluster, const struct berth_view *empty);
+
+/* The memo's offer must be of use. If set, *favourite gets the slot to share out, or BERTH_NONE. */
+int64_t berth_preference_cost(struct berth_cluster *cluster, const struct berth_shape *shape,
+			      const struct berth_memo *memo, uint32_t *favourite);
+
+#endif

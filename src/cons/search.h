@@ -1,0 +1,137 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * One query in progress. Every question goes the same way: gather a *pool* of
+ * the nodes that have something to offer at some moment, *choose* among them,
+ * and *settle* what the job gets on each.
+ */
+#ifndef BERTH_CONS_SEARCH_H
+#define BERTH_CONS_SEARCH_H
+
+#include "fit.h"
+
+#include <berth/layout.h>
+
+/* Nodes within one word of a node set that are equally good. Lower is better, in field order. */
+struct berth_bunch {
+	uint64_t weight;
+	uint32_t grade;
+	uint32_t word;
+	int64_t cost;
+	uint64_t nodes;
+	const struct berth_state *state;
+	struct berth_offer offer;
+};
+
+struct berth_pick {
+	uint32_t node;
+	uint64_t weight;
+	const struct berth_state *state;
+	struct berth_offer offer;
+};
+
+/* Memory for any query, so that none allocates. */
+struct berth_scratch {
+	struct berth_fit fit;
+	uint64_t *candidates, *waiting, *chosen, *scope, *narrowed, *touched; /* sets of nodes */
+	struct berth_bunch *pool;
+	struct berth_bunch **heap;
+	struct berth_pick *picks, *spare_picks;
+	uint32_t *numbers; /* one for each node */
+	struct berth_hand *hands;
+	struct berth_share *shares;
+	uint64_t *details; /* the shares' cores and slots */
+	uint64_t *counts;  /* of GRES, for each pick and want */
+	size_t count_room;
+};
+
+struct berth_search {
+	struct berth_cluster *cluster;
+	struct berth_scratch *scratch;
+	const struct berth_query *query;
+	const struct berth_request *request;
+	struct berth_shape *shape;
+	struct berth_need need;
+	struct berth_view *view;
+	struct berth_moment moment;
+	uint32_t pool_size;
+	struct berth_amount pooled;
+	uint32_t pick_count;
+	struct berth_amount picked;
+	bool roomy;    /* take the largest offers first, whatever they weigh */
+	bool no_route; /* the network has stood in the way */
+};
+
+/* decide.c */
+bool berth_request_valid(const struct berth_request *request);
+/* Gathers, chooses and settles at the search's moment. */
+bool berth_attempt(struct berth_search *search);
+
+/* pool.c */
+const struct berth_state *berth_state_at(struct berth_search *search, uint32_t node,
+					 const struct berth_moment *moment);
+/* Starts a pool with the candidates that are not in `skip`, which may be NULL. */
+void berth_pool_gather(struct berth_search *search, const uint64_t *skip);
+void berth_pool_add(struct berth_search *search, const struct berth_state *state, uint32_t word,
+		    uint64_t nodes);
+/* At least what a pool would hold at present. */
+struct berth_amount berth_pool_estimate(struct berth_search *search);
+
+/* pick.c */
+struct berth_filter {
+	const uint64_t *scope; /* NULL for all nodes */
+	uint64_t weight;       /* the heaviest allowed */
+	uint32_t shortfall;    /* the worst allowed */
+};
+#define BERTH_ANY_NODE ((struct berth_filter){ NULL, UINT64_MAX, UINT32_MAX })
+
+static inline uint64_t berth_filter_nodes(const struct berth_search *search,
+					  const struct berth_filter *filter,
+					  const struct berth_bunch *bunch)
+{
+	if (bunch->weight > filter->weight || bunch->offer.shortfall > filter->shortfall)
+		return 0;
+	return bunch->nodes & ~search->scratch->chosen[bunch->word] &
+	       (filter->scope ? filter->scope[bunch->word] : UINT64_MAX);
+}
+
+void berth_pick(struct berth_search *search, const struct berth_bunch *bunch, uint32_t node);
+/* Keeps only the first `count` picks. */
+void berth_unpick(struct berth_search *search, uint32_t count);
+bool berth_picks_complete(const struct berth_search *search, const struct berth_need *need);
+/* Adds the best nodes until the need is met; or fails, and adds none. */
+bool berth_fill(struct berth_search *search, const struct berth_need *need,
+		const struct berth_filter *filter);
+void berth_sort_picks(struct berth_search *search);
+
+/* choose.c: on success the picks are in order of node, and settled. */
+bool berth_choose(struct berth_search *search);
+
+/* contiguous.c */
+bool berth_fill_contiguous(struct berth_search *search, const struct berth_need *need);
+
+/* settle.c */
+bool berth_settle(struct berth_search *search);
+
+/* place.c */
+struct berth_portion {
+	enum berth_reach reach;
+	uint32_t tasks;
+	const uint64_t *limits, *counts; /* of each want: what it was fitted for, and gets */
+};
+/* Leaves the sockets' part in the scratch fit, and the rest in *share and `slots`. */
+bool berth_place(struct berth_search *search, const struct berth_state *state,
+		 const struct berth_portion *portion, struct berth_share *share, uint64_t *slots);
+
+/* timeline.c: both give false if memory is short. */
+bool berth_timeline_reach(struct berth_search *search, int64_t time);
+/* The first time, up to `until`, at which the candidates' offers add up to the need. */
+bool berth_timeline_enough(struct berth_search *search, int64_t until, int64_t *time);
+
+/* lookahead.c: moves the search's moment on to the earliest at which the job fits. */
+bool berth_look_ahead(struct berth_search *search);
+void *berth_last_to_end(const struct berth_cluster *cluster, int64_t time);
+
+/* preempt.c */
+bool berth_preempt(struct berth_search *search, bool suspend_only, struct berth_decision *decision);
+
+#endif

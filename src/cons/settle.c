@@ -1,0 +1,253 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Divides a job's tasks and GRES among its nodes, and makes its shares. */
+#include "search.h"
+
+struct plan {
+	enum berth_reach reach;
+	bool even; /* GRES totals are split evenly, instead of as much as possible on each node */
+};
+
+static uint64_t *limits_of(const struct berth_search *search, uint32_t pick)
+{
+	return search->scratch->counts + 2 * (size_t)pick * search->shape->outline.want_count;
+}
+
+static uint64_t *counts_of(const struct berth_search *search, uint32_t pick)
+{
+	return limits_of(search, pick) + search->shape->outline.want_count;
+}
+
+static bool make_room_for_counts(struct berth_search *search)
+{
+	struct berth_scratch *scratch = search->scratch;
+	size_t room = 2 * (size_t)search->pick_count * search->shape->outline.want_count;
+
+	if (room <= scratch->count_room)
+		return true;
+
+	uint64_t *counts = realloc(scratch->counts, 2 * room * sizeof(*counts));
+
+	if (!counts) {
+		search->cluster->short_of_memory = true;
+		return false;
+	}
+	scratch->counts = counts;
+	scratch->count_room = 2 * room;
+	return true;
+}
+
+static uint64_t job_tasks(const struct berth_search *search)
+{
+	uint64_t tasks = search->need.least.tasks;
+
+	return tasks ? berth_max(tasks, search->pick_count)
+		     : (uint64_t)search->pick_count * search->shape->outline.least_tasks;
+}
+
+/* The most of `left` that one of `nodes` nodes may have, if each is to have some. */
+static uint64_t part_of(uint64_t left, uint64_t nodes, bool even)
+{
+	return berth_max(even ? berth_divide_up(left, nodes) : berth_less(left, nodes - 1), 1);
+}
+
+/*
+ * Gives each node its part of the GRES totals, in order. That fixes how many
+ * tasks it can take, which goes in its hand's room, and how many it should,
+ * which goes in its hand's tasks.
+ */
+static bool divide_gres(struct berth_search *search, const struct plan *plan)
+{
+	const struct berth_shape *shape = search->shape;
+	struct berth_fit *fit = &search->scratch->fit;
+	uint32_t wants = shape->outline.want_count;
+	uint64_t tasks = job_tasks(search);
+	uint64_t left[BERTH_MAX_GRES];
+
+	for (uint32_t w = 0; w < wants; w++)
+		left[w] = shape->wants[w].basis == BERTH_PER_JOB ? shape->wants[w].each : 0;
+	for (uint32_t i = 0; i < search->pick_count; i++) {
+		const struct berth_state *state = search->scratch->picks[i].state;
+		uint32_t nodes = search->pick_count - i;
+		uint64_t *limits = limits_of(search, i);
+
+		for (uint32_t w = 0; w < wants; w++) {
+			const struct berth_want *want = &shape->wants[w];
+
+			limits[w] = want->most;
+			if (want->basis == BERTH_PER_JOB)
+				limits[w] = part_of(left[w], nodes, plan->even);
+			else if (want->basis == BERTH_PER_TASK && !search->request->required_tasks)
+				limits[w] =
+					berth_times(want->each, part_of(tasks, nodes, plan->even));
+			limits[w] = berth_max(limits[w], want->least);
+		}
+
+		bool as_before = i && state == fit->state &&
+				 !memcmp(limits, limits_of(search, i - 1), wants * sizeof(*limits));
+
+		if (!as_before && !(berth_fit_cpus(fit, shape, state) &&
+				    berth_fit_gres(fit, plan->reach, limits)))
+			return false;
+		for (uint32_t w = 0; w < wants; w++) {
+			counts_of(search, i)[w] = fit->gres[w];
+			left[w] = berth_less(left[w], fit->gres[w]);
+		}
+		search->scratch->hands[i].room = fit->tasks;
+		search->scratch->hands[i].tasks = fit->paced_tasks;
+		tasks = berth_less(tasks, fit->tasks);
+	}
+	for (uint32_t w = 0; w < wants; w++)
+		if (left[w])
+			return false;
+	return true;
+}
+
+/* The CPUs that each later node is sure to be left. */
+static uint64_t least_grain(const struct berth_demand *demand, const struct berth_node *node)
+{
+	uint64_t threads = node->threads;
+
+	if (demand->threads_per_core)
+		threads = berth_min(threads, demand->threads_per_core);
+	if (demand->tasks_per_core)
+		threads = berth_min(threads,
+				    (uint64_t)demand->tasks_per_core * demand->cpus_per_task);
+	return demand->grain == BERTH_BY_SOCKET ? threads * node->cores_per_socket : threads;
+}
+
+/*
+ * Slurm's users and their bills expect the first nodes to be filled, with only
+ * a core or so held back for each later one. Tasks are dealt within those
+ * quotas, and only what is left over goes beyond them.
+ */
+static bool divide_tasks(struct berth_search *search)
+{
+	const struct berth_request *request = search->request;
+	const struct berth_demand *demand = &request->demand;
+	struct berth_scratch *scratch = search->scratch;
+	uint32_t least = search->shape->outline.least_tasks;
+	uint64_t per_task = demand->cpus_per_task;
+	uint64_t tasks = job_tasks(search);
+	uint64_t cpus =
+		berth_max(tasks * per_task, (uint64_t)search->need.least.nodes * demand->min_cpus);
+
+	for (uint32_t i = 0; i < search->pick_count; i++) {
+		const struct berth_node *node = &scratch->picks[i].state->kind->node;
+		struct berth_hand *hand = &scratch->hands[i];
+		uint64_t later = berth_less(search->need.least.nodes, i + 1);
+		uint64_t quota =
+			berth_min(hand->tasks * per_task,
+				  berth_max(berth_less(cpus, later * least_grain(demand, node)),
+					    berth_max(demand->min_cpus, least * per_task)));
+
+		cpus = berth_less(cpus, quota);
+		scratch->shares[i].tasks = hand->room;
+		hand->tasks = 1;
+		hand->room = quota / per_task;
+		hand->stride =
+			request->plane ? request->plane : berth_max(node->threads / per_task, 1);
+	}
+	tasks = berth_layout_deal(scratch->hands, search->pick_count, tasks - search->pick_count);
+	for (uint32_t i = 0; i < search->pick_count; i++)
+		scratch->hands[i].room = scratch->shares[i].tasks;
+	return !tasks || !berth_layout_deal(scratch->hands, search->pick_count, tasks);
+}
+
+static bool take_required_tasks(struct berth_search *search)
+{
+	const struct berth_request *request = search->request;
+	uint32_t next = 0;
+
+	for (uint32_t i = 0; i < search->pick_count; i++) {
+		struct berth_hand *hand = &search->scratch->hands[i];
+		bool named = berth_bits_test(request->required, search->scratch->picks[i].node);
+
+		hand->tasks = named ? berth_max(request->required_tasks[next++], 1) : 1;
+		if (hand->tasks > hand->room)
+			return false;
+	}
+	return true;
+}
+
+static bool make_shares(struct berth_search *search, enum berth_reach reach)
+{
+	struct berth_scratch *scratch = search->scratch;
+	const struct berth_query *query = search->query;
+	size_t wants = search->shape->outline.want_count;
+	uint64_t *details = scratch->details;
+
+	for (uint32_t i = 0; i < search->pick_count; i++) {
+		const struct berth_pick *pick = &scratch->picks[i];
+		const struct berth_kind *kind = pick->state->kind;
+		struct berth_share *share = &scratch->shares[i];
+		struct berth_portion portion = { .reach = reach, .tasks = scratch->hands[i].tasks };
+
+		if (wants) {
+			portion.limits = limits_of(search, i);
+			portion.counts = counts_of(search, i);
+		}
+		if (i && pick->state == pick[-1].state && portion.tasks == share[-1].tasks &&
+		    (!wants || !memcmp(portion.limits, limits_of(search, i - 1),
+				       2 * wants * sizeof(uint64_t)))) {
+			*share = share[-1];
+		} else {
+			if (!berth_place(search, pick->state, &portion, share, details))
+				return false;
+			details += kind->node.slot_count;
+		}
+		share->node = pick->node;
+		share->cores = NULL;
+		if (query->question == BERTH_NOW || query->name_cores) {
+			struct berth_load *load = berth_load_at(
+				search->cluster, pick->node, &search->view->rule, &search->moment);
+
+			berth_load_withhold(load, pick->node, &query->overlay);
+			berth_name_cores(&scratch->fit, load, details);
+			share->cores = details;
+			details += kind->words;
+		}
+	}
+	return true;
+}
+
+static bool follow(struct berth_search *search, const struct plan *plan)
+{
+	bool named = search->request->required && search->request->required_tasks &&
+		     search->need.least.tasks;
+
+	if (search->shape->outline.want_count) {
+		if (!divide_gres(search, plan))
+			return false;
+	} else {
+		for (uint32_t i = 0; i < search->pick_count; i++)
+			search->scratch->hands[i].tasks = search->scratch->hands[i].room =
+				search->scratch->picks[i].offer.tasks;
+	}
+	return (named ? take_required_tasks(search) : divide_tasks(search)) &&
+	       make_shares(search, plan->reach);
+}
+
+bool berth_settle(struct berth_search *search)
+{
+	static const struct plan plans[] = {
+		{ BERTH_NEAR, false },
+		{ BERTH_FULL, false },
+		{ BERTH_FULL, true },
+	};
+
+	if (!search->shape->outline.want_count) {
+		/* Offers of CPUs alone are exact, so these nodes are known to do. */
+		if (search->query->question == BERTH_EVER && !search->request->required_tasks) {
+			for (uint32_t i = 0; i < search->pick_count; i++)
+				search->scratch->shares[i].node = search->scratch->picks[i].node;
+			return true;
+		}
+		return follow(search, &plans[1]);
+	}
+	if (!make_room_for_counts(search))
+		return false;
+	for (size_t i = 0; i < sizeof(plans) / sizeof(*plans); i++)
+		if (follow(search, &plans[i]))
+			return true;
+	return false;
+}

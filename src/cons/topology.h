@@ -1,0 +1,54 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Switches and blocks: both are *units*, and every unit is a set of leaves. */
+#ifndef BERTH_CONS_TOPOLOGY_H
+#define BERTH_CONS_TOPOLOGY_H
+
+#include "search.h"
+
+/* The part of a leaf that lies in one word of a node set. */
+struct berth_piece {
+	uint64_t nodes;
+	uint32_t word, leaf;
+};
+
+struct berth_branch {
+	uint32_t level, size;
+	uint32_t first_piece, end_piece;   /* a leaf's */
+	uint32_t first_member, end_member; /* the lower units within it, leaves first */
+	/* The rest belongs to the query in progress. */
+	uint32_t picked;
+	uint32_t span; /* the leaves that the job would use under it; 0 if it is ruled out */
+	uint64_t worth;
+	struct berth_amount open;
+};
+
+struct berth_topology {
+	enum berth_network network;
+	uint32_t leaf_count, unit_count;
+	struct berth_branch *units; /* by level */
+	uint32_t *members;
+	struct berth_piece *by_leaf, *by_word;
+	uint32_t *word_starts; /* in by_word */
+	uint64_t *nodes;       /* under any leaf */
+	struct berth_branch **list;
+};
+
+/* topology.c */
+bool berth_topology_init(struct berth_cluster *cluster, const struct berth_machine *machine);
+void berth_topology_free(struct berth_cluster *cluster);
+
+/* Visits the pieces of leaves that lie in one word. */
+#define BERTH_FOR_EACH_PIECE(piece, topology, word)                       \
+	for (const struct berth_piece *piece =                            \
+		     (topology)->by_word + (topology)->word_starts[word]; \
+	     (piece) < (topology)->by_word + (topology)->word_starts[(word) + 1]; (piece)++)
+
+/* blocks.c: a job that has whole blocks shares them with no other. */
+void berth_bar_blocks(const struct berth_search *search, uint64_t *nodes);
+/* Dooms the jobs that may not share a block with the chosen nodes. */
+void berth_clear_blocks(struct berth_search *search);
+
+/* compact.c */
+bool berth_fill_close(struct berth_search *search, const struct berth_need *need);
+
+#endif

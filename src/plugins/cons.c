@@ -1,0 +1,127 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The entry points of the cons plugin that choose resources and follow jobs. */
+#include "entry_points.h"
+
+const char plugin_name[] = "Berth: cores, memory and GPUs";
+const char plugin_type[] = "select/cons_tres";
+const uint32_t plugin_id = SELECT_PLUGIN_CONS_TRES;
+const uint32_t plugin_version = SLURM_VERSION_NUMBER;
+
+/* Slurm's commands run this too, so all work waits for select_p_node_init(). */
+int init(void)
+{
+	return SLURM_SUCCESS;
+}
+
+int fini(void)
+{
+	index_free();
+	return SLURM_SUCCESS;
+}
+
+int select_p_node_init(void)
+{
+	return index_reset();
+}
+
+int select_p_reconfigure(void)
+{
+	return index_reload();
+}
+
+int select_p_job_test(job_record_t *job, bitstr_t *nodes, uint32_t min_nodes, uint32_t max_nodes,
+		      uint32_t wanted_nodes, uint16_t mode, list_t *candidates, list_t **victims,
+		      JOB_TEST_LIMITS)
+{
+	struct job_test test = {
+		.job = job,
+		.nodes = nodes,
+		.min_nodes = min_nodes,
+		.max_nodes = max_nodes,
+		.wanted_nodes = wanted_nodes,
+		.mode = mode,
+		.candidates = candidates,
+		.victims = victims,
+	};
+
+#if HAVE_RESERVED_GRES
+	if (reserved) {
+		test.reserved_cores = reserved->core_bitmap;
+		test.forbidden_gres = reserved->gres_list_exc;
+		test.granted_gres = reserved->gres_list_inc;
+	}
+#else
+	test.reserved_cores = reserved;
+#endif
+#if HAVE_TIME_WINDOW
+	if (window) {
+		test.from = window->start;
+		test.until = window->end;
+	}
+#endif
+	return job_test(&test);
+}
+
+int select_p_job_begin(job_record_t *job)
+{
+	(void)job;
+	return SLURM_SUCCESS;
+}
+
+int select_p_select_nodeinfo_set(job_record_t *job)
+{
+	return job_commit(job);
+}
+
+int select_p_job_ready(job_record_t *job)
+{
+	return job_ready(job);
+}
+
+int select_p_job_fini(job_record_t *job)
+{
+	return job_release(job);
+}
+
+/* A time slice is not indefinite, and leaves the job its cores. */
+int select_p_job_suspend(job_record_t *job, bool indefinitely)
+{
+	return indefinitely ? job_set_suspended(job, true) : SLURM_SUCCESS;
+}
+
+int select_p_job_resume(job_record_t *job, bool indefinitely)
+{
+	return indefinitely ? job_set_suspended(job, false) : SLURM_SUCCESS;
+}
+
+int select_p_job_resized(job_record_t *job, node_record_t *node)
+{
+	return job_drop_node(job, node);
+}
+
+int select_p_job_expand(job_record_t *from, job_record_t *to)
+{
+	return job_merge(from, to);
+}
+
+int select_p_select_nodeinfo_set_all(void)
+{
+	return report_usage();
+}
+
+#if !HAVE_RESERVATION_JOBS
+bitstr_t *select_p_resv_test(resv_desc_msg_t *wish, uint32_t node_count, bitstr_t *candidates,
+			     bitstr_t **cores)
+{
+	return choose_reservation(wish, node_count, candidates, cores);
+}
+#endif
+
+#if HAVE_NOTICES
+int select_p_update_node_config(int index)
+{
+	(void)index;
+	drift_notice();
+	return SLURM_SUCCESS;
+}
+#endif

@@ -1,0 +1,188 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * The adapter between Slurm's records and libberth's. Every call is made under
+ * slurmctld's locks, and no two overlap.
+ */
+#ifndef BERTH_SLURM_ADAPTER_H
+#define BERTH_SLURM_ADAPTER_H
+
+#include "release.h"
+
+#include <berth/bitstring.h>
+#include <berth/decide.h>
+#include <berth/hostlist.h>
+
+/* GRES names on one node, or entries in one job's list. */
+#define MAX_GRES_ENTRIES 128
+
+struct settings {
+	bool spec_cores_first, serial_at_end, busy_nodes_first;
+	bool strict_order, reclaim_licences;
+	bool preempt_by_partition, preempt_by_qos, gang;
+	bool topology_optional, foreign_topology, node_features;
+	enum berth_network network;
+};
+
+struct adapter {
+	struct berth_cluster *cluster; /* NULL if memory ran short */
+	struct berth_hostlist *names;
+	uint32_t node_count;
+	uint32_t generation; /* counts rebuilds */
+	uint64_t job_changes;
+	struct settings settings;
+};
+
+extern struct adapter adapter;
+
+/* One call of select_p_job_test(), in terms that are the same on every release. */
+struct job_test {
+	job_record_t *job;
+	bitstr_t *nodes;
+	uint32_t min_nodes, max_nodes, wanted_nodes;
+	uint16_t mode;
+	list_t *candidates;
+	list_t **victims;
+	bitstr_t *reserved_cores;
+	list_t *forbidden_gres, *granted_gres;
+	time_t from, until; /* 0 for no bound */
+	time_t now;
+};
+
+/* The entries of a GRES list, for plain loops. */
+struct gres_entries {
+	uint32_t count;
+	gres_state_t *at[MAX_GRES_ENTRIES];
+};
+
+/* A buffer that only grows; its old content is kept. */
+static inline void *room_for(void *buffer, size_t count, size_t size)
+{
+	if (!buffer || xsize(buffer) < count * size)
+		xrecalloc(buffer, 2 * count + 1, size);
+	return buffer;
+}
+
+/* index.c */
+int index_reset(void);
+int index_reload(void);
+/* Makes the index anew from the live nodes and the jobs that it holds. */
+void index_rebuild(void);
+void index_free(void);
+
+/* nodes.c */
+bool describe_node(void *context, uint32_t index, struct berth_node *node);
+bool has_devices(const gres_state_t *gres);
+void nodes_free(void);
+
+/* drift.c: each rebuilds the index if a node is no longer as it knows it, and says so. */
+void drift_reset(void);
+void drift_notice(void);
+bool drift_check_all(time_t now, bool thoroughly);
+bool drift_check_chosen(const struct berth_allocation *allocation);
+void drift_free(void);
+
+/* network.c */
+void network_read(struct berth_machine *machine);
+void network_free(struct berth_machine *machine);
+void network_mark_blocked(job_record_t *job);
+void network_referee(const struct job_test *test, struct berth_query *query);
+
+/* partitions.c */
+struct berth_partition partition_of(const part_record_t *partition);
+void partitions_forget(void);
+
+/* request.c */
+struct job_request {
+	struct berth_request request;
+	uint16_t select_type; /* the CR_* bits that apply */
+	struct berth_gres gres[BERTH_MAX_GRES];
+};
+void apply_job_defaults(job_record_t *job);
+/* False, with the cause in the log, if the request is beyond Berth's limits. */
+bool read_request(const struct job_test *test, struct job_request *out);
+
+/* learn.c */
+void learn_job(const struct job_test *test, const struct berth_request *request);
+void learn_again(job_record_t *job);
+
+/* penalties.c */
+void read_penalties(const struct job_test *test, struct berth_query *query);
+void penalties_free(void);
+
+/* reserved.c */
+void read_reserved(const struct job_test *test, struct berth_query *query);
+void reserved_free(void);
+
+/* victims.c */
+enum berth_eviction eviction_of(job_record_t *job);
+bool offer_victims(const struct job_test *test);
+/* True if any must be killed before the job can start. */
+bool list_victims(const struct job_test *test, const struct berth_decision *decision);
+void victims_free(void);
+
+/* licences.c: may add to the query; *last gets the job that must end first, if any. */
+bool await_licences(const struct job_test *test, struct berth_query *query, job_record_t **last);
+void licences_free(void);
+
+/* job_test.c */
+int job_test(struct job_test *test);
+
+/* resources.c */
+job_resources_t *make_resources(const struct berth_allocation *allocation, uint16_t select_type,
+				uint16_t threads_per_core);
+/* What a job holds. The result lasts until the next call. */
+struct berth_allocation read_resources(const job_record_t *job);
+void resources_free(void);
+
+/* gres.c */
+void list_gres(list_t *list, struct gres_entries *entries);
+gres_node_state_t *node_gres(const node_record_t *node, uint32_t name);
+uint64_t held_count(const gres_job_state_t *state, uint32_t offset);
+void select_gres(job_record_t *job, const struct berth_allocation *allocation);
+bool gres_is_free(const struct berth_allocation *allocation);
+/* Adds to slots[] what one entry holds at `offset` of its arrays, on the given node. */
+void add_held_gres(const gres_state_t *entry, uint32_t offset, const struct berth_node *node,
+		   uint64_t *slots);
+
+/* ledger.c: Slurm's own count of the GRES in use. */
+void charge_gres(job_record_t *job);
+/* On one node, or on all if that is NULL. */
+void release_gres(job_record_t *job, const node_record_t *only);
+
+/* jobs.c */
+bool has_resources(const job_record_t *job);
+bool is_tracked(const job_record_t *job);
+bool holds_cores(const job_record_t *job);
+void track_job(job_record_t *job, bool with_cores);
+int job_commit(job_record_t *job);
+int job_release(job_record_t *job);
+int job_set_suspended(job_record_t *job, bool suspended);
+int job_ready(const job_record_t *job);
+
+/* resize.c */
+int job_drop_node(job_record_t *job, const node_record_t *node);
+int job_merge(job_record_t *from, job_record_t *to);
+
+/* regrid.c: moves a list's arrays from one set of a job's nodes to another. */
+void regrid_gres(list_t *list, bitstr_t *before, bitstr_t *after);
+/* Moves all that `from` holds to *to. Both must be on the same nodes. */
+void merge_gres(list_t *from, list_t **to);
+
+/* report.c */
+int report_usage(void);
+
+/* reservations.c */
+#if !HAVE_RESERVATION_JOBS
+bitstr_t *choose_reservation(const resv_desc_msg_t *wish, uint32_t node_count, bitstr_t *candidates,
+			     bitstr_t **cores);
+#endif
+
+/* A node's usage as Slurm's commands receive it. */
+struct select_nodeinfo {
+	uint16_t cpus;
+	uint64_t memory;
+	char *tres;
+	double weighted_tres;
+};
+
+#endif
