@@ -1,0 +1,10 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The subcommands of berth. Each takes its own words, and returns the exit status. */
+#ifndef BERTH_CLI_COMMANDS_H
+#define BERTH_CLI_COMMANDS_H
+
+#define EXIT_USAGE 2
+
+int try_main(int argc, char **argv);
+
+#endif

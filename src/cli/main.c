@@ -1,0 +1,66 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* berth: hands the command line to a subcommand. */
+#include <err.h>
+#include <getopt.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/commands.h"
+#include "cli/support.h"
+
+static const struct command {
+	const char *name;
+	int (*main)(int argc, char **argv);
+	const char *summary;
+} commands[] = {
+	{ "try", try_main, "compare Berth with stock Slurm on a private copy of a cluster" },
+};
+
+static void print_usage(FILE *out)
+{
+	fputs("Usage: berth COMMAND [ARGUMENT...]\n"
+	      "       berth --help | --version\n\n"
+	      "Commands:\n",
+	      out);
+	for (size_t i = 0; i < COUNT_OF(commands); i++)
+		fprintf(out, "  %-8s %s\n", commands[i].name, commands[i].summary);
+	fputs("\n'berth COMMAND --help' describes one command.\n", out);
+}
+
+int main(int argc, char **argv)
+{
+	static const struct option options[] = {
+		{ "help", no_argument, NULL, 'h' },
+		{ "version", no_argument, NULL, 'V' },
+		{ 0 },
+	};
+
+	switch (getopt_long(argc, argv, "+hV", options, NULL)) {
+	case 'h':
+		print_usage(stdout);
+		return EXIT_SUCCESS;
+	case 'V':
+		puts("berth " BERTH_VERSION " for Slurm " BERTH_SLURM_VERSION);
+		return EXIT_SUCCESS;
+	case '?':
+		print_usage(stderr);
+		return EXIT_USAGE;
+	default:
+		break;
+	}
+	if (optind == argc) {
+		print_usage(stderr);
+		return EXIT_USAGE;
+	}
+
+	for (size_t i = 0; i < COUNT_OF(commands); i++) {
+		int first = optind;
+
+		if (strcmp(argv[first], commands[i].name) != 0)
+			continue;
+		optind = 0; /* makes getopt start afresh */
+		return commands[i].main(argc - first, argv + first);
+	}
+	errx(EXIT_USAGE, "'%s' is not a command; see 'berth --help'", argv[optind]);
+}

@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Small tools for a short-lived program: each either succeeds or exits with a message. */
+#ifndef BERTH_CLI_SUPPORT_H
+#define BERTH_CLI_SUPPORT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+#define PRINTF_LIKE(text, first) __attribute__((format(printf, text, first)))
+
+/* Adds a zeroed element to an array that starts out NULL, and evaluates to its address. */
+#define APPEND(array, count) \
+	((array) = grow_array(array, count, sizeof(*(array))), &(array)[(count)++])
+void *grow_array(void *array, size_t count, size_t element_size);
+
+/* Passes on the result of an allocation. */
+__attribute__((returns_nonnull)) void *allocated(void *memory);
+
+/* The caller frees the text. */
+PRINTF_LIKE(1, 2) char *format_text(const char *format, ...);
+
+/* Adds to a list with `separator` between its items. An empty list is NULL. */
+void append_item(char **list, const char *separator, const char *item);
+
+/* These two ignore letter case, as Slurm does. `words` has spaces between its words. */
+bool starts_with(const char *text, const char *prefix);
+bool is_one_of(const char *word, const char *words);
+
+/* Cuts white space from both ends, in place. */
+char *trim(char *text);
+
+/* The folder that holds bin/berth, wherever that has been moved. */
+const char *install_prefix(void);
+
+/* Counts from an arbitrary moment. */
+double seconds_now(void);
+
+#endif

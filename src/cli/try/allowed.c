@@ -1,0 +1,109 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "cli/try/allowed.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* No key here may name a program, an address, a user, or a file that the controller opens. */
+static const char global_keys[] =
+	"SelectTypeParameters SchedulerParameters SchedulerTimeSlice GresTypes "
+	"DefCpuPerGPU DefMemPerCPU DefMemPerGPU DefMemPerNode MaxMemPerCPU MaxMemPerNode "
+	"MaxTasksPerNode AllowSpecResourcesUsage OverTimeLimit KillWait "
+	"PreemptType PreemptMode PreemptParameters PreemptExemptTime TopologyPlugin TopologyParam";
+
+static const char node_keys[] =
+	"NodeName Boards Sockets SocketsPerBoard CoresPerSocket ThreadsPerCore CPUs Procs "
+	"RealMemory TmpDisk CoreSpecCount CpuSpecList MemSpecLimit RestrictedCoresPerGPU "
+	"Feature Features Gres Weight";
+
+static const char node_set_keys[] = "NodeSet Nodes Feature";
+
+static const char partition_keys[] =
+	"PartitionName Nodes Default DefaultTime MaxTime OverTimeLimit MinNodes MaxNodes "
+	"DefCpuPerGPU DefMemPerCPU DefMemPerGPU DefMemPerNode MaxMemPerCPU MaxMemPerNode "
+	"MaxCPUsPerNode MaxCPUsPerSocket SelectTypeParameters LLN OverSubscribe Shared Exclusive "
+	"ExclusiveUser ExclusiveTopo Priority PriorityTier PriorityJobFactor PreemptMode GraceTime";
+
+/* Only slurmd opens the device files. */
+static const char gres_keys[] =
+	"NodeName Name Type Count File Files MultipleFiles Cores CPUs Link Links Flags";
+
+static const char topology_keys[] = "SwitchName Switches Nodes LinkSpeed BlockName BlockSizes";
+
+/* The rest say when the schedulers run, which the trial decides, or ration users: it has one. */
+static const char scheduler_parameters[] =
+	"bf_busy_nodes bf_job_part_count_reserve bf_max_job_part bf_max_job_start bf_max_job_test "
+	"bf_node_space_size bf_one_resv_per_job bf_resolution bf_running_job_reserve bf_window "
+	"bf_window_linear bf_topopt_enable bf_topopt_iterations pack_serial_at_end "
+	"spec_cores_first preempt_reorder_count preempt_strict_order preempt_youngest_first "
+	"Ignore_NUMA";
+
+static const char *allowed_keys(const struct statement *statement)
+{
+	if (statement->file == GRES_CONF)
+		return gres_keys;
+	if (statement->file == TOPOLOGY_CONF)
+		return topology_keys;
+	if (statement_is(statement, "NodeName"))
+		return node_keys;
+	if (statement_is(statement, "NodeSet"))
+		return node_set_keys;
+	if (statement_is(statement, "PartitionName"))
+		return partition_keys;
+	return statement_is(statement, global_keys) ? global_keys : "";
+}
+
+static void filter_statement(struct statement *statement, char **left_out)
+{
+	const char *allowed = allowed_keys(statement);
+	size_t kept = 0;
+
+	for (size_t i = 0; i < statement->nsettings; i++) {
+		struct setting *setting = &statement->settings[i];
+
+		if (!is_one_of(setting->key, allowed)) {
+			if (!is_one_of(setting->key, *left_out))
+				append_item(left_out, " ", setting->key);
+			setting_free(setting);
+			continue;
+		}
+		/* Written out again, these could end the value early and begin another key. */
+		if (strpbrk(setting->value, "\"\\#"))
+			fail_at(statement->place, "the value of %s has a quote, a backslash or a #",
+				setting->key);
+		statement->settings[kept++] = *setting;
+	}
+	statement->nsettings = kept;
+}
+
+void keep_allowed_settings(struct conf *conf, char **left_out)
+{
+	size_t kept = 0;
+
+	for (size_t i = 0; i < conf->nstatements; i++) {
+		struct statement *statement = &conf->statements[i];
+
+		filter_statement(statement, left_out);
+		/* gres.conf's "NodeName=n1 AutoDetect=nvml" has nothing left to say. */
+		if (statement->nsettings > (statement->file == GRES_CONF ? 1 : 0))
+			conf->statements[kept++] = *statement;
+		else
+			statement_free(statement);
+	}
+	conf->nstatements = kept;
+}
+
+char *allowed_scheduler_parameters(const char *parameters)
+{
+	char *copy = format_text("%s", parameters), *rest = copy, *kept = NULL;
+
+	for (char *parameter; (parameter = strsep(&rest, ", \t"));) {
+		char *name = allocated(strndup(parameter, strcspn(parameter, "=")));
+
+		if (is_one_of(name, scheduler_parameters))
+			append_item(&kept, ",", parameter);
+		free(name);
+	}
+	free(copy);
+	return kept;
+}

@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Jobs for a site that brings no log. */
+#ifndef BERTH_CLI_TRY_MADE_UP_H
+#define BERTH_CLI_TRY_MADE_UP_H
+
+#include "cli/try/jobs.h"
+#include "cli/try/partition.h"
+
+/* Enough to fill the partition and leave a queue. The same nodes always get the same jobs. */
+void make_up_jobs(struct jobs *jobs, const struct partition *partition);
+
+#endif

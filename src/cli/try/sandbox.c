@@ -1,0 +1,148 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "cli/try/sandbox.h"
+
+#include <arpa/inet.h>
+#include <err.h>
+#include <fcntl.h>
+#include <pwd.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/random.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "cli/support.h"
+#include "cli/try/janitor.h"
+
+FILE *create_file(const char *path)
+{
+	FILE *file = fopen(path, "we");
+
+	if (!file)
+		err(EXIT_FAILURE, "cannot create the temporary file %s", path);
+	return file;
+}
+
+void close_file(FILE *file)
+{
+	if (ferror(file) || fclose(file) != 0)
+		err(EXIT_FAILURE, "cannot write a temporary file");
+}
+
+void pause_briefly(void)
+{
+	usleep(25000);
+}
+
+pid_t spawn(const char *const *argv, const char *log)
+{
+	FILE *output = create_file(log);
+	pid_t child = fork();
+
+	if (child < 0)
+		err(EXIT_FAILURE, "cannot fork");
+	if (child == 0) {
+		prctl(PR_SET_PDEATHSIG, SIGKILL);
+		dup2(fileno(output), STDOUT_FILENO);
+		dup2(fileno(output), STDERR_FILENO);
+		if (freopen("/dev/null", "r", stdin))
+			execv(argv[0], (char *const *)argv);
+		warn("fatal: %s", argv[0]);
+		_exit(EXIT_FAILURE);
+	}
+	close_file(output);
+	return child;
+}
+
+bool has_ended(pid_t child)
+{
+	return waitpid(child, NULL, WNOHANG) != 0;
+}
+
+/* An ordinary user's PATH often lacks the daemons' folders. */
+static char *find_program(const char *name)
+{
+	const char *path = getenv("PATH");
+	char *folders = format_text("%s:/usr/local/sbin:/usr/sbin:/usr/bin:/bin", path ? path : "");
+	char *rest = folders;
+
+	for (const char *folder; (folder = strsep(&rest, ":"));) {
+		char *program = format_text("%s/%s", folder, name);
+
+		if (folder[0] == '/' && access(program, X_OK) == 0) {
+			free(folders);
+			return program;
+		}
+		free(program);
+	}
+	errx(EXIT_FAILURE, "%s is not installed, or not on PATH", name);
+}
+
+/* The socket stays open and never listens. That keeps the port from other programs between
+ * one controller and the next, while SO_REUSEADDR lets each controller listen on it. */
+static uint16_t reserve_port(void)
+{
+	struct sockaddr_in address = { .sin_family = AF_INET };
+	socklen_t size = sizeof(address);
+	int holder = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0), yes = 1;
+
+	address.sin_addr.s_addr = htonl(INADDR_LOOPBACK);
+	if (holder < 0 || bind(holder, (struct sockaddr *)&address, size) != 0 ||
+	    setsockopt(holder, SOL_SOCKET, SO_REUSEADDR, &yes, sizeof(yes)) != 0 ||
+	    getsockname(holder, (struct sockaddr *)&address, &size) != 0)
+		err(EXIT_FAILURE, "cannot get a port on 127.0.0.1");
+	return ntohs(address.sin_port);
+}
+
+static void start_munged(const char *folder)
+{
+	char *program = find_program("munged");
+	char *socket_option = format_text("--socket=%s/munge.socket", folder);
+	/* With no updates of groups, it does not list the site's directory service. */
+	const char *argv[] = { program,
+			       "--foreground",
+			       "--force",
+			       socket_option,
+			       "--key-file=munge.key",
+			       "--pid-file=munge.pid",
+			       "--seed-file=munge.seed",
+			       "--group-update-time=-1",
+			       "--origin=127.0.0.1",
+			       NULL };
+	unsigned char key[128];
+	FILE *key_file = create_file("munge.key");
+	pid_t munged;
+
+	if (getentropy(key, sizeof(key)) != 0)
+		err(EXIT_FAILURE, "cannot make a key for munged");
+	fwrite(key, sizeof(key), 1, key_file);
+	close_file(key_file);
+
+	munged = spawn(argv, "munged.log");
+	while (access("munge.pid", F_OK) != 0 || access("munge.socket", F_OK) != 0) {
+		if (has_ended(munged))
+			errx(EXIT_FAILURE, "%s did not start", program);
+		pause_briefly();
+	}
+	free(socket_option);
+	free(program);
+}
+
+void sandbox_open(struct sandbox *sandbox)
+{
+	const struct passwd *user = getpwuid(getuid());
+
+	if (!user)
+		errx(EXIT_FAILURE, "user %u has no name, and Slurm needs one", getuid());
+	sandbox->user = format_text("%s", user->pw_name);
+	sandbox->slurmctld = find_program("slurmctld");
+	sandbox->no_op = find_program("true");
+	umask(077);
+	sandbox->folder = start_janitor();
+	sandbox->controller_port = reserve_port();
+	sandbox->node_port = reserve_port();
+	start_munged(sandbox->folder);
+}
