@@ -1,0 +1,102 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""Fixtures and options of the cluster tests. BERTH_PREFIX names the installed Berth under test."""
+
+import os
+import shlex
+import signal
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from harness import Cluster, release
+
+
+def pytest_addoption(parser):
+    parser.addoption("--stock", action="store_true", help="test Slurm's own cons_tres, to check the tests themselves")
+
+
+def pytest_configure(config):
+    # Unwind through the fixtures, so that the daemons are stopped.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+
+
+def pytest_collection_modifyitems(config, items):
+    for item in items:
+        for mark in item.iter_markers("since"):
+            if release() < mark.args:
+                item.add_marker(pytest.mark.skip(reason="needs Slurm {}.{:02}".format(*mark.args)))
+        if not config.getoption("stock"):
+            continue
+        if item.get_closest_marker("berth_only"):
+            item.add_marker(pytest.mark.skip(reason="needs Berth"))
+        for mark in item.iter_markers("stock_fails"):
+            if mark.kwargs.get("since", (0, 0)) <= release() < mark.kwargs.get("before", (99, 0)):
+                item.add_marker(pytest.mark.xfail(reason=mark.args[0], raises=AssertionError, strict=True))
+
+
+@pytest.fixture(scope="session")
+def plugin(pytestconfig):
+    """The folder of the plugin under test, or None for stock."""
+    if pytestconfig.getoption("stock"):
+        return None
+    folder = Path(os.environ.get("BERTH_PREFIX", "/nonexistent"), "lib/berth/cons").resolve()
+    if not (folder / "select_cons_tres.so").exists():
+        pytest.fail(f"no plugin in {folder}: set BERTH_PREFIX, or give --stock", pytrace=False)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def shim(tmp_path_factory):
+    library = tmp_path_factory.mktemp("shim") / "loopback.so"
+    source = Path(__file__).with_name("loopback.c")
+    compiler = shlex.split(os.environ.get("CC", "cc"))
+    subprocess.run([*compiler, "-shared", "-fPIC", "-o", library, source, "-ldl"], check=True)
+    return library
+
+
+@pytest.fixture(scope="module")
+def idle_clusters():
+    clusters = {}
+    yield clusters
+    for cluster in clusters.values():
+        cluster.close()
+
+
+@pytest.fixture
+def shared(idle_clusters, plugin, shim):
+    """Gives an empty cluster that the file's other tests reuse. Change nothing on it but jobs and reservations."""
+    taken = []
+
+    def take(site):
+        taken.append(idle_clusters.pop(site, None) or Cluster(site, plugin, shim))
+        return taken[-1]
+
+    yield take
+    try:
+        for cluster in taken:
+            cluster.clear()
+            cluster.check()
+    except BaseException:
+        for cluster in taken:
+            cluster.close()
+        raise
+    idle_clusters.update((cluster.site, cluster) for cluster in taken)
+
+
+@pytest.fixture
+def private(plugin, shim):
+    """Gives a new cluster, for a test that changes or restarts it."""
+    made = []
+
+    def make(site, stock=False):
+        made.append(Cluster(site, None if stock else plugin, shim))
+        return made[-1]
+
+    yield make
+    try:
+        for cluster in made:
+            cluster.check()
+    finally:
+        for cluster in made:
+            cluster.close()

@@ -1,0 +1,116 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""When a job will start. Start times are compared with the end times that the controller reports."""
+
+import random
+
+import pytest
+
+from harness import BUSY, NEVER, Site, until
+from tables import NEW, fault
+
+SITE = Site("""
+Licenses=solver:3
+NodeName=n[1-6] Sockets=2 CoresPerSocket=4 RealMemory=8000
+""")
+LATE = fault("stock ends jobs in batches")
+
+
+def test_now_ever_and_never(shared):
+    cluster = shared(SITE)
+    blocker = cluster.start("-N6 -n43")
+    assert cluster.attempt("-n6") == BUSY
+    assert cluster.attempt("-n49") == NEVER
+    assert "not available" in cluster.call("sbatch -n49 --wrap=true").stderr
+    waiting = cluster.submit("-n6").waits_for("Resources")
+    blocker.cancel()
+    assert waiting.reaches("RUNNING")["NumCPUs"] == "6"
+
+
+def test_job_that_fits_waits_for_nothing(shared):
+    cluster = shared(SITE)
+    other = cluster.start("-N6 -n42")
+    assert cluster.forecast("-n6")[0] < other.end
+
+
+def test_asking_takes_nothing(shared):
+    cluster = shared(SITE)
+    cluster.forecast("-N6 --exclusive")
+    assert cluster.start("-n48")["NumCPUs"] == "48"
+
+
+@pytest.mark.parametrize("options, last, nodes", [
+    ("-N1 --exclusive", 0, ["n4"]),
+    ("-N2 --exclusive", 1, ["n2", "n4"]),
+    ("-n17", 2, ["n2", "n4", "n6"]),
+    ("-w n6", 2, ["n6"]),
+    pytest.param("-N3 --contiguous", 4, ["n4", "n5", "n6"], marks=LATE),
+    ("-N6", 5, ["n1", "n2", "n3", "n4", "n5", "n6"]),
+])
+def test_waits_for_whole_nodes(shared, options, last, nodes):
+    cluster = shared(SITE)
+    jobs = [cluster.start(f"-w n{node} --exclusive -t {100 * (rank + 1)}")
+            for rank, node in enumerate([4, 2, 6, 1, 5, 3])]
+    assert cluster.forecast(options) == (jobs[last].end, nodes)
+
+
+def test_waits_for_memory(shared):
+    cluster = shared(SITE)
+    jobs = cluster.start_all("-w n1 --mem=1000 -t 100", "-w n1 --mem=3000 -t 200", "-w n1 --mem=4000 -t 300")
+    assert cluster.forecast("-w n1 --mem=4000")[0] == jobs[1].end
+
+
+def test_waits_for_both_sockets(shared):
+    cluster = shared(SITE)
+    jobs = cluster.start_all("-w n1 -n4 -m block:block -t 100", "-w n1 -n4 -m block:block -t 200")
+    assert cluster.forecast("-w n1 -n2")[0] == jobs[0].end
+    assert cluster.forecast("-w n1 -n2 --sockets-per-node=2")[0] == jobs[1].end
+
+
+@LATE
+@pytest.mark.parametrize("parameters", ["$EAGER", "bf_window_linear=7200"])
+def test_start_is_exact_among_many_jobs(shared, parameters):
+    cluster = shared(SITE if parameters == "$EAGER" else SITE.plus(f"SchedulerParameters={parameters}"))
+    rng = random.Random(7)
+    ends = {}
+    for node in cluster.nodes:
+        sizes = rng.choice([(1, 1, 2, 4), (2, 2, 2, 2), (1, 3, 4), (1, 1, 1, 5)])
+        jobs = [(cluster.start(f"-w {node} -c{size} -t {rng.randint(600, 660)}").end, size) for size in sizes]
+        ends[node] = sorted(end for end, size in jobs for _ in range(size))  # When each core comes free.
+    shapes = [(width, cores) for width in (1, 2, 5) for cores in (1, 3, 6, 8)]
+    forecasts = [cluster.forecast(f"-N{width} --ntasks-per-node={cores}")[0] for width, cores in shapes]
+    assert forecasts == [sorted(free[cores - 1] for free in ends.values())[width - 1] for width, cores in shapes]
+    every_core = sorted(end for free in ends.values() for end in free)
+    assert [cluster.forecast(f"-n{tasks}")[0] for tasks in (5, 20, 41)] == [every_core[at] for at in (4, 19, 40)]
+
+
+def test_backfill_plans_the_first_job_and_starts_only_what_will_not_delay_it(shared):
+    cluster = shared(SITE)
+    running = cluster.start("-N5 -w n[1-5] --exclusive -t 100")
+    wide = cluster.submit("-N6 --exclusive")
+    until(lambda: wide["StartTime"].isdigit(), "a plan")
+    long, short = cluster.submit("-t 300"), cluster.submit("-t 20")
+    assert short.reaches("RUNNING").nodes == ["n6"]
+    assert (int(wide["StartTime"]), long.state) == (running.end, "PENDING")
+
+
+def test_busy_nodes_are_preferred_in_a_plan(shared):
+    cluster = shared(SITE.plus("SchedulerParameters=bf_busy_nodes"))
+    cluster.start("-w n5 -n2")
+    assert cluster.forecast("-n2")[1] == ["n5"]
+
+
+def test_licences_are_not_overbooked(shared):
+    cluster = shared(SITE)
+    holder = cluster.start("-L solver:2")
+    waiting = cluster.submit("-L solver:2").waits_for("Licenses")
+    assert "Used=2 " in cluster.run("scontrol show licenses")
+    holder.cancel()
+    waiting.reaches("RUNNING")
+    assert "Used=2 " in cluster.run("scontrol show licenses")
+
+
+@NEW
+def test_waits_for_licences(shared):
+    cluster = shared(SITE)
+    jobs = cluster.start_all("-L solver:1 -t 100", "-L solver:1 -t 200", "-L solver:1 -t 300")
+    assert cluster.forecast("-L solver:2")[0] == jobs[1].end
