@@ -56,7 +56,7 @@ static bool fill_by_policy(struct berth_search *search, const struct berth_need 
 	if (topology &&
 	    (topology->network == BERTH_BLOCKS || !(contiguous || flags & BERTH_IGNORE_NETWORK)))
 		return berth_fill_close(search, need);
-	if (contiguous && !berth_picks_complete(search, need))
+	if (contiguous)
 		return berth_fill_contiguous(search, need);
 	if (search->query->referee.narrow && fill_by_referee(search, need))
 		return true;

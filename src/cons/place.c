@@ -65,7 +65,7 @@ static void narrow(const struct placing *placing)
 
 		for (uint32_t s = 0; s < fit->node->sockets; s++)
 			cores += fit->sockets[s].cores;
-		if (!tasks)
+		if (!tasks || fit->task_cores > 1)
 			tasks = fit->task_cores ? cores / fit->task_cores
 						: cores * fit->threads / per_task;
 		berth_keep_first_cores(fit,

@@ -100,6 +100,7 @@ struct job_request {
 void apply_job_defaults(job_record_t *job);
 /* False, with the cause in the log, if the request is beyond Berth's limits. */
 bool read_request(const struct job_test *test, struct job_request *out);
+void request_free(void);
 
 /* learn.c */
 void learn_job(const struct job_test *test, const struct berth_request *request);

@@ -147,6 +147,7 @@ void index_free(void)
 	nodes_free();
 	partitions_forget();
 	penalties_free();
+	request_free();
 	reserved_free();
 	resources_free();
 	victims_free();

@@ -54,14 +54,10 @@ struct block_record {
 
 static void add_named(struct berth_machine *machine, char *names, uint32_t level, uint32_t size)
 {
-	hostlist_t *unknown = NULL;
-	bitstr_t *nodes = NULL;
+	bitstr_t *nodes = names ? nodes_called(names) : NULL;
 
-	if (names)
-		node_name2bitmap(names, true, &nodes, &unknown);
 	add_nodes(machine, add_unit(machine, level, size), nodes);
 	FREE_NULL_BITMAP(nodes);
-	FREE_NULL_HOSTLIST(unknown);
 }
 
 static void add_block_level(struct berth_machine *machine, uint32_t leaves, uint32_t size)

@@ -88,6 +88,17 @@ static inline void describe_job_gres(job_record_t *job)
 				       &job->gres_detail_str, &job->gres_used);
 }
 
+/* Unknown names are passed over. */
+static inline bitstr_t *nodes_called(char *names)
+{
+	hostlist_t *unknown = NULL;
+	bitstr_t *nodes = NULL;
+
+	node_name2bitmap(names, true, &nodes, &unknown);
+	FREE_NULL_HOSTLIST(unknown);
+	return nodes;
+}
+
 #else
 
 #include "src/common/gres.h"
@@ -133,6 +144,14 @@ static inline void describe_job_gres(job_record_t *job)
 {
 	gres_ctld_job_build_details(job->gres_list_alloc, &job->gres_detail_cnt,
 				    &job->gres_detail_str, &job->gres_used);
+}
+
+static inline bitstr_t *nodes_called(char *names)
+{
+	bitstr_t *nodes = NULL;
+
+	node_name2bitmap(names, true, &nodes);
+	return nodes;
 }
 
 #endif

@@ -2,6 +2,9 @@
 /* Reads what a job asks for. */
 #include "adapter.h"
 
+/* What the last request may point to. */
+static bitstr_t *named;
+
 /* Slurm has three ways to say "not set". */
 static uint16_t given(uint16_t value)
 {
@@ -326,10 +329,24 @@ static uint32_t switch_limit(const struct job_test *test)
 	return test->now - job->wait4switch_start < (time_t)job->wait4switch ? job->req_switch : 0;
 }
 
+/*
+ * For a contiguous job Slurm fills the gaps in its list of nodes. If that makes
+ * the list longer than the job, some releases treat it as a list to choose from,
+ * and the job could run without nodes that it named.
+ */
+static bitstr_t *named_nodes(const job_record_t *job)
+{
+	if (job->details->req_node_bitmap || !job->details->contiguous || !job->details->req_nodes)
+		return job->details->req_node_bitmap;
+	FREE_NULL_BITMAP(named);
+	named = nodes_called(job->details->req_nodes);
+	return (uint32_t)bit_set_count(named) <= job->details->min_nodes ? named : NULL;
+}
+
 static void read_nodes(const struct job_test *test, struct berth_request *request)
 {
 	const job_record_t *job = test->job;
-	bitstr_t *required = job->details->req_node_bitmap;
+	bitstr_t *required = named_nodes(job);
 
 	request->min_nodes = test->min_nodes;
 	request->wanted_nodes = test->wanted_nodes;
@@ -376,4 +393,9 @@ bool read_request(const struct job_test *test, struct job_request *out)
 	read_policy(test, out);
 	request->tasks = tasks_of(job, request);
 	return true;
+}
+
+void request_free(void)
+{
+	FREE_NULL_BITMAP(named);
 }
