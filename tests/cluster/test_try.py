@@ -200,8 +200,8 @@ UNLIMITED|d|3_1|cpu=2,node=1|1|3000Mc
 01:00:00|no memory left|7|cpu=1,node=1|1|4G
 """.replace("\n", "\r\n")
     linear = SMALL.replace("cons_tres", "linear").replace("CR_Core_Memory", "CR_Memory")
-    nobody = pwd.getpwnam("nobody")
-    ordinary = {"user": nobody.pw_uid, "group": nobody.pw_gid, "extra_groups": []} if os.getuid() == 0 else {}
+    user = pwd.getpwnam("daemon")
+    ordinary = {"user": user.pw_uid, "group": user.pw_gid, "extra_groups": []} if os.getuid() == 0 else {}
     with_log = ["slurm.conf", "--jobs", "log"]
     started = {
         "swf": Trial({"slurm.conf": SMALL, "log": gzip.compress(log.encode())}, *with_log, "--json"),
