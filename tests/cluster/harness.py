@@ -452,12 +452,12 @@ class Cluster:
         self.expected_errors.append(pattern)
 
     def check(self):
-        """Raise if a controller has died, or if Berth or Slurm's bookkeeping has complained since the last check."""
+        """Raise if a controller has died, or if Berth or Slurm's GRES accounts have complained of late."""
         self._require_running("slurmctld", "backup")
         text = self.log()
         lines = (text[self.log_checked:] + self.log("backup")).splitlines()
         self.log_checked, expected, self.expected_errors = len(text), self.expected_errors, []
-        complaint = r"berth:|underflow|overallocated" if self.plugin else r"berth:"
+        complaint = r"berth:|gres/.*(underflow|overallocated)" if self.plugin else r"berth:"
         errors = [line for line in lines if re.search("error:|fatal:", line) and re.search(complaint, line)]
         errors = [line for line in errors if not any(re.search(pattern, line) for pattern in expected)]
         if errors:

@@ -19,6 +19,6 @@ check-cluster: all
 
 clean-cluster:
 	rm -rf '$(cluster_stage)'
+endif
 
 .PHONY: check-cluster clean-cluster
-endif

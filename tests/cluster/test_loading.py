@@ -48,7 +48,7 @@ def test_controller_says_that_it_is_loaded(shared):
     assert re.search("(?i)berth", shared(SITE).log().replace("/berth-", ""))
 
 
-def test_test_clusters_listen_on_loopback_alone(shared):
+def test_daemons_listen_on_loopback_alone(shared):
     cluster = shared(SITE)
     links = {os.readlink(fd) for daemon in cluster.daemons.values()
              for fd in Path(f"/proc/{daemon.pid}/fd").iterdir() if fd.exists()}

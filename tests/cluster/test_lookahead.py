@@ -20,7 +20,7 @@ def test_now_ever_and_never(shared):
     blocker = cluster.start("-N6 -n43")
     assert cluster.attempt("-n6") == BUSY
     assert cluster.attempt("-n49") == NEVER
-    assert "not available" in cluster.call("sbatch -n49 --wrap=true").stderr
+    assert "not available" in cluster.call("sbatch -N1 -n9 --wrap=true").stderr
     waiting = cluster.submit("-n6").waits_for("Resources")
     blocker.cancel()
     assert waiting.reaches("RUNNING")["NumCPUs"] == "6"

@@ -2,7 +2,7 @@
 """What a partition changes: its unit, its caps, whole nodes and priority tiers."""
 
 from harness import BUSY, NEVER, Site
-from tables import NEW, fault, table
+from tables import NEW, fault, old_fault, table
 
 SITE = Site("""
 NodeName=n[1-2] Sockets=2 CoresPerSocket=4 RealMemory=8000
@@ -56,12 +56,12 @@ def test_cpus_per_socket_cap(shared, requests, expected):
     assert shared(site).outcome(requests) == expected
 
 
-@fault("stock starts the job with too few CPUs")
+@old_fault("stock starts the job with too few CPUs")
 def test_cap_never_shortens_a_job(shared):
     cluster = shared(Site("""
         SelectTypeParameters=CR_Core
-        NodeName=n[1-3] Sockets=1 CoresPerSocket=8
-        NodeName=n[4-5] Sockets=1 CoresPerSocket=5
+        NodeName=n[1-3] Sockets=1 CoresPerSocket=8 RealMemory=8000
+        NodeName=n[4-5] Sockets=1 CoresPerSocket=5 RealMemory=8000
         PartitionName=main Nodes=ALL Default=YES MaxCPUsPerNode=16
     """))
     cluster.start("-w n2 -c3")

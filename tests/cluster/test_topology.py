@@ -125,10 +125,10 @@ def test_another_topology_plugin(shared):
     if not (stock_folder() / "topology_hypercube.so").exists():
         pytest.skip("needs Slurm's hypercube topology")
     cluster = shared(Site("TopologyPlugin=topology/hypercube\nNodeName=n[0-7] CPUs=4 RealMemory=8000", topology="""
-        SwitchName=r1i0s0 Switches=r1i0s1-4x-FDR,r1i0s2-4x-FDR Nodes=n0,n1
-        SwitchName=r1i0s1 Switches=r1i0s0-4x-FDR,r1i0s3-4x-FDR Nodes=n2,n3
-        SwitchName=r1i0s2 Switches=r1i0s3-4x-FDR,r1i0s0-4x-FDR Nodes=n4,n5
-        SwitchName=r1i0s3 Switches=r1i0s2-4x-FDR,r1i0s1-4x-FDR Nodes=n6,n7
+        SwitchName=r1i0s0 Switches=r1i0s1-4,r1i0s2-4 Nodes=n0,n1
+        SwitchName=r1i0s1 Switches=r1i0s0-4,r1i0s3-4 Nodes=n2,n3
+        SwitchName=r1i0s2 Switches=r1i0s3-4,r1i0s0-4 Nodes=n4,n5
+        SwitchName=r1i0s3 Switches=r1i0s2-4,r1i0s1-4 Nodes=n6,n7
     """))
     occupy(cluster, "1,6")
     job = cluster.start("-n24")
