@@ -29,7 +29,8 @@ class Request:
     options: str
 
     def is_met_by(self, shares):
-        return (list(shares) == self.nodes
+        least = 4 if "--mincpus=4" in self.options else 1
+        return (list(shares) == self.nodes and all(len(share.cpus) >= least for share in shares.values())
                 and sum(len(share.cpus) // self.cpus_per_task for share in shares.values()) >= self.tasks
                 and sum(len(share.gpus) for share in shares.values()) >= self.gpus)
 
