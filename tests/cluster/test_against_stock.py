@@ -28,9 +28,11 @@ class Request:
     gpus: int
     options: str
 
-    def is_met_by(self, shares):
+    def is_met_by(self, job):
+        shares = job.shares
         least = 4 if "--mincpus=4" in self.options else 1
         return (list(shares) == self.nodes and all(len(share.cpus) >= least for share in shares.values())
+                and int(job["NumCPUs"]) >= least * len(shares)
                 and sum(len(share.cpus) // self.cpus_per_task for share in shares.values()) >= self.tasks
                 and sum(len(share.gpus) for share in shares.values()) >= self.gpus)
 
@@ -84,12 +86,12 @@ def test_same_nodes_same_allocation(private, parameters, with_gpus):
         jobs = stock, ours = [cluster.attempt(request.options) for cluster in clusters]
         theirs, mine = results = [job.holding if isinstance(job, Job) else job for job in jobs]
         started = [job for job in jobs if isinstance(job, Job)]
-        if isinstance(stock, Job) and request.is_met_by(stock.shares):
+        if isinstance(stock, Job) and request.is_met_by(stock):
             compared += 1
             right = mine == theirs
         else:
             # Where stock meets itself it repeats its own faults.
-            right = not isinstance(ours, Job) or not clusters[1].plugin or request.is_met_by(ours.shares)
+            right = not isinstance(ours, Job) or not clusters[1].plugin or request.is_met_by(ours)
         if not right:
             load = [options for options, _ in kept]
             differences.append("{} beside {}\n  stock {}\n  Berth {}".format(request.options, load, *results))
