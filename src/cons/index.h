@@ -211,7 +211,7 @@ struct berth_load {
 	const struct berth_rule *rule;
 	uint64_t memory;
 	uint32_t flags;
-	uint64_t *taken, *busy, *partition; /* cores */
+	uint64_t *taken, *busy, *partition, *scratch; /* cores */
 	uint64_t *slots;
 	uint16_t *depths;
 };

@@ -7,13 +7,14 @@ bool berth_load_init(struct berth_cluster *cluster)
 	struct berth_load *load = &cluster->load;
 	size_t words = BERTH_WORDS(cluster->most.cores);
 
-	load->taken = calloc(3 * words + cluster->most.slots + 1, sizeof(uint64_t));
+	load->taken = calloc(4 * words + cluster->most.slots + 1, sizeof(uint64_t));
 	load->depths = calloc(cluster->most.cores + 1, sizeof(uint16_t));
 	if (!load->taken || !load->depths)
 		return false;
 	load->busy = load->taken + words;
 	load->partition = load->busy + words;
-	load->slots = load->partition + words;
+	load->scratch = load->partition + words;
+	load->slots = load->scratch + words;
 	return true;
 }
 

@@ -13,7 +13,6 @@ struct placing {
 
 static void count_needs(struct placing *placing, const struct berth_shape *shape)
 {
-	const struct berth_demand *demand = &shape->outline.demand;
 	uint64_t tasks = placing->portion->tasks;
 	uint64_t cpus = 0;
 
@@ -28,7 +27,7 @@ static void count_needs(struct placing *placing, const struct berth_shape *shape
 						     : want->least;
 		cpus += placing->counts[w] * want->cpus_each;
 	}
-	placing->cpus = berth_max(cpus, demand->min_cpus);
+	placing->cpus = cpus;
 }
 
 static bool size_up(struct placing *placing)
@@ -44,6 +43,15 @@ static bool size_up(struct placing *placing)
 							 : fit->cpus / demand->cpus_per_task);
 	placing->cpus = berth_max(placing->cpus, tasks * demand->cpus_per_task);
 	placing->cores = berth_fit_cores_for(fit, tasks, placing->cpus);
+	placing->cpus = berth_max(placing->cpus, demand->min_cpus);
+
+	/* Threads that the tasks leave idle count towards a floor, where they are paid for. */
+	bool spare_count = fit->shape->outline.tasks_given && demand->grain != BERTH_BY_CPU;
+
+	placing->cores = berth_max(
+		placing->cores,
+		berth_divide_up(demand->min_cpus,
+				spare_count ? berth_fit_charged_threads(fit) : fit->threads));
 	if (demand->flags & BERTH_ENFORCE_BINDING && placing->cores < fit->bound_sockets) {
 		placing->cores = fit->bound_sockets;
 		placing->cpus = berth_min(placing->cores * fit->threads, fit->cpus);
@@ -51,41 +59,45 @@ static bool size_up(struct placing *placing)
 	return placing->cpus <= fit->cpus && placing->cores <= fit->cores;
 }
 
+static uint64_t tasks_that_fit(const struct berth_fit *fit)
+{
+	uint64_t cores = 0;
+
+	for (uint32_t s = 0; s < fit->node->sockets; s++)
+		cores += fit->sockets[s].cores;
+	return fit->task_cores ? cores / fit->task_cores
+			       : cores * fit->threads / fit->demand->cpus_per_task;
+}
+
+static uint64_t cores_to_draw_on(const struct placing *placing, uint64_t tasks, uint64_t cpus)
+{
+	const struct berth_fit *fit = placing->fit;
+
+	cpus = berth_max(cpus, tasks * fit->demand->cpus_per_task);
+	return berth_max(berth_fit_cores_for(fit, tasks, cpus), placing->cores);
+}
+
 /* Narrows the sockets to the cores that the job draws on, which decides how it spreads. */
 static void narrow(const struct placing *placing)
 {
 	struct berth_fit *fit = placing->fit;
-	const struct berth_demand *demand = fit->demand;
-	uint64_t per_task = demand->cpus_per_task;
-	uint64_t tasks = demand->tasks_per_node;
+	const struct berth_outline *outline = &fit->shape->outline;
+	uint64_t tasks = fit->demand->tasks_per_node;
 	uint64_t cpus = 0;
 
-	if (!fit->shape->outline.want_count) {
-		uint64_t cores = 0;
-
-		for (uint32_t s = 0; s < fit->node->sockets; s++)
-			cores += fit->sockets[s].cores;
+	if (!outline->want_count) {
 		if (!tasks || fit->task_cores > 1)
-			tasks = fit->task_cores ? cores / fit->task_cores
-						: cores * fit->threads / per_task;
-		berth_keep_first_cores(fit,
-				       berth_max(berth_fit_cores_for(fit, tasks, tasks * per_task),
-						 placing->cores));
-		return;
-	}
-	if (demand->flags & BERTH_ENFORCE_BINDING && fit->bound_sockets) {
+			tasks = tasks_that_fit(fit);
+		berth_keep_first_cores(fit, cores_to_draw_on(placing, tasks, 0));
+	} else if (fit->demand->flags & BERTH_ENFORCE_BINDING && fit->bound_sockets) {
 		berth_keep_bound_cores(fit, placing->cores);
-		return;
+	} else if (fit->demand->grain != BERTH_BY_SOCKET) {
+		for (uint32_t w = 0; w < outline->want_count; w++)
+			cpus += fit->gres[w] * berth_cpus_beside(fit, &fit->shape->wants[w],
+								 placing->portion->reach);
+		tasks = cpus || outline->tasks_given ? fit->paced_tasks : tasks_that_fit(fit);
+		berth_keep_bound_cores(fit, cores_to_draw_on(placing, tasks, cpus));
 	}
-	if (demand->grain == BERTH_BY_SOCKET)
-		return;
-	tasks = berth_max(fit->paced_tasks, placing->portion->tasks);
-	for (uint32_t w = 0; w < fit->shape->outline.want_count; w++)
-		cpus += fit->gres[w] *
-			berth_cpus_beside(fit, &fit->shape->wants[w], placing->portion->reach);
-	berth_keep_bound_cores(
-		fit, berth_max(berth_fit_cores_for(fit, tasks, berth_max(cpus, tasks * per_task)),
-			       placing->cores));
 }
 
 static uint32_t used_sockets(const struct berth_fit *fit)

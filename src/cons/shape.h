@@ -71,7 +71,8 @@ struct berth_outline {
 	uint32_t least_tasks, most_tasks, share_tasks;
 	uint32_t least_cpus;
 	uint32_t want_count;
-	uint32_t flexible; /* smaller offers would mean more nodes */
+	uint16_t flexible; /* smaller offers would mean more nodes */
+	uint16_t tasks_given;
 };
 
 struct berth_shape {

@@ -194,10 +194,14 @@ void berth_name_cores(const struct berth_fit *fit, const struct berth_load *load
 {
 	const struct berth_kind *kind = fit->state->kind;
 	uint32_t width = fit->node->cores_per_socket;
+	bool capped = load->rule->counts_partition;
 
 	for (uint32_t word = 0; word < kind->words; word++) {
 		cores[word] = fit->demand->flags & BERTH_WHOLE_NODE ? fit->whole[word] : 0;
-		load->busy[word] |= load->taken[word];
+		/* Idle cores come before shared ones, unless the partition's own are all it may
+		 * have. */
+		load->scratch[word] =
+			load->taken[word] | (capped ? ~load->partition[word] : load->busy[word]);
 	}
 	if (fit->demand->flags & BERTH_WHOLE_NODE)
 		return;
@@ -209,8 +213,7 @@ void berth_name_cores(const struct berth_fit *fit, const struct berth_load *load
 
 		if (kept)
 			count += take_lowest(&harvest, kind->kept, load->taken, kept);
-		/* Idle cores come before those that would be shared. */
-		count = take_lowest(&harvest, kind->general, load->busy, count);
+		count = take_lowest(&harvest, kind->general, load->scratch, count);
 		take_lowest(&harvest, kind->general, load->taken, count);
 	}
 }

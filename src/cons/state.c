@@ -216,8 +216,11 @@ const struct berth_state *berth_state_of(struct berth_cluster *cluster,
 		counts += node->sockets;
 		free_cores += count_by_socket(counts, kind, kind->kept, load->taken);
 	}
-	if (partition)
-		count_by_socket(counts + node->sockets, kind, load->partition, NULL);
+	/* Cores that the partition can share once more add nothing to what it holds. */
+	if (partition) {
+		berth_bits_and(load->scratch, load->partition, load->taken, kind->cores);
+		count_by_socket(counts + node->sockets, kind, load->scratch, NULL);
+	}
 	state->kind = kind;
 	state->memory_used = load->memory;
 	state->weight = load->host->weight;

@@ -200,6 +200,17 @@ static void log_decision(const struct job_test *test, int code,
 	xfree(text);
 }
 
+/*
+ * sbatch --test-only does not tell the plugin that an exclusive partition gives
+ * whole nodes, and is answered for the CPUs that memory would cover.
+ */
+static bool asks_for_less(const struct job_test *test, const struct berth_demand *demand)
+{
+	return test->mode == SELECT_MODE_WILL_RUN && !(test->job->bit_flags & BACKFILL_TEST) &&
+	       demand->flags & BERTH_WHOLE_NODE && demand->memory_per_cpu &&
+	       !is_whole_node(test->job->details->whole_node);
+}
+
 static int ask(const struct job_test *test, struct berth_decision *decision)
 {
 	struct job_request asked;
@@ -218,6 +229,10 @@ static int ask(const struct job_test *test, struct berth_decision *decision)
 
 	enum berth_status status = berth_decide(adapter.cluster, &query, decision);
 
+	if (status == BERTH_NO_ROOM && asks_for_less(test, &asked.request.demand)) {
+		asked.request.demand.flags &= ~BERTH_WHOLE_NODE;
+		status = berth_decide(adapter.cluster, &query, decision);
+	}
 	if (status == BERTH_NO_MEMORY)
 		error("berth: no memory to place %pJ", test->job);
 	/* A "never" refuses the job, so it must not rest on old knowledge. */

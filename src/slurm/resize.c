@@ -45,12 +45,24 @@ int job_drop_node(job_record_t *job, const node_record_t *node)
 }
 
 /* Adds what `part` has on one node to the merged job. A core that both have counts once. */
-static void absorb(job_resources_t *merged, int to, job_resources_t *part, int from)
+static void absorb(job_resources_t *merged, job_resources_t *part, size_t node)
 {
+	int cores = node_record_table_ptr[node]->tot_cores;
+	int from = offset_in(part, node);
+	int to = offset_in(merged, node);
 	int before = count_job_resources_node(merged, to);
 	int more = count_job_resources_node(part, from);
 
-	job_resources_bits_copy(merged, to, part, from);
+	int source = get_job_resources_offset(part, from, 0, 0);
+	int target = get_job_resources_offset(merged, to, 0, 0);
+
+	/* Slurm's own function for this ignores where each node's cores lie. */
+	for (int core = 0; core < cores; core++) {
+		if (bit_test(part->core_bitmap, source + core))
+			bit_set(merged->core_bitmap, target + core);
+		if (part->core_bitmap_used && bit_test(part->core_bitmap_used, source + core))
+			bit_set(merged->core_bitmap_used, target + core);
+	}
 
 	int after = count_job_resources_node(merged, to);
 
@@ -64,7 +76,6 @@ static job_resources_t *merge_resources(job_resources_t *from, job_resources_t *
 {
 	job_resources_t *merged = create_job_resources();
 	job_resources_t *parts[] = { from, to };
-	int offset = 0;
 
 	merged->node_bitmap = bit_copy(to->node_bitmap);
 	bit_or(merged->node_bitmap, from->node_bitmap);
@@ -80,13 +91,10 @@ static job_resources_t *merge_resources(job_resources_t *from, job_resources_t *
 	merged->memory_allocated = xcalloc(merged->nhosts, sizeof(uint64_t));
 	merged->memory_used = xcalloc(merged->nhosts, sizeof(uint64_t));
 	build_job_resources(merged);
-	BERTH_FOR_EACH_BIT(node, words_of(merged->node_bitmap),
-			   size_of_bitmap(merged->node_bitmap)) {
-		for (size_t i = 0; i < ARRAY_SIZE(parts); i++)
-			if (offset_in(parts[i], node) >= 0)
-				absorb(merged, offset, parts[i], offset_in(parts[i], node));
-		offset++;
-	}
+	for (size_t i = 0; i < ARRAY_SIZE(parts); i++)
+		BERTH_FOR_EACH_BIT(node, words_of(parts[i]->node_bitmap),
+				   size_of_bitmap(parts[i]->node_bitmap))
+			absorb(merged, parts[i], node);
 	return merged;
 }
 

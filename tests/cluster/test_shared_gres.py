@@ -67,8 +67,9 @@ def test_device_is_whole_again_when_its_last_share_ends(shared):
     assert cluster.start("--gres=gpu:2").shares["n1"].gpus == {0, 1}
 
 
-def test_shares_fill_a_used_device_first(shared):
-    cluster = shared(site())
+def test_shares_fill_a_used_device_first(private):
+    """With a history, a gap of a usual size may be worth more than a whole device."""
+    cluster = private(site())
     cluster.start_all("--gres=shard:30", "--gres=shard:30", "--gres=shard:30")
     assert len(cluster.start("--gres=gpu:1").shares["n1"].gpus) == 1
 

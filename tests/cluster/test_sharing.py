@@ -2,7 +2,7 @@
 """Oversubscription, gang scheduling and preemption by suspension."""
 
 from harness import BUSY, Site
-from tables import old_fault, table
+from tables import fault, old_fault, table
 
 NODE = "GresTypes=gpu\nNodeName=n1 Sockets=1 CoresPerSocket=4 RealMemory=8000 Gres=gpu:1\n"
 GRES = "Name=gpu File=$DIR/dev0"
@@ -29,7 +29,7 @@ PartitionName=high Nodes=ALL OverSubscribe=FORCE:1 PriorityTier=2 PreemptMode=OF
     ("-p force -c4; -p force -c4; -p force -c4", "4: n1[0-3 400M]"),
     ("-p force -c4; -p force -c4; -p force -c4; -p force", BUSY),
     ("-p force -c1; -p force -c3", "3: n1[1-3 300M]"),
-    ("-p force -c3; -p force -c2", "2: n1[0-1 200M]"),
+    ("-p force -c3; -p force -c2", "2: n1[0,3 200M]", fault("stock shares a core while another is idle")),
     ("-p force -c4 --mem=5000; -p force --mem=3001", BUSY),
     ("-p force --gres=gpu:1; -p force --gres=gpu:1", BUSY),
     ("-p no -c4; -p force", BUSY),
