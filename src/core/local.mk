@@ -2,6 +2,7 @@
 
 pkginclude_HEADERS += \
 	include/berth/bitstring.h \
+	include/berth/conf.h \
 	include/berth/core_array.h \
 	include/berth/hostlist.h
 
@@ -10,5 +11,7 @@ libberth_core_la_SOURCES += \
 	src/core/bitstring_avx2.c \
 	src/core/bitstring_kernels.h \
 	src/core/bitstring_text.c \
+	src/core/conf.c \
+	src/core/conf_values.c \
 	src/core/core_array.c \
 	src/core/hostlist.c

@@ -20,5 +20,6 @@ endif
 
 unit_tests =
 unit_tests += tests/unit/bitstring
+unit_tests += tests/unit/conf
 unit_tests += tests/unit/core_array
 unit_tests += tests/unit/packing
