@@ -11,10 +11,22 @@ try_PROGRAMS = berth_loopback.so
 endif
 
 berth_CPPFLAGS = $(AM_CPPFLAGS) $(PATH_CPPFLAGS) $(SLURM_CPPFLAGS) $(JANSSON_CFLAGS) $(ZLIB_CFLAGS)
-berth_LDADD = $(LIBSLURM_LIBS) $(JANSSON_LIBS) $(ZLIB_LIBS) -ldl
+berth_LDADD = libberth_core.la $(LIBSLURM_LIBS) $(JANSSON_LIBS) $(ZLIB_LIBS) -ldl
 berth_SOURCES = \
 	src/cli/commands.h \
+	src/cli/doctor.c \
+	src/cli/doctor/controller.c \
+	src/cli/doctor/doctor.h \
+	src/cli/doctor/files.c \
+	src/cli/doctor/findings.c \
+	src/cli/doctor/identity.c \
+	src/cli/doctor/identity.h \
+	src/cli/doctor/plugin_dir.c \
+	src/cli/doctor/process.c \
+	src/cli/doctor/process.h \
 	src/cli/main.c \
+	src/cli/slurm_conf.c \
+	src/cli/slurm_conf.h \
 	src/cli/support.c \
 	src/cli/support.h \
 	src/cli/try.c \
@@ -24,8 +36,6 @@ berth_SOURCES = \
 	src/cli/try/blame.h \
 	src/cli/try/client.c \
 	src/cli/try/client.h \
-	src/cli/try/conf.c \
-	src/cli/try/conf.h \
 	src/cli/try/confine.c \
 	src/cli/try/confine.h \
 	src/cli/try/controller.c \

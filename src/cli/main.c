@@ -15,17 +15,24 @@ static const struct command {
 	const char *summary;
 } commands[] = {
 	{ "try", try_main, "compare Berth with stock Slurm on a private copy of a cluster" },
+	{ "doctor", doctor_main, "check that Berth is set up and loaded on this host" },
 };
 
 static void print_usage(FILE *out)
 {
 	fputs("Usage: berth COMMAND [ARGUMENT...]\n"
-	      "       berth --help | --version\n\n"
+	      "       berth [COMMAND] --help | --version\n\n"
 	      "Commands:\n",
 	      out);
 	for (size_t i = 0; i < COUNT_OF(commands); i++)
 		fprintf(out, "  %-8s %s\n", commands[i].name, commands[i].summary);
 	fputs("\n'berth COMMAND --help' describes one command.\n", out);
+}
+
+static int print_version(void)
+{
+	puts("berth " BERTH_VERSION " for Slurm " BERTH_SLURM_VERSION);
+	return EXIT_SUCCESS;
 }
 
 int main(int argc, char **argv)
@@ -41,8 +48,7 @@ int main(int argc, char **argv)
 		print_usage(stdout);
 		return EXIT_SUCCESS;
 	case 'V':
-		puts("berth " BERTH_VERSION " for Slurm " BERTH_SLURM_VERSION);
-		return EXIT_SUCCESS;
+		return print_version();
 	case '?':
 		print_usage(stderr);
 		return EXIT_USAGE;
@@ -59,6 +65,8 @@ int main(int argc, char **argv)
 
 		if (strcmp(argv[first], commands[i].name) != 0)
 			continue;
+		if (first + 1 < argc && strcmp(argv[first + 1], "--version") == 0)
+			return print_version();
 		optind = 0; /* makes getopt start afresh */
 		return commands[i].main(argc - first, argv + first);
 	}

@@ -47,6 +47,19 @@ void append_item(char **list, const char *separator, const char *item)
 	*list = longer;
 }
 
+void fail_at(struct place place, const char *format, ...)
+{
+	char cause[1024];
+	va_list arguments;
+
+	va_start(arguments, format);
+	vsnprintf(cause, sizeof(cause), format, arguments);
+	va_end(arguments);
+	if (place.line)
+		errx(EXIT_FAILURE, "%s:%lu: %s", place.path, place.line, cause);
+	errx(EXIT_FAILURE, "%s: %s", place.path, cause);
+}
+
 bool starts_with(const char *text, const char *prefix)
 {
 	return strncasecmp(text, prefix, strlen(prefix)) == 0;
@@ -62,6 +75,18 @@ bool is_one_of(const char *word, const char *words)
 		words += length + strspn(words + length, " ");
 	}
 	return false;
+}
+
+static const char *last_component(const char *path)
+{
+	const char *slash = strrchr(path, '/');
+
+	return slash ? slash + 1 : path;
+}
+
+char *path_beside(const char *path, const char *name)
+{
+	return format_text("%.*s%s", (int)(last_component(path) - path), path, name);
 }
 
 char *trim(char *text)
@@ -87,6 +112,31 @@ const char *install_prefix(void)
 		prefix = dirname(dirname(program));
 	}
 	return prefix;
+}
+
+char *mapped_library(pid_t process, const char *name)
+{
+	char *maps_path = format_text("/proc/%d/maps", process);
+	FILE *maps = fopen(maps_path, "re");
+	char *line = NULL, *found = NULL;
+	size_t capacity = 0;
+
+	if (!maps)
+		err(EXIT_FAILURE, "%s", maps_path);
+	while (!found && getline(&line, &capacity, maps) > 0) {
+		const char *path = strchr(trim(line), '/');
+		const char *rest;
+
+		if (!path || !starts_with(last_component(path), name))
+			continue;
+		rest = last_component(path) + strlen(name);
+		if (!*rest || strcmp(rest, DELETED_MARK) == 0)
+			found = format_text("%s", path);
+	}
+	fclose(maps);
+	free(line);
+	free(maps_path);
+	return found;
 }
 
 double seconds_now(void)

@@ -5,6 +5,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <sys/types.h>
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define PRINTF_LIKE(text, first) __attribute__((format(printf, text, first)))
@@ -23,15 +24,31 @@ PRINTF_LIKE(1, 2) char *format_text(const char *format, ...);
 /* Adds to a list with `separator` between its items. An empty list is NULL. */
 void append_item(char **list, const char *separator, const char *item);
 
+struct place {
+	const char *path;
+	unsigned long line; /* from 1; 0 stands for the whole file */
+};
+
+/* Prints "path:line: cause" and exits. */
+PRINTF_LIKE(2, 3) _Noreturn void fail_at(struct place place, const char *format, ...);
+
 /* These two ignore letter case, as Slurm does. `words` has spaces between its words. */
 bool starts_with(const char *text, const char *prefix);
 bool is_one_of(const char *word, const char *words);
+
+/* The path of `name` in the folder that holds `path`. The caller frees it. */
+char *path_beside(const char *path, const char *name);
 
 /* Cuts white space from both ends, in place. */
 char *trim(char *text);
 
 /* The folder that holds bin/berth, wherever that has been moved. */
 const char *install_prefix(void);
+
+/* The path of the library of this name that a process has loaded, or NULL. It ends in
+ * DELETED_MARK if the file has been removed or replaced since. The caller frees it. */
+#define DELETED_MARK " (deleted)"
+char *mapped_library(pid_t process, const char *name);
 
 /* Counts from an arbitrary moment. */
 double seconds_now(void);

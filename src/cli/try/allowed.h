@@ -3,7 +3,7 @@
 #ifndef BERTH_CLI_TRY_ALLOWED_H
 #define BERTH_CLI_TRY_ALLOWED_H
 
-#include "cli/try/conf.h"
+#include "cli/slurm_conf.h"
 
 /* Removes every other setting, and adds its key to the list *left_out. */
 void keep_allowed_settings(struct conf *conf, char **left_out);

@@ -144,21 +144,5 @@ void controller_kill(void)
 
 char *controller_library(const char *name)
 {
-	char *maps_path = format_text("/proc/%d/maps", controller.pid);
-	FILE *maps = fopen(maps_path, "re");
-	char *line = NULL, *found = NULL;
-	size_t capacity = 0;
-
-	if (!maps)
-		err(EXIT_FAILURE, "%s", maps_path);
-	while (!found && getline(&line, &capacity, maps) > 0) {
-		const char *path = strchr(trim(line), '/');
-
-		if (path && strcmp(basename(path), name) == 0)
-			found = format_text("%s", path);
-	}
-	fclose(maps);
-	free(line);
-	free(maps_path);
-	return found;
+	return mapped_library(controller.pid, name);
 }

@@ -3,7 +3,7 @@
 #ifndef BERTH_CLI_TRY_EXAMPLE_H
 #define BERTH_CLI_TRY_EXAMPLE_H
 
-#include "cli/try/conf.h"
+#include "cli/slurm_conf.h"
 
 #define EXAMPLE_NAME "the built-in example"
 

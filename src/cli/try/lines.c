@@ -1,27 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "cli/try/lines.h"
 
-#include <err.h>
 #include <errno.h>
-#include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
-
-void fail_at(struct place place, const char *format, ...)
-{
-	char cause[1024];
-	va_list arguments;
-
-	va_start(arguments, format);
-	vsnprintf(cause, sizeof(cause), format, arguments);
-	va_end(arguments);
-	if (place.line)
-		errx(EXIT_FAILURE, "%s:%lu: %s", place.path, place.line, cause);
-	errx(EXIT_FAILURE, "%s: %s", place.path, cause);
-}
 
 bool lines_open(struct lines *lines, const char *path)
 {

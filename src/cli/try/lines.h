@@ -10,19 +10,11 @@
 
 #define MAX_LINE_BYTES (1 << 20)
 
-struct place {
-	const char *path;
-	unsigned long line; /* from 1; 0 stands for the whole file */
-};
-
 struct lines {
 	struct place place; /* of the last line read */
 	gzFile file;
 	char *buffer;
 };
-
-/* Prints "path:line: cause" and exits. */
-PRINTF_LIKE(2, 3) _Noreturn void fail_at(struct place place, const char *format, ...);
 
 /* Sets errno on failure. Places point to `path`, so it must outlive them. */
 bool lines_open(struct lines *lines, const char *path);

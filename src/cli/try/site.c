@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "cli/try/site.h"
 
+#include <err.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -139,12 +140,13 @@ static void check_topology(const struct conf *conf)
 void site_load(struct site *site, const char *path)
 {
 	const struct setting *plugin_dir, *scheduler;
+	struct berth_conf_error error;
 
 	*site = (struct site){ .name = path ? path : EXAMPLE_NAME };
-	if (path)
-		conf_read(&site->conf, path);
-	else
+	if (!path)
 		example_read(&site->conf);
+	else if (!conf_read(&site->conf, path, &error))
+		errx(EXIT_FAILURE, "%s", error.text);
 
 	plugin_dir = conf_find(&site->conf, "PluginDir");
 	if (plugin_dir)

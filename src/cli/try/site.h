@@ -3,7 +3,7 @@
 #ifndef BERTH_CLI_TRY_SITE_H
 #define BERTH_CLI_TRY_SITE_H
 
-#include "cli/try/conf.h"
+#include "cli/slurm_conf.h"
 
 #define MAX_NODES 65533 /* Slurm's own limit */
 

@@ -1,9 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The syntax of Slurm's configuration files: Key=Value pairs, comments and Include lines. */
-#ifndef BERTH_CLI_TRY_CONF_H
-#define BERTH_CLI_TRY_CONF_H
+/* A site's slurm.conf, gres.conf and topology.conf, with their Include lines followed. */
+#ifndef BERTH_CLI_SLURM_CONF_H
+#define BERTH_CLI_SLURM_CONF_H
 
-#include "cli/try/lines.h"
+#include "berth/conf.h"
+#include "cli/support.h"
 
 enum conf_file {
 	SLURM_CONF,
@@ -35,9 +36,9 @@ struct conf {
 };
 
 /* Reads a slurm.conf, and the gres.conf and topology.conf beside it if there are any. */
-void conf_read(struct conf *conf, const char *path);
+bool conf_read(struct conf *conf, const char *path, struct berth_conf_error *error);
 
-/* Adds a line that has no comment and no Include. */
+/* Adds a line that has no Include. */
 void conf_add_line(struct conf *conf, enum conf_file file, struct place place, const char *text);
 
 /* The last global setting with this key, or NULL. */

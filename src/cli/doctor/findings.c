@@ -1,0 +1,103 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Records what the checks find, and prints it. */
+#include <err.h>
+#include <jansson.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "cli/doctor/doctor.h"
+
+static const char *const verdict_names[] = { "ok", "fault", "skipped" };
+
+#define FORMAT_INTO(text, format)                            \
+	do {                                                 \
+		va_list arguments;                           \
+		va_start(arguments, format);                 \
+		if (vasprintf(text, format, arguments) < 0)  \
+			errx(EXIT_FAILURE, "out of memory"); \
+		va_end(arguments);                           \
+	} while (0)
+
+/* Returns the place for its text. */
+static char **add_finding(struct doctor *doctor, enum verdict verdict)
+{
+	struct finding *finding = APPEND(doctor->findings, doctor->nfindings);
+
+	finding->check = doctor->check;
+	finding->verdict = verdict;
+	return &finding->text;
+}
+
+void found_good(struct doctor *doctor, const char *format, ...)
+{
+	FORMAT_INTO(add_finding(doctor, GOOD), format);
+}
+
+void found_skipped(struct doctor *doctor, const char *format, ...)
+{
+	FORMAT_INTO(add_finding(doctor, SKIPPED), format);
+}
+
+void found_fault(struct doctor *doctor, const char *format, ...)
+{
+	FORMAT_INTO(add_finding(doctor, FAULT), format);
+}
+
+void suggest_fix(struct doctor *doctor, const char *format, ...)
+{
+	FORMAT_INTO(&doctor->findings[doctor->nfindings - 1].fix, format);
+}
+
+void found_bad_file(struct doctor *doctor, const struct berth_conf_error *error)
+{
+	found_fault(doctor, "%s", error->text);
+	suggest_fix(doctor, "correct the file, then run 'scontrol reconfigure'");
+}
+
+size_t count_faults(const struct doctor *doctor)
+{
+	size_t faults = 0;
+
+	for (size_t i = 0; i < doctor->nfindings; i++)
+		faults += doctor->findings[i].verdict == FAULT;
+	return faults;
+}
+
+void print_findings_as_text(const struct doctor *doctor)
+{
+	size_t faults = count_faults(doctor);
+
+	for (size_t i = 0; i < doctor->nfindings; i++) {
+		const struct finding *finding = &doctor->findings[i];
+
+		printf("%-8s %-11s %s\n",
+		       finding->verdict == FAULT ? "FAULT" : verdict_names[finding->verdict],
+		       finding->check, finding->text);
+		if (finding->fix)
+			printf("%-8s %-11s %s\n", "", "fix:", finding->fix);
+	}
+	printf("\n%zu fault%s.\n", faults, faults == 1 ? "" : "s");
+}
+
+void print_findings_as_json(const struct doctor *doctor)
+{
+	json_t *findings = json_array(), *report;
+
+	for (size_t i = 0; i < doctor->nfindings; i++) {
+		const struct finding *finding = &doctor->findings[i];
+		json_t *entry = json_pack("{s:s, s:s, s:s, s:s?}", "check", finding->check,
+					  "verdict", verdict_names[finding->verdict], "text",
+					  finding->text, "fix", finding->fix);
+
+		if (json_array_append_new(findings, entry) != 0)
+			errx(EXIT_FAILURE, "cannot write JSON, since this is not UTF-8: %s",
+			     finding->text);
+	}
+	report = allocated(json_pack("{s:s, s:s, s:I, s:o}", "berth", BERTH_VERSION, "slurm",
+				     BERTH_SLURM_VERSION, "faults",
+				     (json_int_t)count_faults(doctor), "findings", findings));
+	json_dumpf(report, stdout, JSON_INDENT(2));
+	putchar('\n');
+	json_decref(report);
+}

@@ -1,0 +1,76 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "cli/doctor/identity.h"
+
+#include <fcntl.h>
+#include <link.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include <slurm/slurm_version.h>
+
+#define BERTH_NAME_START "Berth"
+
+static bool read_at(int file, size_t offset, void *data, size_t size)
+{
+	return pread(file, data, size, (off_t)offset) == (ssize_t)size;
+}
+
+static bool read_section(int file, size_t index, ElfW(Shdr) * section)
+{
+	ElfW(Ehdr) header;
+
+	return read_at(file, 0, &header, sizeof(header)) &&
+	       memcmp(header.e_ident, ELFMAG, SELFMAG) == 0 && index < header.e_shnum &&
+	       read_at(file, header.e_shoff + index * sizeof(*section), section, sizeof(*section));
+}
+
+static bool find_symbols(int file, ElfW(Shdr) * section)
+{
+	for (size_t i = 0; read_section(file, i, section); i++)
+		if (section->sh_type == SHT_DYNSYM)
+			return true;
+	return false;
+}
+
+/* The first `size` bytes of an exported variable. */
+static bool read_variable(int file, const char *name, void *value, size_t size)
+{
+	ElfW(Shdr) symbols, names, home;
+	ElfW(Sym) symbol;
+	char found[32];
+
+	if (!find_symbols(file, &symbols) || !read_section(file, symbols.sh_link, &names))
+		return false;
+	for (size_t at = 0; at < symbols.sh_size; at += sizeof(symbol)) {
+		if (!read_at(file, symbols.sh_offset + at, &symbol, sizeof(symbol)) ||
+		    !read_at(file, names.sh_offset + symbol.st_name, found, sizeof(found)))
+			return false;
+		if (strncmp(found, name, sizeof(found)) == 0)
+			return read_section(file, symbol.st_shndx, &home) &&
+			       read_at(file, home.sh_offset + symbol.st_value - home.sh_addr, value,
+				       size);
+	}
+	return false;
+}
+
+struct identity identify_plugin(const char *path)
+{
+	struct identity identity = { 0 };
+	char name[sizeof(BERTH_NAME_START)] = "";
+	int file = open(path, O_RDONLY | O_CLOEXEC);
+	uint32_t version;
+
+	if (file < 0)
+		return identity;
+	if (read_variable(file, "plugin_version", &version, sizeof(version)) &&
+	    read_variable(file, "plugin_name", name, sizeof(name) - 1)) {
+		identity.is_plugin = true;
+		identity.is_berth = strcmp(name, BERTH_NAME_START) == 0;
+		snprintf(identity.slurm_version, sizeof(identity.slurm_version), "%u.%02u.%u",
+			 SLURM_VERSION_MAJOR(version), SLURM_VERSION_MINOR(version),
+			 SLURM_VERSION_MICRO(version));
+	}
+	close(file);
+	return identity;
+}

@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Whose a plugin is, and for which Slurm it was built. */
+#ifndef BERTH_CLI_DOCTOR_IDENTITY_H
+#define BERTH_CLI_DOCTOR_IDENTITY_H
+
+#include <stdbool.h>
+
+struct identity {
+	bool is_plugin; /* if not, the rest is empty */
+	bool is_berth;
+	char slurm_version[16];
+};
+
+/* Reads the file's symbols. Loading it would run its code, and may fail outside slurmctld. */
+struct identity identify_plugin(const char *path);
+
+#endif

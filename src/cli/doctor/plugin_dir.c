@@ -1,0 +1,200 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Checks that SelectType and PluginDir lead Slurm to a Berth that it will accept. */
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <slurm/slurm_version.h>
+
+#include "cli/doctor/doctor.h"
+#include "cli/doctor/identity.h"
+
+#define EVERY_HOST_LOADS_SELECT (SLURM_VERSION_NUMBER < SLURM_VERSION_NUM(25, 5, 0))
+#define THEN_RESTART ", then restart slurmctld"
+
+static const struct form {
+	const char *select_type;
+	const char *folder;
+} forms[] = {
+	{ "cons_tres", "/lib/berth/cons" },
+	{ "berth_cons_tres", "/lib/berth/named" },
+	{ "berth_torus", "/lib/berth/torus" },
+	{ "berth_alps", "/lib/berth/alps" },
+};
+
+struct search {
+	const struct form *form;
+	char **folders; /* of PluginDir, in order */
+	size_t nfolders;
+	const char *slurms_folder;
+	const char *berths_folder;
+	struct identity slurm;
+};
+
+static const struct form *selected_form(const struct doctor *doctor)
+{
+	for (size_t i = 0; i < COUNT_OF(forms); i++)
+		if (is_selected(doctor, forms[i].select_type))
+			return &forms[i];
+	return NULL;
+}
+
+static const struct form *form_of_folder(const char *folder)
+{
+	for (size_t i = 0; i < COUNT_OF(forms); i++) {
+		const char *tail = strstr(folder, forms[i].folder);
+
+		if (tail && tail[strlen(forms[i].folder)] == '\0')
+			return &forms[i];
+	}
+	return NULL;
+}
+
+static struct identity identify_in(const char *folder, const char *select_type)
+{
+	char *path = format_text("%s/select_%s.so", folder, select_type);
+	struct identity identity = identify_plugin(path);
+
+	free(path);
+	return identity;
+}
+
+static void survey_folders(struct search *search, char *plugin_dir)
+{
+	for (char *folder; (folder = strsep(&plugin_dir, ":"));) {
+		size_t length = strlen(folder);
+		struct identity linear;
+
+		if (length == 0)
+			continue;
+		while (length > 1 && folder[length - 1] == '/')
+			folder[--length] = '\0';
+		*APPEND(search->folders, search->nfolders) = folder;
+
+		/* Berth has no select/linear, so that marks Slurm's own folder and version. */
+		linear = identify_in(folder, "linear");
+		if (!search->slurms_folder && linear.is_plugin) {
+			search->slurms_folder = folder;
+			search->slurm = linear;
+		}
+		if (!search->berths_folder &&
+		    (form_of_folder(folder) == search->form ||
+		     identify_in(folder, search->form->select_type).is_berth))
+			search->berths_folder = folder;
+	}
+}
+
+/* The line with Berth's folder first, the site's other folders kept, and Slurm's present. */
+static void suggest_line(struct doctor *doctor, const struct search *search)
+{
+	const char *first = search->berths_folder;
+	char *line = first ? format_text("%s", first)
+			   : format_text("%s%s", install_prefix(), search->form->folder);
+
+	for (size_t i = 0; i < search->nfolders; i++)
+		if (search->folders[i] != first && !form_of_folder(search->folders[i]))
+			append_item(&line, ":", search->folders[i]);
+	if (!search->slurms_folder && !strstr(line, BERTH_SLURM_PLUGIN_DIR))
+		append_item(&line, ":", BERTH_SLURM_PLUGIN_DIR);
+	suggest_fix(doctor, "set PluginDir=%s in slurm.conf" THEN_RESTART, line);
+	free(line);
+}
+
+static void check_folders_exist(struct doctor *doctor, const struct search *search)
+{
+	for (size_t i = 0; i < search->nfolders; i++) {
+		const char *folder = search->folders[i];
+		struct stat status;
+		int cause = stat(folder, &status) != 0 ? errno
+			    : S_ISDIR(status.st_mode)  ? 0
+						       : ENOTDIR;
+
+		if (!cause)
+			continue;
+		found_fault(doctor, "%s: %s; every Slurm command on this host will fail", folder,
+			    strerror(cause));
+		suggest_fix(doctor, "mkdir -p '%s', on every host that reads slurm.conf", folder);
+	}
+}
+
+/* What is wrong with the list as written, or NULL. */
+static const char *flaw_of_order(const struct search *search)
+{
+	bool past_berth = false;
+
+	if (!search->berths_folder)
+		return "none of the folders is Berth's for this SelectType";
+	if (!search->slurms_folder)
+		return "none of the folders has Slurm's own plugins";
+	for (size_t i = 0; i < search->nfolders; i++) {
+		const char *folder = search->folders[i];
+
+		if (folder == search->berths_folder)
+			past_berth = true;
+		else if (form_of_folder(folder))
+			return "more than one of the folders is Berth's";
+		else if (!past_berth && identify_in(folder, "cons_tres").is_plugin)
+			return "Berth's folder must come before Slurm's own";
+	}
+	return NULL;
+}
+
+static void check_version(struct doctor *doctor, const struct search *search)
+{
+	const char *folder = search->berths_folder, *type = search->form->select_type;
+	const char *wanted = search->slurm.slurm_version;
+	struct identity berth = identify_in(folder, type);
+	bool is_drop_in = search->form == &forms[0];
+
+	doctor->check = "version";
+	if (berth.is_berth && strcmp(berth.slurm_version, wanted) == 0) {
+		found_good(doctor, "%s/select_%s.so was built for this Slurm, %s", folder, type,
+			   wanted);
+		return;
+	}
+	if (berth.is_berth) {
+		found_fault(doctor,
+			    "%s/select_%s.so was built for Slurm %s, but Slurm is %s and %s",
+			    folder, type, berth.slurm_version, wanted,
+			    is_drop_in ? "passes over it to stock" : "refuses it");
+	} else if (doctor->is_controller || (!is_drop_in && EVERY_HOST_LOADS_SELECT)) {
+		found_fault(doctor, "%s has no readable select_%s.so of Berth's", folder, type);
+	} else {
+		found_skipped(doctor, "%s has no plugin; only a controller needs it", folder);
+		return;
+	}
+	suggest_fix(doctor, "install a Berth built for Slurm %s" THEN_RESTART, wanted);
+}
+
+void check_plugin_dir(struct doctor *doctor)
+{
+	const struct setting *setting = conf_find(&doctor->conf, "PluginDir");
+	struct search search = { .form = selected_form(doctor) };
+	char *plugin_dir = format_text("%s", setting ? setting->value : BERTH_SLURM_PLUGIN_DIR);
+	const char *flaw;
+
+	if (!search.form) {
+		found_fault(doctor, "SelectType is select/%s, which Berth does not provide",
+			    doctor->select_type);
+		suggest_fix(doctor, "drain the cluster, set SelectType=select/cons_tres in "
+				    "slurm.conf, and restart every daemon");
+		search.form = &forms[0];
+	}
+	survey_folders(&search, plugin_dir);
+	check_folders_exist(doctor, &search);
+
+	flaw = flaw_of_order(&search);
+	if (flaw) {
+		found_fault(doctor, "%s",
+			    setting ? flaw : "it is not set, so Slurm cannot see Berth");
+		suggest_line(doctor, &search);
+	} else {
+		found_good(doctor, "%s comes before Slurm's own folder", search.berths_folder);
+	}
+	if (search.berths_folder && search.slurms_folder)
+		check_version(doctor, &search);
+	free(search.folders);
+	free(plugin_dir);
+}
