@@ -26,7 +26,7 @@ check_PROGRAMS =
 noinst_HEADERS =
 pkginclude_HEADERS =
 CLEANFILES = $(EXTRA_PROGRAMS)
-EXTRA_DIST = scripts
+EXTRA_DIST = berth.spec debian scripts
 EXTRA_PROGRAMS =
 TESTS =
 
@@ -60,11 +60,17 @@ include src/cli/local.mk
 include tests/unit/local.mk
 include tests/bench/local.mk
 include tests/cluster/local.mk
+include tests/package/local.mk
+include doc/local.mk
 
 AM_DISTCHECK_CONFIGURE_FLAGS = PYTEST=true
 if HAVE_SLURM
 AM_DISTCHECK_CONFIGURE_FLAGS += --with-slurm-build='$(SLURM_BUILD)'
 endif
+
+dist-hook:
+	grep -qx 'Version: $(VERSION)' '$(distdir)/berth.spec'
+	head -n 1 '$(distdir)/debian/changelog' | grep -qF '($(VERSION))'
 
 # For scripts/lint: flags with which any file of the project compiles, one a line.
 print-tidy-flags:

@@ -25,6 +25,9 @@ PKG_CHECK_MODULES([ZLIB], [zlib])
 PKG_CHECK_MODULES([CHECK], [check >= 0.13], [have_check=yes], [have_check=no])
 AM_CONDITIONAL([HAVE_CHECK], [test "$have_check" = yes])
 
+# Only a clone needs it: the tarball has the man pages.
+AM_MISSING_PROG([SCDOC], [scdoc])
+
 AC_ARG_VAR([PYTEST], [the command that runs the cluster tests])
 AC_CHECK_PROGS([PYTEST], [pytest-3 pytest], [pytest])
 

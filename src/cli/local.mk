@@ -1,11 +1,18 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 
-EXTRA_DIST += doc/try.md
+EXTRA_DIST += src/cli/completion.bash
+CLEANFILES += src/cli/completions/berth
+
+completiondir = $(datadir)/bash-completion/completions
+
+src/cli/completions/berth: src/cli/completion.bash
+	$(AM_V_GEN)$(install_sh_DATA) $(srcdir)/src/cli/completion.bash $@
 
 trydir = $(plugindir)/try
 
 if HAVE_SLURM
 bin_PROGRAMS += berth
+completion_DATA = src/cli/completions/berth
 # Declared as a program, so that libtool installs no .la beside it.
 try_PROGRAMS = berth_loopback.so
 endif

@@ -65,6 +65,7 @@ static void survey_folders(struct search *search, char *plugin_dir)
 {
 	for (char *folder; (folder = strsep(&plugin_dir, ":"));) {
 		size_t length = strlen(folder);
+		const struct form *form;
 		struct identity linear;
 
 		if (length == 0)
@@ -79,9 +80,10 @@ static void survey_folders(struct search *search, char *plugin_dir)
 			search->slurms_folder = folder;
 			search->slurm = linear;
 		}
+		form = form_of_folder(folder);
 		if (!search->berths_folder &&
-		    (form_of_folder(folder) == search->form ||
-		     identify_in(folder, search->form->select_type).is_berth))
+		    (form ? form == search->form
+			  : identify_in(folder, search->form->select_type).is_berth))
 			search->berths_folder = folder;
 	}
 }

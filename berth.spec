@@ -1,0 +1,114 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+# rpmbuild -tb berth-VERSION.tar.gz --define 'slurm_build DIR'
+# DIR is the folder in which the source of the installed Slurm was configured.
+
+%{!?slurm_package: %global slurm_package slurm}
+%{!?slurm_release: %global slurm_release %(rpm -q --qf '%%{VERSION}-%%{RELEASE}' %{slurm_package} | grep -v ' ' || echo unknown)}
+%global plugindir %{_prefix}/lib/berth
+
+# Slurm's commands load the plugins too, and lack the controller's functions.
+%undefine _hardened_build
+%undefine _strict_symbol_defs_build
+%global __provides_exclude_from ^%{plugindir}/
+
+Name: berth
+Version: 0.1.0
+Release: 1.slurm%(echo '%{slurm_release}' | tr - .)
+Summary: Select plugins for Slurm: the command and the manual
+License: GPL-2.0-or-later
+Packager: Berth maintainers <maintainers@users.noreply.project.example>
+Source0: berth-%{version}.tar.gz
+
+BuildRequires: gcc make
+BuildRequires: pkgconfig(check) pkgconfig(expat) pkgconfig(jansson) pkgconfig(zlib)
+BuildRequires: %{slurm_package}-devel = %{slurm_release}
+BuildRequires: %{slurm_package}-slurmctld = %{slurm_release}
+Requires: berth-plugins%{?_isa} = %{version}-%{release}
+
+%description
+Berth is a suite of select plugins for an unmodified Slurm. The berth command
+compares them with stock on a private copy of a cluster, and checks an
+installation.
+
+%package plugins
+Summary: Select plugins for Slurm
+Requires: %{slurm_package}%{?_isa} = %{slurm_release}
+
+%description plugins
+Berth's plugins for one exact version of Slurm. They do nothing until PluginDir
+in slurm.conf names their folder. Removing the package leaves the folders,
+because Slurm cannot run without every folder of PluginDir.
+
+%package alps
+Summary: Select plugin for Slurm on Cray ALPS
+Requires: berth-plugins%{?_isa} = %{version}-%{release}
+
+%description alps
+This plugin mirrors each of Slurm's allocations as a Cray ALPS reservation.
+
+%package libs
+Summary: Library that places jobs on the nodes of a cluster
+
+%description libs
+The logic of Berth's select plugins, with no Slurm in it.
+
+%package devel
+Summary: Headers of libberth
+Requires: berth-libs%{?_isa} = %{version}-%{release}
+
+%description devel
+The headers and the pkg-config file of libberth.
+
+%prep
+%{!?slurm_build: %{error:name Slurm's configured source with --define 'slurm_build DIR'}}
+%autosetup
+
+%build
+%configure --with-slurm-build='%{slurm_build}'
+%make_build
+
+%check
+%make_build check-unit
+
+%install
+%make_install
+rm %{buildroot}%{_libdir}/*.la
+mkdir -p %{buildroot}%{plugindir}/cons %{buildroot}%{plugindir}/named \
+	%{buildroot}%{plugindir}/torus %{buildroot}%{plugindir}/alps
+
+# rpm never removes a folder that holds a file of no package's.
+%post plugins
+for plugin in cons named torus alps; do
+	echo 'While PluginDir in slurm.conf names this folder, Slurm cannot run without it.' \
+		>"%{plugindir}/$plugin/KEEP-THIS-FOLDER"
+done
+
+%post libs -p /sbin/ldconfig
+%postun libs -p /sbin/ldconfig
+
+%files
+%{_bindir}/*
+%{plugindir}/try/
+%{_datadir}/bash-completion/
+%{_datadir}/doc/berth/
+%{_mandir}/man*/*
+
+%files plugins
+%license COPYING
+%dir %{plugindir}
+%dir %{plugindir}/alps
+%{plugindir}/cons/
+%{plugindir}/named/
+%{plugindir}/torus/
+
+%files alps
+%{plugindir}/alps/
+
+%files libs
+%license COPYING
+%{_libdir}/libberth.so.*
+
+%files devel
+%{_includedir}/berth/
+%{_libdir}/libberth.so
+%{_libdir}/pkgconfig/berth.pc

@@ -1,0 +1,77 @@
+berth(1)
+
+; SPDX-License-Identifier: GPL-2.0-or-later
+
+# NAME
+
+berth - try, check and inspect Berth's select plugins for Slurm
+
+# SYNOPSIS
+
+*berth* _command_ [_argument_...]
+
+*berth* [_command_] *--help* | *--version*
+
+# DESCRIPTION
+
+Berth is a suite of select plugins for an unmodified Slurm. *berth* is the command that goes with
+them. It is built for one version of Slurm, which *--version* names.
+
+# COMMANDS
+
+## try [SLURM_CONF] [--jobs FILE] [--json]
+
+Starts a private *slurmctld*(8) with stock select/cons_tres and then with Berth, gives both the same
+jobs, and prints the results side by side, followed by the steps that switch Berth on. It takes about
+a minute, needs no root, and contacts no other host, so a production _slurm.conf_ is safe to name.
+It needs *slurmctld* and *munged* to be installed.
+
+_SLURM_CONF_
+	The cluster to copy. By default, an example of 1,024 nodes.
+
+*--jobs* _FILE_
+	The output of *sacct --parsable2* with its header, or a log in the Standard Workload Format,
+	gzipped or not. By default, jobs are made up to suit the nodes.
+
+*--json*
+	Print the result as one JSON object.
+
+## doctor [SLURM_CONF] [--json]
+
+Checks this host, and changes nothing: that the configuration files parse, that every folder of
+*PluginDir* exists and that Berth's comes first, that the plugin was built for the installed Slurm,
+and that the running controller has loaded it. Each fault comes with its fix. On a controller's host,
+run it as root.
+
+_SLURM_CONF_
+	By default *$SLURM_CONF*, or else the first that exists of _/etc/slurm/slurm.conf_,
+	_etc/slurm.conf_ under Slurm's prefix, and _/run/slurm/conf/slurm.conf_.
+
+*--json*
+	Print the findings as one JSON object.
+
+# EXIT STATUS
+
+*0*
+	Success.
+
+*1*
+	The command failed, or *doctor* found a fault.
+
+*2*
+	The command line is wrong.
+
+# FILES
+
+_PREFIX_ is the folder that holds _bin/berth_: _/usr_ for a package, and by default _/usr/local_
+otherwise.
+
+_PREFIX/lib/berth/_
+	The plugins, each in a folder of its own.
+
+_PREFIX/share/doc/berth/_
+	The manual. It begins at _install.md_.
+
+# SEE ALSO
+
+*berth.conf*(5), *berth-cons*(7), *slurm.conf*(5)
