@@ -5,6 +5,9 @@
 /* Further nodes to try when offers that add up cannot be settled. */
 #define EXTRA_NODES 4
 
+/* States of node to give up on when even that fails. */
+#define MOST_DROPPED 8
+
 static bool pick_required(struct berth_search *search)
 {
 	const uint64_t *required = search->request->required;
@@ -72,22 +75,66 @@ static bool try_need(struct berth_search *search, const struct berth_need *need)
 	return true;
 }
 
-static bool choose_for(struct berth_search *search, struct berth_need need)
+/* Notes in *suspect the state of a node that could not take its part, if one is known. */
+static bool settle(struct berth_search *search, const struct berth_state **suspect)
 {
-	search->roomy = false;
+	search->culprit = UINT32_MAX;
+	if (berth_settle(search))
+		return true;
+	if (search->culprit != UINT32_MAX)
+		*suspect = search->scratch->picks[search->culprit].state;
+	return false;
+}
+
+static bool choose_once(struct berth_search *search, struct berth_need need,
+			const struct berth_state **suspect)
+{
+	search->order = BERTH_BY_PREFERENCE;
 	if (!try_need(search, &need))
 		return false;
-	if (berth_settle(search))
+	if (settle(search, suspect))
 		return true;
 
 	/* An offer may promise its most tasks and its most GRES, yet not hold both. */
-	search->roomy = true;
+	search->order = BERTH_BY_SHORTFALL;
 	for (int extra = 0; extra <= EXTRA_NODES && try_need(search, &need); extra++) {
-		if (berth_settle(search))
+		if (settle(search, suspect))
 			return true;
 		if (search->pick_count >= berth_min(need.max_nodes, search->pooled.nodes))
 			break;
 		need.wanted_nodes = berth_min(search->pick_count + (1U << extra), need.max_nodes);
+	}
+	return false;
+}
+
+/* Takes the nodes in one state out of the pool, but for required ones. False if there are none. */
+static bool drop_state(struct berth_search *search, const struct berth_state *state)
+{
+	const uint64_t *required = search->request->required;
+	int64_t before = search->pooled.nodes;
+
+	for (uint32_t i = 0; i < search->pool_size; i++) {
+		struct berth_bunch *bunch = &search->scratch->pool[i];
+		uint64_t nodes = bunch->nodes & ~(required ? required[bunch->word] : 0);
+
+		if (bunch->state != state)
+			continue;
+		bunch->nodes &= ~nodes;
+		berth_amount_add(&search->pooled, &bunch->offer, -__builtin_popcountll(nodes));
+	}
+	return search->pooled.nodes < before;
+}
+
+/* A node that cannot take its part must not keep the job from others that can. */
+static bool choose_for(struct berth_search *search, struct berth_need need)
+{
+	for (int dropped = 0; dropped <= MOST_DROPPED; dropped++) {
+		const struct berth_state *suspect = NULL;
+
+		if (choose_once(search, need, &suspect))
+			return true;
+		if (!suspect || !drop_state(search, suspect))
+			break;
 	}
 	return false;
 }

@@ -23,6 +23,7 @@ static bool make_scratch(struct berth_cluster *cluster)
 	scratch->candidates = calloc(NODE_SETS * words + 1, sizeof(uint64_t));
 	scratch->fit.sockets = calloc(cluster->most.sockets + 1, sizeof(struct berth_socket));
 	scratch->fit.whole = berth_bits_create(cluster->most.cores + 1);
+	scratch->fit.slots = calloc(cluster->most.slots + 1, sizeof(uint64_t));
 	scratch->pool = malloc(nodes * sizeof(*scratch->pool));
 	scratch->heap = malloc(nodes * sizeof(struct berth_bunch *));
 	scratch->picks = malloc(2 * nodes * sizeof(*scratch->picks));
@@ -31,8 +32,8 @@ static bool make_scratch(struct berth_cluster *cluster)
 	scratch->shares = malloc(nodes * sizeof(*scratch->shares));
 	scratch->details = malloc(details * sizeof(*scratch->details));
 	if (!scratch->candidates || !scratch->fit.sockets || !scratch->fit.whole ||
-	    !scratch->pool || !scratch->heap || !scratch->picks || !scratch->numbers ||
-	    !scratch->hands || !scratch->shares || !scratch->details)
+	    !scratch->fit.slots || !scratch->pool || !scratch->heap || !scratch->picks ||
+	    !scratch->numbers || !scratch->hands || !scratch->shares || !scratch->details)
 		return false;
 	scratch->waiting = scratch->candidates + words;
 	scratch->chosen = scratch->waiting + words;
@@ -50,6 +51,7 @@ static void free_scratch(struct berth_scratch *scratch)
 	free(scratch->candidates);
 	free(scratch->fit.sockets);
 	free(scratch->fit.whole);
+	free(scratch->fit.slots);
 	free(scratch->pool);
 	free(scratch->heap);
 	free(scratch->picks);

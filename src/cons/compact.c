@@ -233,6 +233,23 @@ static bool fill_lowest_unit(const struct quest *quest)
 	return false;
 }
 
+/* The pool's order within a word depends on the cluster's past, and a choice must not. */
+static void order_within_words(const struct berth_search *search)
+{
+	struct berth_bunch *pool = search->scratch->pool;
+
+	for (uint32_t i = 1; i < search->pool_size; i++) {
+		struct berth_bunch bunch = pool[i];
+		uint32_t place = i;
+
+		for (; place && pool[place - 1].word == bunch.word &&
+		       pool[place - 1].nodes > bunch.nodes;
+		     place--)
+			pool[place] = pool[place - 1];
+		pool[place] = bunch;
+	}
+}
+
 /* On a dragonfly, a job that is too large for one leaf does best on as many as possible. */
 static bool fill_round_robin(struct quest *quest)
 {
@@ -242,6 +259,7 @@ static bool fill_round_robin(struct quest *quest)
 	uint32_t round = 0;
 	bool more = true;
 
+	order_within_words(search);
 	for (; more; round++) {
 		more = false;
 		for (uint32_t i = 0; i < search->pool_size; i++) {

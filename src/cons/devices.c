@@ -20,8 +20,9 @@ static uint64_t spare_in(const struct picker *picker, uint32_t slot, uint32_t pl
 	uint32_t home = berth_home(fit, &fit->node->slots[slot]);
 	bool there = place == ANYWHERE || home == place ||
 		     (place == ANY_USED_SOCKET && home != BERTH_NONE && fit->sockets[home].taken);
+	uint32_t twin = fit->node->slots[slot].twin;
 
-	if (!there)
+	if (!there || (twin != BERTH_NONE && picker->claim->slots[twin]))
 		return 0;
 	return berth_less(berth_spare(fit, picker->claim->want, slot), picker->claim->slots[slot]);
 }
@@ -114,15 +115,15 @@ static void take_by_socket(struct picker *picker)
 	uint32_t cores = 0;
 
 	/* First the devices without which a socket's cores would be forbidden. */
+	for (uint32_t s = 0; enforced && s < fit->node->sockets; s++)
+		top_up(picker, s, fit->sockets[s].taken > 0);
 	for (uint32_t s = 0; s < fit->node->sockets; s++) {
 		const struct berth_socket *socket = &fit->sockets[s];
 		uint64_t kept = berth_min(socket->taken, socket->kept);
 
 		cores += socket->taken;
-		top_up(picker, s,
-		       kept && fit->node->cores_per_gpu
-			       ? berth_divide_up(kept, fit->node->cores_per_gpu)
-			       : enforced && socket->taken);
+		if (kept && fit->node->cores_per_gpu)
+			top_up(picker, s, berth_divide_up(kept, fit->node->cores_per_gpu));
 	}
 	for (uint32_t s = 0; cores && s < fit->node->sockets; s++)
 		top_up(picker, s, due_on(picker, &fit->sockets[s], cores));
@@ -148,18 +149,15 @@ static bool shares_better(const struct picker *picker, uint32_t slot, uint32_t b
 	return spare < best_spare;
 }
 
-/* Takes from the best device with at least `least` to spare, a near one if there is any. */
-static bool share_out(struct picker *picker, uint64_t least, uint64_t most)
+/* Takes from the best device there with at least `least` to spare. */
+static bool share_from(struct picker *picker, uint32_t place, uint64_t least, uint64_t most)
 {
-	static const uint32_t places[] = { ANY_USED_SOCKET, BERTH_NONE, ANYWHERE };
-	size_t tries = picker->fit->demand->flags & BERTH_ENFORCE_BINDING ? 2 : 3;
 	uint32_t best = BERTH_NONE;
 
-	for (size_t i = 0; i < tries && best == BERTH_NONE; i++)
-		for (uint32_t slot = 0; slot < picker->fit->node->slot_count; slot++)
-			if (spare_in(picker, slot, places[i]) >= least &&
-			    (best == BERTH_NONE || shares_better(picker, slot, best)))
-				best = slot;
+	for (uint32_t slot = 0; slot < picker->fit->node->slot_count; slot++)
+		if (spare_in(picker, slot, place) >= least &&
+		    (best == BERTH_NONE || shares_better(picker, slot, best)))
+			best = slot;
 	if (best == BERTH_NONE)
 		return false;
 	most = berth_min(most, spare_in(picker, best, ANYWHERE));
@@ -168,16 +166,29 @@ static bool share_out(struct picker *picker, uint64_t least, uint64_t most)
 	return true;
 }
 
+static bool share_out(struct picker *picker, uint64_t least, uint64_t most)
+{
+	return share_from(picker, ANY_USED_SOCKET, least, most) ||
+	       share_from(picker, BERTH_NONE, least, most) ||
+	       (!berth_binds(picker->fit->demand) && share_from(picker, ANYWHERE, least, most));
+}
+
 static bool take_shares(struct picker *picker, bool may_span)
 {
 	const struct berth_want *want = picker->claim->want;
 	bool by_task = may_span && want->basis == BERTH_PER_TASK;
+	const struct berth_fit *fit = picker->fit;
+	uint64_t unit = by_task ? want->each : 1;
 
-	if (!by_task && share_out(picker, picker->left, picker->left))
+	/* Each socket that the job is bound to must have some. */
+	if (may_span && berth_binds(fit->demand) && fit->bound_sockets > 1)
+		for (uint32_t s = 0; s < fit->node->sockets && picker->left; s++)
+			if (fit->sockets[s].taken)
+				share_from(picker, s, unit, unit);
+	if (!by_task && picker->left && share_out(picker, picker->left, picker->left))
 		return true;
 	while (may_span && picker->left)
-		if (!share_out(picker, by_task ? want->each : 1,
-			       by_task ? want->each : picker->left))
+		if (!share_out(picker, unit, by_task ? unit : picker->left))
 			return false;
 	return !picker->left;
 }
@@ -198,7 +209,7 @@ bool berth_take_devices(const struct berth_fit *fit, const struct berth_claim *c
 		take_by_socket(&picker);
 	take(&picker, BERTH_NONE, picker.left);
 	take(&picker, ANY_USED_SOCKET, picker.left);
-	if (!(flags & BERTH_ENFORCE_BINDING) || flags & BERTH_WHOLE_NODE)
+	if (!berth_binds(fit->demand))
 		take(&picker, ANYWHERE, picker.left);
 	return !picker.left;
 }

@@ -28,6 +28,7 @@ struct berth_fit {
 	const struct berth_node *node;
 	struct berth_socket *sockets;
 	uint64_t *whole;     /* for a whole-node job: the cores that it gets */
+	uint64_t *slots;     /* for a placing that is only a trial */
 	uint64_t memory;     /* free */
 	uint32_t threads;    /* CPUs of a core that the job can use */
 	uint32_t task_cores; /* cores of each task, if tasks do not share cores; else 0 */
@@ -37,6 +38,20 @@ struct berth_fit {
 	uint32_t bound_sockets;	     /* 0 if no device is tied to any */
 	uint64_t gres[BERTH_MAX_GRES];
 };
+
+/* A job that has the whole node has the cores beside every device. */
+static inline bool berth_binds(const struct berth_demand *demand)
+{
+	return (demand->flags & (BERTH_ENFORCE_BINDING | BERTH_WHOLE_NODE)) ==
+	       BERTH_ENFORCE_BINDING;
+}
+
+/* Whether the devices that a job gets on a node decide which cores it may have there. */
+static inline bool berth_devices_decide(const struct berth_demand *demand,
+					const struct berth_kind *kind)
+{
+	return demand->flags & BERTH_ENFORCE_BINDING || kind->kept;
+}
 
 /* fit.c: false means that the node is of no use. */
 bool berth_fit_cpus(struct berth_fit *fit, const struct berth_shape *shape,

@@ -124,9 +124,12 @@ static uint64_t usable(struct berth_fit *fit, const struct berth_want *want,
 }
 
 /* Binds the sockets with the most cores until they hold `count`, and `cores` too if they can. */
-static void bind(struct berth_fit *fit, const struct supply *supply, uint64_t count, uint64_t cores)
+static void bind(struct berth_fit *fit, const struct berth_want *want, const struct supply *supply,
+		 uint64_t count, uint64_t cores)
 {
-	uint64_t devices = supply->one_device ? 1 : count;
+	bool by_unit = want->basis == BERTH_PER_SOCKET ||
+		       (supply->shared && want->basis == BERTH_PER_TASK);
+	uint64_t devices = supply->one_device ? 1 : count / (by_unit ? want->each : 1);
 	uint64_t held = 0;
 
 	for (uint64_t bound = 0; held < count || (cores && bound < devices); bound++) {
@@ -149,25 +152,66 @@ static void bind(struct berth_fit *fit, const struct supply *supply, uint64_t co
 	}
 }
 
+/* The most devices that the job could have beside one socket. */
+static uint64_t devices_on(const struct berth_fit *fit, uint32_t socket)
+{
+	uint64_t sum = 0;
+
+	for (uint32_t w = 0; w < fit->shape->outline.want_count; w++) {
+		const struct berth_want *want = &fit->shape->wants[w];
+		uint64_t count = 0;
+
+		for (uint32_t i = 0; i < fit->node->slot_count; i++)
+			count += berth_spare(fit, want, i) &&
+				 (fit->node->slots[i].first_socket == BERTH_NONE ||
+				  berth_home(fit, &fit->node->slots[i]) == socket);
+		sum += want->basis == BERTH_PER_SOCKET ? berth_min(count, want->each) : count;
+	}
+	return sum;
+}
+
 /* Each of the job's GPUs unlocks a few restricted cores, beside it where it has a place. */
 static void ration_kept_cores(struct berth_fit *fit, uint64_t gpus)
 {
-	uint64_t ration = berth_times(gpus, fit->node->cores_per_gpu);
+	uint64_t each = fit->node->cores_per_gpu;
+	uint64_t ration = berth_times(gpus, each);
+	/* Under enforced binding, each of the job's sockets needs one of the GPUs. */
+	uint64_t waiting = fit->demand->flags & BERTH_ENFORCE_BINDING ? fit->bound_sockets : 0;
 
 	for (uint32_t s = 0; s < fit->node->sockets; s++) {
 		struct berth_socket *socket = &fit->sockets[s];
 		uint32_t general = berth_state_general(fit->state)[s];
-		uint64_t here = 0;
+		uint64_t here = socket->bound ? devices_on(fit, s) : 0;
+		bool served = waiting && socket->bound;
 
-		for (uint32_t i = 0; i < fit->node->slot_count && socket->bound; i++)
-			for (uint32_t w = 0; w < fit->shape->outline.want_count; w++)
-				here += berth_spare(fit, &fit->shape->wants[w], i) &&
-					(fit->node->slots[i].first_socket == BERTH_NONE ||
-					 berth_home(fit, &fit->node->slots[i]) == s);
-		socket->kept =
-			berth_min(socket->kept, berth_min(ration, here * fit->node->cores_per_gpu));
+		waiting -= served;
+		socket->kept = berth_min(
+			socket->kept, berth_min(berth_less(ration, waiting * each), here * each));
 		socket->cores = berth_min(socket->cores, general + socket->kept);
-		ration -= socket->kept;
+		if (fit->demand->grain == BERTH_BY_SOCKET &&
+		    general + socket->kept < fit->node->cores_per_socket)
+			socket->cores = 0;
+		/* A GPU that has a place unlocks nothing elsewhere. */
+		uint64_t spent =
+			fit->bound_sockets && each
+				? each * berth_max(berth_divide_up(socket->kept, each), served)
+				: socket->kept;
+
+		ration = berth_less(ration, spent);
+	}
+}
+
+/* A socket must not be preferred for more restricted cores than the job can unlock. */
+static void cap_kept_cores(struct berth_fit *fit, uint64_t gpus)
+{
+	uint64_t most = berth_times(gpus, fit->node->cores_per_gpu);
+
+	for (uint32_t s = 0; s < fit->node->sockets; s++) {
+		struct berth_socket *socket = &fit->sockets[s];
+
+		socket->kept = berth_min(socket->kept, most);
+		socket->cores =
+			berth_min(socket->cores, berth_state_general(fit->state)[s] + socket->kept);
 	}
 }
 
@@ -228,12 +272,13 @@ static bool limit_tasks(struct berth_fit *fit, enum berth_reach reach)
 bool berth_fit_gres(struct berth_fit *fit, enum berth_reach reach, const uint64_t *limits)
 {
 	bool whole = fit->demand->flags & BERTH_WHOLE_NODE;
-	bool enforced = !whole && fit->demand->flags & BERTH_ENFORCE_BINDING;
+	bool enforced = berth_binds(fit->demand);
 	bool confined = enforced || (!whole && reach == BERTH_NEAR);
 	uint64_t cores =
 		berth_fit_cores_for(fit, fit->tasks,
 				    berth_max((uint64_t)fit->tasks * fit->demand->cpus_per_task,
 					      fit->demand->min_cpus));
+	bool rationed = fit->state->kind->kept && !whole && fit->demand->grain != BERTH_BY_SOCKET;
 	uint64_t gpus = 0;
 	struct budget left;
 
@@ -251,8 +296,10 @@ bool berth_fit_gres(struct berth_fit *fit, enum berth_reach reach, const uint64_
 		if (count < want->least)
 			return false;
 		fit->gres[w] = afford(&left, want, cpus_each, count);
+		if (rationed && fit->shape->outline.want_count == 1)
+			cap_kept_cores(fit, supply.shared ? 1 : fit->gres[w]);
 		if (supply.tied && supply.loose < (supply.one_device ? fit->gres[w] : 1))
-			bind(fit, &supply, fit->gres[w],
+			bind(fit, want, &supply, fit->gres[w],
 			     enforced && reach == BERTH_FULL ? cores : 0);
 		if (supply.gpus)
 			gpus += supply.shared ? 1 : fit->gres[w];

@@ -4,11 +4,18 @@
 #include "search.h"
 
 #define WHOLE_SHORTFALL 16384
+#define SINGLE_STEPS 64
 
 static uint32_t shortfall(uint64_t offered, uint64_t share)
 {
 	return offered >= share ? 0
 				: WHOLE_SHORTFALL - berth_times(offered, WHOLE_SHORTFALL) / share;
+}
+
+/* One at a time, unless the gap is so wide that this would stall. */
+static uint64_t step_down(uint64_t amount, uint64_t least)
+{
+	return amount - least > SINGLE_STEPS ? (amount - least) / 2 : 1;
 }
 
 static bool fit_within(struct berth_fit *fit, const struct berth_shape *shape,
@@ -18,12 +25,52 @@ static bool fit_within(struct berth_fit *fit, const struct berth_shape *shape,
 	       (!shape->outline.want_count || berth_fit_gres(fit, reach, NULL));
 }
 
+/*
+ * Where devices decide the cores, counts can promise more than a node can place.
+ * Lowers the tasks, and then the job's GRES, until a trial succeeds.
+ */
+static bool cut_to_placeable(struct berth_fit *fit)
+{
+	const struct berth_shape *shape = fit->shape;
+	const struct berth_state *state = fit->state;
+	uint32_t wants = shape->outline.want_count;
+	uint32_t tasks = fit->tasks;
+	uint64_t counts[BERTH_MAX_GRES];
+	struct berth_portion portion = { BERTH_FULL, tasks, counts, counts };
+
+	memcpy(counts, fit->gres, wants * sizeof(*counts));
+	while (!berth_can_place(fit, shape, state, &portion)) {
+		uint32_t w = 0;
+
+		if (portion.tasks > shape->outline.least_tasks) {
+			portion.tasks -= step_down(portion.tasks, shape->outline.least_tasks);
+			continue;
+		}
+		while (w < wants && (shape->wants[w].basis != BERTH_PER_JOB ||
+				     counts[w] <= shape->wants[w].least))
+			w++;
+		if (w == wants)
+			return false;
+		counts[w] -= step_down(counts[w], shape->wants[w].least);
+		portion.tasks = tasks;
+	}
+	fit->tasks = portion.tasks;
+	memcpy(fit->gres, counts, wants * sizeof(*counts));
+	return true;
+}
+
 static struct berth_offer offer_of(struct berth_fit *fit, const struct berth_shape *shape,
 				   const struct berth_state *state)
 {
 	const struct berth_outline *outline = &shape->outline;
 
 	if (!fit_within(fit, shape, state, BERTH_FULL))
+		return (struct berth_offer){ 0 };
+
+	bool bound = fit->bound_sockets;
+
+	if (outline->want_count && berth_devices_decide(&outline->demand, state->kind) &&
+	    !cut_to_placeable(fit))
 		return (struct berth_offer){ 0 };
 
 	struct berth_offer offer = {
@@ -41,7 +88,7 @@ static struct berth_offer offer_of(struct berth_fit *fit, const struct berth_sha
 			offer.shortfall += shortfall(fit->gres[w], want->share);
 		}
 	}
-	if (fit->bound_sockets)
+	if (bound)
 		offer.far = !fit_within(fit, shape, state, BERTH_NEAR) ||
 			    fit->tasks < berth_min(offer.tasks, outline->share_tasks);
 	return offer;

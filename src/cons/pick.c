@@ -26,11 +26,27 @@ bool berth_picks_complete(const struct berth_search *search, const struct berth_
 	       berth_covers(&search->picked, &need->least);
 }
 
+/* The parts of the job's tasks and GRES that an offer would hold, added up. */
+static double size_of(const struct berth_search *search, const struct berth_offer *offer)
+{
+	const struct berth_amount *least = &search->need.least;
+	double size = least->tasks > least->nodes ? offer->tasks / (double)least->tasks : 0;
+
+	for (int i = 0; i < BERTH_TOTALS; i++)
+		size += least->totals[i] ? offer->totals[i] / (double)least->totals[i] : 0;
+	return size;
+}
+
 static bool better(const struct berth_search *search, const struct berth_bunch *a,
 		   const struct berth_bunch *b)
 {
-	if (search->roomy && a->offer.shortfall != b->offer.shortfall)
-		return a->offer.shortfall < b->offer.shortfall;
+	if (search->order) {
+		if (search->order == BERTH_BY_SIZE &&
+		    size_of(search, &a->offer) != size_of(search, &b->offer))
+			return size_of(search, &a->offer) > size_of(search, &b->offer);
+		if (a->offer.shortfall != b->offer.shortfall)
+			return a->offer.shortfall < b->offer.shortfall;
+	}
 	if (a->weight != b->weight)
 		return a->weight < b->weight;
 	if (search->request->flags & BERTH_LAST_NODES_FIRST)
@@ -73,13 +89,16 @@ static const struct berth_bunch *tightest(const struct berth_search *search,
 					  const struct berth_filter *filter,
 					  const struct berth_bunch *best)
 {
+	bool far = best->offer.far;
+
 	for (uint32_t i = 0; i < search->pool_size; i++) {
 		const struct berth_bunch *bunch = &search->scratch->pool[i];
 
 		if (bunch->weight == best->weight &&
-		    bunch->offer.idles_gpus == best->offer.idles_gpus &&
-		    bunch->offer.far <= best->offer.far &&
-		    bunch->offer.shortfall > best->offer.shortfall &&
+		    bunch->offer.idles_gpus == best->offer.idles_gpus && bunch->offer.far <= far &&
+		    (bunch->offer.shortfall > best->offer.shortfall ||
+		     (bunch->offer.shortfall == best->offer.shortfall &&
+		      better(search, bunch, best))) &&
 		    berth_filter_nodes(search, filter, bunch) &&
 		    would_complete(search, need, bunch))
 			best = bunch;
@@ -138,18 +157,23 @@ bool berth_fill(struct berth_search *search, const struct berth_need *need,
 		const struct berth_filter *filter)
 {
 	uint32_t count = search->pick_count;
-	bool roomy = search->roomy;
+	enum berth_order order = search->order;
+	/* Even shares are not enough beside a small node that is picked already, or on fewer nodes.
+	 */
+	enum berth_order last = count || need->max_nodes < search->need.wanted_nodes
+					? BERTH_BY_SIZE
+					: BERTH_BY_SHORTFALL;
 
 	if (count >= need->max_nodes || berth_picks_complete(search, need))
 		return count <= need->max_nodes && berth_covers(&search->picked, &need->least);
 	take_in_order(search, need, filter);
-	if (!roomy && search->pick_count == need->max_nodes &&
-	    !berth_covers(&search->picked, &need->least)) {
+	while (search->order < last && search->pick_count == need->max_nodes &&
+	       !berth_covers(&search->picked, &need->least)) {
 		berth_unpick(search, count);
-		search->roomy = true;
+		search->order++;
 		take_in_order(search, need, filter);
-		search->roomy = false;
 	}
+	search->order = order;
 	if (berth_covers(&search->picked, &need->least))
 		return true;
 	berth_unpick(search, count);

@@ -6,6 +6,8 @@
 struct placing {
 	struct berth_fit *fit;
 	const struct berth_portion *portion;
+	bool pack;
+	uint32_t favourite;
 	uint64_t counts[BERTH_MAX_GRES];
 	uint64_t cpus;	/* that the job needs here */
 	uint64_t cores; /* that hold them */
@@ -157,7 +159,7 @@ static uint64_t count_by_sockets(const struct placing *placing, uint32_t w)
 	return berth_max(sockets * want->each, want->least);
 }
 
-static bool take_gres(struct placing *placing, uint32_t favourite, uint64_t *slots)
+static bool take_gres(struct placing *placing, uint64_t *slots)
 {
 	const struct berth_fit *fit = placing->fit;
 
@@ -170,7 +172,7 @@ static bool take_gres(struct placing *placing, uint32_t favourite, uint64_t *slo
 			.want = &fit->shape->wants[w],
 			.count = placing->counts[w],
 			.tasks = placing->portion->tasks,
-			.favourite = favourite,
+			.favourite = placing->favourite,
 			.slots = slots,
 		};
 
@@ -233,37 +235,53 @@ static uint32_t favourite_slot(struct berth_search *search, const struct berth_s
 	return favourite;
 }
 
-bool berth_place(struct berth_search *search, const struct berth_state *state,
-		 const struct berth_portion *portion, struct berth_share *share, uint64_t *slots)
+static bool take_all(struct placing *placing, const struct berth_shape *shape,
+		     const struct berth_state *state, uint64_t *slots)
 {
-	const struct berth_shape *shape = search->shape;
 	const struct berth_demand *demand = &shape->outline.demand;
+	const struct berth_portion *portion = placing->portion;
+	struct berth_fit *fit = placing->fit;
 	bool wants = shape->outline.want_count;
-	uint32_t favourite = wants ? favourite_slot(search, state) : BERTH_NONE;
-	struct berth_fit *fit = &search->scratch->fit;
-	struct placing placing;
 
-	placing.fit = fit;
-	placing.portion = portion;
-	count_needs(&placing, shape);
+	count_needs(placing, shape);
 	if (!berth_fit_cpus(fit, shape, state))
 		return false;
 
 	/* Where devices decide which cores are allowed, only those that the job gets may count. */
-	bool strict = demand->flags & BERTH_ENFORCE_BINDING || state->kind->kept;
+	bool strict = berth_devices_decide(demand, state->kind);
 
 	if (strict)
 		fit->tasks = berth_min(fit->tasks, portion->tasks);
 	if (wants &&
-	    !berth_fit_gres(fit, portion->reach, strict ? placing.counts : portion->limits))
+	    !berth_fit_gres(fit, portion->reach, strict ? placing->counts : portion->limits))
 		return false;
 	if (demand->flags & BERTH_WHOLE_NODE)
-		take_whole_node(&placing);
-	else if (!size_up(&placing) ||
-		 !take_cores(&placing, demand->grain == BERTH_BY_CPU ||
-					       search->request->flags & BERTH_PACK_SOCKETS))
+		take_whole_node(placing);
+	else if (!size_up(placing) ||
+		 !take_cores(placing, demand->grain == BERTH_BY_CPU || placing->pack))
 		return false;
-	if (wants && !take_gres(&placing, favourite, slots))
+	return !wants || take_gres(placing, slots);
+}
+
+bool berth_can_place(struct berth_fit *fit, const struct berth_shape *shape,
+		     const struct berth_state *state, const struct berth_portion *portion)
+{
+	struct placing placing = { .fit = fit, .portion = portion, .favourite = BERTH_NONE };
+
+	return take_all(&placing, shape, state, fit->slots);
+}
+
+bool berth_place(struct berth_search *search, const struct berth_state *state,
+		 const struct berth_portion *portion, struct berth_share *share, uint64_t *slots)
+{
+	bool wants = search->shape->outline.want_count;
+	struct placing placing;
+
+	placing.fit = &search->scratch->fit;
+	placing.portion = portion;
+	placing.pack = search->request->flags & BERTH_PACK_SOCKETS;
+	placing.favourite = wants ? favourite_slot(search, state) : BERTH_NONE;
+	if (!take_all(&placing, search->shape, state, slots))
 		return false;
 	share->slots = wants ? slots : NULL;
 	charge(&placing, share);

@@ -44,6 +44,13 @@ struct berth_scratch {
 	size_t count_room;
 };
 
+/* Which nodes come first. The later orders put weight second, so that a job may fit at all. */
+enum berth_order {
+	BERTH_BY_PREFERENCE,
+	BERTH_BY_SHORTFALL, /* all that hold an even share of the job are equal */
+	BERTH_BY_SIZE,
+};
+
 struct berth_search {
 	struct berth_cluster *cluster;
 	struct berth_scratch *scratch;
@@ -57,8 +64,9 @@ struct berth_search {
 	struct berth_amount pooled;
 	uint32_t pick_count;
 	struct berth_amount picked;
-	bool roomy;    /* take the largest offers first, whatever they weigh */
-	bool no_route; /* the network has stood in the way */
+	enum berth_order order;
+	uint32_t culprit; /* the pick on which settling last failed, or UINT32_MAX */
+	bool no_route;	  /* the network has stood in the way */
 };
 
 /* decide.c */
@@ -118,6 +126,8 @@ struct berth_portion {
 	uint32_t tasks;
 	const uint64_t *limits, *counts; /* of each want: what it was fitted for, and gets */
 };
+bool berth_can_place(struct berth_fit *fit, const struct berth_shape *shape,
+		     const struct berth_state *state, const struct berth_portion *portion);
 /* Leaves the sockets' part in the scratch fit, and the rest in *share and `slots`. */
 bool berth_place(struct berth_search *search, const struct berth_state *state,
 		 const struct berth_portion *portion, struct berth_share *share, uint64_t *slots);

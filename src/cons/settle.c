@@ -86,8 +86,10 @@ static bool divide_gres(struct berth_search *search, const struct plan *plan)
 				 !memcmp(limits, limits_of(search, i - 1), wants * sizeof(*limits));
 
 		if (!as_before && !(berth_fit_cpus(fit, shape, state) &&
-				    berth_fit_gres(fit, plan->reach, limits)))
+				    berth_fit_gres(fit, plan->reach, limits))) {
+			search->culprit = i;
 			return false;
+		}
 		for (uint32_t w = 0; w < wants; w++) {
 			counts_of(search, i)[w] = fit->gres[w];
 			left[w] = berth_less(left[w], fit->gres[w]);
@@ -191,8 +193,10 @@ static bool make_shares(struct berth_search *search, enum berth_reach reach)
 				       2 * wants * sizeof(uint64_t)))) {
 			*share = share[-1];
 		} else {
-			if (!berth_place(search, pick->state, &portion, share, details))
+			if (!berth_place(search, pick->state, &portion, share, details)) {
+				search->culprit = i;
 				return false;
+			}
 			details += kind->node.slot_count;
 		}
 		share->node = pick->node;
@@ -246,8 +250,12 @@ bool berth_settle(struct berth_search *search)
 	}
 	if (!make_room_for_counts(search))
 		return false;
-	for (size_t i = 0; i < sizeof(plans) / sizeof(*plans); i++)
+	for (size_t i = 0; i < sizeof(plans) / sizeof(*plans); i++) {
 		if (follow(search, &plans[i]))
 			return true;
+		/* No node has promised to be near. */
+		if (plans[i].reach == BERTH_NEAR)
+			search->culprit = UINT32_MAX;
+	}
 	return false;
 }
