@@ -3,6 +3,7 @@
 
 LDADD = libberth_core.la $(CHECK_LIBS)
 noinst_HEADERS += tests/unit/support.h
+noinst_HEADERS += tests/unit/asking.h tests/unit/vacancy.h tests/unit/world.h
 
 if HAVE_CHECK
 check_PROGRAMS += $(unit_tests)
@@ -21,5 +22,14 @@ endif
 unit_tests =
 unit_tests += tests/unit/bitstring
 unit_tests += tests/unit/conf
+unit_tests += tests/unit/cons_allocation
+unit_tests += tests/unit/cons_binding
+unit_tests += tests/unit/cons_cases
+unit_tests += tests/unit/cons_extremes
+unit_tests += tests/unit/cons_history
+unit_tests += tests/unit/cons_verdict
+unit_tests += tests/unit/cons_victims
 unit_tests += tests/unit/core_array
+unit_tests += tests/unit/deal
+unit_tests += tests/unit/hostlist
 unit_tests += tests/unit/packing

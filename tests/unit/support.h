@@ -17,6 +17,14 @@ static inline uint32_t random_below(uint64_t *state, uint32_t n)
 	return (uint32_t)((mixed >> 32) * n >> 32);
 }
 
+/* How many seeds to try: BERTH_SEED_SCALE multiplies the usual number. */
+static inline int seeds(int usual)
+{
+	const char *scale = getenv("BERTH_SEED_SCALE");
+
+	return scale ? usual * (int)strtol(scale, NULL, 10) : usual;
+}
+
 /* Runs and frees the suite, and returns the program's exit status. */
 static inline int run_suite(Suite *suite)
 {

@@ -1,0 +1,247 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Every allocation meets its request and overlaps nothing. The loop index is the seed. */
+#include "asking.h"
+#include "vacancy.h"
+
+#define SEEDS 200
+#define STEPS 300
+
+struct audit {
+	const struct berth_request *request;
+	const struct berth_demand *demand;
+	const struct berth_node *node;
+	const struct berth_share *share;
+	struct vacancy vacancy;
+	bool whole;
+	uint32_t cores, cpus, sockets;
+};
+
+static uint64_t count_of(const struct audit *audit, const struct berth_gres *gres)
+{
+	uint64_t count = 0;
+
+	for (uint32_t i = 0; i < audit->node->slot_count; i++)
+		count += serves(&audit->node->slots[i], gres) ? audit->share->slots[i] : 0;
+	return count;
+}
+
+static void check_cpus(const struct audit *audit)
+{
+	const struct berth_demand *demand = audit->demand;
+	const struct berth_share *share = audit->share;
+	const struct berth_node *node = audit->node;
+	uint32_t tasks = demand->flags & BERTH_OVERCOMMIT ? 1 : share->tasks;
+
+	REQUIRE(berth_bits_subset(share->cores, audit->vacancy.cores, cores_of(node)));
+	REQUIRE(tasks >= 1 && audit->cpus >= tasks * demand->cpus_per_task);
+	REQUIRE(share->cpus >= tasks * demand->cpus_per_task && share->cpus >= demand->min_cpus);
+	REQUIRE(share->cpus <= audit->cores * node->threads);
+	REQUIRE(demand->grain == BERTH_BY_CPU || share->cpus == audit->cores * node->threads);
+	REQUIRE(!demand->tasks_per_node || share->tasks <= demand->tasks_per_node);
+	REQUIRE(!demand->tasks_per_core || tasks <= audit->cores * demand->tasks_per_core);
+	/* As under stock, tasks may have spare threads of a core beyond their socket's number. */
+	REQUIRE(!demand->tasks_per_socket ||
+		tasks <= (node->threads > 1 ? node->sockets : audit->sockets) *
+				 demand->tasks_per_socket);
+	if (audit->whole) {
+		uint32_t spare =
+			node->specialised ? berth_bits_count(node->specialised, cores_of(node)) : 0;
+
+		REQUIRE(audit->cores + spare == cores_of(node) && !audit->vacancy.gres_used);
+	} else if (demand->grain == BERTH_BY_SOCKET) {
+		REQUIRE(audit->cores == audit->sockets * node->cores_per_socket);
+	}
+}
+
+/*
+ * As under stock, a cap counts a new job's CPUs before they are rounded up to the
+ * grain. A job that shares may use what its partition holds, even beyond the cap.
+ */
+static void check_caps(const struct audit *audit)
+{
+	const struct berth_demand *demand = audit->demand;
+	const struct berth_node *node = audit->node;
+	uint32_t tasks = demand->flags & BERTH_OVERCOMMIT ? 1 : audit->share->tasks;
+	uint32_t cpus = audit->whole ? audit->cores * node->threads : tasks * demand->cpus_per_task;
+	uint64_t held[CORE_WORDS] = { 0 };
+
+	if (demand->sharing != BERTH_SHARED_CORES)
+		berth_bits_copy(held, audit->vacancy.partition_cores, cores_of(node));
+	cpus += berth_bits_count(held, cores_of(node)) * node->threads;
+	REQUIRE(!demand->partition_cpus || cpus <= demand->partition_cpus);
+	if (!demand->partition_socket_cpus || demand->grain == BERTH_BY_SOCKET)
+		return;
+	berth_bits_or(held, held, audit->share->cores, cores_of(node));
+	for (uint32_t s = 0; s < node->sockets; s++)
+		REQUIRE(!on_socket(node, audit->share->cores, s) ||
+			on_socket(node, held, s) * node->threads <= demand->partition_socket_cpus);
+}
+
+static void check_memory(const struct audit *audit)
+{
+	const struct berth_demand *demand = audit->demand;
+	const struct berth_share *share = audit->share;
+	uint64_t cpus = demand->grain == BERTH_BY_CPU ? share->cpus : audit->cpus;
+	uint64_t tasks = demand->flags & BERTH_OVERCOMMIT ? 1 : share->tasks;
+	uint64_t memory = demand->flags & BERTH_ALL_MEMORY ? audit->node->memory : demand->memory;
+
+	memory += demand->memory_per_cpu * (audit->whole ? tasks * demand->cpus_per_task : cpus);
+	for (uint32_t i = 0; i < audit->request->gres_count; i++)
+		memory += audit->request->gres[i].memory_each *
+			  count_of(audit, &audit->request->gres[i]);
+	REQUIRE(share->memory <= audit->vacancy.memory);
+	REQUIRE(audit->whole ? share->memory >= memory : share->memory == memory);
+}
+
+static void check_count(const struct audit *audit, const struct berth_gres *gres)
+{
+	uint64_t count = count_of(audit, gres);
+
+	REQUIRE(count >= 1);
+	REQUIRE(!gres->per_node || count == gres->per_node);
+	REQUIRE(!gres->per_task || count == gres->per_task * audit->share->tasks);
+	REQUIRE(!gres->per_socket || (count % gres->per_socket == 0 &&
+				      count >= gres->per_socket * audit->demand->sockets));
+	REQUIRE(audit->cpus >= count * gres->cpus_each);
+}
+
+static void check_devices(const struct audit *audit)
+{
+	const struct berth_node *node = audit->node;
+	const uint64_t *slots = audit->share->slots;
+	bool bound = audit->demand->flags & BERTH_ENFORCE_BINDING && !audit->whole && slots;
+	uint32_t served = 0;
+	uint32_t gpus = 0;
+
+	for (uint32_t i = 0; slots && i < node->slot_count; i++) {
+		const struct berth_slot *slot = &node->slots[i];
+		bool near = false;
+
+		if (!slots[i])
+			continue;
+		REQUIRE(slots[i] <= audit->vacancy.slots[i]);
+		gpus += slot->name == GPU || slot->name == SHARD;
+		REQUIRE(slot->name != SHARD || gpus == 1 ||
+			(audit->demand->flags & BERTH_SHARES_SPAN_DEVICES &&
+			 !(slot->flags & BERTH_SLOT_ONE_AT_ONCE)));
+		for (uint32_t s = 0; s < node->sockets; s++) {
+			near |= beside(slot, s) && on_socket(node, audit->share->cores, s);
+			if (slot->name == audit->request->gres[0].name)
+				served |= beside(slot, s) << s;
+		}
+		REQUIRE(!bound || near);
+	}
+	for (uint32_t s = 0; bound && s < node->sockets; s++)
+		REQUIRE(served >> s & 1 || !on_socket(node, audit->share->cores, s));
+	if (!node->restricted || audit->whole)
+		return;
+
+	size_t kept = berth_bits_count_and(audit->share->cores, node->restricted, cores_of(node));
+
+	REQUIRE(kept <= gpus * node->cores_per_gpu ||
+		(gpus && audit->demand->grain == BERTH_BY_SOCKET));
+}
+
+static void check_nodes(const struct world *world, const struct berth_query *query,
+			const struct berth_allocation *allocation)
+{
+	const struct berth_request *request = query->request;
+	uint64_t nodes[NODE_WORDS] = { 0 };
+	uint64_t leaves[NODE_WORDS] = { 0 };
+
+	for (uint32_t i = 0; i < allocation->count; i++) {
+		uint32_t node = allocation->shares[i].node;
+
+		REQUIRE(world->nodes[node] && berth_bits_test(query->candidates, node));
+		REQUIRE(!i || allocation->shares[i - 1].node < node);
+		REQUIRE(!(request->flags & BERTH_CONTIGUOUS) ||
+			node == allocation->shares[0].node + i);
+		berth_bits_set(nodes, node);
+		berth_bits_set(leaves, world->leaves[node]);
+	}
+	REQUIRE(allocation->count >= request->min_nodes);
+	REQUIRE(!request->max_nodes || allocation->count <= request->max_nodes);
+	REQUIRE(!request->sizes || berth_bits_test(request->sizes, allocation->count));
+	REQUIRE(!request->required || berth_bits_subset(request->required, nodes, MAX_NODES));
+	REQUIRE(!request->segment || allocation->count % request->segment == 0);
+	REQUIRE(!request->max_switches || request->flags & BERTH_CONTIGUOUS ||
+		berth_bits_count(leaves, MAX_NODES) <= request->max_switches);
+}
+
+static void check(const struct world *world, const struct berth_query *query,
+		  const struct berth_decision *decision)
+{
+	const struct berth_request *request = query->request;
+	const struct berth_allocation *allocation = &decision->allocation;
+	struct fates fates = fates_after(world, query, decision);
+	uint64_t tasks = 0;
+	uint64_t total = 0;
+
+	check_nodes(world, query, allocation);
+	for (uint32_t i = 0; i < allocation->count; i++) {
+		const struct berth_share *share = &allocation->shares[i];
+		struct audit audit = {
+			.request = request,
+			.demand = &request->demand,
+			.node = world->nodes[share->node],
+			.share = share,
+			.vacancy = vacancy_of(world, &fates, query, share->node),
+			.whole = request->demand.flags & BERTH_WHOLE_NODE,
+		};
+
+		audit.cores = berth_bits_count(share->cores, cores_of(audit.node));
+		audit.cpus = audit.cores * threads_for(audit.demand, audit.node);
+		for (uint32_t s = 0; s < audit.node->sockets; s++)
+			audit.sockets += on_socket(audit.node, share->cores, s) > 0;
+		REQUIRE(!audit.vacancy.barred);
+		check_cpus(&audit);
+		check_caps(&audit);
+		check_memory(&audit);
+		check_devices(&audit);
+		for (uint32_t g = 0; g < request->gres_count; g++)
+			check_count(&audit, &request->gres[g]);
+		tasks += share->tasks;
+		total += request->gres_count ? count_of(&audit, &request->gres[0]) : 0;
+	}
+	if (request->tasks && !(request->demand.flags & BERTH_OVERCOMMIT))
+		REQUIRE(tasks ==
+			(request->tasks > allocation->count ? request->tasks : allocation->count));
+	if (request->gres_count && request->gres[0].per_job)
+		REQUIRE(total == (request->gres[0].per_job > allocation->count
+					  ? request->gres[0].per_job
+					  : allocation->count));
+}
+
+START_TEST(allocations_are_sound)
+{
+	struct world *world = world_create(_i, _i % 2 ? BERTH_FLAT : _i / 2 % 4);
+
+	for (int step = 0; step < STEPS; step++) {
+		struct berth_decision decision;
+		struct ask ask;
+
+		stir(world);
+		if (one_in(world, 10))
+			offer_victims(world);
+		ask_anything(world, &ask);
+		berth_learn(world->cluster, &ask.request, ask.candidates);
+		ask.query.question = one_in(world, 3) ? BERTH_WHEN : BERTH_NOW;
+		ask.query.may_evict = one_in(world, 3);
+		ask.query.name_cores = ask.query.name_victims = true;
+		if (berth_decide(world->cluster, &ask.query, &decision) == BERTH_OK)
+			check(world, &ask.query, &decision);
+	}
+	world_destroy(world);
+}
+END_TEST
+
+int main(void)
+{
+	Suite *suite = suite_create("cons_allocation");
+	TCase *tcase = tcase_create("cons_allocation");
+
+	tcase_set_timeout(tcase, 60);
+	tcase_add_loop_test(tcase, allocations_are_sound, 0, seeds(SEEDS));
+	suite_add_tcase(suite, tcase);
+	return run_suite(suite);
+}

@@ -1,0 +1,174 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Hard cases that few seeds reach, each with its right answer. */
+#include "world.h"
+
+#define ON(socket) .first_socket = (socket), .last_socket = (socket)
+#define A_GPU(socket) .capacity = 1, .name = GPU, .flags = BERTH_SLOT_GPU, ON(socket)
+#define GPU_ON(socket) .twin = BERTH_NONE, A_GPU(socket)
+#define SHARDS_ON(socket) .capacity = 4, .name = SHARD, .flags = BERTH_SLOT_SHARED, ON(socket)
+
+static struct berth_cluster *cluster;
+static struct berth_decision decision;
+
+static bool describe_listed(void *nodes, uint32_t index, struct berth_node *node)
+{
+	*node = ((const struct berth_node *)nodes)[index];
+	return true;
+}
+
+static struct berth_node node_of(uint16_t sockets, uint16_t cores, uint32_t weight)
+{
+	return (struct berth_node){ .memory = 1000,
+				    .weight = weight,
+				    .sockets = sockets,
+				    .cores_per_socket = cores,
+				    .threads = 1 };
+}
+
+/* The set of nodes that the request gets on an empty cluster; 0 if it is refused. */
+static uint64_t place(struct berth_node *nodes, uint32_t count, const struct berth_request *request)
+{
+	struct berth_machine machine = { count, describe_listed, nodes, BERTH_FLAT, 0, NULL };
+	struct berth_query query = { .request = request, .candidates = &(uint64_t){ UINT64_MAX } };
+	uint64_t chosen = 0;
+
+	berth_cluster_destroy(cluster);
+	cluster = berth_cluster_create(&machine);
+	berth_decide(cluster, &query, &decision);
+	for (uint32_t i = 0; i < decision.allocation.count; i++)
+		berth_bits_set(&chosen, decision.allocation.shares[i].node);
+	return chosen;
+}
+
+static struct berth_request request_for(uint32_t tasks, const struct berth_gres *gres)
+{
+	return (struct berth_request){
+		.demand = { .cpus_per_task = 1, .grain = BERTH_BY_CORE },
+		.partition = { .id = 1, .depth = 1 },
+		.tasks = tasks,
+		.gres_count = gres != NULL,
+		.gres = gres,
+	};
+}
+
+START_TEST(a_small_required_node_calls_for_a_large_partner)
+{
+	struct berth_node nodes[] = { node_of(1, 2, 0), node_of(1, 5, 0), node_of(1, 8, 1) };
+	struct berth_request request = request_for(10, NULL);
+
+	request.min_nodes = request.max_nodes = 2;
+	request.required = &(uint64_t){ 0x1 };
+	ck_assert_uint_eq(place(nodes, 3, &request), 0x5);
+}
+END_TEST
+
+START_TEST(a_smaller_size_calls_for_larger_nodes)
+{
+	struct berth_node nodes[] = { node_of(1, 2, 0), node_of(1, 8, 1) };
+	struct berth_request request = request_for(8, NULL);
+
+	request.max_nodes = request.wanted_nodes = 4;
+	request.sizes = &(uint64_t){ 1 << 1 | 1 << 4 };
+	request.size_limit = 5;
+	ck_assert_uint_eq(place(nodes, 2, &request), 0x2);
+}
+END_TEST
+
+START_TEST(a_node_whose_gpus_lack_cores_does_not_block_others)
+{
+	struct berth_slot gpus[] = { { GPU_ON(0) } };
+	struct berth_node nodes[] = { node_of(2, 2, 0), node_of(1, 4, 1) };
+	struct berth_gres gres = { .name = GPU, .per_node = 1, .cpus_each = 4 };
+	struct berth_request request = request_for(1, &gres);
+
+	nodes[0].slots = nodes[1].slots = gpus;
+	nodes[0].slot_count = nodes[1].slot_count = 1;
+	nodes[0].restricted = &(uint64_t){ 0x5 };
+	nodes[0].cores_per_gpu = 1;
+	ck_assert_uint_eq(place(nodes, 2, &request), 0x2);
+}
+END_TEST
+
+START_TEST(a_node_with_memory_for_too_few_sockets_does_not_block_others)
+{
+	struct berth_slot gpus[] = { { GPU_ON(0) }, { GPU_ON(1) } };
+	struct berth_node nodes[] = { node_of(2, 2, 0), node_of(2, 2, 1) };
+	struct berth_gres gres = { .name = GPU, .per_node = 2 };
+	struct berth_request request = request_for(1, &gres);
+
+	nodes[0].slots = nodes[1].slots = gpus;
+	nodes[0].slot_count = nodes[1].slot_count = 2;
+	nodes[1].memory = 2000;
+	request.demand.memory_per_cpu = 600;
+	request.demand.flags = BERTH_ENFORCE_BINDING;
+	ck_assert_uint_eq(place(nodes, 2, &request), 0x2);
+	ck_assert_uint_eq(*decision.allocation.shares->cores, 0x5);
+}
+END_TEST
+
+START_TEST(a_whole_socket_with_restricted_cores_needs_a_gpu)
+{
+	struct berth_slot slots[] = {
+		{ GPU_ON(0) }, { .capacity = 1, .name = STOCK, .twin = BERTH_NONE, ON(BERTH_NONE) }
+	};
+	struct berth_node node = node_of(2, 2, 0);
+	struct berth_gres gres = { .name = STOCK, .per_node = 1 };
+	struct berth_request request = request_for(1, &gres);
+
+	node.slots = slots;
+	node.slot_count = 2;
+	node.restricted = &(uint64_t){ 0x1 };
+	node.cores_per_gpu = 1;
+	request.demand.grain = BERTH_BY_SOCKET;
+	ck_assert_uint_eq(place(&node, 1, &request), 0x1);
+	ck_assert_uint_eq(*decision.allocation.shares->cores, 0xc);
+}
+END_TEST
+
+START_TEST(bound_shards_lie_beside_each_socket_used)
+{
+	struct berth_slot slots[] = { { SHARDS_ON(0), .twin = BERTH_NONE },
+				      { SHARDS_ON(1), .twin = BERTH_NONE } };
+	struct berth_node node = node_of(2, 2, 0);
+	struct berth_gres gres = { .name = SHARD, .per_node = 2 };
+	struct berth_request request = request_for(4, &gres);
+
+	node.slots = slots;
+	node.slot_count = 2;
+	request.demand.flags = BERTH_ENFORCE_BINDING | BERTH_SHARES_SPAN_DEVICES;
+	ck_assert_uint_eq(place(&node, 1, &request), 0x1);
+	ck_assert_uint_eq(decision.allocation.shares->slots[0], 1);
+	ck_assert_uint_eq(decision.allocation.shares->slots[1], 1);
+}
+END_TEST
+
+START_TEST(one_job_cannot_have_a_gpu_both_whole_and_shared)
+{
+	struct berth_slot slots[] = { { A_GPU(0), .twin = 1 }, { SHARDS_ON(0), .twin = 0 } };
+	struct berth_node node = node_of(1, 2, 0);
+	struct berth_gres gres[] = { { .name = GPU, .per_node = 1 },
+				     { .name = SHARD, .per_node = 1 } };
+	struct berth_request request = request_for(1, gres);
+
+	node.slots = slots;
+	node.slot_count = 2;
+	request.gres_count = 2;
+	ck_assert_uint_eq(place(&node, 1, &request), 0);
+}
+END_TEST
+
+int main(void)
+{
+	Suite *suite = suite_create("cons_cases");
+	TCase *tcase = tcase_create("cons_cases");
+
+	tcase_add_test(tcase, a_small_required_node_calls_for_a_large_partner);
+	tcase_add_test(tcase, a_smaller_size_calls_for_larger_nodes);
+	tcase_add_test(tcase, a_node_whose_gpus_lack_cores_does_not_block_others);
+	tcase_add_test(tcase, a_node_with_memory_for_too_few_sockets_does_not_block_others);
+	tcase_add_test(tcase, a_whole_socket_with_restricted_cores_needs_a_gpu);
+	tcase_add_test(tcase, bound_shards_lie_beside_each_socket_used);
+	tcase_add_test(tcase, one_job_cannot_have_a_gpu_both_whole_and_shared);
+	suite_add_tcase(suite, tcase);
+	return run_suite(suite);
+}

@@ -1,0 +1,154 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Any user can send any request: none may crash, stall or overbook. The loop index is the seed. */
+#include "asking.h"
+#include "vacancy.h"
+
+#define SEEDS 100
+#define STEPS 1000
+#define RARELY 24
+
+/* Now and then, a value at some edge in place of the sane one. */
+static uint64_t twist(struct world *world, uint64_t sane)
+{
+	static const uint8_t powers[] = { 0, 1, 2, 8, 15, 16, 31, 32, 62, 63 };
+
+	if (!one_in(world, RARELY))
+		return sane;
+	if (one_in(world, 4))
+		return UINT64_MAX - below(world, 2);
+
+	uint64_t power = UINT64_C(1) << powers[below(world, sizeof(powers))];
+
+	return power + below(world, 3) - 1;
+}
+
+#define TWIST(field) ((field) = twist(world, field))
+
+static void twist_demand(struct world *world, struct berth_demand *demand)
+{
+	TWIST(demand->memory);
+	TWIST(demand->memory_per_cpu);
+	TWIST(demand->min_cpus);
+	TWIST(demand->partition_cpus);
+	TWIST(demand->partition_socket_cpus);
+	TWIST(demand->cpus_per_task);
+	TWIST(demand->tasks_per_node);
+	TWIST(demand->tasks_per_socket);
+	TWIST(demand->tasks_per_core);
+	TWIST(demand->threads_per_core);
+	TWIST(demand->sockets);
+	TWIST(demand->cores_per_socket);
+	TWIST(demand->spare_cores);
+	TWIST(demand->spare_threads);
+	demand->flags ^= flag_if(world, 2, 1U << below(world, 10));
+}
+
+static void twist_request(struct world *world, struct ask *ask)
+{
+	struct berth_request *request = &ask->request;
+
+	twist_demand(world, &request->demand);
+	TWIST(request->tasks);
+	TWIST(request->min_nodes);
+	TWIST(request->wanted_nodes);
+	TWIST(request->max_nodes);
+	TWIST(request->plane);
+	TWIST(request->segment);
+	TWIST(request->max_switches);
+	request->flags ^= flag_if(world, 2, 1U << below(world, 5));
+	if (request->gres_count == 1 && one_in(world, 4))
+		ask_gres(world, ask);
+	for (uint32_t i = 0; i < request->gres_count; i++) {
+		TWIST(ask->gres[i].per_job);
+		TWIST(ask->gres[i].per_node);
+		TWIST(ask->gres[i].per_socket);
+		TWIST(ask->gres[i].per_task);
+		TWIST(ask->gres[i].memory_each);
+		TWIST(ask->gres[i].cpus_each);
+		TWIST(ask->gres[i].tasks_each);
+	}
+}
+
+/* A site's switches may overlap, leave nodes out, or have nothing above them. */
+static void tangle_network(struct world *world)
+{
+	for (uint32_t i = 0; i < world->machine.unit_count; i++) {
+		uint32_t node = below(world, world->machine.node_count);
+
+		world->unit_nodes[i][node / 64] ^= (uint64_t)one_in(world, 3) << node % 64;
+	}
+	world->machine.unit_count -= below(world, world->machine.unit_count / 2 + 1);
+	berth_cluster_destroy(world->cluster);
+	world->cluster = berth_cluster_create(&world->machine);
+}
+
+static void check_share(const struct world *world, const struct fates *fates,
+			const struct berth_query *query, const struct berth_share *share)
+{
+	const struct berth_node *node = world->nodes[share->node];
+	struct vacancy vacancy = vacancy_of(world, fates, query, share->node);
+
+	/* A job that says how many cores to spare may have the node's own spare ones. */
+	if (node->specialised)
+		berth_bits_or(vacancy.cores, vacancy.cores, node->specialised, cores_of(node));
+	REQUIRE(berth_bits_any(share->cores, cores_of(node)));
+	REQUIRE(berth_bits_subset(share->cores, vacancy.cores, cores_of(node)));
+	REQUIRE(share->cpus >= 1 && share->cpus <= cores_of(node) * node->threads);
+	REQUIRE(share->memory <= vacancy.memory);
+	for (uint32_t i = 0; share->slots && i < node->slot_count; i++) {
+		uint32_t twin = node->slots[i].twin;
+
+		REQUIRE(share->slots[i] <= vacancy.slots[i]);
+		REQUIRE(twin == BERTH_NONE || !share->slots[i] || !share->slots[twin]);
+	}
+}
+
+START_TEST(wild_requests_do_no_harm)
+{
+	struct world *world = world_create(_i, _i % 4);
+	uint16_t tasks[2];
+
+	if (one_in(world, 2))
+		tangle_network(world);
+	for (int step = 0; step < STEPS; step++) {
+		struct berth_decision decision;
+		struct ask ask;
+
+		if (one_in(world, 4))
+			stir(world);
+		if (one_in(world, 20))
+			offer_victims(world);
+		ask_anything(world, &ask);
+		twist_request(world, &ask);
+		tasks[0] = twist(world, 1);
+		tasks[1] = twist(world, 2);
+		ask.request.required_tasks = one_in(world, 4) ? tasks : NULL;
+		ask.query.question = below(world, 3);
+		ask.query.may_evict = one_in(world, 3);
+		ask.query.name_cores = ask.query.name_victims = true;
+		berth_learn(world->cluster, &ask.request, ask.candidates);
+		if (berth_decide(world->cluster, &ask.query, &decision) != BERTH_OK)
+			continue;
+
+		struct fates fates = fates_after(world, &ask.query, &decision);
+		uint32_t count = decision.allocation.count;
+
+		REQUIRE(count && count >= ask.request.min_nodes);
+		REQUIRE(!ask.request.max_nodes || count <= ask.request.max_nodes);
+		for (uint32_t i = 0; ask.query.question != BERTH_EVER && i < count; i++)
+			check_share(world, &fates, &ask.query, &decision.allocation.shares[i]);
+	}
+	world_destroy(world);
+}
+END_TEST
+
+int main(void)
+{
+	Suite *suite = suite_create("cons_extremes");
+	TCase *tcase = tcase_create("cons_extremes");
+
+	tcase_set_timeout(tcase, 60);
+	tcase_add_loop_test(tcase, wild_requests_do_no_harm, 0, seeds(SEEDS));
+	suite_add_tcase(suite, tcase);
+	return run_suite(suite);
+}

@@ -1,0 +1,101 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Victims suffice, are all needed, and come from the lowest ranks. The loop index is the seed. */
+#include "asking.h"
+
+#define SEEDS 100
+#define STEPS 100
+
+/* With all jobs gone that are on offer before the place `end`. */
+static struct fates fates_before(const struct world *world, uint32_t end)
+{
+	struct fates fates = { 0 };
+
+	for (uint32_t i = 0; i < end; i++)
+		fates.of[index_of(world, world->offer[i].key)] = world->offer[i].eviction;
+	return fates;
+}
+
+static void check_rank(const struct world *world, const struct berth_query *query,
+		       const struct fates *fates)
+{
+	uint32_t place = world->offer_count - 1;
+
+	while (!fates->of[index_of(world, world->offer[place].key)])
+		place--;
+	while (place && !world->offer[place].next_rank)
+		place--;
+
+	struct fates lower = fates_before(world, place);
+
+	REQUIRE(!fits_afresh(world, &lower, *query));
+}
+
+static void check_need(const struct world *world, struct ask *ask, const struct fates *fates,
+		       const struct berth_allocation *allocation)
+{
+	memset(ask->required, 0, sizeof(ask->required));
+	for (uint32_t i = 0; i < allocation->count; i++)
+		berth_bits_set(ask->required, allocation->shares[i].node);
+	ask->request.required = ask->query.candidates = ask->required;
+	REQUIRE(fits_afresh(world, fates, ask->query));
+	for (uint32_t first = 0, end; first < world->offer_count; first = end) {
+		struct fates fewer = *fates;
+
+		end = first;
+		do
+			fewer.of[index_of(world, world->offer[end].key)] = BERTH_KEEP;
+		while (++end < world->offer_count && world->offer[end].attached);
+		for (uint32_t i = first; i < end; i++)
+			REQUIRE(!fates->of[index_of(world, world->offer[i].key)] ==
+				!fates->of[index_of(world, world->offer[first].key)]);
+		if (fates->of[index_of(world, world->offer[first].key)])
+			REQUIRE(!fits_afresh(world, &fewer, ask->query));
+	}
+}
+
+START_TEST(victims_are_few_and_low)
+{
+	struct world *world = world_create(_i, _i % 2 ? BERTH_FLAT : _i / 2 % 4);
+	struct berth_decision decision;
+	struct ask ask;
+
+	for (int step = 0; step < STEPS; step++) {
+		stir(world);
+		stir(world);
+		offer_victims(world);
+		ask_plainly(world, &ask);
+		ask.query.may_evict = true;
+		/* With these, a job that fits may stop fitting when there is more room. */
+		if (ask.gres[0].per_job || world->machine.network == BERTH_BLOCKS) {
+			ask.request.tasks = ask.gres[0].per_task ? ask.request.min_nodes : 0;
+			ask.request.max_nodes = ask.request.wanted_nodes = ask.request.min_nodes;
+		}
+		if (ask.gres[0].per_job)
+			avoid_restricted_cores(world, &ask);
+		if (world->machine.network == BERTH_BLOCKS)
+			ask.request.flags |= flag_if(world, 3, BERTH_WHOLE_BLOCKS);
+
+		bool fits = berth_decide(world->cluster, &ask.query, &decision) == BERTH_OK;
+		struct fates fates = fates_before(world, world->offer_count);
+
+		REQUIRE(fits || !fits_afresh(world, &fates, ask.query));
+		if (!decision.victim_count)
+			continue;
+		fates = fates_after(world, &ask.query, &decision);
+		check_rank(world, &ask.query, &fates);
+		check_need(world, &ask, &fates, &decision.allocation);
+	}
+	world_destroy(world);
+}
+END_TEST
+
+int main(void)
+{
+	Suite *suite = suite_create("cons_victims");
+	TCase *tcase = tcase_create("cons_victims");
+
+	tcase_set_timeout(tcase, 60);
+	tcase_add_loop_test(tcase, victims_are_few_and_low, 0, seeds(SEEDS));
+	suite_add_tcase(suite, tcase);
+	return run_suite(suite);
+}
