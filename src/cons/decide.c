@@ -41,7 +41,7 @@ static uint32_t deepest(const struct berth_request *request)
 	return berth_less(request->partition.depth, 1);
 }
 
-static struct berth_rule loosest_rule(const struct berth_request *request)
+struct berth_rule berth_loosest_rule(const struct berth_request *request)
 {
 	return request->demand.sharing == BERTH_SHARED_CORES
 		       ? shared_rule(request, deepest(request))
@@ -66,12 +66,12 @@ static bool fits_by_sharing(struct berth_search *search)
 	const struct berth_request *request = search->request;
 
 	if (request->demand.sharing != BERTH_SHARED_CORES ||
-	    !fits_under(search, loosest_rule(request)))
+	    !fits_under(search, berth_loosest_rule(request)))
 		return false;
 	for (uint32_t depth = 0; depth < deepest(request); depth = berth_max(2 * depth, 1))
 		if (fits_under(search, shared_rule(request, depth)))
 			return true;
-	return fits_under(search, loosest_rule(request));
+	return fits_under(search, berth_loosest_rule(request));
 }
 
 static void set_candidates(struct berth_search *search, const uint64_t *but)
@@ -132,7 +132,7 @@ static bool decide_now(struct berth_search *search, struct berth_decision *decis
 	if (!query->may_evict)
 		return false;
 	set_candidates(search, NULL);
-	return fits_with_victims(search, loosest_rule(request), false, decision) &&
+	return fits_with_victims(search, berth_loosest_rule(request), false, decision) &&
 	       may_start(search, decision);
 }
 
@@ -146,13 +146,14 @@ static bool decide_when(struct berth_search *search, struct berth_decision *deci
 	if (query->from == BERTH_AT_ONCE && (sharer || query->may_evict) && !query->lost_count &&
 	    (fits_under(search, idle_rule(request)) || fits_by_sharing(search)))
 		return true;
-	if (!adopt(search, loosest_rule(request), query->may_evict) || !berth_look_ahead(search))
+	if (!adopt(search, berth_loosest_rule(request), query->may_evict) ||
+	    !berth_look_ahead(search))
 		return false;
 	if (search->moment.time > query->from)
 		decision->last = berth_last_to_end(search->cluster, search->moment.time);
 	if (!query->may_evict || !query->name_victims)
 		return true;
-	return adopt(search, loosest_rule(request), false) &&
+	return adopt(search, berth_loosest_rule(request), false) &&
 	       berth_preempt(search, false, decision);
 }
 

@@ -3,6 +3,7 @@
 pkginclude_HEADERS += \
 	include/berth/cluster.h \
 	include/berth/decide.h \
+	include/berth/explain.h \
 	include/berth/machine.h \
 	include/berth/packing.h \
 	include/berth/request.h
@@ -16,6 +17,9 @@ libberth_core_la_SOURCES += \
 	src/cons/contiguous.c \
 	src/cons/decide.c \
 	src/cons/devices.c \
+	src/cons/explain_obstacle.c \
+	src/cons/explain_remedies.c \
+	src/cons/explain_vacancy.c \
 	src/cons/fit.c \
 	src/cons/fit.h \
 	src/cons/gres.c \

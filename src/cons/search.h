@@ -71,6 +71,8 @@ struct berth_search {
 
 /* decide.c */
 bool berth_request_valid(const struct berth_request *request);
+/* The rule under which the least counts as taken for a request. */
+struct berth_rule berth_loosest_rule(const struct berth_request *request);
 /* Gathers, chooses and settles at the search's moment. */
 bool berth_attempt(struct berth_search *search);
 

@@ -32,4 +32,5 @@ unit_tests += tests/unit/cons_victims
 unit_tests += tests/unit/core_array
 unit_tests += tests/unit/deal
 unit_tests += tests/unit/hostlist
+unit_tests += tests/unit/explain
 unit_tests += tests/unit/packing
