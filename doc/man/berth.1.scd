@@ -50,6 +50,23 @@ _SLURM_CONF_
 *--json*
 	Print the findings as one JSON object.
 
+## map [-p PARTITION] [--long] [--svg FILE] [--json]
+
+Shows each node's cores, memory and GPUs as used, free or stranded (free, but with no cores or memory
+beside them), grouped by switch, with totals. Any user may run it. See _map.md_ in the manual.
+
+*-p*, *--partition* _NAME_
+	Only the nodes of this partition.
+
+*-l*, *--long*
+	A row for each node. Otherwise, beyond 64 nodes, each is one character.
+
+*--svg* _FILE_
+	Draw a picture instead.
+
+*--json*
+	Print the figures as one JSON object.
+
 # EXIT STATUS
 
 *0*

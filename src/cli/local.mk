@@ -85,6 +85,25 @@ berth_SOURCES = \
 	src/cli/try/trial.c \
 	src/cli/try/trial.h
 
+# The subcommands that answer users' questions, and the reader of a live cluster.
+berth_SOURCES += \
+	src/cli/live/gres_text.c \
+	src/cli/live/gres_text.h \
+	src/cli/live/jobs.c \
+	src/cli/live/live.c \
+	src/cli/live/live.h \
+	src/cli/live/nodes.c \
+	src/cli/live/release.h \
+	src/cli/live/switches.c \
+	src/cli/map.c \
+	src/cli/map/as_json.c \
+	src/cli/map/as_svg.c \
+	src/cli/map/as_text.c \
+	src/cli/map/chart.c \
+	src/cli/map/chart.h \
+	src/cli/text.c \
+	src/cli/text.h
+
 berth_loopback_so_SOURCES = src/cli/try/loopback.c
 berth_loopback_so_CFLAGS = $(AM_CFLAGS) -fPIC
 berth_loopback_so_LDFLAGS = -Wc,-shared

@@ -16,6 +16,7 @@ static const struct command {
 } commands[] = {
 	{ "try", try_main, "compare Berth with stock Slurm on a private copy of a cluster" },
 	{ "doctor", doctor_main, "check that Berth is set up and loaded on this host" },
+	{ "map", map_main, "show what is used, free and stranded on each node" },
 };
 
 static void print_usage(FILE *out)

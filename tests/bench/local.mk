@@ -10,3 +10,5 @@ tests_bench_bitstring_LDADD = libberth_core.la
 EXTRA_PROGRAMS += tests/bench/packing
 tests_bench_packing_CPPFLAGS = $(AM_CPPFLAGS) $(ZLIB_CFLAGS)
 tests_bench_packing_LDADD = libberth_core.la $(ZLIB_LIBS)
+
+EXTRA_DIST += tests/bench/answers.py

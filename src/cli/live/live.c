@@ -1,0 +1,185 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Asks the controller for its records, and finds things among them by name. */
+#include "cli/live/live.h"
+
+#include <err.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/support.h"
+
+static void check(int result, const char *what)
+{
+	if (result != SLURM_SUCCESS)
+		errx(EXIT_FAILURE, "cannot read %s from slurmctld: %s", what,
+		     slurm_strerror(errno));
+}
+
+static void check_unless_private(int result, const char *what)
+{
+	if (errno != ESLURM_ACCESS_DENIED)
+		check(result, what);
+}
+
+static bool is_up(const node_info_t *node)
+{
+	uint32_t base = node->node_state & NODE_STATE_BASE;
+
+	return base != NODE_STATE_DOWN && base != NODE_STATE_FUTURE && base != NODE_STATE_UNKNOWN &&
+	       !(node->node_state &
+		 (NODE_STATE_DRAIN | NODE_STATE_FAIL | NODE_STATE_POWERING_DOWN)) &&
+	       (!(node->node_state & NODE_STATE_NO_RESPOND) ||
+		node->node_state & (NODE_STATE_POWERING_UP | NODE_STATE_POWERED_DOWN));
+}
+
+static int compare_names(const void *a, const void *b)
+{
+	return strcmp((*(const node_info_t *const *)a)->name,
+		      (*(const node_info_t *const *)b)->name);
+}
+
+static void index_nodes(struct live *live)
+{
+	live->node_count = live->nodes ? live->nodes->record_count : 0;
+	live->by_name = allocated(calloc(live->node_count + 1, sizeof(node_info_t *)));
+	live->present = allocated(berth_bits_create(live->node_count + 1));
+	live->up = allocated(berth_bits_create(live->node_count + 1));
+	for (uint32_t i = 0; i < live->node_count; i++) {
+		const node_info_t *node = &live->nodes->node_array[i];
+
+		if (!node->name || !*node->name || !node->sockets || !node->cores)
+			continue;
+		live->by_name[live->named_count++] = node;
+		berth_bits_set(live->present, i);
+		if (is_up(node))
+			berth_bits_set(live->up, i);
+	}
+	qsort(live->by_name, live->named_count, sizeof(node_info_t *), compare_names);
+}
+
+void live_load(struct live *live)
+{
+	slurm_init(NULL);
+	check(slurm_load_ctl_conf(0, &live->conf), "the configuration");
+	check(slurm_load_jobs(0, &live->jobs, SHOW_ALL | SHOW_DETAIL | SHOW_LOCAL), "the jobs");
+	check_unless_private(slurm_load_node(0, &live->nodes, SHOW_ALL | SHOW_DETAIL | SHOW_LOCAL),
+			     "the nodes");
+	check_unless_private(slurm_load_partitions(0, &live->partitions, SHOW_ALL | SHOW_LOCAL),
+			     "the partitions");
+	check_unless_private(slurm_load_reservations(0, &live->reservations), "the reservations");
+	live->now = time(NULL);
+	index_nodes(live);
+}
+
+static bool describe(void *context, uint32_t index, struct berth_node *node)
+{
+	const struct live *live = context;
+
+	*node = live->shapes[index];
+	return berth_bits_test(live->present, index);
+}
+
+void live_model(struct live *live)
+{
+	live_describe_nodes(live);
+	live_read_switches(live);
+
+	struct berth_unit *units = allocated(calloc(live->switch_count + 1, sizeof(*units)));
+	struct berth_machine machine = {
+		.node_count = live->node_count,
+		.describe = describe,
+		.context = live,
+		/* libslurm does not tell the sizes of blocks, without which they mean nothing. */
+		.network = live->network == BERTH_BLOCKS ? BERTH_FLAT : live->network,
+		.units = units,
+	};
+
+	for (size_t i = 0; machine.network != BERTH_FLAT && i < live->switch_count; i++)
+		units[machine.unit_count++] = (struct berth_unit){
+			.nodes = live->switches[i].nodes,
+			.level = live->switches[i].level,
+		};
+	live->cluster = allocated(berth_cluster_create(&machine));
+	free(units);
+	live_add_jobs(live);
+}
+
+uint32_t live_node_called(const struct live *live, const char *name)
+{
+	const node_info_t *key = &(node_info_t){ .name = (char *)name };
+	const node_info_t **found = bsearch(&key, live->by_name, live->named_count,
+					    sizeof(node_info_t *), compare_names);
+
+	return found ? (uint32_t)(*found - live->nodes->node_array) : live->node_count;
+}
+
+uint64_t *live_nodes_in(const struct live *live, const char *hostlist)
+{
+	uint64_t *nodes = allocated(berth_bits_create(live->node_count + 1));
+	host_list list = hostlist ? slurm_hostlist_create(hostlist) : NULL;
+
+	if (!list)
+		return nodes;
+	for (char *name; (name = slurm_hostlist_shift(list)); free(name)) {
+		uint32_t node = live_node_called(live, name);
+
+		if (node < live->node_count)
+			berth_bits_set(nodes, node);
+	}
+	slurm_hostlist_destroy(list);
+	return nodes;
+}
+
+const partition_info_t *live_partition(const struct live *live, const char *name)
+{
+	for (uint32_t i = 0; live->partitions && i < live->partitions->record_count; i++) {
+		const partition_info_t *partition = &live->partitions->partition_array[i];
+
+		if (name ? strcmp(name, partition->name) == 0
+			 : (partition->flags & PART_FLAG_DEFAULT) != 0)
+			return partition;
+	}
+	return NULL;
+}
+
+struct berth_partition live_partition_rules(const struct live *live,
+					    const partition_info_t *partition)
+{
+	const char *preempt = live->conf->preempt_type;
+	struct berth_partition rules = { .id = UINT16_MAX, .depth = 1 };
+
+	if (!partition)
+		return rules;
+	rules.id = (uint16_t)(partition - live->partitions->partition_array + 1);
+	rules.tier = partition->priority_tier;
+	if (partition->max_share & ~SHARED_FORCE)
+		rules.depth = partition->max_share & ~SHARED_FORCE;
+	if (preempt && strstr(preempt, "partition_prio"))
+		rules.flags =
+			BERTH_TIERS_APPLY |
+			(live->conf->preempt_mode & PREEMPT_MODE_GANG ? BERTH_SUSPENDS_LOWER : 0) |
+			(partition->preempt_mode == PREEMPT_MODE_OFF ? BERTH_NEVER_YIELDS : 0);
+	return rules;
+}
+
+enum berth_sharing live_sharing(const partition_info_t *partition, bool oversubscribe)
+{
+	uint16_t share = partition ? partition->max_share : 1;
+
+	if (!share)
+		return BERTH_OWN_NODES;
+	return share & SHARED_FORCE || (share > 1 && oversubscribe) ? BERTH_SHARED_CORES
+								    : BERTH_OWN_CORES;
+}
+
+uint32_t live_word(struct live *live, const char *word)
+{
+	if (!*word)
+		return 0;
+	for (size_t i = 0; i < live->word_count; i++)
+		if (strcmp(live->words[i], word) == 0)
+			return (uint32_t)i + 1;
+	*APPEND(live->words, live->word_count) = allocated(strdup(word));
+	return (uint32_t)live->word_count;
+}

@@ -1,0 +1,80 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * The cluster as libslurm shows it to this user, fed to libberth.
+ *
+ * Nodes are numbered as in `nodes`, and every set here is a set of them.
+ * Failures exit with a message.
+ */
+#ifndef BERTH_CLI_LIVE_LIVE_H
+#define BERTH_CLI_LIVE_LIVE_H
+
+#include <berth/bitstring.h>
+#include <berth/cluster.h>
+
+#include "cli/live/release.h"
+
+/* When a job that is hidden or suspended ends. */
+#define UNKNOWN_END (INT64_MAX / 2)
+
+/* A switch or a block. */
+struct live_switch {
+	char *name;
+	uint32_t level;
+	uint64_t *nodes;
+};
+
+/* It is never freed, so make it static. */
+struct live {
+	time_t now;
+	slurm_conf_t *conf;
+	job_info_msg_t *jobs;
+	node_info_msg_t *nodes; /* NULL if PrivateData hides them; so are the next two */
+	partition_info_msg_t *partitions;
+	reserve_info_msg_t *reservations;
+
+	uint32_t node_count;
+	uint32_t named_count;
+	const node_info_t **by_name;
+	uint64_t *present;
+	uint64_t *up; /* may be given a job: not down, drained or silent */
+
+	/* The rest is filled in by live_model(). */
+	struct berth_node *shapes;
+	struct berth_cluster *cluster;
+	uint64_t *guessed; /* hold hidden jobs, of which only the sums are known */
+	enum berth_network network;
+	struct live_switch *switches;
+	size_t switch_count;
+	char **words; /* GRES names and types; each is known by its place, from 1 */
+	size_t word_count;
+};
+
+/* Asks the controller. */
+void live_load(struct live *live);
+
+/* Builds `cluster`, with each job's record as its key. The nodes must not be hidden. */
+void live_model(struct live *live);
+
+/* node_count if there is no such node. */
+uint32_t live_node_called(const struct live *live, const char *name);
+
+/* The caller frees the set. Unknown names are passed over; the list may be NULL. */
+uint64_t *live_nodes_in(const struct live *live, const char *hostlist);
+
+/* The default partition if `name` is NULL; NULL if there is none. */
+const partition_info_t *live_partition(const struct live *live, const char *name);
+
+/* How a job of the partition, which may be NULL, shares cores. */
+struct berth_partition live_partition_rules(const struct live *live,
+					    const partition_info_t *partition);
+enum berth_sharing live_sharing(const partition_info_t *partition, bool oversubscribe);
+
+/* The number for a GRES name or type; 0 for an empty one. */
+uint32_t live_word(struct live *live, const char *word);
+
+/* The parts of live_model(). */
+void live_describe_nodes(struct live *live);
+void live_read_switches(struct live *live);
+void live_add_jobs(struct live *live);
+
+#endif

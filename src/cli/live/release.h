@@ -1,0 +1,73 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* libslurm's header, and every way in which its releases differ for a reader of the cluster. */
+#ifndef BERTH_CLI_LIVE_RELEASE_H
+#define BERTH_CLI_LIVE_RELEASE_H
+
+#include <slurm/slurm.h>
+#include <slurm/slurm_errno.h>
+
+#define LIBSLURM_SINCE(year, month) (SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(year, month, 0))
+
+#if LIBSLURM_SINCE(23, 11)
+typedef hostlist_t *host_list;
+#define GRES_PREFIX "gres/"
+#define SPARE_CORES_ALLOWED CONF_FLAG_ASRU
+#define SOCKET_CPU_CAP(partition) ((partition)->max_cpus_per_socket)
+#define RESTRICTED_CORES(node) ((node)->gpu_spec)
+#define CORES_PER_GPU(node) ((node)->res_cores_per_gpu)
+#define reason_name slurm_job_state_reason_string
+/* libslurm exports this, but slurm.h leaves it out. */
+const char *slurm_job_state_reason_string(enum job_state_reason reason);
+#else
+typedef hostlist_t host_list;
+#define GRES_PREFIX "gres:"
+#define SPARE_CORES_ALLOWED CTL_CONF_ASRU
+#define SOCKET_CPU_CAP(partition) INFINITE
+#define RESTRICTED_CORES(node) NULL
+#define CORES_PER_GPU(node) 0
+#define ENFORCE_BINDING_GRES 0
+#define MULTIPLE_SHARING_GRES_PJ 0
+#define reason_name slurm_job_reason_string
+char *slurm_job_reason_string(enum job_state_reason reason);
+#endif
+
+#if LIBSLURM_SINCE(25, 5)
+#define SEGMENT_SIZE(job) ((job)->segment_size)
+#define load_topology(response) slurm_load_topo(response, NULL)
+#define print_topology(out, response) slurm_print_topo_info_msg(out, response, NULL, NULL, 1)
+#else
+#define SEGMENT_SIZE(job) 0
+#define load_topology(response) slurm_load_topo(response)
+#if LIBSLURM_SINCE(23, 11)
+#define print_topology(out, response) slurm_print_topo_info_msg(out, response, NULL, 1)
+#else
+#define print_topology(out, response) slurm_print_topo_info_msg(out, response, 1)
+#endif
+#endif
+
+#if LIBSLURM_SINCE(25, 11)
+#define JOB_ID(job) ((job)->step_id.job_id)
+#define CR_SOCKET SELECT_SOCKET
+#define CR_CORE SELECT_CORE
+#define CR_MEMORY SELECT_MEMORY
+#define CR_ONE_TASK_PER_CORE SELECT_ONE_TASK_PER_CORE
+#define ENFORCE_BINDING_GRES SELECT_ENFORCE_BINDING_GRES
+#define MULTIPLE_SHARING_GRES_PJ SELECT_MULTIPLE_SHARING_GRES_PJ
+#else
+#define JOB_ID(job) ((job)->job_id)
+#endif
+
+static inline void node_allocation(const node_info_t *node, uint16_t *cpus, uint64_t *memory)
+{
+#if LIBSLURM_SINCE(25, 5)
+	*cpus = node->alloc_cpus;
+	*memory = node->alloc_memory;
+#else
+	slurm_get_select_nodeinfo(node->select_nodeinfo, SELECT_NODEDATA_SUBCNT,
+				  NODE_STATE_ALLOCATED, cpus);
+	slurm_get_select_nodeinfo(node->select_nodeinfo, SELECT_NODEDATA_MEM_ALLOC,
+				  NODE_STATE_ALLOCATED, memory);
+#endif
+}
+
+#endif

@@ -1,0 +1,61 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Reads the switches or blocks. From 23.11 libslurm gives them only as lines of Key=value. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/live/live.h"
+#include "cli/support.h"
+
+static void read_line(struct live *live, char *line)
+{
+	const char *name = NULL;
+	const char *nodes = NULL;
+	uint32_t level = 0;
+
+	for (char *key; (key = strsep(&line, " "));) {
+		char *value = strchr(key, '=');
+
+		if (!value)
+			continue;
+		*value++ = '\0';
+		if (is_one_of(key, "SwitchName BlockName RingName"))
+			name = value;
+		else if (is_one_of(key, "Nodes"))
+			nodes = value;
+		else if (is_one_of(key, "Level"))
+			level = (uint32_t)strtoul(value, NULL, 10);
+		if (is_one_of(key, "BlockName RingName"))
+			live->network = BERTH_BLOCKS;
+	}
+	if (name && nodes)
+		*APPEND(live->switches, live->switch_count) = (struct live_switch){
+			.name = allocated(strdup(name)),
+			.level = level,
+			.nodes = live_nodes_in(live, nodes),
+		};
+}
+
+void live_read_switches(struct live *live)
+{
+	const char *parameters = live->conf->topology_param;
+	topo_info_response_msg_t *response = NULL;
+	char *text = NULL;
+	size_t size = 0;
+
+	if (load_topology(&response) != SLURM_SUCCESS || !response)
+		return;
+
+	FILE *out = allocated(open_memstream(&text, &size));
+
+	unsetenv("SLURM_TOPO_LEN"); /* would cut the lines short */
+	print_topology(out, response);
+	fclose(out);
+	slurm_free_topo_info_msg(response);
+
+	for (char *rest = text, *line; (line = strsep(&rest, "\n"));)
+		read_line(live, line);
+	free(text);
+	if (live->switch_count && live->network == BERTH_FLAT)
+		live->network = parameters && strcasestr(parameters, "dragonfly") ? BERTH_DRAGONFLY
+										  : BERTH_TREE;
+}

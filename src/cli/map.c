@@ -1,0 +1,90 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* berth map: shows what is used, free and stranded on each node. */
+#include <errno.h>
+#include <getopt.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/commands.h"
+#include "cli/map/chart.h"
+#include "cli/text.h"
+
+#define MOST_ROWS 64
+
+static const char usage[] =
+	"Usage: berth map [-p PARTITION] [--long] [--svg FILE] [--json]\n\n"
+	"Shows each node's cores, memory and GPUs as used, free or stranded (free, but with no\n"
+	"cores or memory beside them), grouped by switch, with totals.\n\n"
+	"  -p, --partition NAME  only the nodes of this partition\n"
+	"  -l, --long            a row for each node, even if there are more than 64\n"
+	"  --svg FILE            draw a picture instead\n"
+	"  --json                print the figures as JSON\n";
+
+struct options {
+	const char *partition;
+	const char *picture;
+	bool json, rows;
+};
+
+static struct options parse_options(int argc, char **argv)
+{
+	static const struct option known[] = {
+		{ "partition", required_argument, NULL, 'p' },
+		{ "long", no_argument, NULL, 'l' },
+		{ "svg", required_argument, NULL, 'S' },
+		{ "json", no_argument, NULL, 'J' },
+		{ "help", no_argument, NULL, 'h' },
+		{ 0 },
+	};
+	struct options options = { 0 };
+
+	for (int option; (option = next_option(argc, argv, "p:lh", known)) != -1;) {
+		switch (option) {
+		case 'p':
+			options.partition = optarg;
+			break;
+		case 'l':
+			options.rows = true;
+			break;
+		case 'S':
+			options.picture = optarg;
+			break;
+		case 'J':
+			options.json = true;
+			break;
+		default:
+			fputs(usage, stdout);
+			exit(EXIT_SUCCESS);
+		}
+	}
+	if (optind < argc)
+		refuse(EXIT_USAGE, "map takes only options, not '%s'; a partition goes after -p",
+		       argv[optind]);
+	return options;
+}
+
+static void draw(const struct chart *chart, const char *path)
+{
+	FILE *out = fopen(path, "w");
+
+	if (out)
+		chart_as_svg(chart, out);
+	if (!out || ferror(out) | fclose(out))
+		refuse(EXIT_FAILURE, "cannot write %s: %s", path, strerror(errno));
+}
+
+int map_main(int argc, char **argv)
+{
+	static struct chart chart; /* lives as long as the process */
+	struct options options = parse_options(argc, argv);
+
+	chart_load(&chart, options.partition);
+	if (options.picture)
+		draw(&chart, options.picture);
+	if (options.json)
+		chart_as_json(&chart);
+	else if (!options.picture)
+		chart_as_text(&chart, options.rows || chart.node_count <= MOST_ROWS);
+	finish_output();
+	return EXIT_SUCCESS;
+}

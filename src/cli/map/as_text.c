@@ -1,0 +1,192 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Two views for a terminal of 80 columns: a row for each node, or a character for each. */
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/map/chart.h"
+#include "cli/text.h"
+
+#define STRIP_NODES 50
+#define BAR_WIDTH 8
+#define MOST_LABEL_WIDTH 40
+
+static int label_width(const struct chart *chart)
+{
+	size_t width = strlen("switch");
+
+	for (size_t g = 0; g < chart->group_count; g++) {
+		const struct chart_group *group = &chart->groups[g];
+
+		if (group->name && strlen(group->name) > width)
+			width = strlen(group->name);
+		for (size_t i = 0; i < group->node_count; i++)
+			if (strlen(group->nodes[i].name) + 1 > width)
+				width = strlen(group->nodes[i].name) + 1;
+	}
+	return width < MOST_LABEL_WIDTH ? (int)width : MOST_LABEL_WIDTH;
+}
+
+/* Whatever there is any of gets at least one character. */
+static void draw_bar(char *bar, const struct figures *figures, enum resource resource)
+{
+	const uint64_t *parts = figures->of[resource];
+	uint64_t total = total_of(figures, resource);
+	uint64_t drawn = 0;
+	int later = 0;
+	int place = 0;
+
+	for (int c = 0; c < CONDITIONS; c++)
+		later += parts[c] > 0;
+	for (int c = 0; c < CONDITIONS; c++) {
+		if (!parts[c])
+			continue;
+		drawn += parts[c];
+		later--;
+
+		uint64_t end = (2 * drawn * BAR_WIDTH + total) / (2 * total);
+
+		do
+			bar[place++] = "#.!x"[c];
+		while ((uint64_t)place < end && place < BAR_WIDTH - later);
+	}
+	bar[place] = '\0';
+}
+
+static void print_row(const char *label, int width, const struct figures *figures, const char *note)
+{
+	char *row = NULL;
+
+	for (int r = 0; r < RESOURCES; r++) {
+		char bar[BAR_WIDTH + 1];
+		uint64_t total = total_of(figures, r);
+
+		if (!total)
+			continue;
+		draw_bar(bar, figures, r);
+
+		char *cell =
+			format_text("%s %5s/%-5s", bar, amount_text(r, figures->of[r][USED]).text,
+				    amount_text(r, total).text);
+
+		append_item(&row, "  ", cell);
+		free(cell);
+	}
+	append_item(&row, " ", note ? note : "");
+	say("%-*s  %s", width, label, trim(row));
+	free(row);
+}
+
+static void print_rows(const struct chart *chart, int width)
+{
+	say("%-*s  %-20s  %s", width, "", "cores, used/all",
+	    total_of(&chart->figures, GPUS) ? "memory                GPUs" : "memory");
+	for (size_t g = 0; g < chart->group_count; g++) {
+		const struct chart_group *group = &chart->groups[g];
+
+		if (group->name || g)
+			print_row(group->name ? group->name : "(none)", width, &group->figures,
+				  NULL);
+		for (size_t i = 0; i < group->node_count; i++) {
+			const struct chart_node *node = &group->nodes[i];
+			char *label = format_text(" %s", node->name);
+
+			print_row(label, width, &node->figures,
+				  node->reason ? node->reason : node->comment);
+			free(label);
+		}
+	}
+	puts("\n# used  . free  ! stranded  x down");
+}
+
+static char symbol_of(const struct chart_node *node)
+{
+	const struct figures *figures = &node->figures;
+	uint64_t used = figures->of[CORES][USED];
+	uint64_t total = total_of(figures, CORES);
+
+	if (!node->up)
+		return 'x';
+	if (figures->of[GPUS][STRANDED])
+		return 'G';
+	if (figures->of[CORES][STRANDED])
+		return 'C';
+	if (used == total)
+		return figures->of[MEMORY][STRANDED] ? 'm' : '#';
+	return used ? "1123456789"[used * 10 / total] : '.';
+}
+
+static void print_strip(const char *label, int width, const struct chart_node *nodes, size_t count,
+			int strip_width)
+{
+	char strip[STRIP_NODES + 1] = "";
+	char shares[RESOURCES][8];
+	struct figures sum = { 0 };
+
+	for (size_t i = 0; i < count; i++) {
+		strip[i] = symbol_of(&nodes[i]);
+		add_figures(&sum, &nodes[i].figures);
+	}
+	for (int r = 0; r < RESOURCES; r++) {
+		uint64_t total = total_of(&sum, r);
+
+		if (total)
+			snprintf(shares[r], sizeof(shares[r]), "%u%%",
+				 (uint8_t)(100 * sum.of[r][USED] / total));
+		else
+			snprintf(shares[r], sizeof(shares[r]), "-");
+	}
+	say("%-*s %-*s %5s %4s %4s", width, label, strip_width, strip, shares[CORES],
+	    shares[MEMORY], shares[GPUS]);
+}
+
+static void print_strips(const struct chart *chart, int width)
+{
+	size_t widest = strlen("nodes");
+
+	for (size_t g = 0; g < chart->group_count; g++)
+		if (chart->groups[g].node_count > widest)
+			widest = chart->groups[g].node_count;
+	widest = widest < STRIP_NODES ? widest : STRIP_NODES;
+	say("%-*s %-*s cores  mem GPUs", width, "", (int)widest, "nodes");
+	for (size_t g = 0; g < chart->group_count; g++) {
+		const struct chart_group *group = &chart->groups[g];
+
+		for (size_t first = 0; first < group->node_count; first += STRIP_NODES) {
+			size_t count = group->node_count - first;
+			char *label = format_text(" %s", group->nodes[first].name);
+
+			print_strip(!first && group->name ? group->name : label, width,
+				    group->nodes + first, count < STRIP_NODES ? count : STRIP_NODES,
+				    (int)widest);
+			free(label);
+		}
+	}
+	puts("\n. idle  1-9 tenths of the cores used  # full  x down\n"
+	     "Stranded: G GPUs  C cores  m memory.  Percentages are of what is used.");
+}
+
+static void print_totals(const struct chart *chart)
+{
+	printf("\n%-12s", counted(chart->node_count, "node").text);
+	for (int c = 0; c < CONDITIONS; c++)
+		printf(" %10s", condition_names[c]);
+	printf(" %10s\n", "total");
+	for (int r = 0; r < RESOURCES; r++) {
+		printf("%-12s", resource_names[r]);
+		for (int c = 0; c < CONDITIONS; c++)
+			printf(" %10s", amount_text(r, chart->figures.of[r][c]).text);
+		printf(" %10s\n", amount_text(r, total_of(&chart->figures, r)).text);
+	}
+	if (chart->guessed)
+		puts("PrivateData hides which cores others hold, so stranded GPUs are an estimate.");
+}
+
+void chart_as_text(const struct chart *chart, bool row_for_each_node)
+{
+	if (row_for_each_node)
+		print_rows(chart, label_width(chart));
+	else
+		print_strips(chart, label_width(chart));
+	print_totals(chart);
+}

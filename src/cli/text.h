@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Reads and writes the text that people see. */
+#ifndef BERTH_CLI_TEXT_H
+#define BERTH_CLI_TEXT_H
+
+#include <getopt.h>
+#include <stdint.h>
+#include <stdio.h>
+
+#include "cli/support.h"
+
+/* A copy in which '?' stands for each control character or bad UTF-8 byte. The caller frees it. */
+char *printable(const char *text);
+
+/* Prints one line, made printable. */
+PRINTF_LIKE(1, 2) void say(const char *format, ...);
+
+/* Like errx(), for a message that quotes what someone typed. */
+PRINTF_LIKE(2, 3) __attribute__((noreturn)) void refuse(int status, const char *format, ...);
+
+/* Writes printable text, escaped for an XML element or attribute. */
+void put_xml(FILE *out, const char *text);
+
+/* Exits if standard output could not be written. */
+void finish_output(void);
+
+/* Like getopt_long(), but exits with a message at an unknown or incomplete option. */
+int next_option(int argc, char **argv, const char *letters, const struct option *known);
+
+/* Reads the value of an option, or exits with a message that names the option. */
+uint64_t parse_number(const char *option, const char *text, uint64_t least, uint64_t most);
+
+struct short_text {
+	char text[64];
+};
+
+/* Exact, and as sbatch reads it: "48G", "1500M". */
+struct short_text memory_text(uint64_t megabytes);
+
+/* "1 node", "2 nodes". */
+struct short_text counted(uint64_t count, const char *noun);
+
+#endif
