@@ -116,7 +116,8 @@ static void take_by_socket(struct picker *picker)
 
 	/* First the devices without which a socket's cores would be forbidden. */
 	for (uint32_t s = 0; enforced && s < fit->node->sockets; s++)
-		top_up(picker, s, fit->sockets[s].taken > 0);
+		if (fit->sockets[s].patron == picker->claim->want || !fit->bound_sockets)
+			top_up(picker, s, fit->sockets[s].taken > 0);
 	for (uint32_t s = 0; s < fit->node->sockets; s++) {
 		const struct berth_socket *socket = &fit->sockets[s];
 		uint64_t kept = berth_min(socket->taken, socket->kept);

@@ -183,7 +183,7 @@ bool berth_fit_measure(struct berth_fit *fit)
 	if (tasks && demand->flags & BERTH_OVERCOMMIT)
 		tasks = outline->most_tasks;
 	fit->tasks = fit->paced_tasks = berth_min(tasks, outline->most_tasks);
-	return fit->tasks >= outline->least_tasks && fit->cpus >= demand->min_cpus;
+	return fit->tasks >= fit->least_tasks && fit->cpus >= demand->min_cpus;
 }
 
 bool berth_fit_cpus(struct berth_fit *fit, const struct berth_shape *shape,
@@ -201,6 +201,7 @@ bool berth_fit_cpus(struct berth_fit *fit, const struct berth_shape *shape,
 	fit->memory = berth_less(fit->node->memory, state->memory_used);
 	fit->socket_limit = fit->core_limit = fit->cpu_limit = UINT32_MAX;
 	fit->bound_sockets = 0;
+	fit->least_tasks = shape->outline.least_tasks;
 	fit->threads = berth_fit_charged_threads(fit);
 	if (demand->tasks_per_core)
 		fit->threads = berth_min(fit->threads, (uint64_t)demand->tasks_per_core * per_task);

@@ -14,11 +14,12 @@ enum berth_reach {
 };
 
 struct berth_socket {
-	uint32_t cores;	 /* that the job may use */
-	uint32_t kept;	 /* how many of them are restricted to jobs with GPUs */
-	uint32_t taken;	 /* that it does use */
-	bool bound;	 /* its devices serve the job */
-	uint64_t supply; /* of the GRES in hand */
+	uint32_t cores;			 /* that the job may use */
+	uint32_t kept;			 /* how many of them are restricted to jobs with GPUs */
+	uint32_t taken;			 /* that it does use */
+	bool bound;			 /* its devices serve the job */
+	uint64_t supply;		 /* of the GRES in hand */
+	const struct berth_want *patron; /* the want that bound it first, if any */
 };
 
 struct berth_fit {
@@ -34,6 +35,7 @@ struct berth_fit {
 	uint32_t task_cores; /* cores of each task, if tasks do not share cores; else 0 */
 	uint32_t socket_limit, core_limit, cpu_limit;
 	uint32_t cores, cpus, tasks; /* the most that the node can give */
+	uint32_t least_tasks;	     /* the shape's, but for a node that is to take a remainder */
 	uint32_t paced_tasks;	     /* the most that go well with its GRES */
 	uint32_t bound_sockets;	     /* 0 if no device is tied to any */
 	uint64_t gres[BERTH_MAX_GRES];

@@ -131,15 +131,22 @@ static void bind(struct berth_fit *fit, const struct berth_want *want, const str
 		       (supply->shared && want->basis == BERTH_PER_TASK);
 	uint64_t devices = supply->one_device ? 1 : count / (by_unit ? want->each : 1);
 	uint64_t held = 0;
+	/* Enforced binding takes a core on each socket, and memory may allow only a few. */
+	uint64_t most = berth_binds(fit->demand) ? berth_min(fit->socket_limit, fit->cores) : count;
+	bool scarce = most < devices;
 
+	devices = berth_min(devices, most);
 	for (uint64_t bound = 0; held < count || (cores && bound < devices); bound++) {
 		struct berth_socket *best = NULL;
 
 		for (uint32_t s = 0; s < fit->node->sockets; s++) {
 			struct berth_socket *socket = &fit->sockets[s];
 
-			if (socket->supply >= (supply->one_device ? count : 1) &&
-			    (!best || socket->cores > best->cores))
+			if (socket->supply < (supply->one_device ? count : 1))
+				continue;
+			if (!best || (scarce && socket->supply != best->supply
+					      ? socket->supply > best->supply
+					      : socket->cores > best->cores))
 				best = socket;
 		}
 		if (!best)
@@ -147,6 +154,7 @@ static void bind(struct berth_fit *fit, const struct berth_want *want, const str
 		held = combine(supply, held, best->supply);
 		cores = berth_less(cores, best->cores);
 		fit->bound_sockets += !best->bound;
+		best->patron = best->bound ? best->patron : want;
 		best->bound = true;
 		best->supply = 0;
 	}
@@ -215,6 +223,12 @@ static void cap_kept_cores(struct berth_fit *fit, uint64_t gpus)
 	}
 }
 
+static uint64_t least_of(const struct berth_fit *fit, const struct berth_want *want)
+{
+	return want->basis == BERTH_PER_TASK ? berth_times(want->each, fit->least_tasks)
+					     : want->least;
+}
+
 static bool budget_for(const struct berth_fit *fit, enum berth_reach reach, struct budget *left)
 {
 	struct budget least = { 0 };
@@ -222,19 +236,20 @@ static bool budget_for(const struct berth_fit *fit, enum berth_reach reach, stru
 	for (uint32_t w = 0; w < fit->shape->outline.want_count; w++) {
 		const struct berth_want *want = &fit->shape->wants[w];
 
-		least.cpus = berth_plus(
-			least.cpus, berth_times(want->least, berth_cpus_beside(fit, want, reach)));
-		least.memory =
-			berth_plus(least.memory, berth_times(want->least, want->memory_each));
+		least.cpus =
+			berth_plus(least.cpus, berth_times(least_of(fit, want),
+							   berth_cpus_beside(fit, want, reach)));
+		least.memory = berth_plus(least.memory,
+					  berth_times(least_of(fit, want), want->memory_each));
 	}
 	*left = (struct budget){ fit->cpus - least.cpus, fit->memory - least.memory };
 	return least.cpus <= fit->cpus && least.memory <= fit->memory;
 }
 
 static uint64_t afford(struct budget *left, const struct berth_want *want, uint64_t cpus_each,
-		       uint64_t count)
+		       uint64_t least, uint64_t count)
 {
-	uint64_t extra = count - want->least;
+	uint64_t extra = count - least;
 
 	if (cpus_each)
 		extra = berth_min(extra, left->cpus / cpus_each);
@@ -242,7 +257,7 @@ static uint64_t afford(struct budget *left, const struct berth_want *want, uint6
 		extra = berth_min(extra, left->memory / want->memory_each);
 	left->cpus -= extra * cpus_each;
 	left->memory -= extra * want->memory_each;
-	return want->least + extra;
+	return least + extra;
 }
 
 static bool limit_tasks(struct berth_fit *fit, enum berth_reach reach)
@@ -263,10 +278,9 @@ static bool limit_tasks(struct berth_fit *fit, enum berth_reach reach)
 		fit->tasks = berth_min(fit->tasks, served);
 	fit->paced_tasks = fit->tasks;
 	if (cpus)
-		fit->paced_tasks =
-			berth_min(fit->tasks, berth_max(cpus / fit->demand->cpus_per_task,
-							outline->least_tasks));
-	return fit->tasks >= outline->least_tasks;
+		fit->paced_tasks = berth_min(
+			fit->tasks, berth_max(cpus / fit->demand->cpus_per_task, fit->least_tasks));
+	return fit->tasks >= fit->least_tasks;
 }
 
 bool berth_fit_gres(struct berth_fit *fit, enum berth_reach reach, const uint64_t *limits)
@@ -293,9 +307,9 @@ bool berth_fit_gres(struct berth_fit *fit, enum berth_reach reach, const uint64_
 
 		if (want->basis == BERTH_PER_TASK)
 			count = berth_min(count / want->each, fit->tasks) * want->each;
-		if (count < want->least)
+		if (count < least_of(fit, want))
 			return false;
-		fit->gres[w] = afford(&left, want, cpus_each, count);
+		fit->gres[w] = afford(&left, want, cpus_each, least_of(fit, want), count);
 		if (rationed && fit->shape->outline.want_count == 1)
 			cap_kept_cores(fit, supply.shared ? 1 : fit->gres[w]);
 		if (supply.tied && supply.loose < (supply.one_device ? fit->gres[w] : 1))

@@ -250,8 +250,10 @@ static bool take_all(struct placing *placing, const struct berth_shape *shape,
 	/* Where devices decide which cores are allowed, only those that the job gets may count. */
 	bool strict = berth_devices_decide(demand, state->kind);
 
-	if (strict)
+	if (strict) {
 		fit->tasks = berth_min(fit->tasks, portion->tasks);
+		fit->least_tasks = berth_min(fit->least_tasks, portion->tasks);
+	}
 	if (wants &&
 	    !berth_fit_gres(fit, portion->reach, strict ? placing->counts : portion->limits))
 		return false;

@@ -106,6 +106,11 @@ static inline void ask_plainly(struct world *world, struct ask *ask)
 	}
 }
 
+static inline void fix_size(struct ask *ask)
+{
+	ask->request.max_nodes = ask->request.wanted_nodes = ask->request.min_nodes;
+}
+
 static inline void avoid_restricted_cores(const struct world *world, struct ask *ask)
 {
 	for (uint32_t node = 0; node < MAX_NODES; node++)
@@ -131,6 +136,15 @@ static inline void vary_gres(struct world *world, struct ask *ask)
 	}
 	if (demand->cpus_per_task == 1)
 		gres->cpus_each = maybe(world, 3, 4);
+	if (gres->per_job && !gres->cpus_each && !demand->tasks_per_node && one_in(world, 3)) {
+		gres->tasks_each = 1 + below(world, 2);
+		ask->request.tasks = gres->per_job * gres->tasks_each;
+	}
+	if (gres->type && one_in(world, 2)) {
+		ask->gres[ask->request.gres_count++] =
+			(struct berth_gres){ .name = GPU, .type = 3 - gres->type, .per_node = 1 };
+		return;
+	}
 	if (one_in(world, 5)) {
 		gres->memory_each = 500 * (uint64_t)(1 + below(world, 4));
 		demand->memory = demand->memory_per_cpu = 0;
@@ -147,6 +161,8 @@ static inline void ask_anything(struct world *world, struct ask *ask)
 	struct berth_demand *demand = &request->demand;
 
 	ask_plainly(world, ask);
+	if (request->tasks > request->min_nodes && demand->tasks_per_node)
+		request->tasks -= below(world, 2);
 	demand->min_cpus = maybe(world, 8, 6);
 	demand->tasks_per_core = maybe(world, 8, 2);
 	demand->tasks_per_socket = maybe(world, 10, 3);
@@ -158,7 +174,8 @@ static inline void ask_anything(struct world *world, struct ask *ask)
 	if (demand->flags & BERTH_WHOLE_NODE && one_in(world, 3))
 		demand->sharing = BERTH_OWN_NODES;
 	if (world->shares_cores)
-		request->partition.flags = flag_if(world, 2, BERTH_TIERS_APPLY);
+		request->partition.flags = flag_if(
+			world, 2, BERTH_TIERS_APPLY | flag_if(world, 2, BERTH_SUSPENDS_LOWER));
 	request->plane = maybe(world, 12, 3);
 	request->flags |= flag_if(world, 10, BERTH_CONTIGUOUS);
 	if (world->machine.network == BERTH_BLOCKS) {

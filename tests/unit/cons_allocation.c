@@ -103,6 +103,7 @@ static void check_count(const struct audit *audit, const struct berth_gres *gres
 	REQUIRE(!gres->per_socket || (count % gres->per_socket == 0 &&
 				      count >= gres->per_socket * audit->demand->sockets));
 	REQUIRE(audit->cpus >= count * gres->cpus_each);
+	REQUIRE(!gres->tasks_each || audit->share->tasks <= count * gres->tasks_each);
 }
 
 static void check_devices(const struct audit *audit)
@@ -212,6 +213,37 @@ static void check(const struct world *world, const struct berth_query *query,
 					  : allocation->count));
 }
 
+/* Adds nodes that are unready or disliked, and a victim that goes in any case. */
+static void complicate(struct world *world, struct berth_query *query)
+{
+	if (one_in(world, 6))
+		query->unready = world->reserved_nodes;
+	if (one_in(world, 6))
+		query->penalties[query->penalty_count++] =
+			(struct berth_penalty){ world->reserved_nodes, 1 + below(world, 1000) };
+	if (query->may_evict && world->offer_count && one_in(world, 6)) {
+		query->lost = &world->offer[below(world, world->offer_count)].key;
+		query->lost_count = *query->lost != NULL;
+	}
+}
+
+static void check_victims(const struct world *world, const struct berth_query *query,
+			  const struct berth_decision *decision)
+{
+	bool lost = !query->lost_count;
+	bool kills = false;
+
+	REQUIRE(query->may_evict || !decision->victim_count);
+	for (uint32_t i = 0; i < decision->victim_count; i++) {
+		lost = lost || decision->victims[i].key == *query->lost;
+		kills |= decision->victims[i].eviction == BERTH_KILL;
+		REQUIRE(world->jobs[index_of(world, decision->victims[i].key)].running);
+	}
+	REQUIRE(lost);
+	for (uint32_t i = 0; query->unready && !kills && i < decision->allocation.count; i++)
+		REQUIRE(!berth_bits_test(query->unready, decision->allocation.shares[i].node));
+}
+
 START_TEST(allocations_are_sound)
 {
 	struct world *world = world_create(_i, _i % 2 ? BERTH_FLAT : _i / 2 % 4);
@@ -228,8 +260,11 @@ START_TEST(allocations_are_sound)
 		ask.query.question = one_in(world, 3) ? BERTH_WHEN : BERTH_NOW;
 		ask.query.may_evict = one_in(world, 3);
 		ask.query.name_cores = ask.query.name_victims = true;
-		if (berth_decide(world->cluster, &ask.query, &decision) == BERTH_OK)
-			check(world, &ask.query, &decision);
+		complicate(world, &ask.query);
+		if (berth_decide(world->cluster, &ask.query, &decision) != BERTH_OK)
+			continue;
+		check_victims(world, &ask.query, &decision);
+		check(world, &ask.query, &decision);
 	}
 	world_destroy(world);
 }

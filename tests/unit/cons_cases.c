@@ -142,6 +142,44 @@ START_TEST(bound_shards_lie_beside_each_socket_used)
 }
 END_TEST
 
+START_TEST(the_last_node_of_a_bound_job_may_have_fewer_tasks)
+{
+	struct berth_slot gpus[] = { { GPU_ON(0) }, { GPU_ON(1) } };
+	struct berth_node nodes[] = { node_of(2, 2, 0), node_of(2, 2, 0) };
+	struct berth_gres gres = { .name = GPU, .per_task = 1 };
+	struct berth_request request = request_for(3, &gres);
+
+	nodes[0].slots = nodes[1].slots = gpus;
+	nodes[0].slot_count = nodes[1].slot_count = 2;
+	request.demand.tasks_per_node = 2;
+	request.demand.flags = BERTH_ENFORCE_BINDING;
+	ck_assert_uint_eq(place(nodes, 2, &request), 0x3);
+	ck_assert_uint_eq(*decision.allocation.shares[0].cores, 0x5);
+	ck_assert_uint_eq(*decision.allocation.shares[1].cores, 0x1);
+}
+END_TEST
+
+START_TEST(each_type_of_gpu_serves_the_socket_that_it_brought)
+{
+	struct berth_slot gpus[] = { { GPU_ON(0), .type = 1 },
+				     { GPU_ON(0), .type = 2 },
+				     { GPU_ON(1), .type = 2 } };
+	struct berth_node node = node_of(2, 3, 0);
+	struct berth_gres gres[] = { { .name = GPU, .type = 2, .per_node = 1 },
+				     { .name = GPU, .type = 1, .per_node = 1 } };
+	struct berth_request request = request_for(5, gres);
+
+	node.slots = gpus;
+	node.slot_count = 3;
+	node.specialised = &(uint64_t){ 0x1 };
+	request.gres_count = 2;
+	request.demand.flags = BERTH_ENFORCE_BINDING;
+	ck_assert_uint_eq(place(&node, 1, &request), 0x1);
+	ck_assert_mem_eq(decision.allocation.shares->slots, ((uint64_t[]){ 1, 0, 1 }),
+			 3 * sizeof(uint64_t));
+}
+END_TEST
+
 START_TEST(one_job_cannot_have_a_gpu_both_whole_and_shared)
 {
 	struct berth_slot slots[] = { { A_GPU(0), .twin = 1 }, { SHARDS_ON(0), .twin = 0 } };
@@ -168,6 +206,8 @@ int main(void)
 	tcase_add_test(tcase, a_node_with_memory_for_too_few_sockets_does_not_block_others);
 	tcase_add_test(tcase, a_whole_socket_with_restricted_cores_needs_a_gpu);
 	tcase_add_test(tcase, bound_shards_lie_beside_each_socket_used);
+	tcase_add_test(tcase, the_last_node_of_a_bound_job_may_have_fewer_tasks);
+	tcase_add_test(tcase, each_type_of_gpu_serves_the_socket_that_it_brought);
 	tcase_add_test(tcase, one_job_cannot_have_a_gpu_both_whole_and_shared);
 	suite_add_tcase(suite, tcase);
 	return run_suite(suite);

@@ -180,7 +180,7 @@ END_TEST
 
 START_TEST(when_is_the_first_end_that_makes_room)
 {
-	struct world *world = world_create(_i, any_but_blocks(_i));
+	struct world *world = world_create(_i, _i % 2 ? BERTH_FLAT : _i / 2 % 4);
 	struct berth_decision decision;
 	struct ask ask;
 
@@ -188,6 +188,10 @@ START_TEST(when_is_the_first_end_that_makes_room)
 		stir(world);
 		stir(world);
 		ask_decidably(world, &ask);
+		if (world->machine.network == BERTH_BLOCKS) {
+			fix_size(&ask);
+			ask.request.flags |= flag_if(world, 3, BERTH_WHOLE_BLOCKS);
+		}
 		ask.query.question = BERTH_WHEN;
 		ask.query.from = one_in(world, 3) ? (int64_t)below(world, 9) : BERTH_AT_ONCE;
 		ask.query.until = 9 + below(world, 2 * LAST_END);
@@ -219,7 +223,14 @@ START_TEST(ever_is_now_on_an_empty_cluster)
 		ask.request.max_switches = 0;
 		/* How far a job may spread over blocks goes by the nodes that it would prefer. */
 		if (world->machine.network == BERTH_BLOCKS)
-			ask.request.max_nodes = ask.request.wanted_nodes = ask.request.min_nodes;
+			fix_size(&ask);
+		/* A total of GPUs is divided greedily, which is exact only if no cores depend on
+		 * it. */
+		if (ask.gres[0].per_job) {
+			ask.request.tasks = ask.gres[0].tasks_each = 0;
+			ask.request.demand.flags &= ~BERTH_ENFORCE_BINDING;
+			avoid_restricted_cores(world, &ask);
+		}
 		ask.query.question = BERTH_EVER;
 
 		bool ever = says_yes(world->cluster, &ask.query);
@@ -243,7 +254,7 @@ static bool start_even_job(struct world *world, struct ask *ask, uint64_t *usabl
 	ask_decidably(world, ask);
 	ask->request.required = NULL;
 	ask->request.tasks = 0;
-	ask->request.max_nodes = ask->request.wanted_nodes = ask->request.min_nodes;
+	fix_size(ask);
 	ask->request.demand.sharing = BERTH_OWN_CORES;
 	if (ask->gres[0].per_job || ask->gres[0].per_task ||
 	    berth_decide(world->cluster, &ask->query, &decision) != BERTH_OK)

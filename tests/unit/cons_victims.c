@@ -68,7 +68,7 @@ START_TEST(victims_are_few_and_low)
 		/* With these, a job that fits may stop fitting when there is more room. */
 		if (ask.gres[0].per_job || world->machine.network == BERTH_BLOCKS) {
 			ask.request.tasks = ask.gres[0].per_task ? ask.request.min_nodes : 0;
-			ask.request.max_nodes = ask.request.wanted_nodes = ask.request.min_nodes;
+			fix_size(&ask);
 		}
 		if (ask.gres[0].per_job)
 			avoid_restricted_cores(world, &ask);
