@@ -61,6 +61,32 @@ struct berth_referee {
 	void *context;
 };
 
+/* The cluster at one moment, as a chooser is shown it. */
+struct berth_scene {
+	const uint64_t *nodes; /* those that have room */
+	uint32_t least, wanted, most;
+	struct berth_search *search;
+};
+
+/* Whether the job has ended by then, or is taken to be killed. */
+bool berth_scene_gone(const struct berth_scene *scene, const void *key);
+
+/* The cores of a node that are not to be had. They last until the next call. */
+const uint64_t *berth_scene_taken(const struct berth_scene *scene, uint32_t node);
+
+/*
+ * Makes the choice of nodes in place of every policy, for a network whose links
+ * jobs can own. What it can place it must also place with more jobs gone. A
+ * decision has the nodes of its last choice that succeeded.
+ */
+struct berth_chooser {
+	/* Adds the choice to `chosen`, which is empty. */
+	bool (*choose)(void *context, const struct berth_scene *scene, uint64_t *chosen);
+	/* Whether a job is in the way of that choice. */
+	bool (*obstructs)(void *context, const void *key, bool on_chosen_node);
+	void *context;
+};
+
 struct berth_query {
 	enum berth_question question;
 	const struct berth_request *request;
@@ -77,6 +103,7 @@ struct berth_query {
 	struct berth_penalty penalties[BERTH_MAX_PENALTIES];
 	struct berth_overlay overlay;
 	struct berth_referee referee;
+	const struct berth_chooser *chooser; /* or NULL */
 };
 
 /* Its arrays last until the next call on the cluster. */

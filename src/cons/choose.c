@@ -146,6 +146,8 @@ bool berth_choose(struct berth_search *search)
 
 	if (!berth_covers(&search->pooled, &need.least))
 		return false;
+	if (search->query->chooser)
+		return berth_follow_chooser(search);
 	if (!request->sizes)
 		return choose_for(search, need);
 

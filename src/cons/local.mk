@@ -12,6 +12,8 @@ libberth_core_la_SOURCES += \
 	src/cons/blocks.c \
 	src/cons/calendar.c \
 	src/cons/choose.c \
+	src/cons/chooser.c \
+	src/cons/chooser_victims.c \
 	src/cons/cluster.c \
 	src/cons/compact.c \
 	src/cons/contiguous.c \

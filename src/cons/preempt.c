@@ -403,6 +403,9 @@ static bool hunt_victims(struct hunt *hunt)
 
 bool berth_preempt(struct berth_search *search, bool suspend_only, struct berth_decision *decision)
 {
+	if (search->query->chooser)
+		return !suspend_only && berth_preempt_for_chooser(search, decision);
+
 	struct berth_cluster *cluster = search->cluster;
 	struct berth_moment moment = search->moment;
 	struct hunt hunt = {

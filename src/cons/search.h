@@ -116,6 +116,10 @@ void berth_sort_picks(struct berth_search *search);
 /* choose.c: on success the picks are in order of node, and settled. */
 bool berth_choose(struct berth_search *search);
 
+/* chooser.c and chooser_victims.c: berth_choose() and berth_preempt() for a query with one. */
+bool berth_follow_chooser(struct berth_search *search);
+bool berth_preempt_for_chooser(struct berth_search *search, struct berth_decision *decision);
+
 /* contiguous.c */
 bool berth_fill_contiguous(struct berth_search *search, const struct berth_need *need);
 
