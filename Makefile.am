@@ -54,6 +54,7 @@ libberth_slurm_la_CFLAGS = $(AM_CFLAGS) $(LTO_CFLAGS)
 include src/core/local.mk
 include src/cons/local.mk
 include src/layout/local.mk
+include src/torus/local.mk
 include src/slurm/local.mk
 include src/plugins/local.mk
 include src/cli/local.mk

@@ -12,3 +12,9 @@ tests_bench_packing_CPPFLAGS = $(AM_CPPFLAGS) $(ZLIB_CFLAGS)
 tests_bench_packing_LDADD = libberth_core.la $(ZLIB_LIBS)
 
 EXTRA_DIST += tests/bench/answers.py
+
+EXTRA_PROGRAMS += tests/bench/torus_replay
+tests_bench_torus_replay_LDADD = libberth_core.la
+
+EXTRA_PROGRAMS += tests/bench/torus_search
+tests_bench_torus_search_LDADD = libberth_core.la

@@ -34,3 +34,8 @@ unit_tests += tests/unit/deal
 unit_tests += tests/unit/hostlist
 unit_tests += tests/unit/explain
 unit_tests += tests/unit/packing
+
+noinst_HEADERS += tests/unit/torus_support.h
+unit_tests += tests/unit/torus_examples
+unit_tests += tests/unit/torus_histories
+unit_tests += tests/unit/torus_yard

@@ -1,0 +1,110 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * torus_yard: the blocks that exist on a site, the jobs in them, and the faults.
+ *
+ * A placement changes nothing; berth_yard_add() does that. Callers serialise all calls.
+ */
+#ifndef BERTH_TORUS_YARD_H
+#define BERTH_TORUS_YARD_H
+
+#include <berth/torus_site.h>
+
+struct berth_yard;
+
+enum berth_block_state {
+	BERTH_BLOCK_FREE,
+	BERTH_BLOCK_BOOTING,
+	BERTH_BLOCK_READY,
+};
+
+/* A block that exists. */
+struct berth_dock {
+	struct berth_block block;
+	enum berth_block_state state;
+	uint32_t jobs;
+	bool error, configured;
+	bool closing; /* takes no new job, and is freed once empty... */
+	bool leaving; /* ...and then removed */
+};
+
+struct berth_yard_query {
+	const struct berth_wish *wish;
+	/* Nodes. A size above `wanted` is used only if `least` has to be rounded up to it. */
+	uint32_t least, wanted, most;
+	uint32_t cnodes;	  /* if from 1 to 511: the job is smaller than a midplane */
+	const uint64_t *usable;	  /* nodes */
+	const uint64_t *required; /* nodes, or NULL */
+	bool ever;		  /* disregard all jobs and faults */
+	const struct berth_block *planned; /* if set: its wires are spoken for */
+	/* Each may be NULL. */
+	bool (*gone)(void *context, const void *key);
+	void (*add_taken)(void *context, uint32_t node, struct berth_cnodes *taken);
+	void *context;
+};
+
+/* The site must outlast the yard. NULL if memory is short. */
+struct berth_yard *berth_yard_create(const struct berth_site *site);
+void berth_yard_destroy(struct berth_yard *yard);
+
+bool berth_yard_place(struct berth_yard *yard, const struct berth_yard_query *query,
+		      struct berth_placement *placement);
+
+/*
+ * If not, a block is no more than its nodes. A caller who leaves busy nodes out
+ * of `usable` then need not add the pod's jobs at all.
+ */
+bool berth_yard_needs_jobs(const struct berth_yard *yard, uint32_t machine);
+
+/*
+ * Records a job, in place of any with the same key. Idle blocks in its way are freed
+ * or destroyed, and its own starts booting or is ready. NULL if memory is short.
+ */
+const struct berth_dock *berth_yard_add(struct berth_yard *yard, void *key,
+					const struct berth_placement *placement);
+void berth_yard_remove(struct berth_yard *yard, const void *key);
+
+/* NULL if the job is unknown. These last until the yard next changes. */
+const struct berth_placement *berth_yard_placement_of(const struct berth_yard *yard,
+						      const void *key);
+const struct berth_dock *berth_yard_dock_of(const struct berth_yard *yard,
+					    const struct berth_block *block);
+
+/* Smallest first, then by name. NULL past the last. */
+const struct berth_dock *berth_yard_dock(const struct berth_yard *yard, uint32_t index);
+
+/* Whether two jobs cannot be there at once. */
+bool berth_placements_clash(const struct berth_site *site, const struct berth_placement *a,
+			    const struct berth_placement *b);
+
+/* The percentage of a block's cnodes that have failed; at least 1 if any has. */
+uint32_t berth_yard_error_ratio(const struct berth_yard *yard, const struct berth_block *block);
+
+/* Whether so many have that it takes no new job while it has any. */
+bool berth_yard_too_faulty(const struct berth_yard *yard, const struct berth_block *block);
+
+/* A set of wires. */
+const uint64_t *berth_yard_broken(const struct berth_yard *yard, uint32_t machine);
+
+/* Changes whenever the result of berth_yard_save() may have. */
+uint64_t berth_yard_version(const struct berth_yard *yard);
+
+/* One step of a job on midplanes. */
+struct berth_step {
+	bool whole; /* it has all that the job has; the rest is then unset */
+	uint32_t cell;
+	struct berth_cnode_box box;
+	struct berth_point corner; /* counted in cnodes from the start of the job's block */
+};
+
+struct berth_step_query {
+	const struct berth_placement *job;
+	const struct berth_step *running;
+	uint32_t running_count;
+	uint32_t cnodes;
+};
+
+/* False if the step must wait, or is larger than the job. */
+bool berth_yard_place_step(struct berth_yard *yard, const struct berth_step_query *query,
+			   struct berth_step *step);
+
+#endif

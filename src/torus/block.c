@@ -1,0 +1,247 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* What a block owns: its cells and its wires. */
+#include "workshop.h"
+
+bool berth_span_is_mesh(const struct berth_dim *dim, uint32_t size, enum berth_conn conn)
+{
+	if (size == 1 || dim->kind == BERTH_SWITCHED)
+		return false;
+	if (dim->kind != BERTH_WIRED)
+		return dim->kind == BERTH_MESH || size < dim->length;
+	if (conn == BERTH_CONN_NAV)
+		return dim->mesh_by_default && size < dim->length;
+	return conn == BERTH_CONN_MESH;
+}
+
+/* The start follows the longest gap. Of equal gaps, the one at the line's end wins. */
+void berth_span_finish(const struct berth_dim *dim, struct berth_span *span, enum berth_conn conn)
+{
+	size_t last = berth_bits_previous(span->picks, dim->length);
+	size_t first = berth_bits_next(span->picks, dim->length, 0);
+	size_t longest = first + dim->length - 1 - last;
+	size_t previous = first;
+
+	span->start = first;
+	span->size = 0;
+	BERTH_FOR_EACH_BIT(position, span->picks, dim->length) {
+		if (position > previous + 1 + longest) {
+			longest = position - previous - 1;
+			span->start = position;
+		}
+		previous = position;
+		span->size++;
+	}
+	span->mesh = berth_span_is_mesh(dim, span->size, conn);
+}
+
+struct berth_span berth_span_run(const struct berth_dim *dim, uint32_t start, uint32_t size,
+				 enum berth_conn conn)
+{
+	struct berth_span span = {
+		.start = size < dim->length ? start : 0,
+		.size = size,
+		.mesh = berth_span_is_mesh(dim, size, conn),
+	};
+
+	for (uint32_t i = 0; berth_dim_scatters(dim) && i < size; i++)
+		berth_bits_set(span.picks, (start + i) % dim->length);
+	return span;
+}
+
+bool berth_span_has(const struct berth_dim *dim, const struct berth_span *span, uint32_t position)
+{
+	if (berth_dim_scatters(dim))
+		return berth_bits_test(span->picks, position);
+	return (position + dim->length - span->start) % dim->length < span->size;
+}
+
+struct berth_span berth_span_wires(const struct berth_dim *dim, const struct berth_span *span)
+{
+	if (dim->kind != BERTH_WIRED || span->size == 1)
+		return (struct berth_span){ 0 };
+	if (!span->mesh)
+		return berth_span_run(dim, 0, dim->length, BERTH_CONN_NAV);
+
+	size_t last = berth_bits_previous(span->picks, span->start);
+
+	if (last == SIZE_MAX)
+		last = berth_bits_previous(span->picks, dim->length);
+	return berth_span_run(dim, span->start, (last + dim->length - span->start) % dim->length,
+			      BERTH_CONN_NAV);
+}
+
+static bool spans_meet(const struct berth_dim *dim, const struct berth_span *a,
+		       const struct berth_span *b)
+{
+	if (berth_dim_scatters(dim))
+		return berth_bits_overlap(a->picks, b->picks, dim->length);
+	return berth_span_has(dim, a, b->start) || berth_span_has(dim, b, a->start);
+}
+
+struct berth_block berth_block_at(const struct berth_torus *torus, uint32_t cell)
+{
+	struct berth_point point = berth_torus_point(torus, cell);
+	struct berth_block block = { 0 };
+
+	for (uint32_t d = 0; d < point.rank; d++)
+		block.spans[d] =
+			berth_span_run(&torus->grid.dims[d], point.at[d], 1, BERTH_CONN_NAV);
+	return block;
+}
+
+uint32_t berth_block_size(const struct berth_torus *torus, const struct berth_block *block)
+{
+	uint32_t size = 1;
+
+	for (uint32_t d = 0; d < torus->grid.rank; d++)
+		size *= block->spans[d].size;
+	return size;
+}
+
+uint32_t berth_block_first_cell(const struct berth_torus *torus, const struct berth_block *block)
+{
+	struct berth_point point = { 0 };
+
+	for (uint32_t d = 0; d < torus->grid.rank; d++) {
+		const struct berth_dim *dim = &torus->grid.dims[d];
+		const struct berth_span *span = &block->spans[d];
+
+		if (berth_dim_scatters(dim))
+			point.at[d] = berth_bits_next(span->picks, dim->length, 0);
+		else if (!berth_span_has(dim, span, 0))
+			point.at[d] = span->start;
+	}
+	return berth_torus_cell(torus, &point);
+}
+
+static void add_product(const struct berth_torus *torus, const struct berth_span *spans, uint32_t d,
+			uint32_t base, uint64_t *cells)
+{
+	const struct berth_dim *dim = &torus->grid.dims[d];
+	uint32_t position = spans[d].start;
+
+	for (uint32_t left = spans[d].size; left;) {
+		if (!berth_dim_scatters(dim) || berth_bits_test(spans[d].picks, position)) {
+			uint32_t cell = base + position * torus->strides[d];
+
+			if (d + 1 == torus->grid.rank)
+				berth_bits_set(cells, cell);
+			else
+				add_product(torus, spans, d + 1, cell, cells);
+			left--;
+		}
+		if (++position == dim->length)
+			position = 0;
+	}
+}
+
+void berth_block_add_cells(const struct berth_torus *torus, const struct berth_block *block,
+			   uint64_t *cells)
+{
+	add_product(torus, block->spans, 0, 0, cells);
+}
+
+void berth_block_add_wires(const struct berth_torus *torus, const struct berth_block *block,
+			   uint64_t *wires)
+{
+	struct berth_block lines = *block;
+
+	for (uint32_t d = 0; d < torus->grid.rank; d++) {
+		lines.spans[d] = berth_span_wires(&torus->grid.dims[d], &block->spans[d]);
+		if (lines.spans[d].size)
+			add_product(torus, lines.spans, 0, 0, wires + d * torus->words);
+		lines.spans[d] = block->spans[d];
+	}
+}
+
+bool berth_block_has(const struct berth_torus *torus, const struct berth_block *block,
+		     uint32_t cell)
+{
+	struct berth_point point = berth_torus_point(torus, cell);
+
+	for (uint32_t d = 0; d < point.rank; d++)
+		if (!berth_span_has(&torus->grid.dims[d], &block->spans[d], point.at[d]))
+			return false;
+	return true;
+}
+
+bool berth_block_has_wire(const struct berth_torus *torus, const struct berth_block *block,
+			  uint32_t cell, uint32_t dim)
+{
+	struct berth_block lines = *block;
+
+	lines.spans[dim] = berth_span_wires(&torus->grid.dims[dim], &block->spans[dim]);
+	return berth_block_has(torus, &lines, cell);
+}
+
+bool berth_block_passes_through(const struct berth_torus *torus, const struct berth_block *block,
+				uint32_t cell)
+{
+	for (uint32_t d = 0; d < torus->grid.rank; d++)
+		if (berth_block_has_wire(torus, block, cell, d))
+			return !berth_block_has(torus, block, cell);
+	return false;
+}
+
+bool berth_block_suits(const struct berth_torus *torus, const struct berth_block *block,
+		       const struct berth_wish *wish)
+{
+	struct berth_point sides = { .rank = torus->grid.rank };
+
+	if (wish->conn_count > sides.rank || (wish->start.rank && wish->start.rank != sides.rank))
+		return false;
+	for (uint32_t d = 0; d < sides.rank; d++) {
+		const struct berth_span *span = &block->spans[d];
+
+		sides.at[d] = span->size;
+		if (wish->start.rank && wish->start.at[d] != span->start)
+			return false;
+		if (wish->conn[d] != BERTH_CONN_NAV &&
+		    span->mesh !=
+			    berth_span_is_mesh(&torus->grid.dims[d], span->size, wish->conn[d]))
+			return false;
+	}
+	return berth_wish_allows(wish, &sides);
+}
+
+bool berth_blocks_equal(const struct berth_torus *torus, const struct berth_block *a,
+			const struct berth_block *b)
+{
+	if (a->machine != b->machine || berth_block_boards(a) != berth_block_boards(b))
+		return false;
+	for (uint32_t d = 0; d < torus->grid.rank; d++) {
+		const struct berth_span *one = &a->spans[d];
+		const struct berth_span *other = &b->spans[d];
+
+		if (one->start != other->start || one->size != other->size ||
+		    one->mesh != other->mesh ||
+		    memcmp(one->picks, other->picks, sizeof(one->picks)) != 0)
+			return false;
+	}
+	return true;
+}
+
+bool berth_blocks_conflict(const struct berth_torus *torus, const struct berth_block *a,
+			   const struct berth_block *b)
+{
+	uint32_t rank = torus->grid.rank;
+	uint32_t apart = rank;
+
+	if (a->machine != b->machine)
+		return false;
+	for (uint32_t d = 0; d < rank; d++) {
+		if (spans_meet(&torus->grid.dims[d], &a->spans[d], &b->spans[d]))
+			continue;
+		/* Apart in two dimensions, they are on no common line. */
+		if (apart < rank)
+			return false;
+		apart = d;
+	}
+	if (apart == rank)
+		return berth_block_boards(a) & berth_block_boards(b);
+
+	struct berth_span one = berth_span_wires(&torus->grid.dims[apart], &a->spans[apart]);
+	struct berth_span other = berth_span_wires(&torus->grid.dims[apart], &b->spans[apart]);
+
+	return berth_bits_overlap(one.picks, other.picks, BERTH_MAX_LINE);
+}

@@ -1,0 +1,175 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Reads the shape that a job asks for. */
+#include <berth/torus_wish.h>
+
+#include <ctype.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#define MOST_DIGITS 9
+
+static bool read_number(const char **text, uint32_t *number)
+{
+	size_t digits = strspn(*text, "0123456789");
+
+	if (!digits || digits > MOST_DIGITS)
+		return false;
+	*number = 0;
+	while (digits--)
+		*number = 10 * *number + (uint32_t)(*(*text)++ - '0');
+	return true;
+}
+
+const char *berth_point_parse(struct berth_point *point, const char **text)
+{
+	bool commas = (*text)[strspn(*text, "0123456789")] == ',';
+
+	*point = (struct berth_point){ 0 };
+	for (;; ++*text) {
+		if (point->rank == BERTH_MAX_DIMS)
+			return "there are at most 6 dimensions";
+		if (**text == '*')
+			++*text;
+		else if (!read_number(text, &point->at[point->rank]))
+			return "expected numbers joined by x, such as 2x2x4";
+		point->rank++;
+		if (commas ? **text != ',' || !isdigit((unsigned char)(*text)[1])
+			   : tolower((unsigned char)**text) != 'x')
+			return NULL;
+	}
+}
+
+void berth_point_format(char text[BERTH_POINT_TEXT], const struct berth_point *point)
+{
+	*text = '\0';
+	for (uint32_t d = 0, used = 0; d < point->rank; d++)
+		used += snprintf(text + used, BERTH_POINT_TEXT - used, d ? "x%u" : "%u",
+				 point->at[d]);
+}
+
+uint32_t berth_point_volume(const struct berth_point *sides)
+{
+	uint32_t volume = 1;
+
+	for (uint32_t d = 0; d < sides->rank; d++)
+		if (__builtin_mul_overflow(volume, sides->at[d], &volume))
+			return UINT32_MAX;
+	return volume;
+}
+
+static bool read_conn(const char *word, size_t length, enum berth_conn *conn)
+{
+	static const char *const names[] = {
+		[BERTH_CONN_NAV] = "nav",
+		[BERTH_CONN_TORUS] = "torus",
+		[BERTH_CONN_MESH] = "mesh",
+	};
+
+	for (*conn = 0; length && *conn <= BERTH_CONN_MESH; ++*conn)
+		if (!strncasecmp(word, names[*conn], length))
+			return true;
+	return false;
+}
+
+const char *berth_conn_parse(struct berth_wish *wish, const char **text)
+{
+	size_t length = strcspn(*text, ",:/");
+	enum berth_conn conn;
+	bool letters = !read_conn(*text, length, &conn);
+
+	memset(wish->conn, 0, sizeof(wish->conn));
+	wish->conn_count = 0;
+	if (letters && (!length || strspn(*text, "TMNtmn") < length))
+		return "a connection is torus, mesh or nav, or a letter for each dimension, such as TTMT";
+	for (const char *word = *text; read_conn(word, letters ? 1 : length, &conn);) {
+		if (wish->conn_count == BERTH_MAX_DIMS)
+			return "there are at most 6 dimensions";
+		wish->conn[wish->conn_count++] = conn;
+		*text = word += letters ? 1 : length;
+		if (letters)
+			continue;
+		if (*word++ != ',')
+			break;
+		length = strcspn(word, ",");
+	}
+	for (uint32_t d = 1; wish->conn_count == 1 && d < BERTH_MAX_DIMS; d++)
+		wish->conn[d] = wish->conn[0];
+	return NULL;
+}
+
+static bool skip(const char **text, const char *word)
+{
+	size_t length = strlen(word);
+
+	if (strncasecmp(*text, word, length) != 0)
+		return false;
+	*text += length;
+	return true;
+}
+
+static const char *read_count(const char **text, uint32_t *count)
+{
+	return read_number(text, count) && *count ? NULL : "a count must be a number above 0";
+}
+
+static const char *read_word(struct berth_wish *wish, const char **text)
+{
+	if (skip(text, "geometry=")) {
+		const char *cause = berth_point_parse(&wish->geometry, text);
+
+		return cause || berth_point_volume(&wish->geometry)
+			       ? cause
+			       : "every side of a geometry must be at least 1";
+	}
+	if (skip(text, "start="))
+		return berth_point_parse(&wish->start, text);
+	if (skip(text, "conn=") || skip(text, "conn-type="))
+		return berth_conn_parse(wish, text);
+	if (skip(text, "cnodes="))
+		return read_count(text, &wish->cnodes);
+	if (skip(text, "tasks_per_cnode="))
+		return read_count(text, &wish->tasks_per_cnode);
+	if (skip(text, "norotate") || skip(text, "no-rotate"))
+		wish->no_rotate = true;
+	else
+		*text += strcspn(*text, ",");
+	return NULL;
+}
+
+const char *berth_wish_parse(struct berth_wish *wish, const char *text)
+{
+	*wish = (struct berth_wish){ 0 };
+	while (text && *(text += strspn(text, ", "))) {
+		const char *cause = read_word(wish, &text);
+
+		if (cause)
+			return cause;
+		text += strspn(text, " ");
+		if (*text && *text != ',')
+			return "expected a comma after the value, as in geometry=2x2x4,norotate";
+	}
+	return NULL;
+}
+
+bool berth_wish_allows(const struct berth_wish *wish, const struct berth_point *sides)
+{
+	uint32_t matched = 0;
+
+	if (!wish->geometry.rank)
+		return true;
+	if (wish->geometry.rank != sides->rank)
+		return false;
+	if (wish->no_rotate)
+		return !memcmp(wish->geometry.at, sides->at, sides->rank * sizeof(*sides->at));
+	for (uint32_t d = 0; d < sides->rank; d++) {
+		uint32_t other = 0;
+
+		while (matched >> other & 1 || wish->geometry.at[other] != sides->at[d])
+			if (++other == sides->rank)
+				return false;
+		matched |= 1U << other;
+	}
+	return true;
+}

@@ -1,0 +1,314 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Layout modes, small blocks, faults, orders, the saved state, and the files that describe a site.
+ */
+#include "torus_support.h"
+
+#define ROW "1x1x1x4"
+#define STARTS(nodes, options, expected) ck_assert_str_eq(start(&rig, nodes, options), expected)
+#define WOULD_GET(nodes, options, expected) ck_assert_str_eq(ask(&rig, nodes, options), expected)
+#define COUNT(array) ((int)(sizeof(array) / sizeof(*(array))))
+
+static struct rig rig;
+
+static void teardown(void)
+{
+	free_rig(&rig);
+}
+
+static const char *dock_sizes(void)
+{
+	const struct berth_dock *dock;
+	char *end = rig.text;
+
+	*end = '\0';
+	for (uint32_t i = 0; (dock = berth_yard_dock(rig.yard, i)); i++)
+		end += sprintf(end, i ? " %u" : "%u",
+			       __builtin_popcount(berth_block_boards(&dock->block)) *
+				       BERTH_BOARD_CNODES *
+				       berth_block_size(rig.site->pods->torus, &dock->block));
+	return rig.text;
+}
+
+static bool ends(const char *text, const char *job)
+{
+	struct berth_order parsed;
+	struct berth_placement placement = place_called(&rig, job);
+
+	ck_assert_pstr_eq(berth_order_parse(rig.site, text, &parsed), NULL);
+	return berth_order_ends(rig.site, &parsed, &placement);
+}
+
+START_TEST(small_blocks_split_and_merge)
+{
+	make_rig(&rig, ROW, DYNAMIC);
+	STARTS(1, "cnodes=1", "0000[00000x11111]");
+	ck_assert_str_eq(dock_sizes(), "32 32 64 128 256");
+	STARTS(1, "cnodes=100", "0000[20000x31331]");
+	end_job(&rig, 0);
+	STARTS(1, "cnodes=128", "0000[00000x11331]");
+	ck_assert_str_eq(dock_sizes(), "128 128 256");
+	STARTS(1, "cnodes=64", "0000[02000x13311]");
+	STARTS(1, "cnodes=256", "0001[00000x31331]");
+	STARTS(1, "", "0002");
+}
+
+START_TEST(dynamic_reuses_then_spares_idle_blocks)
+{
+	make_rig(&rig, ROW, DYNAMIC);
+	occupy(&rig, "bgq0001");
+	end_job(&rig, 0);
+	WOULD_GET(1, "", "0001");
+	STARTS(2, "conn=mesh", "0000,0002");
+	end_job(&rig, 1);
+	STARTS(2, "conn=torus", "0000x0001");
+	ck_assert_str_eq(dock_sizes(), "1024");
+}
+
+START_TEST(static_has_only_its_blocks_and_the_whole)
+{
+	make_rig(&rig, ROW, "IONodesPerMP=4\nMPs=[0000x0001] Type=MESH\nMPs=0003");
+	WOULD_GET(2, "conn=torus", "refused");
+	WOULD_GET(3, "", "refused");
+	WOULD_GET(4, "", "0000x0003");
+	STARTS(1, "", "0003");
+	STARTS(1, "", "waits");
+	WOULD_GET(4, "", "waits");
+	STARTS(2, "", "0000x0001");
+}
+
+START_TEST(overlap_prefers_booted_then_undisturbing_blocks)
+{
+	make_rig(
+		&rig, ROW,
+		"LayoutMode=OVERLAP IONodesPerMP=4\nMPs=[0000x0001]\nMPs=0000\nMPs=0002\nMPs=0003");
+	STARTS(2, "", "0000x0001");
+	end_job(&rig, 0);
+	WOULD_GET(1, "", "0002");
+	occupy(&rig, "bgq0003");
+	end_job(&rig, 1);
+	WOULD_GET(1, "", "0003");
+}
+
+START_TEST(a_required_start)
+{
+	make_rig(&rig, ROW, DYNAMIC);
+	WOULD_GET(2, "start=0x0x0x3", "0000,0003");
+	WOULD_GET(4, "start=0x0x0x1", "refused");
+}
+
+START_TEST(an_error_bars_a_block_until_it_resumes)
+{
+	make_rig(&rig, ROW, DYNAMIC);
+	order(&rig, "error bgq[0000x0001]");
+	WOULD_GET(1, "", "0002");
+	WOULD_GET(2, "conn=mesh", "waits");
+	order(&rig, "resume bgq[0000x0001]");
+	WOULD_GET(2, "", "0000x0001");
+	order(&rig, "remove bgq[0000x0001]");
+	ck_assert_str_eq(dock_sizes(), "");
+}
+
+START_TEST(a_bad_nodeboard_stops_passing_through)
+{
+	make_rig(&rig, ROW, DYNAMIC);
+	order(&rig, "error bgq0003[0-3]");
+	WOULD_GET(2, "", "waits");
+	WOULD_GET(2, "conn=mesh", "0000x0001");
+	WOULD_GET(1, "cnodes=128", "0003[20000x31331]");
+	ck_assert(ends("error bgq0003[0-3]", "bgq:0x0x0x0-1:T"));
+	ck_assert(!ends("error bgq0003[0-3]", "bgq:0x0x0x0-1:M"));
+	ck_assert(ends("break bgq0000 Z", "bgq:0x0x0x0-1:M"));
+	ck_assert(!ends("break bgq0001 Z", "bgq:0x0x0x0-1:M"));
+	ck_assert(ends("remove bgq0003[0]", "bgq0003[8-15]"));
+	ck_assert(!ends("free bgq0003[0]", "bgq0003[8-15]"));
+}
+
+START_TEST(too_many_failed_cnodes_drain_a_block)
+{
+	make_rig(&rig, "1x1x1x1", SUB_BLOCKS "MaxBlockInError=10");
+	STARTS(1, "cnodes=1", "0000[00000]");
+	order(&rig, "fail bgq0000[10000x10331]");
+	WOULD_GET(1, "cnodes=1", "0000[20000]");
+	order(&rig, "fail bgq0000[20000x20331]");
+	ck_assert_uint_eq(berth_yard_error_ratio(rig.yard, &rig.last.block), 12);
+	WOULD_GET(1, "cnodes=1", "waits");
+	end_job(&rig, 0);
+	ck_assert_uint_eq(berth_yard_error_ratio(rig.yard, &rig.last.block), 0);
+	ck_assert_int_eq(berth_yard_dock(rig.yard, 0)->state, BERTH_BLOCK_FREE);
+}
+
+START_TEST(a_step_of_any_size_fits_a_board)
+{
+	struct berth_step step;
+	struct berth_step_query query = { .job = &rig.last };
+
+	make_rig(&rig, ROW, DYNAMIC);
+	occupy(&rig, "bgq0002[7]");
+	for (query.cnodes = 1; query.cnodes <= 32; query.cnodes++) {
+		ck_assert(berth_yard_place_step(rig.yard, &query, &step));
+		ck_assert(step.whole == (query.cnodes > 16));
+		ck_assert(step.whole || (berth_cnode_box_size(&step.box) >= query.cnodes &&
+					 step.cell == 2 && !step.corner.at[0]));
+	}
+	ck_assert(!berth_yard_place_step(rig.yard, &query, &step));
+}
+
+START_TEST(the_state_is_saved_and_damage_is_noticed)
+{
+	uint32_t dropped;
+
+	make_rig(&rig, "1x1x2x4", DYNAMIC);
+	STARTS(1, "cnodes=64", "0000[00000x11311]");
+	order(&rig, "break bgq0011 Z");
+	order(&rig, "error bgq0002");
+	order(&rig, "fail bgq0003[01230x01231]");
+
+	char *saved = berth_yard_save(rig.yard);
+
+	free_rig(&rig);
+	make_rig(&rig, "1x1x2x4", DYNAMIC);
+	for (size_t i = 0; saved[i]; i++) {
+		char kept = saved[i];
+
+		saved[i] = '\0';
+		ck_assert_ptr_nonnull(berth_yard_restore(rig.yard, saved, &dropped));
+		saved[i] = (char)(kept ^ 1);
+		ck_assert_ptr_nonnull(berth_yard_restore(rig.yard, saved, &dropped));
+		saved[i] = kept;
+	}
+	ck_assert_str_eq(dock_sizes(), "");
+	ck_assert_ptr_null(berth_yard_restore(rig.yard, saved, &dropped));
+	ck_assert_uint_eq(dropped, 0);
+	ck_assert_str_eq(dock_sizes(), "64 64 128 256 512");
+
+	char *again = berth_yard_save(rig.yard);
+
+	ck_assert_str_eq(again, saved);
+	free(again);
+	free_rig(&rig);
+	make_rig(&rig, ROW, DYNAMIC);
+	ck_assert_ptr_null(berth_yard_restore(rig.yard, saved, &dropped));
+	ck_assert_uint_eq(dropped, 1);
+	free(saved);
+}
+
+START_TEST(rings_wrap_round_holes_and_pods_take_turns)
+{
+	make_rig(&rig, NULL,
+		 "Torus=a Dims=2x4 Kind=mesh,ring Nodes=a[1-6] Holes=0-1x1\n"
+		 "torus=b dims=4 kind=MESH nodes=r[1-2]n[01-02]");
+	ck_assert_str_eq(rig.site->names[9], "r2n02");
+	STARTS(6, "", "a:0-1x2-0:MM");
+	STARTS(3, "", "b:0-2:M");
+	STARTS(2, "", "waits");
+	STARTS(8, "", "refused");
+	rig.last = place_called(&rig, "a[1,3]");
+	ck_assert_str_eq(name_of(&rig, &rig.last), "a:0x3-0:TM");
+}
+
+START_TEST(switched_cubes_join_wherever_they_are)
+{
+	make_rig(&rig, NULL,
+		 "Torus=v5p Dims=140x2x2x4 Kind=switched,mesh,mesh,mesh Nodes=h[0-2239] "
+		 "Shapes=1x1x1x1,1x1x1x2,1x1x2x4,*x2x2x4");
+	STARTS(8, "", "v5p:0x0x0-1x0-3:TTMM");
+	occupy(&rig, "v5p:2x0x0x0");
+	STARTS(32, "", "v5p:1+3x0-1x0-1x0-3:TMMM");
+	STARTS(1536, "", "v5p:4-99x0-1x0-1x0-3:TMMM");
+	STARTS(1024, "", "waits");
+	STARTS(4, "", "refused");
+}
+
+START_TEST(long_lines_are_searched_in_bounded_time)
+{
+	make_rig(&rig, NULL, "Torus=w Dims=64 Kind=wired Nodes=n[0-63]");
+	order(&rig, "break n20 1");
+	order(&rig, "break n63 1");
+	WOULD_GET(30, "conn=mesh", "w:21-50:M");
+	WOULD_GET(50, "conn=mesh", "waits");
+}
+
+START_TEST(wishes)
+{
+	static const char *const wrong[] = {
+		"geometry=",	"geometry=2x",
+		"geometry=2x0", "geometry=2y2",
+		"geometry=-1",	"geometry=1x1x1x1x1x1x1",
+		"conn=",	"conn=ring",
+		"cnodes=0",	"geometry=99999999999",
+		"conn=TTTTTTT", "norotated",
+	};
+	struct berth_wish wish;
+
+	rig = (struct rig){ 0 };
+	for (int i = 0; i < COUNT(wrong); i++)
+		ck_assert_msg(berth_wish_parse(&wish, wrong[i]), "%s", wrong[i]);
+	ck_assert_ptr_null(
+		berth_wish_parse(&wish, "def_txqs=2,Geometry=1,2,3,conn=me,T,nav,norotate,no_vni"));
+	ck_assert_uint_eq(berth_point_volume(&wish.geometry), 6);
+	ck_assert(wish.no_rotate && wish.conn_count == 3 && wish.conn[0] == BERTH_CONN_MESH &&
+		  wish.conn[1] == BERTH_CONN_TORUS);
+	ck_assert_ptr_null(berth_wish_parse(&wish, "conn=TTMT"));
+	ck_assert(wish.conn_count == 4 && wish.conn[2] == BERTH_CONN_MESH);
+}
+
+static const struct {
+	const char *dims, *text, *message;
+} mistakes[] = {
+	{ NULL, "", "test.conf: no torus is described" },
+	{ NULL, "\nTorus=a Dims=2x2 Nodes=n[0-3]", "test.conf:2: Torus=a lacks Kind" },
+	{ NULL, "Torus=a Dims=2x0 Kind=ring Nodes=n", "at least 1 long" },
+	{ NULL, "Torus=a Dims=999x999 Kind=ring Nodes=n", "at most 262144" },
+	{ NULL, "Torus=a Dims=2x2 Kind=torus Nodes=n", "expected mesh, ring" },
+	{ NULL, "Torus=a Dims=2x2x2 Kind=ring,mesh Nodes=n", "one for each of 3" },
+	{ NULL, "Torus=a Dims=2x2 Kind=ring Nodes=n[0-2]", "1 short of filling" },
+	{ NULL, "Torus=a Dims=2x2 Kind=ring Nodes=n[0-999999999]", "n4: there are more nodes" },
+	{ NULL, "Torus=a Dims=2x2 Kind=ring Nodes=n[0-3", "expected a list of nodes" },
+	{ NULL, "Torus=a Dims=2x2 Kind=ring Nodes=n[0-3] Shapes=3x1", "\"3x1\" is not" },
+	{ NULL, "Torus=a Dims=2 Kind=ring Nodes=n[0-1]\nBlock=a:0", "test.conf:2: Block=a:0" },
+	{ NULL, "Torus=a Dims=2 Kind=ring Nodes=n[0-1]\nHoles=0", "begins with Torus=" },
+	{ NULL, "BootProgram=boot", "full path" },
+	{ ROW, "LayoutMode=DYNAMIC", "IONodesPerMP is missing" },
+	{ ROW, "IONodesPerMP=4 LayoutMode=fluid", "test.conf:1: LayoutMode" },
+	{ ROW, "IONodesPerMP=4\nMPs=[0000x0001]\nMPs=[0002x0003]",
+	  "test.conf:3: the block shares" },
+	{ ROW, "IONodesPerMP=4\nMPs=[0000x0004]", "outside the machine" },
+	{ ROW, "IONodesPerMP=4\nMPs=000a", "0-9 or A-Z" },
+	{ ROW, "IONodesPerMP=4\nMPs=0000 32CNBlocks=16", "no block below 128" },
+	{ ROW, "IONodesPerMP=4\nMPs=0000 128CNBlocks=3", "384 cnodes, not 512" },
+	{ ROW, "IONodesPerMP=4 DenyPassthrough=ALL\nMPs=[0000x0001]", "needs a pass-through" },
+	{ ROW, DYNAMIC "SubMidplaneSystem=yes", "SubMidplaneSystem needs" },
+	{ ROW, "Numpsets=4 CnloadImage=/x", "Blue Gene/L or /P" },
+};
+
+START_TEST(mistakes_are_named)
+{
+	ck_assert(!try_rig(&rig, mistakes[_i].dims, mistakes[_i].text));
+	ck_assert_msg(strstr(rig.error.text, mistakes[_i].message), "%s", rig.error.text);
+}
+
+int main(void)
+{
+	Suite *suite = suite_create("torus yard");
+	TCase *all = tcase_create("all");
+
+	tcase_set_timeout(all, 60);
+	tcase_add_checked_fixture(all, NULL, teardown);
+	tcase_add_test(all, small_blocks_split_and_merge);
+	tcase_add_test(all, dynamic_reuses_then_spares_idle_blocks);
+	tcase_add_test(all, static_has_only_its_blocks_and_the_whole);
+	tcase_add_test(all, overlap_prefers_booted_then_undisturbing_blocks);
+	tcase_add_test(all, a_required_start);
+	tcase_add_test(all, an_error_bars_a_block_until_it_resumes);
+	tcase_add_test(all, a_bad_nodeboard_stops_passing_through);
+	tcase_add_test(all, too_many_failed_cnodes_drain_a_block);
+	tcase_add_test(all, a_step_of_any_size_fits_a_board);
+	tcase_add_test(all, the_state_is_saved_and_damage_is_noticed);
+	tcase_add_test(all, rings_wrap_round_holes_and_pods_take_turns);
+	tcase_add_test(all, switched_cubes_join_wherever_they_are);
+	tcase_add_test(all, long_lines_are_searched_in_bounded_time);
+	tcase_add_test(all, wishes);
+	tcase_add_loop_test(all, mistakes_are_named, 0, COUNT(mistakes));
+	suite_add_tcase(suite, all);
+	return run_suite(suite);
+}
