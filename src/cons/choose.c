@@ -139,6 +139,24 @@ static bool choose_for(struct berth_search *search, struct berth_need need)
 	return false;
 }
 
+/*
+ * After a failure, the size below which to go on. One try as a range spares a
+ * long list from being walked. Blocks give a range its fewest nodes, and so cannot tell.
+ */
+static size_t next_bound(struct berth_search *search, size_t failed)
+{
+	const struct berth_topology *topology = search->cluster->topology;
+	struct berth_need need = search->need;
+
+	if (topology && topology->network == BERTH_BLOCKS)
+		return failed;
+	if ((int64_t)failed <= need.least.nodes)
+		return 0;
+	need.wanted_nodes = need.max_nodes = failed - 1;
+	search->order = BERTH_BY_PREFERENCE;
+	return try_need(search, &need) ? search->pick_count + 1 : 0;
+}
+
 bool berth_choose(struct berth_search *search)
 {
 	const struct berth_request *request = search->request;
@@ -159,6 +177,7 @@ bool berth_choose(struct berth_search *search)
 		need.least.nodes = need.wanted_nodes = need.max_nodes = end;
 		if (choose_for(search, need))
 			return true;
+		end = next_bound(search, end);
 	}
 	return false;
 }

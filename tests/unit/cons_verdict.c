@@ -244,6 +244,42 @@ START_TEST(ever_is_now_on_an_empty_cluster)
 }
 END_TEST
 
+START_TEST(a_list_of_sizes_gives_the_largest_that_fits)
+{
+	struct world *world = world_create(_i, _i % 2 ? BERTH_FLAT : _i / 2 % 4);
+	struct berth_decision decision;
+	struct ask ask;
+
+	for (int step = 0; step < STEPS; step++) {
+		stir(world);
+		ask_decidably(world, &ask);
+		if (ask.gres[0].per_job || ask.request.demand.sharing)
+			continue;
+		ask.request.flags |= flag_if(world, 3, BERTH_CONTIGUOUS);
+		ask.request.max_switches = maybe(world, 3, 2);
+
+		struct berth_request listed = ask.request;
+		uint32_t largest = 0;
+
+		for (uint32_t i = 0; i < 12; i++, ask.request.min_nodes++) {
+			if (one_in(world, 3) ||
+			    (listed.tasks && ask.request.min_nodes > listed.tasks))
+				continue;
+			berth_bits_set(ask.sizes, ask.request.min_nodes);
+			fix_size(&ask);
+			largest = says_yes(world->cluster, &ask.query) ? ask.request.min_nodes
+								       : largest;
+		}
+		listed.sizes = ask.sizes;
+		listed.max_nodes = listed.wanted_nodes = listed.size_limit = ask.request.min_nodes;
+		ask.query.request = &listed;
+		berth_decide(world->cluster, &ask.query, &decision);
+		REQUIRE(decision.allocation.count == largest);
+	}
+	world_destroy(world);
+}
+END_TEST
+
 /* Each node of these jobs does the same part, so that any which have room will do. */
 static bool start_even_job(struct world *world, struct ask *ask, uint64_t *usable, uint64_t *chosen)
 {
@@ -347,6 +383,8 @@ int main(void)
 	tcase_add_loop_test(tcase, now_is_exact, 0, seeds(SEEDS));
 	tcase_add_loop_test(tcase, when_is_the_first_end_that_makes_room, 0, seeds(SEEDS));
 	tcase_add_loop_test(tcase, ever_is_now_on_an_empty_cluster, 0, seeds(SEEDS));
+	tcase_add_loop_test(tcase, a_list_of_sizes_gives_the_largest_that_fits, 0,
+			    seeds(SEEDS / 2));
 	tcase_add_loop_test(tcase, lighter_nodes_go_first, 0, seeds(SEEDS / 2));
 	tcase_add_loop_test(tcase, a_job_spans_the_lowest_switch_and_fewest_leaves, 0,
 			    seeds(SEEDS / 2));
