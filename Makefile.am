@@ -55,6 +55,8 @@ include src/core/local.mk
 include src/cons/local.mk
 include src/layout/local.mk
 include src/torus/local.mk
+include src/basil/local.mk
+include src/apbasil/local.mk
 include src/slurm/local.mk
 include src/plugins/local.mk
 include src/cli/local.mk
@@ -76,5 +78,5 @@ dist-hook:
 # For scripts/lint: flags with which any file of the project compiles, one a line.
 print-tidy-flags:
 	@printf '%s\n' -std=gnu11 $(DEFS) $(AM_CPPFLAGS) $(PATH_CPPFLAGS) $(SLURM_CPPFLAGS) \
-		$(JANSSON_CFLAGS) $(ZLIB_CFLAGS) $(CPPFLAGS)
+		$(EXPAT_CFLAGS) $(JANSSON_CFLAGS) $(ZLIB_CFLAGS) $(CPPFLAGS)
 .PHONY: print-tidy-flags

@@ -20,6 +20,7 @@ BERTH_SLURM
 BERTH_SLURM_PLUGIN_DIR
 BERTH_LIBSLURM
 
+PKG_CHECK_MODULES([EXPAT], [expat])
 PKG_CHECK_MODULES([JANSSON], [jansson])
 PKG_CHECK_MODULES([ZLIB], [zlib])
 PKG_CHECK_MODULES([CHECK], [check >= 0.13], [have_check=yes], [have_check=no])

@@ -20,6 +20,8 @@ endif
 .PHONY: check-unit
 
 unit_tests =
+unit_tests += tests/unit/basil
+unit_tests += tests/unit/basil_mirror
 unit_tests += tests/unit/bitstring
 unit_tests += tests/unit/conf
 unit_tests += tests/unit/cons_allocation
@@ -39,3 +41,7 @@ noinst_HEADERS += tests/unit/torus_support.h
 unit_tests += tests/unit/torus_examples
 unit_tests += tests/unit/torus_histories
 unit_tests += tests/unit/torus_yard
+
+tests_unit_basil_CPPFLAGS = $(AM_CPPFLAGS) -DBASIL_SAMPLES='"$(abs_top_srcdir)/../shared/data/basil"'
+tests_unit_basil_LDADD = libberth_basil.la $(LDADD)
+tests_unit_basil_mirror_LDADD = libberth_basil.la $(LDADD)

@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * Runs ALPS's two programs, for the plugins and the command. These calls wait,
+ * which is why they are no part of libberth. Any thread may make them.
+ */
+#ifndef BERTH_APBASIL_H
+#define BERTH_APBASIL_H
+
+#include <berth/basil_conf.h>
+
+#define NO_FD (-1)
+
+struct alps_link {
+	struct berth_cray_conf conf;
+	int stop_fd;  /* once it is readable, the program is killed; or NO_FD */
+	int lease_fd; /* stays open in the program; or NO_FD */
+};
+
+int64_t monotonic_ms(void);
+
+/* Always fills *reply, which the caller clears. */
+void run_apbasil(const struct alps_link *link, const struct berth_basil_request *request,
+		 struct berth_basil_reply *reply);
+
+/* False, with the cause in trouble[BERTH_BASIL_MESSAGE_SIZE], unless apkill succeeds. */
+bool run_apkill(const struct alps_link *link, int signal, uint64_t apid, char *trouble);
+
+#endif

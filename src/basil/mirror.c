@@ -1,0 +1,370 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The mirror's table, and what the scheduler says and asks. */
+#include "mirror.h"
+
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct berth_mirror *berth_mirror_create(const struct berth_mirror_settings *settings)
+{
+	struct berth_mirror *mirror = calloc(1, sizeof(*mirror));
+
+	if (!mirror)
+		return NULL;
+	mirror->tail = &mirror->entries;
+	berth_mirror_configure(mirror, settings);
+	return mirror;
+}
+
+void berth_mirror_configure(struct berth_mirror *mirror,
+			    const struct berth_mirror_settings *settings)
+{
+	mirror->settings = *settings;
+	mirror->knows_dialect = settings->assume_dialect;
+	if (settings->assume_dialect)
+		mirror->dialect = settings->dialect;
+	mirror->wants_inventory = true;
+	mirror->query_not_before = ALWAYS;
+}
+
+static void free_entry(struct berth_mirror_entry *entry)
+{
+	free((void *)entry->job.basil.hosts);
+	free((void *)entry->job.basil.account);
+	free(entry->apids);
+	free(entry);
+}
+
+void berth_mirror_destroy(struct berth_mirror *mirror)
+{
+	if (!mirror)
+		return;
+	for (struct berth_mirror_entry *entry = mirror->entries, *next; entry; entry = next) {
+		next = entry->next;
+		free_entry(entry);
+	}
+	berth_basil_inventory_clear(&mirror->inventory);
+	free(mirror->nodes);
+	free(mirror);
+}
+
+struct berth_mirror_entry *mirror_append(struct berth_mirror *mirror, uint32_t job_id)
+{
+	struct berth_mirror_entry *entry = calloc(1, sizeof(*entry));
+
+	if (!entry)
+		return NULL;
+	entry->job.basil.id = job_id;
+	entry->kill_at = NEVER;
+	*mirror->tail = entry;
+	mirror->tail = &entry->next;
+	return entry;
+}
+
+void mirror_forget(struct berth_mirror *mirror)
+{
+	struct berth_mirror_entry **link = &mirror->entries, *entry;
+
+	while ((entry = *link)) {
+		if (entry->stage == SETTLED && entry->ended && !entry->busy &&
+		    entry->changed < mirror->query_tick) {
+			*link = entry->next;
+			free_entry(entry);
+		} else {
+			link = &entry->next;
+		}
+	}
+	mirror->tail = link;
+}
+
+bool mirror_cover_nid(struct berth_mirror *mirror, uint32_t nid)
+{
+	if (nid < mirror->node_count)
+		return true;
+
+	size_t count = 2 * (size_t)nid + 1;
+	struct node_use *nodes = reallocarray(mirror->nodes, count, sizeof(*nodes));
+
+	if (!nodes)
+		return false;
+	memset(nodes + mirror->node_count, 0, (count - mirror->node_count) * sizeof(*nodes));
+	mirror->nodes = nodes;
+	mirror->node_count = count;
+	return true;
+}
+
+void mirror_recount(struct berth_mirror *mirror, struct berth_mirror_entry *entry, int64_t now)
+{
+	bool in_alps = entry->stage != SETTLED && (entry->stage != TO_RESERVE || entry->busy);
+	bool occupying = in_alps && (!entry->switched_out || entry->switch_unsure);
+	bool blocking = in_alps && entry->ended;
+
+	for (uint32_t i = 0; i < entry->job.basil.host_count; i++) {
+		struct node_use *node = &mirror->nodes[entry->job.basil.hosts[i].nid];
+
+		if (blocking && !node->releasing)
+			node->releasing_since = now;
+		node->occupants += occupying - entry->occupying;
+		node->releasing += blocking - entry->blocking;
+	}
+	mirror->lingering += blocking - entry->blocking;
+	mirror->counts.holds += blocking != entry->blocking;
+	entry->occupying = occupying;
+	entry->blocking = blocking;
+}
+
+void mirror_enter(struct berth_mirror *mirror, struct berth_mirror_entry *entry, enum stage stage,
+		  int64_t now)
+{
+	entry->stage = stage;
+	entry->changed = ++mirror->tick;
+	entry->due = now;
+	if (stage != TO_RESERVE && stage != IN_DOUBT)
+		entry->attempts = 0;
+	if (stage == RELEASING) {
+		entry->may_release = !entry->missing;
+		entry->release_at = now;
+	}
+	if (stage == RESERVED && !entry->started)
+		mirror_tell(mirror, entry, BERTH_MIRROR_START, "");
+	mirror_recount(mirror, entry, now);
+}
+
+static void set_news(struct berth_mirror *mirror, struct berth_mirror_entry *entry,
+		     enum berth_mirror_verdict verdict)
+{
+	mirror->news_count += !!verdict - !!entry->news;
+	entry->news = verdict;
+}
+
+void mirror_tell(struct berth_mirror *mirror, struct berth_mirror_entry *entry,
+		 enum berth_mirror_verdict verdict, const char *why)
+{
+	if (entry->ended)
+		return;
+	set_news(mirror, entry, verdict);
+	snprintf(entry->why, sizeof(entry->why), "%s", why);
+}
+
+void mirror_lose(struct berth_mirror *mirror, struct berth_mirror_entry *entry, int64_t now)
+{
+	if (entry->stage == TO_CONFIRM || entry->stage == RESERVED)
+		mirror_tell(mirror, entry, BERTH_MIRROR_REQUEUE, "the reservation has vanished");
+	mirror_enter(mirror, entry, SETTLED, now);
+}
+
+void mirror_adopt(struct berth_mirror *mirror, struct berth_mirror_entry *entry, uint32_t id,
+		  int64_t now)
+{
+	for (struct berth_mirror_entry *other = mirror->entries; other; other = other->next)
+		if (other != entry && other->reservation == id && other->stage != SETTLED)
+			mirror_lose(mirror, other, now);
+	entry->reservation = id;
+	if (entry->ended)
+		mirror_enter(mirror, entry, RELEASING, now);
+	else
+		mirror_enter(mirror, entry,
+			     entry->job.session && !entry->started ? TO_CONFIRM : RESERVED, now);
+}
+
+static struct berth_mirror_entry *current_run(const struct berth_mirror *mirror, uint32_t job_id)
+{
+	struct berth_mirror_entry *entry = mirror->entries;
+
+	while (entry && (entry->job.basil.id != job_id || entry->ended))
+		entry = entry->next;
+	return entry;
+}
+
+static struct berth_mirror_entry *copy_job(struct berth_mirror *mirror,
+					   const struct berth_mirror_job *job)
+{
+	const struct berth_basil_job *basil = &job->basil;
+	struct berth_basil_host *hosts = calloc(basil->host_count, sizeof(*hosts));
+	char *account = strdup(basil->account ? basil->account : "");
+	bool has_room = hosts && account;
+
+	for (uint32_t i = 0; has_room && i < basil->host_count; i++) {
+		hosts[i] = basil->hosts[i];
+		has_room = mirror_cover_nid(mirror, hosts[i].nid);
+	}
+
+	struct berth_mirror_entry *entry = has_room ? mirror_append(mirror, basil->id) : NULL;
+
+	if (!entry) {
+		free(hosts);
+		free(account);
+		return NULL;
+	}
+	entry->job = *job;
+	entry->job.basil.hosts = hosts;
+	entry->job.basil.account = account;
+	entry->job.refusal = NULL;
+	return entry;
+}
+
+bool berth_mirror_begin(struct berth_mirror *mirror, const struct berth_mirror_job *job,
+			int64_t now)
+{
+	berth_mirror_end(mirror, job->basil.id, now);
+
+	struct berth_mirror_entry *entry = copy_job(mirror, job);
+
+	if (!entry)
+		return false;
+	entry->started = job->past == BERTH_MIRROR_WAS_RUNNING;
+	entry->reservation = entry->started ? job->reservation : 0;
+	if (job->refusal && !entry->started) {
+		mirror_tell(mirror, entry, BERTH_MIRROR_HOLD, job->refusal);
+		mirror_enter(mirror, entry, SETTLED, now);
+	} else if (entry->reservation) {
+		/* The last SWITCH may never have been sent, and the id is yet to be seen. */
+		entry->switched_out = job->ever_suspended && !job->suspended;
+		entry->missing = true;
+		mirror_enter(mirror, entry, RESERVED, now);
+	} else {
+		mirror_enter(mirror, entry, job->past == BERTH_MIRROR_NEW ? TO_RESERVE : IN_DOUBT,
+			     now);
+	}
+	return true;
+}
+
+static bool is_spared(const struct berth_mirror *mirror, const struct berth_mirror_entry *entry)
+{
+	return mirror->settings.spare_batch_applications && !entry->job.session;
+}
+
+bool berth_mirror_end(struct berth_mirror *mirror, uint32_t job_id, int64_t now)
+{
+	struct berth_mirror_entry *entry = current_run(mirror, job_id);
+
+	if (!entry)
+		return false;
+	set_news(mirror, entry, 0);
+	entry->ended = true;
+	entry->terminate = !is_spared(mirror, entry);
+	if (entry->stage == TO_CONFIRM || entry->stage == RESERVED)
+		mirror_enter(mirror, entry, RELEASING, now);
+	else if (entry->stage == TO_RESERVE && !entry->busy)
+		mirror_enter(mirror, entry, SETTLED, now);
+	entry->due = now;
+	mirror_recount(mirror, entry, now);
+	return !entry->started;
+}
+
+bool berth_mirror_suspend(struct berth_mirror *mirror, uint32_t job_id, bool suspended)
+{
+	struct berth_mirror_entry *entry = current_run(mirror, job_id);
+
+	if (entry && suspended && mirror->knows_dialect && mirror->dialect.minor < 2)
+		return false;
+	if (entry)
+		entry->job.suspended = suspended;
+	return true;
+}
+
+/* After any other, the script must not get to start its next aprun. */
+static bool is_harmless(int signal)
+{
+	static const uint64_t harmless = SIGNAL_BIT(SIGCONT) | SIGNAL_BIT(SIGSTOP) |
+					 SIGNAL_BIT(SIGTSTP) | SIGNAL_BIT(SIGTTIN) |
+					 SIGNAL_BIT(SIGTTOU) | SIGNAL_BIT(SIGURG) |
+					 SIGNAL_BIT(SIGCHLD) | SIGNAL_BIT(SIGWINCH) |
+					 SIGNAL_BIT(SIGUSR1) | SIGNAL_BIT(SIGUSR2);
+
+	return signal >= SIGRTMIN || harmless & SIGNAL_BIT(signal);
+}
+
+bool berth_mirror_signal(struct berth_mirror *mirror, uint32_t job_id, int signal, int64_t now)
+{
+	struct berth_mirror_entry *entry = current_run(mirror, job_id);
+
+	if (!entry || !entry->started || signal < 1 || signal > 64 ||
+	    (entry->stage != RESERVED && entry->stage != RELEASING))
+		return false;
+	if ((signal == SIGTERM || signal == SIGKILL) && is_spared(mirror, entry))
+		return false;
+	/* CONT is always sent first, so it cannot undo a STOP that still waits. */
+	if (signal == SIGCONT)
+		entry->wanted_signals &= ~(SIGNAL_BIT(SIGSTOP) | SIGNAL_BIT(SIGTSTP));
+	if (signal == SIGKILL)
+		entry->terminate = true;
+	else
+		entry->wanted_signals |= SIGNAL_BIT(signal);
+	entry->changed = ++mirror->tick;
+	if (entry->stage == RESERVED && !is_harmless(signal))
+		mirror_enter(mirror, entry, RELEASING, now);
+	return entry->stage == RELEASING;
+}
+
+size_t berth_mirror_jobs(const struct berth_mirror *mirror, uint32_t *ids, size_t room)
+{
+	size_t count = 0;
+
+	for (const struct berth_mirror_entry *entry = mirror->entries; entry; entry = entry->next)
+		if (!entry->ended && count++ < room)
+			ids[count - 1] = entry->job.basil.id;
+	return count;
+}
+
+bool berth_mirror_lingers(const struct berth_mirror *mirror, uint32_t job_id)
+{
+	if (!mirror->lingering)
+		return false;
+	for (const struct berth_mirror_entry *entry = mirror->entries; entry; entry = entry->next)
+		if (entry->blocking && entry->job.basil.id == job_id)
+			return true;
+	return false;
+}
+
+bool berth_mirror_has_news(const struct berth_mirror *mirror)
+{
+	return mirror->news_count;
+}
+
+bool berth_mirror_take_news(struct berth_mirror *mirror, struct berth_mirror_news *news)
+{
+	struct berth_mirror_entry *entry = mirror->entries;
+
+	if (!mirror->news_count)
+		return false;
+	while (!entry->news)
+		entry = entry->next;
+	news->job_id = entry->job.basil.id;
+	news->reservation = entry->reservation;
+	news->verdict = entry->news;
+	memcpy(news->why, entry->why, sizeof(news->why));
+	entry->started |= entry->news == BERTH_MIRROR_START;
+	set_news(mirror, entry, 0);
+	return true;
+}
+
+enum berth_mirror_hold berth_mirror_hold_on(const struct berth_mirror *mirror, uint32_t nid,
+					    int64_t *since)
+{
+	const struct node_use *node = nid < mirror->node_count ? &mirror->nodes[nid] : NULL;
+
+	if (!node || (!node->releasing && !node->foreign))
+		return BERTH_MIRROR_CLEAR;
+	*since = node->foreign ? node->foreign_since : node->releasing_since;
+	return node->foreign ? BERTH_MIRROR_FOREIGN : BERTH_MIRROR_RELEASING;
+}
+
+struct berth_mirror_counts berth_mirror_counts(const struct berth_mirror *mirror)
+{
+	return mirror->counts;
+}
+
+const struct berth_basil_inventory *berth_mirror_inventory(const struct berth_mirror *mirror)
+{
+	return mirror->counts.inventories ? &mirror->inventory : NULL;
+}
+
+bool berth_mirror_is_fresh(const struct berth_mirror *mirror, int64_t now)
+{
+	return mirror->counts.inventories &&
+	       now - mirror->inventory_at <=
+		       2 * mirror->settings.inventory_interval + mirror->settings.request_timeout;
+}

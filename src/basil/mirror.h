@@ -1,0 +1,103 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * The inside of the mirror.
+ *
+ * An inventory takes time, so it proves something about an entry only if it was
+ * begun after the entry last changed. Ticks put such events in order.
+ */
+#ifndef BERTH_BASIL_MIRROR_PRIVATE_H
+#define BERTH_BASIL_MIRROR_PRIVATE_H
+
+#include <berth/basil_mirror.h>
+
+#define SIGNAL_BIT(signal) (UINT64_C(1) << ((signal)-1))
+#define SECOND INT64_C(1000)
+#define NEVER INT64_MAX
+#define ALWAYS INT64_MIN
+
+enum stage {
+	TO_RESERVE,
+	IN_DOUBT, /* a RESERVE may have worked */
+	TO_CONFIRM,
+	RESERVED,
+	UNCLAIMED, /* seen once in an inventory, and no job's */
+	RELEASING,
+	SETTLED, /* it has no reservation, and will get none */
+};
+
+/* One run of a job, or one orphaned reservation. */
+struct berth_mirror_entry {
+	struct berth_mirror_entry *next;
+	struct berth_mirror_job job; /* owns its hosts and account; an orphan has only an id */
+	enum stage stage;
+	uint32_t reservation;
+	uint64_t changed; /* tick */
+	int64_t due;	  /* of the next request, or the next look at an inventory */
+	unsigned attempts;
+	bool busy; /* a task is out */
+	bool orphan, ended, started;
+	bool occupying, blocking; /* counted in its nodes' `occupants` and `releasing` */
+	bool switched_out, switch_unsure;
+	bool missing; /* from the last inventory */
+
+	/* ALPS reuses ids, so only a first RELEASE is sent without proof that the id is ours. */
+	bool may_release, released;
+	uint64_t proven; /* the tick at which the inventory that gave the proof began, or 0 */
+	int64_t release_at, kill_at;
+	bool terminate;
+
+	uint64_t wanted_signals, ready_signals; /* the ready ones have their apids */
+	uint64_t *apids;
+	size_t apid_count;
+
+	enum berth_mirror_verdict news;
+	char why[BERTH_BASIL_MESSAGE_SIZE];
+};
+
+struct node_use {
+	uint32_t occupants; /* reservations that are switched in, or may be */
+	uint32_t releasing;
+	bool foreign;
+	int64_t releasing_since, foreign_since;
+};
+
+struct berth_mirror {
+	struct berth_mirror_settings settings;
+	struct berth_basil_dialect dialect;
+	bool knows_dialect;
+	struct berth_mirror_entry *entries, **tail; /* oldest first */
+	struct node_use *nodes;			    /* by nid */
+	size_t node_count;
+	struct berth_mirror_counts counts;
+	uint64_t tick, last_doubt;
+	size_t job_tasks, reserves, proven_releases; /* that are out */
+	size_t news_count;
+	size_t lingering; /* entries of ended jobs and orphans that are not settled */
+
+	struct berth_basil_inventory inventory;
+	bool querying, wants_inventory;
+	uint64_t query_tick;
+	unsigned query_failures;
+	int64_t query_began, query_not_before, inventory_at;
+};
+
+/* mirror.c */
+struct berth_mirror_entry *mirror_append(struct berth_mirror *mirror, uint32_t job_id);
+bool mirror_cover_nid(struct berth_mirror *mirror, uint32_t nid);
+void mirror_enter(struct berth_mirror *mirror, struct berth_mirror_entry *entry, enum stage stage,
+		  int64_t now);
+/* Brings the nodes' counts into line with the entry. */
+void mirror_recount(struct berth_mirror *mirror, struct berth_mirror_entry *entry, int64_t now);
+/* Gives the entry the reservation that ALPS has made for it. */
+void mirror_adopt(struct berth_mirror *mirror, struct berth_mirror_entry *entry, uint32_t id,
+		  int64_t now);
+void mirror_lose(struct berth_mirror *mirror, struct berth_mirror_entry *entry, int64_t now);
+void mirror_tell(struct berth_mirror *mirror, struct berth_mirror_entry *entry,
+		 enum berth_mirror_verdict verdict, const char *why);
+/* Drops the settled entries that no inventory to come can show. */
+void mirror_forget(struct berth_mirror *mirror);
+
+/* mirror_inventory.c */
+void mirror_reconcile(struct berth_mirror *mirror, int64_t now);
+
+#endif
