@@ -46,7 +46,6 @@ KillWait=1
 ProctrackType=proctrack/linuxproc
 MpiDefault=none
 MailProg=/bin/true
-SelectType=select/cons_tres
 SelectTypeParameters=CR_Core_Memory
 DefMemPerCPU=100
 SchedulerParameters=$EAGER
@@ -220,7 +219,7 @@ class Job:
 
 
 class Cluster:
-    """plugin is the folder of Berth's select_cons_tres.so, or None for stock; shim is loopback.c, compiled."""
+    """plugin is the folder of one of Berth's plugins, or None for stock; shim is loopback.c, compiled."""
 
     def __init__(self, site, plugin, shim):
         self.site, self.plugin = site, plugin
@@ -312,12 +311,19 @@ class Cluster:
         (self.dir / name).write_text("".join(line.strip() + "\n" for line in self.expand(text).splitlines()))
         (self.dir / name).chmod(mode)
 
+    @property
+    def select_type(self):
+        """The site's own, or else the one that goes with the plugin's folder."""
+        own = re.search(r"SelectType=select/(\w+)", self.site.conf)
+        return own[1] if own else "berth_cons_tres" if self.plugin and self.plugin.name == "named" else "cons_tres"
+
     def configure(self, site=None):
         """Write the configuration files, for the next start or reconfigure."""
         self.site = site or self.site
         own = [line.strip() for line in self.site.conf.splitlines() if line.strip()]
         defaults = DEFAULTS.split("\n") + ([] if self.site.live else CLOUD.split("\n"))
         defaults += [f"SlurmctldPort={self.port('slurmctld')}", f"SlurmdPort={self.port('slurmd')}"]
+        defaults += [f"SelectType=select/{self.select_type}"]
         defaults += [f"PluginDir={':'.join(str(folder) for folder in (self.plugin, stock_folder()) if folder)}"]
         if self.site.accounts:
             defaults += ["AccountingStorageType=accounting_storage/slurmdbd", "AccountingStorageHost=127.0.0.1"]
@@ -387,8 +393,9 @@ class Cluster:
     def verify_plugin(self, daemon="slurmctld"):
         """Slurm passes silently over a plugin that it dislikes, to stock."""
         maps = Path(f"/proc/{self.daemons[daemon].pid}/maps").read_text()
-        loaded = set(re.findall(r"(?m)(/.*/select_cons_tres\.so)", maps))
-        wanted = str(((self.plugin or stock_folder()) / "select_cons_tres.so").resolve())
+        library = f"select_{self.select_type}.so"
+        loaded = set(re.findall(rf"(?m)(/.*/{library})", maps))
+        wanted = str(((self.plugin or stock_folder()) / library).resolve())
         if loaded != {wanted}:
             raise ClusterError(f"{daemon} loaded {loaded}, not {wanted}:\n{self.log(daemon)[-3000:]}")
 
@@ -404,9 +411,15 @@ class Cluster:
             until(lambda: "SlurmdStartTime=None" not in self.run(f"scontrol show node {running}"), "registration")
 
     def switch(self, plugin):
-        self.plugin = plugin
+        """As the manual says: the slurmds restart only if SelectType changes."""
+        old_type, self.plugin = self.select_type, plugin
         self.configure()
         self.restart()
+        for name in [name for name in self.nodes if name in self.daemons and self.select_type != old_type]:
+            self.stop(name)
+            starts = self.log(name).count("slurmd started")
+            self.start_slurmd(name)
+            self._await(name, lambda: self.log(name).count("slurmd started") > starts)
 
     def reconfigure(self, site=None):
         self.configure(site)

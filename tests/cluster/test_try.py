@@ -292,6 +292,33 @@ def test_nothing_is_left_after_success(trials):
         assert trial.leftovers() == []
 
 
+TWO_ISLANDS = """\
+- topology: plain
+  cluster_default: true
+  flat: true
+- topology: islands
+  tree:
+    switches:
+      - {switch: a, nodes: "n[1-2]"}
+      - {switch: b, nodes: "n[3-4]"}
+"""
+
+
+@pytest.mark.since(25, 5)
+def test_a_partition_keeps_its_topology_from_topology_yaml(start):
+    conf = SMALL.replace("Default=YES", "Default=YES Topology=islands")
+    files = {"slurm.conf": conf, "topology.yaml": TWO_ISLANDS, "log": swf((16, 60), (24, 60))}
+    report = start(files, "slurm.conf", "--jobs", "log", "--json").report()
+    assert (report["jobs"]["taken"], report["jobs"]["skipped"], report["berth"]["jobs_started"]) == (1, 1, 1)
+
+
+@pytest.mark.since(25, 5)
+def test_a_bad_topology_yaml_is_named(start):
+    trial = start({"slurm.conf": SMALL, "topology.yaml": "- topology: [\n"}, "slurm.conf")
+    assert trial.finish() == 1
+    assert "topology.yaml: slurmctld refuses this file" in trial.err
+
+
 def test_the_daemons_use_loopback_alone_and_a_clean_environment(start):
     trial = start({"slurm.conf": SMALL}, "slurm.conf", env={"SLURM_CLUSTERS": "real", "SBATCH_QOS": "real"})
     trial.wait_for("starting jobs")

@@ -14,7 +14,7 @@ static const char global_keys[] =
 static const char node_keys[] =
 	"NodeName Boards Sockets SocketsPerBoard CoresPerSocket ThreadsPerCore CPUs Procs "
 	"RealMemory TmpDisk CoreSpecCount CpuSpecList MemSpecLimit RestrictedCoresPerGPU "
-	"Feature Features Gres Weight";
+	"Feature Features Gres Topology Weight";
 
 static const char node_set_keys[] = "NodeSet Nodes Feature";
 
@@ -22,7 +22,8 @@ static const char partition_keys[] =
 	"PartitionName Nodes Default DefaultTime MaxTime OverTimeLimit MinNodes MaxNodes "
 	"DefCpuPerGPU DefMemPerCPU DefMemPerGPU DefMemPerNode MaxMemPerCPU MaxMemPerNode "
 	"MaxCPUsPerNode MaxCPUsPerSocket SelectTypeParameters LLN OverSubscribe Shared Exclusive "
-	"ExclusiveUser ExclusiveTopo Priority PriorityTier PriorityJobFactor PreemptMode GraceTime";
+	"ExclusiveUser ExclusiveTopo Priority PriorityTier PriorityJobFactor PreemptMode GraceTime "
+	"Topology";
 
 /* Only slurmd opens the device files. */
 static const char gres_keys[] =

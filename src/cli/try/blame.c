@@ -62,6 +62,10 @@ void blame_site(struct setup setup, const char *errors)
 {
 	size_t too_few = 0, enough = setup.nstatements;
 
+	setup.topology_yaml = NULL;
+	if (setup.site->topology_yaml && !fails_alike(setup, enough, errors))
+		fail_at((struct place){ .path = setup.site->topology_yaml },
+			"slurmctld refuses this file: %s", cause_of(errors, setup.sandbox->folder));
 	if (fails_alike(setup, 0, errors))
 		errx(EXIT_FAILURE,
 		     "slurmctld does not start, even without the site's settings:\n%s", errors);

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "cli/try/setup.h"
 
+#include <err.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -85,6 +86,13 @@ static void write_statement(FILE *out, const struct statement *statement, enum s
 	fputc('\n', out);
 }
 
+static void link_topology_yaml(const char *path)
+{
+	unlink(TOPOLOGY_YAML);
+	if (path && symlink(path, TOPOLOGY_YAML) != 0)
+		err(EXIT_FAILURE, "cannot make a link to %s", path);
+}
+
 char *write_controller_conf(const struct setup *setup)
 {
 	FILE *files[CONF_FILES] = { [SLURM_CONF] = create_file(conf_file_names[SLURM_CONF]) };
@@ -106,6 +114,7 @@ char *write_controller_conf(const struct setup *setup)
 		else
 			unlink(conf_file_names[file]);
 	}
+	link_topology_yaml(setup->topology_yaml);
 	return format_text("%s/%s", setup->sandbox->folder, conf_file_names[SLURM_CONF]);
 }
 

@@ -17,9 +17,10 @@ enum stage {
 struct setup {
 	const struct sandbox *sandbox;
 	const struct site *site;
-	size_t nstatements;	/* how many of the site's to use */
-	const char *plugin_dir; /* NULL for Slurm's default */
-	const char *state;	/* names the saved state; a new name starts afresh */
+	size_t nstatements;	   /* how many of the site's to use */
+	const char *topology_yaml; /* the site's, or NULL to go without */
+	const char *plugin_dir;	   /* NULL for Slurm's default */
+	const char *state;	   /* names the saved state; a new name starts afresh */
 	enum stage stage;
 	int backfill_interval; /* seconds before the first cycle, when SCHEDULING */
 };

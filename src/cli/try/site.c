@@ -137,6 +137,16 @@ static void check_topology(const struct conf *conf)
 			plugin->settings[0].value);
 }
 
+/* It names only nodes and shapes, so it is safe to hand over unread. */
+static void find_topology_yaml(struct site *site)
+{
+	char *path = path_beside(site->name, TOPOLOGY_YAML);
+
+	if (SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(25, 5, 0))
+		site->topology_yaml = realpath(path, NULL);
+	free(path);
+}
+
 void site_load(struct site *site, const char *path)
 {
 	const struct setting *plugin_dir, *scheduler;
@@ -160,5 +170,8 @@ void site_load(struct site *site, const char *path)
 
 	keep_allowed_settings(&site->conf, &site->left_out);
 	check_nodes_and_partitions(site);
-	check_topology(&site->conf);
+	if (path)
+		find_topology_yaml(site);
+	if (!site->topology_yaml)
+		check_topology(&site->conf);
 }

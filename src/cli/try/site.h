@@ -5,6 +5,7 @@
 
 #include "cli/slurm_conf.h"
 
+#define TOPOLOGY_YAML "topology.yaml"
 #define MAX_NODES 65533 /* Slurm's own limit */
 
 struct site {
@@ -13,6 +14,7 @@ struct site {
 	char *left_out;	  /* the other keys, with spaces between; NULL if none */
 	const char **notes;
 	size_t nnotes;
+	char *topology_yaml;	  /* its path; NULL if there is none that this Slurm would read */
 	char *plugin_dir;	  /* the site's PluginDir, or NULL; only ever shown */
 	char *other_select_type;  /* NULL if the site runs select/cons_tres */
 	char *new_select_options; /* NULL if its SelectTypeParameters suit select/cons_tres */

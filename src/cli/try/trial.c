@@ -74,6 +74,7 @@ static void start_controller(struct trial *trial, enum side side, struct setup s
 	setup.sandbox = &trial->sandbox;
 	setup.site = &trial->site;
 	setup.nstatements = trial->site.conf.nstatements;
+	setup.topology_yaml = trial->site.topology_yaml;
 	errors = controller_start(&setup);
 	if (errors && is_first)
 		blame_site(setup, errors);
