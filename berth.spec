@@ -4,6 +4,7 @@
 
 %{!?slurm_package: %global slurm_package slurm}
 %{!?slurm_release: %global slurm_release %(rpm -q --qf '%%{VERSION}-%%{RELEASE}' %{slurm_package} | grep -v ' ' || echo unknown)}
+%bcond_without check
 %global plugindir %{_prefix}/lib/berth
 
 # Slurm's commands load the plugins too, and lack the controller's functions.
@@ -20,7 +21,10 @@ Packager: Berth maintainers <maintainers@users.noreply.project.example>
 Source0: berth-%{version}.tar.gz
 
 BuildRequires: gcc make
-BuildRequires: pkgconfig(check) pkgconfig(expat) pkgconfig(jansson) pkgconfig(zlib)
+BuildRequires: pkgconfig(expat) pkgconfig(jansson) pkgconfig(zlib)
+%if %{with check}
+BuildRequires: pkgconfig(check) >= 0.13
+%endif
 BuildRequires: %{slurm_package}-devel = %{slurm_release}
 BuildRequires: %{slurm_package}-slurmctld = %{slurm_release}
 Requires: berth-plugins%{?_isa} = %{version}-%{release}
@@ -68,7 +72,9 @@ The headers and the pkg-config file of libberth.
 %make_build
 
 %check
+%if %{with check}
 %make_build check-unit
+%endif
 
 %install
 %make_install

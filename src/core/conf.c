@@ -211,7 +211,7 @@ static struct berth_conf *read_stream(FILE *file, const char *path, struct berth
 		error->no_file = cause == ENOENT;
 		return NULL;
 	}
-	reader.text = malloc(BERTH_CONF_MAX_LINE_BYTES + 1);
+	reader.text = calloc(BERTH_CONF_MAX_LINE_BYTES + 1, 1);
 	reader.conf = calloc(1, sizeof(*reader.conf));
 	if (!parse_file(&reader)) {
 		berth_conf_destroy(reader.conf);
