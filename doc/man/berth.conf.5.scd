@@ -13,7 +13,7 @@ Slurm refuses new words there, so the few settings that are Berth's alone go in 
 folder that holds _slurm.conf_. Only the controller reads it, at its start and at *scontrol
 reconfigure*.
 
-The file is optional. *berth-cons*(7) has no settings in it.
+The file is optional. *berth-cons*(7) has no settings in it, but every plugin reports its mistakes.
 
 # SYNTAX
 
@@ -33,7 +33,7 @@ The same rules hold for _bluegene.conf_ and _cray.conf_.
 An unknown key or a bad value is logged by the controller with the file, line and cause:
 
 ```
-error: berth: /etc/slurm/berth.conf:2: unknown key Tours
+error: berth: /etc/slurm/berth.conf:2: unknown key Tours; expected Torus, Block or BootProgram
 ```
 
 A mistake never ends a controller that is reconfiguring. *berth doctor* reports the same mistakes, so

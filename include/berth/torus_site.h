@@ -69,6 +69,9 @@ struct berth_site *berth_site_create(const struct berth_site_source *source,
 				     struct berth_conf_error *error);
 void berth_site_destroy(struct berth_site *site);
 
+/* Judges the keys and values of a berth.conf by itself. It need not describe a torus. */
+bool berth_site_check_conf(const struct berth_conf *berth, struct berth_conf_error *error);
+
 static inline struct berth_torus *berth_site_torus(const struct berth_site *site,
 						   const struct berth_block *block)
 {

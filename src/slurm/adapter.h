@@ -62,6 +62,9 @@ static inline void *room_for(void *buffer, size_t count, size_t size)
 	return buffer;
 }
 
+/* berth_conf.c */
+void report_conf_mistakes(void);
+
 /* index.c */
 int index_reset(void);
 int index_reload(void);

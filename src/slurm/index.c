@@ -76,7 +76,7 @@ static void check_configuration(void)
 	}
 }
 
-int index_reset(void)
+static void start_afresh(void)
 {
 	node_record_t *node;
 
@@ -92,12 +92,19 @@ int index_reset(void)
 	partitions_forget();
 	berth_cluster_destroy(adapter.cluster);
 	make_empty_index();
+}
+
+/* Slurm comes here only when it has read slurm.conf. */
+int index_reset(void)
+{
+	report_conf_mistakes();
+	start_afresh();
 	return SLURM_SUCCESS;
 }
 
 int index_reload(void)
 {
-	index_reset();
+	start_afresh();
 	network_mark_blocked(NULL);
 
 	void *jobs = list_iterator_create(job_list);

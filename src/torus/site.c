@@ -151,11 +151,16 @@ static bool survey(struct berth_site *site)
 	return site->nodes;
 }
 
-static bool assemble(struct berth_site *site, const struct berth_site_source *source,
-		     struct berth_conf_error *error)
+static struct berth_conf_pair whole_file(const struct berth_site_source *source)
 {
-	struct berth_conf_pair file = { .path = source->berth ? source->berth->path
-							      : "berth.conf" };
+	return (struct berth_conf_pair){ .path = source->berth ? source->berth->path
+							       : "berth.conf" };
+}
+
+static bool read_berth_conf(struct berth_site *site, const struct berth_site_source *source,
+			    struct berth_conf_error *error)
+{
+	struct berth_conf_pair file = whole_file(source);
 	const struct berth_conf_pair *program = berth_conf_find(source->berth, "BootProgram");
 
 	if (!site || (source->names && !copy_names(site, source)) ||
@@ -163,7 +168,24 @@ static bool assemble(struct berth_site *site, const struct berth_site_source *so
 		return berth_conf_fail(&file, error, BERTH_OUT_OF_MEMORY);
 	if (site->boot_program && *site->boot_program != '/')
 		return berth_conf_fail(program, error, "BootProgram must be a full path");
-	if (source->berth && !berth_read_toruses(site, source, error))
+	return !source->berth || berth_read_toruses(site, source, error);
+}
+
+bool berth_site_check_conf(const struct berth_conf *berth, struct berth_conf_error *error)
+{
+	struct berth_site *site = calloc(1, sizeof(*site));
+	bool good = read_berth_conf(site, &(struct berth_site_source){ .berth = berth }, error);
+
+	berth_site_destroy(site);
+	return good;
+}
+
+static bool assemble(struct berth_site *site, const struct berth_site_source *source,
+		     struct berth_conf_error *error)
+{
+	struct berth_conf_pair file = whole_file(source);
+
+	if (!read_berth_conf(site, source, error))
 		return false;
 	if (!site->pod_count && !source->bluegene)
 		return berth_conf_fail(

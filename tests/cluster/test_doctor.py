@@ -128,6 +128,8 @@ def test_a_wrong_slurm_conf(on_a_node, conf, fault):
 
 @pytest.mark.parametrize("beside, fault", [
     ({"berth": "# first\nTorus 4x4\n"}, "berth.conf:2: expected Key=Value"),
+    ({"berth": "\n\nTours=pod"}, "berth.conf:3: unknown key Tours"),
+    ({"berth": "Torus=pod Dims=2xtwo Kind=ring Nodes=n[1-4]"}, "berth.conf:1: Dims=2xtwo"),
     ({"gres": 'Name="gpu\n'}, "gres.conf:1: the quote"),
 ])
 def test_a_wrong_file_beside_it(on_a_node, beside, fault):

@@ -89,3 +89,28 @@ def test_reconfigure_applies_a_new_setting(private):
     cluster.reconfigure(SITE.plus("PartitionName=capped Nodes=ALL MaxCPUsPerNode=2"))
     cluster.start("-p capped -w n2 -c2")
     assert cluster.attempt("-p capped -w n2 -c2") == BUSY
+
+
+@pytest.mark.berth_only
+def test_a_mistake_in_berth_conf_is_logged_and_ends_nothing(private):
+    cluster = private(SITE)
+    job = cluster.start("-w n1 -n8")
+    cluster.expect_error("berth.conf")
+    for event, text, message in [
+        (cluster.reconfigure, "# first\nTours=pod", "berth.conf:2: unknown key Tours"),
+        (cluster.reconfigure, "Torus=pod Dims=big Kind=ring Nodes=n[1-3]", "berth.conf:1: Dims=big"),
+        (cluster.restart, "BootProgram /bin/true", "berth.conf:1: expected Key=Value"),
+    ]:
+        cluster.write("berth.conf", text)
+        event()
+        cluster.run("scontrol update PartitionName=shared Nodes=n[1-2]")
+        assert cluster.log().count(f"error: berth: {cluster.dir}/{message}") == 1
+        assert (job.state, cluster.attempt("-w n1")) == ("RUNNING", BUSY)
+
+
+@pytest.mark.parametrize("text", ["", "\ufefftorus=pod dims=3 kind=mesh nodes=n[1-3]  # for another plugin"])
+def test_a_good_berth_conf_draws_no_complaint(private, text):
+    cluster = private(SITE)
+    cluster.write("berth.conf", text)
+    cluster.reconfigure()
+    assert "berth.conf" not in cluster.log()

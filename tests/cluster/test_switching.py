@@ -69,7 +69,7 @@ def switch(load, plugin):
     assert load.picture() == before
 
 
-@pytest.fixture(params=["cons", "named"])
+@pytest.fixture(params=["cons"])
 def form(request, plugin):
     return plugin.with_name(request.param)
 

@@ -7,6 +7,7 @@
 
 #include <slurm/slurm_version.h>
 
+#include "berth/torus_site.h"
 #include "cli/doctor/doctor.h"
 
 /* libslurm knows the place, but exits on a file that it dislikes. */
@@ -82,7 +83,7 @@ void check_berth_conf(struct doctor *doctor)
 	struct berth_conf_error error;
 	struct berth_conf *conf = berth_conf_read(path, &error);
 
-	if (conf)
+	if (conf && berth_site_check_conf(conf, &error))
 		found_good(doctor, "%s parses", path);
 	else if (error.no_file)
 		found_good(doctor, "there is none; it is optional");
