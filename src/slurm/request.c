@@ -232,7 +232,8 @@ static struct berth_demand demand_of(const job_record_t *job, uint16_t select_ty
 	const multi_core_data_t *layout = job->details->mc_ptr;
 	struct berth_demand demand = {
 		.flags = demand_flags(job),
-		.cpus_per_task = job->details->cpus_per_task,
+		/* A held job may have been updated to 0, and not tested since. */
+		.cpus_per_task = MAX(job->details->cpus_per_task, 1),
 		.tasks_per_node = given(job->details->ntasks_per_node),
 		.tasks_per_socket = given(layout->ntasks_per_socket),
 		.tasks_per_core = given(layout->ntasks_per_core),
