@@ -75,6 +75,7 @@ void index_free(void);
 /* nodes.c */
 bool describe_node(void *context, uint32_t index, struct berth_node *node);
 bool has_devices(const gres_state_t *gres);
+bool has_bare_gpus(const gres_state_t *gres);
 void nodes_free(void);
 
 /* drift.c: each rebuilds the index if a node is no longer as it knows it, and says so. */

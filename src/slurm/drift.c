@@ -26,7 +26,8 @@ static int mix_gres(void *entry, void *sum)
 	uint64_t *hash = sum;
 
 	*hash = mix(*hash, state->gres_cnt_avail);
-	*hash = mix(*hash, (uint64_t)state->topo_cnt << 1 | has_devices(entry));
+	*hash = mix(*hash,
+		    (uint64_t)state->topo_cnt << 1 | (has_devices(entry) || has_bare_gpus(entry)));
 	for (uint32_t i = 0; i < state->type_cnt; i++)
 		*hash = mix(*hash, state->type_cnt_avail[i] ^ (uint64_t)state->type_id[i] << 32);
 	return 0;

@@ -84,6 +84,35 @@ bool has_devices(const gres_state_t *gres)
 		state->gres_cnt_alloc <= (uint64_t)bit_set_count(state->gres_bit_alloc));
 }
 
+/* Some releases keep no records for GPUs that have files, but neither type nor cores. */
+bool has_bare_gpus(const gres_state_t *gres)
+{
+	const gres_node_state_t *state = gres->gres_data;
+
+	return !state->topo_cnt && !state->type_cnt && state->gres_bit_alloc &&
+	       gres_id_sharing(gres->plugin_id) &&
+	       size_of_bitmap(state->gres_bit_alloc) == state->gres_cnt_avail &&
+	       state->gres_cnt_alloc <= (uint64_t)bit_set_count(state->gres_bit_alloc);
+}
+
+static bool shares_devices(const struct gres_entries *entries)
+{
+	for (uint32_t i = 0; i < entries->count; i++)
+		if (gres_id_shared(entries->at[i]->config_flags) && has_devices(entries->at[i]))
+			return true;
+	return false;
+}
+
+/* Left to pick among these itself, Slurm would give out whole a GPU that is shared out. */
+static void add_bare_gpus(struct draft *draft, const gres_state_t *gres)
+{
+	const gres_node_state_t *state = gres->gres_data;
+
+	for (size_t device = 0; device < state->gres_cnt_avail && draft->count < BERTH_NONE;
+	     device++)
+		add_slot(draft, gres, 0, 1)->device = (uint16_t)device;
+}
+
 static void add_devices(struct draft *draft, const gres_state_t *gres)
 {
 	const gres_node_state_t *state = gres->gres_data;
@@ -188,6 +217,8 @@ bool describe_node(void *context, uint32_t index, struct berth_node *node)
 	for (uint32_t i = 0; i < entries.count; i++) {
 		if (has_devices(entries.at[i]))
 			add_devices(&draft, entries.at[i]);
+		else if (has_bare_gpus(entries.at[i]) && shares_devices(&entries))
+			add_bare_gpus(&draft, entries.at[i]);
 		else
 			add_stocks(&draft, entries.at[i]);
 	}
