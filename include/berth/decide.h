@@ -65,6 +65,7 @@ struct berth_referee {
 struct berth_scene {
 	const uint64_t *nodes; /* those that have room */
 	uint32_t least, wanted, most;
+	int64_t time; /* BERTH_AT_ONCE for the present */
 	struct berth_search *search;
 };
 

@@ -129,6 +129,7 @@ bool berth_follow_chooser(struct berth_search *search)
 		.least = fewest_nodes(search),
 		.wanted = search->need.wanted_nodes,
 		.most = search->need.max_nodes,
+		.time = search->moment.time,
 		.search = search,
 	};
 

@@ -1,11 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The entry points of the cons plugin that choose resources and follow jobs. */
+/* The entry points that choose resources and follow jobs. */
 #include "entry_points.h"
-
-const char plugin_name[] = "Berth: cores, memory and GPUs";
-const char plugin_type[] = "select/cons_tres";
-const uint32_t plugin_id = SELECT_PLUGIN_CONS_TRES;
-const uint32_t plugin_version = SLURM_VERSION_NUMBER;
 
 /* Slurm's commands run this too, so all work waits for select_p_node_init(). */
 int init(void)

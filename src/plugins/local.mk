@@ -22,6 +22,7 @@ endif
 
 select_cons_tres_la_SOURCES = \
 	src/plugins/cons.c \
+	src/plugins/cons_identity.c \
 	src/plugins/entry_points.h \
 	src/plugins/nodeinfo.c \
 	src/plugins/unused.c

@@ -106,6 +106,26 @@ void apply_job_defaults(job_record_t *job);
 bool read_request(const struct job_test *test, struct job_request *out);
 void request_free(void);
 
+/*
+ * What a plugin adds if it gives jobs blocks of a network. A block stays with its
+ * job: suspension frees nothing, and jobs cannot merge.
+ */
+struct placer {
+	void (*configure)(void); /* at a start or a reconfigure, before `reset` */
+	void (*reset)(void);	 /* every job is about to be committed again */
+	void (*free)(void);
+	/* May change the request and the query, or say no to them. */
+	bool (*frame)(const struct job_test *test, struct job_request *asked,
+		      struct berth_query *query);
+	void (*amend)(const struct job_test *test, struct berth_decision *decision);
+	void (*commit)(job_record_t *job);
+	void (*release)(job_record_t *job);
+	const struct berth_chooser *(*reservation_chooser)(const uint64_t *candidates);
+};
+
+/* NULL unless the plugin defines it. */
+extern const struct placer *placer;
+
 /* learn.c */
 void learn_job(const struct job_test *test, const struct berth_request *request);
 void learn_again(job_record_t *job);

@@ -6,6 +6,7 @@
 #define JOBS_TO_RELEARN 4096
 
 struct adapter adapter;
+__attribute__((weak)) const struct placer *placer;
 
 static bool scheduler_has(const char *word)
 {
@@ -92,12 +93,17 @@ static void start_afresh(void)
 	partitions_forget();
 	berth_cluster_destroy(adapter.cluster);
 	make_empty_index();
+	if (placer)
+		placer->reset();
 }
 
 /* Slurm comes here only when it has read slurm.conf. */
 int index_reset(void)
 {
-	report_conf_mistakes();
+	if (placer)
+		placer->configure();
+	else
+		report_conf_mistakes();
 	start_afresh();
 	return SLURM_SUCCESS;
 }
@@ -146,6 +152,8 @@ void index_free(void)
 {
 	if (!adapter.generation)
 		return;
+	if (placer)
+		placer->free();
 	berth_cluster_destroy(adapter.cluster);
 	berth_hostlist_destroy(adapter.names);
 	adapter = (struct adapter){ 0 };

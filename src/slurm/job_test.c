@@ -224,12 +224,15 @@ static int ask(const struct job_test *test, struct berth_decision *decision)
 	if (test->mode == SELECT_MODE_RUN_NOW || test->job->bit_flags & BACKFILL_TEST)
 		learn_job(test, &asked.request);
 	frame_question(test, &query);
+	if (placer && !placer->frame(test, &asked, &query))
+		return ESLURM_NODES_BUSY;
 	if (!await_licences(test, &query, &licence_holder))
 		return NO_LICENCES_ERROR;
 
 	enum berth_status status = berth_decide(adapter.cluster, &query, decision);
 
-	if (status == BERTH_NO_ROOM && asks_for_less(test, &asked.request.demand)) {
+	if (status == BERTH_NO_ROOM && !query.chooser &&
+	    asks_for_less(test, &asked.request.demand)) {
 		asked.request.demand.flags &= ~BERTH_WHOLE_NODE;
 		status = berth_decide(adapter.cluster, &query, decision);
 	}
@@ -246,6 +249,8 @@ static int ask(const struct job_test *test, struct berth_decision *decision)
 		return ASK_AGAIN;
 	if (!decision->last)
 		decision->last = licence_holder;
+	if (placer)
+		placer->amend(test, decision);
 	hand_over(test, &asked, decision);
 	return SLURM_SUCCESS;
 }

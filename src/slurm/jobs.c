@@ -11,7 +11,7 @@ bool has_resources(const job_record_t *job)
 /* A job that gang scheduling has suspended keeps its priority, and its cores. */
 bool holds_cores(const job_record_t *job)
 {
-	return !IS_JOB_SUSPENDED(job) || job->priority;
+	return !IS_JOB_SUSPENDED(job) || job->priority || placer;
 }
 
 static enum berth_sharing sharing_of(const job_resources_t *resources)
@@ -72,6 +72,8 @@ int job_commit(job_record_t *job)
 	if (!is_tracked(job))
 		charge_gres(job);
 	track_job(job, holds_cores(job));
+	if (placer)
+		placer->commit(job);
 	return SLURM_SUCCESS;
 }
 
@@ -81,12 +83,14 @@ int job_release(job_record_t *job)
 	adapter.job_changes++;
 	if (adapter.cluster && berth_cluster_remove(adapter.cluster, job) && has_resources(job))
 		release_gres(job, NULL);
+	if (placer)
+		placer->release(job);
 	return SLURM_SUCCESS;
 }
 
 int job_set_suspended(job_record_t *job, bool suspended)
 {
-	if (is_tracked(job))
+	if (is_tracked(job) && !placer)
 		track_job(job, !suspended);
 	return SLURM_SUCCESS;
 }

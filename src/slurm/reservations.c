@@ -32,7 +32,8 @@ static uint32_t free_on(const struct wish *wish, size_t index)
 }
 
 /* The nodes that a job of this width would get on an empty cluster. */
-static bitstr_t *choose_nodes(bitstr_t *candidates, uint32_t count)
+static bitstr_t *choose_nodes(bitstr_t *candidates, uint32_t count,
+			      const struct berth_chooser *chooser)
 {
 	struct berth_request request = { .demand.cpus_per_task = 1,
 					 .min_nodes = count,
@@ -42,6 +43,7 @@ static bitstr_t *choose_nodes(bitstr_t *candidates, uint32_t count)
 				     .candidates = words_of(candidates) };
 	struct berth_decision decision = { 0 };
 
+	query.chooser = chooser;
 	if (count && berth_decide(adapter.cluster, &query, &decision))
 		return NULL;
 
@@ -60,7 +62,7 @@ static bitstr_t *choose_nodes_with(const struct wish *wish, uint32_t count, uint
 		if (free_on(wish, index) >= MAX(cores, 1))
 			bit_set(roomy, index);
 
-	bitstr_t *nodes = choose_nodes(roomy, count);
+	bitstr_t *nodes = choose_nodes(roomy, count, NULL);
 
 	FREE_NULL_BITMAP(roomy);
 	return nodes;
@@ -175,7 +177,9 @@ bitstr_t *choose_reservation(const resv_desc_msg_t *asked, uint32_t node_count,
 	if (!adapter.cluster)
 		return NULL;
 	if (!asked->core_cnt || !asked->core_cnt[0] || !cores)
-		return choose_nodes(candidates, node_count);
+		return choose_nodes(candidates, node_count,
+				    placer ? placer->reservation_chooser(words_of(candidates))
+					   : NULL);
 
 	struct wish wish = {
 		.node_count = node_count,

@@ -144,7 +144,7 @@ static bool can_merge(const job_record_t *job)
 /* The same GRES stay in use throughout, so Slurm's count of them is left alone. */
 int job_merge(job_record_t *from, job_record_t *to)
 {
-	if (from == to || !can_merge(from) || !can_merge(to))
+	if (placer || from == to || !can_merge(from) || !can_merge(to))
 		return SLURM_ERROR;
 
 	job_resources_t *merged = merge_resources(from->job_resrcs, to->job_resrcs);

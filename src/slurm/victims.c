@@ -25,7 +25,7 @@ enum berth_eviction eviction_of(job_record_t *job)
 {
 	switch (slurm_job_preempt_mode(job)) {
 	case PREEMPT_MODE_SUSPEND:
-		return BERTH_SUSPEND;
+		return placer ? BERTH_KEEP : BERTH_SUSPEND;
 	case PREEMPT_MODE_CANCEL:
 	case PREEMPT_MODE_REQUEUE:
 		return BERTH_KILL;
