@@ -50,6 +50,23 @@ _SLURM_CONF_
 *--json*
 	Print the findings as one JSON object.
 
+## layout --nodes HOSTS --cpus COUNTS [-n TASKS] [-c CPUS] [-m DIST] [--json]
+
+Shows which node *srun*(1) would give each task of a step. It needs no cluster. See _layout.md_ in
+the manual.
+
+*--nodes* _HOSTS_, *--cpus* _COUNTS_
+	The allocation: its nodes, and its CPUs on each, as in _4,4,2_ or _4(x2),2_.
+
+*-n*, *-c*, *-m*, *-w*, *-O*, *--ntasks-per-node*
+	As in *srun*, which also goes for *SLURM_HOSTFILE*. *-w* goes with *-m arbitrary*.
+
+*--pack-nodes*
+	As if the cluster had *CR_Pack_Nodes*.
+
+*--json*
+	Print the layout as one JSON object.
+
 ## map [-p PARTITION] [--long] [--svg FILE] [--json]
 
 Shows each node's cores, memory and GPUs as used, free or stranded (free, but with no cores or memory

@@ -6,6 +6,7 @@
 #define EXIT_USAGE 2
 
 int doctor_main(int argc, char **argv);
+int layout_main(int argc, char **argv);
 int map_main(int argc, char **argv);
 int try_main(int argc, char **argv);
 

@@ -87,6 +87,9 @@ berth_SOURCES = \
 
 # The subcommands that answer users' questions, and the reader of a live cluster.
 berth_SOURCES += \
+	src/cli/layout.c \
+	src/cli/layout/lists.c \
+	src/cli/layout/lists.h \
 	src/cli/live/gres_text.c \
 	src/cli/live/gres_text.h \
 	src/cli/live/jobs.c \

@@ -17,6 +17,7 @@ static const struct command {
 	{ "try", try_main, "compare Berth with stock Slurm on a private copy of a cluster" },
 	{ "doctor", doctor_main, "check that Berth is set up and loaded on this host" },
 	{ "map", map_main, "show what is used, free and stranded on each node" },
+	{ "layout", layout_main, "show which node srun would give each task" },
 };
 
 static void print_usage(FILE *out)

@@ -35,6 +35,7 @@ unit_tests += tests/unit/core_array
 unit_tests += tests/unit/deal
 unit_tests += tests/unit/hostlist
 unit_tests += tests/unit/explain
+unit_tests += tests/unit/layout
 unit_tests += tests/unit/packing
 
 noinst_HEADERS += tests/unit/torus_support.h

@@ -1,0 +1,171 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "cli/layout/lists.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <search.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/commands.h"
+#include "cli/live/release.h"
+#include "cli/text.h"
+
+#define MOST_CPUS 65533 /* as in Slurm */
+#define MOST_LINE_BYTES 65536
+
+struct member {
+	const char *name;
+	uint32_t place;
+};
+
+static int compare_members(const void *a, const void *b)
+{
+	return strcmp(((const struct member *)a)->name, ((const struct member *)b)->name);
+}
+
+static uint32_t place_of(struct roster *roster, const char *source, const char *name)
+{
+	struct member **found =
+		tfind(&(struct member){ .name = name }, &roster->tree, compare_members);
+
+	if (found)
+		return (*found)->place;
+	if (roster->closed)
+		refuse(EXIT_USAGE, "%s names %s, which is not among --nodes", source, name);
+	if (roster->count == BERTH_LAYOUT_MAX_NODES)
+		refuse(EXIT_USAGE, "%s names more than %d nodes", source, BERTH_LAYOUT_MAX_NODES);
+
+	struct member *member = allocated(malloc(sizeof(*member)));
+
+	member->place = (uint32_t)roster->count;
+	member->name = *APPEND(roster->names, roster->count) = allocated(strdup(name));
+	allocated(tsearch(member, &roster->tree, compare_members));
+	return member->place;
+}
+
+/* How many hosts an item stands for, without expanding it; 0 if it is malformed. */
+static double hosts_in(const char *item)
+{
+	double product = 1;
+
+	for (const char *next = item; *(next += strcspn(next, "[]")); next++) {
+		double sum = 0;
+
+		if (*next == ']')
+			return 0;
+		do {
+			char *end;
+			size_t digits = strspn(++next, "0123456789");
+			uint64_t first = strtoull(next, &end, 10);
+			uint64_t last = *end == '-' ? strtoull(end + 1, &end, 10) : first;
+
+			if (!digits || last < first)
+				return 0;
+			sum += (double)(last - first) + 1;
+			next = end;
+		} while (*next == ',');
+		if (*next != ']')
+			return 0;
+		product *= sum;
+	}
+	return *item ? product : 0;
+}
+
+static void read_item(struct hosts *hosts, struct roster *roster, const char *source, char *item)
+{
+	char *star = strchr(item, '*');
+	uint64_t repeats =
+		star ? parse_number("'*' after a host", star + 1, 1, BERTH_LAYOUT_MAX_TASKS) : 1;
+
+	if (star)
+		*star = '\0';
+
+	double count = hosts_in(item);
+
+	if (count > BERTH_LAYOUT_MAX_NODES)
+		refuse(EXIT_USAGE, "%s names more than %d nodes", source, BERTH_LAYOUT_MAX_NODES);
+	if ((double)hosts->count + count * (double)repeats > BERTH_LAYOUT_MAX_TASKS)
+		refuse(EXIT_USAGE, "%s is longer than %d hosts", source, BERTH_LAYOUT_MAX_TASKS);
+
+	char *safe = printable(item);
+	host_list list = count > 0 && strcmp(safe, item) == 0 ? slurm_hostlist_create(item) : NULL;
+
+	free(safe);
+	if (!list || slurm_hostlist_count(list) <= 0)
+		refuse(EXIT_USAGE, "%s: '%s' is not a list of hosts, such as n[1-3]", source, item);
+	for (char *name; (name = slurm_hostlist_shift(list)); free(name)) {
+		uint32_t place = place_of(roster, source, name);
+
+		for (uint64_t i = 0; i < repeats; i++)
+			*APPEND(hosts->at, hosts->count) = place;
+	}
+	slurm_hostlist_destroy(list);
+}
+
+void read_hosts(struct hosts *hosts, struct roster *roster, const char *source, const char *list)
+{
+	static const char separators[] = ", \t\r\n";
+
+	while (*(list += strspn(list, separators))) {
+		size_t length = 0;
+
+		for (bool inside = false;
+		     list[length] && (inside || !strchr(separators, list[length])); length++)
+			inside = list[length] == '[' || (inside && list[length] != ']');
+
+		char *item = allocated(strndup(list, length));
+
+		read_item(hosts, roster, source, item);
+		free(item);
+		list += length;
+	}
+}
+
+void read_host_file(struct hosts *hosts, struct roster *roster, const char *path)
+{
+	static char line[MOST_LINE_BYTES];
+	FILE *file = fopen(path, "r");
+
+	for (size_t number = 1; file && fgets(line, sizeof(line), file); number++) {
+		char *source = format_text("%s, line %zu", path, number);
+
+		if (!strchr(line, '\n') && !feof(file))
+			refuse(EXIT_USAGE, "%s is not text, or is longer than %d bytes", source,
+			       MOST_LINE_BYTES - 1);
+		line[strcspn(line, "#")] = '\0';
+		read_hosts(hosts, roster, source, line);
+		free(source);
+	}
+	if (!file || ferror(file))
+		refuse(EXIT_FAILURE, "cannot read %s: %s", path, strerror(errno));
+	fclose(file);
+}
+
+struct berth_counts read_counts(const char *option, const char *text, size_t nodes)
+{
+	char *copy = allocated(strdup(text));
+	uint32_t *values = allocated(calloc(2 * (strlen(text) + 1), sizeof(*values)));
+	uint32_t *repeats = values + strlen(text) + 1;
+	uint32_t length = 0;
+	uint64_t covered = 0;
+
+	for (char *rest = copy, *item; (item = strsep(&rest, ",")); length++) {
+		char *times = strstr(item, "(x");
+
+		repeats[length] = strpbrk(text, ",(") ? 1 : (uint32_t)nodes;
+		if (times && item[strlen(item) - 1] == ')') {
+			item[strlen(item) - 1] = '\0';
+			*times = '\0';
+			repeats[length] =
+				parse_number("(xN)", times + 2, 1, BERTH_LAYOUT_MAX_NODES);
+		}
+		values[length] = parse_number(option, item, 1, MOST_CPUS);
+		covered += repeats[length];
+	}
+	free(copy);
+	if (covered != nodes)
+		refuse(EXIT_USAGE, "%s has %s for %s", option, counted(covered, "count").text,
+		       counted(nodes, "node").text);
+	return (struct berth_counts){ length, values, repeats };
+}
