@@ -50,6 +50,18 @@ _SLURM_CONF_
 *--json*
 	Print the findings as one JSON object.
 
+## why JOBID | -- SBATCH_OPTIONS [SCRIPT]
+
+Says what keeps a job from running, with numbers, and the smallest changes that would fit. Where the
+cause lies outside node selection, such as priority, a limit or a hold, it says so. Any user may run
+it, and it shows nothing that *PrivateData* hides. See _why.md_ in the manual.
+
+_JOBID_
+	A waiting job, an array's task, or a part of a heterogeneous job.
+
+_SBATCH_OPTIONS_ [_SCRIPT_]
+	A job as it would be given to *sbatch*(1). Nothing is submitted.
+
 ## layout --nodes HOSTS --cpus COUNTS [-n TASKS] [-c CPUS] [-m DIST] [--json]
 
 Shows which node *srun*(1) would give each task of a step. It needs no cluster. See _layout.md_ in

@@ -9,5 +9,6 @@ int doctor_main(int argc, char **argv);
 int layout_main(int argc, char **argv);
 int map_main(int argc, char **argv);
 int try_main(int argc, char **argv);
+int why_main(int argc, char **argv);
 
 #endif

@@ -105,7 +105,21 @@ berth_SOURCES += \
 	src/cli/map/chart.c \
 	src/cli/map/chart.h \
 	src/cli/text.c \
-	src/cli/text.h
+	src/cli/text.h \
+	src/cli/why.c \
+	src/cli/why/answer.c \
+	src/cli/why/answer.h \
+	src/cli/why/candidates.c \
+	src/cli/why/obstacle.c \
+	src/cli/why/options.c \
+	src/cli/why/record.c \
+	src/cli/why/remedies.c \
+	src/cli/why/request.c \
+	src/cli/why/settings.c \
+	src/cli/why/settings.h \
+	src/cli/why/trial.c \
+	src/cli/why/trial.h \
+	src/cli/why/wish.h
 
 berth_loopback_so_SOURCES = src/cli/try/loopback.c
 berth_loopback_so_CFLAGS = $(AM_CFLAGS) -fPIC

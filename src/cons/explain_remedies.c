@@ -76,7 +76,7 @@ static bool counts_are_tied(const struct berth_request *request)
 
 static bool tasks_follow_nodes(const struct berth_request *request)
 {
-	return request->tasks && request->min_nodes == request->max_nodes &&
+	return request->tasks &&
 	       request->tasks == (uint64_t)request->min_nodes * request->demand.tasks_per_node;
 }
 
@@ -168,10 +168,10 @@ static bool try_knobs(const struct panel *panel, struct berth_remedy *remedy)
 	for (uint32_t i = 0; i < panel->count; i++)
 		if (panel->knobs[i].turn)
 			turn_knob(remedy, &panel->knobs[i]);
-	if (tasks_follow_nodes(asked)) {
-		request->max_nodes = request->min_nodes;
+	if (tasks_follow_nodes(asked))
 		request->tasks = request->min_nodes * request->demand.tasks_per_node;
-	}
+	if (tasks_follow_nodes(asked) && request->min_nodes != asked->min_nodes)
+		request->max_nodes = request->min_nodes;
 	/* Slurm wants a task, and one of each GRES, for every node. */
 	for (uint32_t i = 0; i < request->gres_count; i++)
 		if (remedy->gres[i].per_job && remedy->gres[i].per_job < request->min_nodes)

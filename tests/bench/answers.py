@@ -19,7 +19,7 @@ sys.path.insert(0, str(CLUSTER_TESTS))
 from asking import BERTH  # noqa: E402
 from harness import Cluster, Site, until  # noqa: E402
 
-COMMANDS = ["map", "map --long", "map --json", "map --svg $DIR/map.svg"]
+COMMANDS = ["map", "map --long", "map --json", "map --svg $DIR/map.svg", "why -- -N2000 --gres=gpu:4 --mem=64G"]
 RUNS = 5
 
 

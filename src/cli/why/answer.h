@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Prints the whole answer for one job. */
+#ifndef BERTH_CLI_WHY_ANSWER_H
+#define BERTH_CLI_WHY_ANSWER_H
+
+#include "cli/why/wish.h"
+
+void answer_for_record(struct live *live, const slurm_job_info_t *record);
+
+/* Also asks the controller, as sbatch --test-only does, about what lies outside selection. */
+void answer_for_wish(struct live *live, struct wish *wish);
+
+#endif

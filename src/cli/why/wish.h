@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* What a job asks for, in Slurm's own terms, whether it is waiting or not yet submitted. */
+#ifndef BERTH_CLI_WHY_WISH_H
+#define BERTH_CLI_WHY_WISH_H
+
+#include "cli/live/live.h"
+
+/* It is never freed, so make it static. */
+struct wish {
+	job_desc_msg_t job;
+	bool says_gpus_per_node; /* rather than --gres */
+	char *unexamined;	 /* options that bear on selection but are left out, or NULL */
+};
+
+/* Reads sbatch's arguments, its environment, and the #SBATCH lines of a script if one is named. */
+void wish_from_options(struct wish *wish, int argc, char **argv);
+
+void wish_from_record(struct wish *wish, const slurm_job_info_t *record);
+
+/* Slurm has three ways to say "not set". */
+static inline uint16_t given16(uint16_t value)
+{
+	return value >= NO_VAL16 ? 0 : value;
+}
+
+static inline uint32_t given32(uint32_t value)
+{
+	return value >= NO_VAL ? 0 : value;
+}
+
+#endif
