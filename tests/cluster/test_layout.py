@@ -42,7 +42,8 @@ def random_step(dice, cpus):
     """Options that srun and berth layout share."""
     width = dice.choice([1, 1, 2, 2, 3])
     room = sum(count // width for count in cpus)
-    overcommit = dice.random() < 0.25 or room < len(cpus)
+    # From 24.11, a step whose task is wider than one of its nodes waits for ever.
+    overcommit = dice.random() < 0.25 or room < len(cpus) or (width > min(cpus) and release() >= (24, 11))
     tasks = dice.randint(len(cpus), room + 6 * overcommit)
     options = [f"-n{tasks}", f"-c{width}"] + ["-O"] * overcommit
     if distribution := dice.choice(DISTRIBUTIONS):

@@ -280,7 +280,7 @@ void answer_for_wish(struct live *live, struct wish *wish)
 	verdict.held_back = verdict.refusal && !about_selection(verdict.refusal);
 	if (verdict.refusal &&
 	    (!may_be_passing(verdict.refusal) || !live->nodes || !live->partitions))
-		say("Slurm would refuse it: %s.%s", slurm_strerror(verdict.refusal),
+		say("Slurm would refuse it (%s).%s", slurm_strerror(verdict.refusal),
 		    verdict.held_back ? " That lies outside node selection." : "");
 	answer(live, wish, &verdict);
 }

@@ -234,6 +234,7 @@ void wish_from_options(struct wish *wish, int argc, char **argv)
 	settings_read(&settings, argc, argv);
 	slurm_init_job_desc_msg(job);
 	job->name = "berth-why";
+	job->work_dir = "/";
 	job->user_id = getuid();
 	job->group_id = getgid();
 	job->account = text_of(&settings, "account");
