@@ -1,6 +1,39 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The entry points that choose resources and follow jobs. */
 #include "entry_points.h"
+#include "operations.h"
+
+static int begin(job_record_t *job)
+{
+	(void)job;
+	return SLURM_SUCCESS;
+}
+
+/* A time slice is not indefinite, and leaves the job its cores. */
+static int suspend(job_record_t *job, bool indefinitely)
+{
+	return indefinitely ? job_set_suspended(job, true) : SLURM_SUCCESS;
+}
+
+static int resume(job_record_t *job, bool indefinitely)
+{
+	return indefinitely ? job_set_suspended(job, false) : SLURM_SUCCESS;
+}
+
+const struct operations cons_operations = {
+	.fini = index_free,
+	.node_init = index_reset,
+	.reconfigure = index_reload,
+	.job_test = job_test,
+	.job_begin = begin,
+	.job_ready = job_ready,
+	.job_fini = job_release,
+	.job_suspend = suspend,
+	.job_resume = resume,
+	.job_expand = job_merge,
+};
+
+__attribute__((weak)) const struct operations *operations = &cons_operations;
 
 /* Slurm's commands run this too, so all work waits for select_p_node_init(). */
 int init(void)
@@ -10,18 +43,18 @@ int init(void)
 
 int fini(void)
 {
-	index_free();
+	operations->fini();
 	return SLURM_SUCCESS;
 }
 
 int select_p_node_init(void)
 {
-	return index_reset();
+	return operations->node_init();
 }
 
 int select_p_reconfigure(void)
 {
-	return index_reload();
+	return operations->reconfigure();
 }
 
 int select_p_job_test(job_record_t *job, bitstr_t *nodes, uint32_t min_nodes, uint32_t max_nodes,
@@ -54,13 +87,12 @@ int select_p_job_test(job_record_t *job, bitstr_t *nodes, uint32_t min_nodes, ui
 		test.until = window->end;
 	}
 #endif
-	return job_test(&test);
+	return operations->job_test(&test);
 }
 
 int select_p_job_begin(job_record_t *job)
 {
-	(void)job;
-	return SLURM_SUCCESS;
+	return operations->job_begin(job);
 }
 
 int select_p_select_nodeinfo_set(job_record_t *job)
@@ -70,23 +102,22 @@ int select_p_select_nodeinfo_set(job_record_t *job)
 
 int select_p_job_ready(job_record_t *job)
 {
-	return job_ready(job);
+	return operations->job_ready(job);
 }
 
 int select_p_job_fini(job_record_t *job)
 {
-	return job_release(job);
+	return operations->job_fini(job);
 }
 
-/* A time slice is not indefinite, and leaves the job its cores. */
 int select_p_job_suspend(job_record_t *job, bool indefinitely)
 {
-	return indefinitely ? job_set_suspended(job, true) : SLURM_SUCCESS;
+	return operations->job_suspend(job, indefinitely);
 }
 
 int select_p_job_resume(job_record_t *job, bool indefinitely)
 {
-	return indefinitely ? job_set_suspended(job, false) : SLURM_SUCCESS;
+	return operations->job_resume(job, indefinitely);
 }
 
 int select_p_job_resized(job_record_t *job, node_record_t *node)
@@ -96,7 +127,7 @@ int select_p_job_resized(job_record_t *job, node_record_t *node)
 
 int select_p_job_expand(job_record_t *from, job_record_t *to)
 {
-	return job_merge(from, to);
+	return operations->job_expand(from, to);
 }
 
 int select_p_select_nodeinfo_set_all(void)
@@ -113,6 +144,13 @@ bitstr_t *select_p_resv_test(resv_desc_msg_t *wish, uint32_t node_count, bitstr_
 #endif
 
 #if HAVE_NOTICES
+int select_p_job_signal(job_record_t *job, int signal)
+{
+	if (operations->job_signal)
+		operations->job_signal(job, signal);
+	return SLURM_SUCCESS;
+}
+
 int select_p_update_node_config(int index)
 {
 	(void)index;

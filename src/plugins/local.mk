@@ -25,6 +25,7 @@ select_cons_tres_la_SOURCES = \
 	src/plugins/cons_identity.c \
 	src/plugins/entry_points.h \
 	src/plugins/nodeinfo.c \
+	src/plugins/operations.h \
 	src/plugins/unused.c
 select_cons_tres_la_CPPFLAGS = $(libberth_slurm_la_CPPFLAGS)
 select_cons_tres_la_CFLAGS = $(libberth_slurm_la_CFLAGS)

@@ -76,11 +76,6 @@ int select_p_select_jobinfo_unpack(select_jobinfo_t **info, buf_t *buffer, uint1
 }
 
 #if HAVE_NOTICES
-int select_p_job_signal(job_record_t *job, int signal)
-{
-	return SLURM_SUCCESS;
-}
-
 char *select_p_select_jobinfo_sprint(select_jobinfo_t *info, char *text, size_t size, int mode)
 {
 	if (!text || !size)
