@@ -174,7 +174,8 @@ static void finish_query(struct berth_mirror *mirror, const struct berth_mirror_
 	mirror->querying = false;
 	if (reply->outcome != BERTH_BASIL_SUCCESS) {
 		mirror->wants_inventory = true;
-		mirror->query_not_before = now + MIN(delay_after(++mirror->query_failures),
+		mirror->query_failures++;
+		mirror->query_not_before = now + MIN(delay_after(mirror->query_failures),
 						     mirror->settings.inventory_interval);
 		return;
 	}

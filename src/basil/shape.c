@@ -4,10 +4,15 @@
 
 #include <sys/param.h>
 
+static uint64_t at_least_one(uint64_t number)
+{
+	return number ? number : 1;
+}
+
 static uint32_t cpus_per_unit(const struct berth_basil_job *job, struct berth_basil_dialect dialect,
 			      const struct berth_basil_host *host)
 {
-	return dialect.minor >= 3 ? MIN(job->tasks_per_core, MAX(host->threads, 1)) : 0;
+	return dialect.minor >= 3 ? MIN(job->tasks_per_core, at_least_one(host->threads)) : 0;
 }
 
 uint32_t berth_basil_usable_cpus(const struct berth_basil_job *job,
@@ -16,7 +21,7 @@ uint32_t berth_basil_usable_cpus(const struct berth_basil_job *job,
 	const struct berth_basil_host *node = &job->hosts[host];
 	uint32_t nppcu = cpus_per_unit(job, dialect, node);
 
-	return MAX(nppcu ? node->cpus * nppcu / MAX(node->threads, 1U) : node->cpus, 1U);
+	return at_least_one(nppcu ? node->cpus * nppcu / at_least_one(node->threads) : node->cpus);
 }
 
 static uint32_t tasks_per_node(const struct berth_basil_job *job)
@@ -53,12 +58,13 @@ bool berth_basil_next_shape(const struct berth_basil_job *job, struct berth_basi
 
 	next.nppn = next.cpus;
 	if (job->sub_allocate) {
-		next.depth = MIN(MAX(job->cpus_per_task, 1U), next.cpus);
+		next.depth = at_least_one(MIN(job->cpus_per_task, next.cpus));
 		next.nppn = MIN(tasks_per_node(job), next.cpus / next.depth);
 	}
 	next.width = nodes * next.nppn;
 	if (job->node_memory_mb)
-		next.size_mb = MAX(MIN(job->node_memory_mb, least_memory) / next.nppn, 1U);
+		next.size_mb = at_least_one(MIN(job->node_memory_mb, least_memory) /
+					    at_least_one(next.nppn));
 	else if (job->tasks)
 		next.size_mb = job->cpu_memory_mb;
 	*shape = next;

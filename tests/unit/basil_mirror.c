@@ -456,6 +456,8 @@ START_TEST(failing_inventories_stop_starts_but_not_releases)
 	run_job()->application = false;
 	world.always[BERTH_BASIL_INVENTORY] = REQUEST_LOST;
 	pass(120 * SECOND);
+	/* The first, and then at 60, 61, 63, 67, 75 and 91 seconds. */
+	ck_assert_uint_eq(world.sent[BERTH_BASIL_INVENTORY], 7);
 	ck_assert(berth_mirror_is_fresh(world.mirror, world.now));
 	pass(20 * SECOND);
 	ck_assert(!berth_mirror_is_fresh(world.mirror, world.now));
