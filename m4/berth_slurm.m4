@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 
-m4_define([berth_slurm_releases], [22.05 24.11])
+m4_define([berth_slurm_releases], [22.05 24.11 25.05 25.11 26.05])
 
 # BERTH_SLURM
 # Offers --with-slurm-build. Sets SLURM_BUILD, SLURM_SOURCE, SLURM_VERSION and HAVE_SLURM.

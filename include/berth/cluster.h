@@ -36,6 +36,7 @@ struct berth_job {
 	enum berth_sharing sharing;
 	bool suspended; /* holds memory and GRES, but no cores */
 	bool whole_blocks;
+	uint16_t network; /* whose blocks those are */
 };
 
 struct berth_usage {
@@ -47,6 +48,13 @@ struct berth_usage {
 /* NULL if memory is short. */
 struct berth_cluster *berth_cluster_create(const struct berth_machine *machine);
 void berth_cluster_destroy(struct berth_cluster *cluster);
+
+/*
+ * Adds the network of `machine`, whose nodes are not read, under an id that is
+ * new. The cluster's own has id 0; an id that has none is flat. False if memory is short.
+ */
+bool berth_cluster_add_network(struct berth_cluster *cluster, uint16_t id,
+			       const struct berth_machine *machine);
 
 /* The description of a node, less its weight; NULL for a hole. */
 const struct berth_node *berth_cluster_node(const struct berth_cluster *cluster, uint32_t node);

@@ -59,6 +59,7 @@ struct berth_referee {
 	/* Cuts `nodes` down, given the tasks that each could hold. False to leave the choice. */
 	bool (*narrow)(void *context, uint64_t *nodes, const uint32_t *tasks);
 	void *context;
+	bool binding; /* false from `narrow` means that the job does not fit */
 };
 
 /* The cluster at one moment, as a chooser is shown it. */
@@ -98,6 +99,7 @@ struct berth_query {
 	bool may_evict;		 /* the jobs last given to berth_offer_victims() */
 	bool name_victims;	 /* BERTH_WHEN: find few of them, as BERTH_NOW always does */
 	bool name_cores;	 /* BERTH_WHEN: fill in cores and slots, as BERTH_NOW always does */
+	uint16_t network;	 /* the one whose rules apply */
 	uint32_t lost_count;
 	void *const *lost; /* victims that go in any case */
 	uint32_t penalty_count;

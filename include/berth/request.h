@@ -87,6 +87,8 @@ enum berth_request_flag {
 	BERTH_LAST_NODES_FIRST = 1 << 2,
 	BERTH_PACK_SOCKETS = 1 << 3, /* fill sockets instead of alternating between them */
 	BERTH_WHOLE_BLOCKS = 1 << 4,
+	BERTH_SPREAD_SEGMENTS = 1 << 5,	     /* no two in one leaf */
+	BERTH_CONSOLIDATE_SEGMENTS = 1 << 6, /* all in one block of the least size that could do */
 };
 
 struct berth_request {

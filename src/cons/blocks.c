@@ -2,23 +2,23 @@
 /* Keeps jobs that have whole blocks apart from all others. */
 #include "topology.h"
 
-static bool applies(const struct berth_search *search)
+bool berth_blocks_matter(const struct berth_search *search)
 {
-	const struct berth_cluster *cluster = search->cluster;
-
-	return cluster->topology && cluster->topology->network == BERTH_BLOCKS &&
-	       (cluster->tenants.whole_block_jobs || search->request->flags & BERTH_WHOLE_BLOCKS);
+	return search->cluster->topologies && (search->cluster->tenants.whole_block_jobs ||
+					       search->request->flags & BERTH_WHOLE_BLOCKS);
 }
 
 /* A job in the leaf that this one may not live with, and that outstays `moment`. */
 static struct berth_tenant *rival_in(const struct berth_search *search,
+				     const struct berth_topology *topology,
 				     const struct berth_branch *leaf,
 				     const struct berth_moment *moment)
 {
-	bool whole = search->request->flags & BERTH_WHOLE_BLOCKS;
+	bool whole = search->request->flags & BERTH_WHOLE_BLOCKS &&
+		     topology == search->cluster->topology;
 
 	for (uint32_t p = leaf->first_piece; p < leaf->end_piece; p++) {
-		const struct berth_piece *piece = &search->cluster->topology->by_leaf[p];
+		const struct berth_piece *piece = &topology->by_leaf[p];
 
 		for (uint64_t nodes = piece->nodes; nodes; nodes &= nodes - 1) {
 			const struct berth_host *host =
@@ -27,7 +27,10 @@ static struct berth_tenant *rival_in(const struct berth_search *search,
 			for (uint32_t i = 0; i < host->count; i++) {
 				const struct berth_holding *holding = berth_holding_at(host, i);
 
-				if ((whole || holding->whole_blocks) && !holding->suspended &&
+				bool owner = holding->whole_blocks &&
+					     holding->tenant->job.network == topology->id;
+
+				if ((whole || owner) && !holding->suspended &&
 				    berth_fate(holding, &search->view->rule, moment) == BERTH_KEEP)
 					return holding->tenant;
 			}
@@ -45,16 +48,21 @@ static bool touches(const struct berth_topology *topology, const struct berth_br
 	return false;
 }
 
+/* A job's whole blocks are those of its own network, and bind the jobs of every other too. */
+#define FOR_EACH_BLOCK(leaf, topology, search)                                           \
+	for (const struct berth_topology *topology =                                     \
+		     berth_blocks_matter(search) ? (search)->cluster->topologies : NULL; \
+	     (topology); (topology) = (topology)->next)                                  \
+		for (const struct berth_branch *leaf = (topology)->units;                \
+		     (topology)->network == BERTH_BLOCKS &&                              \
+		     (leaf) < (topology)->units + (topology)->leaf_count;                \
+		     (leaf)++)
+
 void berth_bar_blocks(const struct berth_search *search, uint64_t *nodes)
 {
-	const struct berth_topology *topology = search->cluster->topology;
-
-	if (!applies(search))
-		return;
-	for (uint32_t i = 0; i < topology->leaf_count; i++) {
-		const struct berth_branch *leaf = &topology->units[i];
-
-		if (touches(topology, leaf, nodes) && rival_in(search, leaf, &search->moment))
+	FOR_EACH_BLOCK(leaf, topology, search) {
+		if (touches(topology, leaf, nodes) &&
+		    rival_in(search, topology, leaf, &search->moment))
 			for (uint32_t p = leaf->first_piece; p < leaf->end_piece; p++)
 				nodes[topology->by_leaf[p].word] &= ~topology->by_leaf[p].nodes;
 	}
@@ -62,17 +70,12 @@ void berth_bar_blocks(const struct berth_search *search, uint64_t *nodes)
 
 void berth_clear_blocks(struct berth_search *search)
 {
-	const struct berth_topology *topology = search->cluster->topology;
 	struct berth_moment moment = { .time = search->moment.time, .doomed = true };
+	struct berth_tenant *rival;
 
-	if (!applies(search))
-		return;
-	for (uint32_t i = 0; i < topology->leaf_count; i++) {
-		const struct berth_branch *leaf = &topology->units[i];
-		struct berth_tenant *rival;
-
+	FOR_EACH_BLOCK(leaf, topology, search) {
 		while (touches(topology, leaf, search->scratch->chosen) &&
-		       (rival = rival_in(search, leaf, &moment)) && rival->eviction)
+		       (rival = rival_in(search, topology, leaf, &moment)) && rival->eviction)
 			berth_doom(search->cluster, rival, BERTH_LOST);
 	}
 }

@@ -63,7 +63,8 @@ static bool fill_by_policy(struct berth_search *search, const struct berth_need 
 		return berth_fill_contiguous(search, need);
 	if (search->query->referee.narrow && fill_by_referee(search, need))
 		return true;
-	return berth_fill(search, need, &BERTH_ANY_NODE);
+	search->no_route |= search->query->referee.binding;
+	return !search->query->referee.binding && berth_fill(search, need, &BERTH_ANY_NODE);
 }
 
 static bool try_need(struct berth_search *search, const struct berth_need *need)

@@ -79,7 +79,7 @@ struct berth_cluster *berth_cluster_create(const struct berth_machine *machine)
 
 	if (cluster && berth_machine_read(cluster, machine) && berth_load_init(cluster) &&
 	    berth_states_init(cluster) && berth_shapes_init(cluster) && make_scratch(cluster) &&
-	    berth_topology_init(cluster, machine) && make_views(cluster))
+	    berth_cluster_add_network(cluster, 0, machine) && make_views(cluster))
 		return cluster;
 	berth_cluster_destroy(cluster);
 	return NULL;

@@ -12,6 +12,7 @@ struct quest {
 	struct berth_topology *topology;
 	struct berth_need need;
 	struct berth_filter filter;
+	uint64_t *scope;      /* the nodes that may be used */
 	uint32_t base;	      /* picks before this one belong to earlier segments */
 	uint32_t top_level;   /* the job must lie within one unit no higher than this */
 	uint32_t group_level; /* and within this many units of this level... */
@@ -53,14 +54,14 @@ static void tally_leaves(const struct quest *quest)
 
 		if (nodes)
 			BERTH_FOR_EACH_PIECE(piece, quest->topology, bunch->word)
-		berth_amount_add(&units[piece->leaf].open, &bunch->offer,
-				 __builtin_popcountll(nodes & piece->nodes));
+				berth_amount_add(&units[piece->leaf].open, &bunch->offer,
+						 __builtin_popcountll(nodes & piece->nodes));
 	}
 	for (uint32_t i = quest->base; i < search->pick_count; i++) {
 		uint32_t node = search->scratch->picks[i].node;
 
 		BERTH_FOR_EACH_PIECE(piece, quest->topology, node / 64)
-		units[piece->leaf].picked += piece->nodes >> node % 64 & 1;
+			units[piece->leaf].picked += piece->nodes >> node % 64 & 1;
 	}
 }
 
@@ -173,7 +174,8 @@ static bool fill_listed(const struct quest *quest, uint32_t leaves)
 	for (uint32_t i = 0; i < leaves; i++)
 		for (uint32_t p = topology->list[i]->first_piece; p < topology->list[i]->end_piece;
 		     p++)
-			scope[topology->by_leaf[p].word] |= topology->by_leaf[p].nodes;
+			scope[topology->by_leaf[p].word] |= topology->by_leaf[p].nodes &
+							    quest->scope[topology->by_leaf[p].word];
 	for (uint32_t i = quest->base; i < search->pick_count; i++)
 		if (!berth_bits_test(scope, search->scratch->picks[i].node))
 			return false;
@@ -265,8 +267,7 @@ static bool fill_round_robin(struct quest *quest)
 		for (uint32_t i = 0; i < search->pool_size; i++) {
 			const struct berth_bunch *bunch = &search->scratch->pool[i];
 
-			BERTH_FOR_EACH_PIECE(piece, quest->topology, bunch->word)
-			{
+			BERTH_FOR_EACH_PIECE(piece, quest->topology, bunch->word) {
 				uint64_t nodes = berth_filter_nodes(search, &quest->filter, bunch) &
 						 piece->nodes;
 
@@ -328,13 +329,13 @@ static bool fill_by_weight(struct quest *quest)
 	struct berth_filter anywhere = BERTH_ANY_NODE;
 	uint32_t first = search->pick_count;
 
-	anywhere.scope = quest->topology->nodes;
+	anywhere.scope = quest->scope;
 	if (!berth_fill(search, &quest->need, &anywhere))
 		return false;
 	quest->need.wanted_nodes = berth_min(quest->need.wanted_nodes, search->pick_count);
-	quest->filter =
-		(struct berth_filter){ .shortfall =
-					       search->shape->outline.flexible ? UINT32_MAX : 0 };
+	quest->filter = (struct berth_filter){
+		.shortfall = search->shape->outline.flexible ? UINT32_MAX : 0, .scope = quest->scope
+	};
 	for (uint32_t i = first; i < search->pick_count; i++) {
 		const struct berth_pick *pick = &search->scratch->picks[i];
 
@@ -349,7 +350,7 @@ static bool fill_by_weight(struct quest *quest)
 		if (fill_network(quest))
 			return true;
 	}
-	quest->filter = BERTH_ANY_NODE;
+	quest->filter = anywhere;
 	if (fill_network(quest))
 		return true;
 	search->no_route = true;
@@ -396,6 +397,30 @@ static void set_block_limits(struct quest *quest, uint32_t nodes)
 	quest->group_limit = berth_divide_up(nodes, below->size);
 }
 
+static void set_leaf_in_scope(const struct quest *quest, uint32_t leaf, bool in_scope)
+{
+	const struct berth_branch *unit = &quest->topology->units[leaf];
+
+	for (uint32_t p = unit->first_piece; p < unit->end_piece; p++) {
+		const struct berth_piece *piece = &quest->topology->by_leaf[p];
+		uint64_t *word = &quest->scope[piece->word];
+
+		*word = in_scope ? *word | piece->nodes : *word & ~piece->nodes;
+	}
+}
+
+static void close_segment_leaves(const struct quest *quest)
+{
+	for (uint32_t i = quest->base; i < quest->search->pick_count; i++) {
+		uint32_t node = quest->search->scratch->picks[i].node;
+
+		BERTH_FOR_EACH_PIECE(piece, quest->topology, node / 64) {
+			if (piece->nodes >> node % 64 & 1)
+				set_leaf_in_scope(quest, piece->leaf, false);
+		}
+	}
+}
+
 static bool fill_segments(struct quest quest, uint32_t size)
 {
 	const struct berth_amount least = quest.need.least;
@@ -415,9 +440,37 @@ static bool fill_segments(struct quest quest, uint32_t size)
 						     least.totals[i] % segments * done / segments;
 		if (!fill_by_weight(&quest))
 			return false;
+		if (quest.search->request->flags & BERTH_SPREAD_SEGMENTS)
+			close_segment_leaves(&quest);
 		quest.base = quest.search->pick_count;
 	}
 	return true;
+}
+
+static bool fill_consolidated(struct quest quest, uint32_t size)
+{
+	const struct berth_topology *topology = quest.topology;
+	uint32_t first = quest.search->pick_count;
+	uint32_t room = size;
+
+	if (quest.search->request->flags & BERTH_SPREAD_SEGMENTS)
+		room = berth_divide_up(size, topology->units->size) * topology->units->size;
+	set_block_limits(&quest, quest.need.least.nodes / size * room);
+	for (uint32_t i = 0; i < topology->unit_count; i++) {
+		uint32_t count = 0;
+
+		if (topology->units[i].level != quest.top_level)
+			continue;
+		berth_bits_clear_all(quest.scope, quest.search->cluster->node_count);
+		count = list_at(topology, &topology->units[i], 0, topology->list);
+		while (count--)
+			set_leaf_in_scope(&quest, topology->list[count] - topology->units, true);
+		if (fill_segments(quest, size))
+			return true;
+		berth_unpick(quest.search, first);
+	}
+	quest.search->no_route = true;
+	return false;
 }
 
 static bool pool_in_blocks(const struct berth_search *search)
@@ -435,6 +488,7 @@ bool berth_fill_close(struct berth_search *search, const struct berth_need *need
 		.search = search,
 		.topology = search->cluster->topology,
 		.need = *need,
+		.scope = search->cluster->topology->nodes,
 		.top_level = UINT32_MAX,
 	};
 	uint32_t first = search->pick_count;
@@ -454,8 +508,13 @@ bool berth_fill_close(struct berth_search *search, const struct berth_need *need
 	}
 	if (!pool_in_blocks(search))
 		return berth_fill(search, need, &BERTH_ANY_NODE);
-	if (search->request->segment)
-		return fill_segments(quest, search->request->segment);
+	if (search->request->segment) {
+		quest.scope = search->scratch->narrowed;
+		berth_bits_copy(quest.scope, quest.topology->nodes, search->cluster->node_count);
+		return search->request->flags & BERTH_CONSOLIDATE_SEGMENTS
+			       ? fill_consolidated(quest, search->request->segment)
+			       : fill_segments(quest, search->request->segment);
+	}
 
 	/* Blocks are sized for the fewest nodes that will do, so a job gets no more than that. */
 	quest.need.wanted_nodes = need->least.nodes;

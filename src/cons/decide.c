@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Answers a query by the least disturbing means: idle cores, shared cores, victims, waiting. */
-#include "search.h"
+#include "topology.h"
 
 bool berth_request_valid(const struct berth_request *request)
 {
@@ -192,6 +192,7 @@ enum berth_status berth_decide(struct berth_cluster *cluster, const struct berth
 	*decision = (struct berth_decision){ 0 };
 	if (!berth_request_valid(query->request))
 		return BERTH_NO_ROOM;
+	berth_topology_select(cluster, query->network);
 	search.need = berth_need_of(query->request);
 	if (search.need.least.nodes >
 	    (int64_t)berth_min(search.need.max_nodes, cluster->node_count))

@@ -255,7 +255,8 @@ struct berth_cluster {
 	struct berth_shapes *shapes;
 	struct berth_scratch *scratch;
 	struct berth_packing *packing;
-	struct berth_topology *topology; /* NULL for a flat network */
+	struct berth_topology *topologies;
+	struct berth_topology *topology; /* the query's; NULL for a flat network */
 	struct berth_kind **kinds;
 	uint32_t kind_count;
 	struct {

@@ -393,8 +393,7 @@ static bool hunt_victims(struct hunt *hunt)
 	if (berth_covers(&hunt->amount, &search->need.least) && choose_victims(hunt))
 		return true;
 	/* Nodes in barred blocks are missing from that amount, which would then be too low. */
-	if (cluster->topology && cluster->topology->network == BERTH_BLOCKS &&
-	    (cluster->tenants.whole_block_jobs || search->request->flags & BERTH_WHOLE_BLOCKS))
+	if (berth_blocks_matter(search))
 		hunt->amount = (struct berth_amount){ INT32_MAX,
 						      INT64_MAX / 2,
 						      { INT64_MAX / 2, INT64_MAX / 2 } };

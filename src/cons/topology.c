@@ -91,7 +91,19 @@ static bool index_units(struct berth_cluster *cluster, const struct berth_machin
 	return topology->members;
 }
 
-bool berth_topology_init(struct berth_cluster *cluster, const struct berth_machine *machine)
+static void destroy(struct berth_topology *topology)
+{
+	free(topology->units);
+	free(topology->members);
+	free(topology->by_leaf);
+	free(topology->word_starts);
+	free(topology->nodes);
+	free(topology->list);
+	free(topology);
+}
+
+bool berth_cluster_add_network(struct berth_cluster *cluster, uint16_t id,
+			       const struct berth_machine *machine)
 {
 	if (machine->network == BERTH_FLAT || !machine->unit_count)
 		return true;
@@ -113,20 +125,30 @@ bool berth_topology_init(struct berth_cluster *cluster, const struct berth_machi
 		    topology->nodes && index_units(cluster, machine, units);
 
 	free(units);
+	if (done) {
+		topology->id = id;
+		topology->next = cluster->topologies;
+		cluster->topologies = topology;
+	} else {
+		destroy(topology);
+	}
+	berth_topology_select(cluster, 0);
 	return done;
+}
+
+void berth_topology_select(struct berth_cluster *cluster, uint16_t id)
+{
+	cluster->topology = cluster->topologies;
+	while (cluster->topology && cluster->topology->id != id)
+		cluster->topology = cluster->topology->next;
 }
 
 void berth_topology_free(struct berth_cluster *cluster)
 {
-	struct berth_topology *topology = cluster->topology;
+	while (cluster->topologies) {
+		struct berth_topology *next = cluster->topologies->next;
 
-	if (!topology)
-		return;
-	free(topology->units);
-	free(topology->members);
-	free(topology->by_leaf);
-	free(topology->word_starts);
-	free(topology->nodes);
-	free(topology->list);
-	free(topology);
+		destroy(cluster->topologies);
+		cluster->topologies = next;
+	}
 }

@@ -23,6 +23,8 @@ struct berth_branch {
 };
 
 struct berth_topology {
+	struct berth_topology *next;
+	uint16_t id;
 	enum berth_network network;
 	uint32_t leaf_count, unit_count;
 	struct berth_branch *units; /* by level */
@@ -34,7 +36,7 @@ struct berth_topology {
 };
 
 /* topology.c */
-bool berth_topology_init(struct berth_cluster *cluster, const struct berth_machine *machine);
+void berth_topology_select(struct berth_cluster *cluster, uint16_t id);
 void berth_topology_free(struct berth_cluster *cluster);
 
 /* Visits the pieces of leaves that lie in one word. */
@@ -44,6 +46,7 @@ void berth_topology_free(struct berth_cluster *cluster);
 	     (piece) < (topology)->by_word + (topology)->word_starts[(word) + 1]; (piece)++)
 
 /* blocks.c: a job that has whole blocks shares them with no other. */
+bool berth_blocks_matter(const struct berth_search *search);
 void berth_bar_blocks(const struct berth_search *search, uint64_t *nodes);
 /* Dooms the jobs that may not share a block with the chosen nodes. */
 void berth_clear_blocks(struct berth_search *search);

@@ -125,6 +125,13 @@ int select_p_job_resized(job_record_t *job, node_record_t *node)
 	return job_drop_node(job, node);
 }
 
+#if HAVE_MEMORY_REDUCTION
+void select_p_job_mem_reduce(job_record_t *job)
+{
+	job_reduce_memory(job);
+}
+#endif
+
 int select_p_job_expand(job_record_t *from, job_record_t *to)
 {
 	return operations->job_expand(from, to);

@@ -8,27 +8,54 @@ plugin_link_flags = -module -avoid-version -shared -Wl,-z,lazy \
 
 consdir = $(plugindir)/cons
 
-# Installed by hand, because libtool would put its .la file beside the plugin.
-if HAVE_SLURM
-noinst_LTLIBRARIES += select_cons_tres.la
+# Each is BUILT:INSTALLED. By hand, because libtool would put its .la file beside the plugin.
+plugin_files = \
+	select_cons_tres:cons/select_cons_tres \
+	select_berth_cons_tres:named/select_berth_cons_tres \
+	select_placeholder:named/select_cons_tres
 
-install-data-local: select_cons_tres.la
-	$(MKDIR_P) '$(DESTDIR)$(consdir)'
-	$(INSTALL_PROGRAM) .libs/select_cons_tres.so '$(DESTDIR)$(consdir)'
+if HAVE_SLURM
+noinst_LTLIBRARIES += libberth_entry.la select_cons_tres.la select_berth_cons_tres.la \
+	select_placeholder.la
+
+install-data-local: $(noinst_LTLIBRARIES)
+	set -e; for pair in $(plugin_files); do \
+		target='$(DESTDIR)$(plugindir)'/$${pair#*:}.so; \
+		$(MKDIR_P) "$${target%/*}"; \
+		$(INSTALL_PROGRAM) ".libs/$${pair%:*}.so" "$$target"; \
+	done
 
 uninstall-local:
-	rm -f '$(DESTDIR)$(consdir)/select_cons_tres.so'
+	for pair in $(plugin_files); do rm -f '$(DESTDIR)$(plugindir)'/$${pair#*:}.so; done
 endif
 
-select_cons_tres_la_SOURCES = \
+libberth_entry_la_SOURCES = \
 	src/plugins/cons.c \
-	src/plugins/cons_identity.c \
 	src/plugins/entry_points.h \
 	src/plugins/nodeinfo.c \
 	src/plugins/operations.h \
 	src/plugins/unused.c
+libberth_entry_la_CPPFLAGS = $(libberth_slurm_la_CPPFLAGS)
+libberth_entry_la_CFLAGS = $(libberth_slurm_la_CFLAGS)
+libberth_entry_la_LIBADD = libberth_slurm.la libberth_core.la
+
+select_cons_tres_la_SOURCES = src/plugins/cons_identity.c
 select_cons_tres_la_CPPFLAGS = $(libberth_slurm_la_CPPFLAGS)
 select_cons_tres_la_CFLAGS = $(libberth_slurm_la_CFLAGS)
 select_cons_tres_la_LDFLAGS = $(plugin_link_flags) -rpath '$(consdir)'
-select_cons_tres_la_LIBADD = libberth_slurm.la libberth_core.la
+select_cons_tres_la_LIBADD = libberth_entry.la
 EXTRA_select_cons_tres_la_DEPENDENCIES = src/plugins/exports.map
+
+select_berth_cons_tres_la_SOURCES = src/plugins/named_identity.c
+select_berth_cons_tres_la_CPPFLAGS = $(libberth_slurm_la_CPPFLAGS)
+select_berth_cons_tres_la_CFLAGS = $(libberth_slurm_la_CFLAGS)
+select_berth_cons_tres_la_LDFLAGS = $(plugin_link_flags) -rpath '$(consdir)'
+select_berth_cons_tres_la_LIBADD = libberth_entry.la
+EXTRA_select_berth_cons_tres_la_DEPENDENCIES = src/plugins/exports.map
+
+select_placeholder_la_SOURCES = src/plugins/placeholder.c
+select_placeholder_la_CPPFLAGS = $(libberth_slurm_la_CPPFLAGS)
+select_placeholder_la_CFLAGS = $(libberth_slurm_la_CFLAGS)
+select_placeholder_la_LDFLAGS = $(plugin_link_flags) -rpath '$(consdir)'
+select_placeholder_la_LIBADD = libberth_entry.la
+EXTRA_select_placeholder_la_DEPENDENCIES = src/plugins/exports.map

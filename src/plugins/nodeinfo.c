@@ -5,6 +5,8 @@
  */
 #include "entry_points.h"
 
+#if HAVE_PLUGIN_DATA
+
 select_nodeinfo_t *select_p_select_nodeinfo_alloc(void)
 {
 	return xmalloc(sizeof(select_nodeinfo_t));
@@ -93,3 +95,5 @@ int select_p_get_info_from_plugin(enum select_plugindata_info what, job_record_t
 		return SLURM_ERROR;
 	}
 }
+
+#endif

@@ -5,6 +5,8 @@
  */
 #include "entry_points.h"
 
+#if HAVE_PLUGIN_DATA
+
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 // NOLINTBEGIN(misc-unused-parameters,readability-non-const-parameter)
 
@@ -91,3 +93,5 @@ char *select_p_select_jobinfo_xstrdup(select_jobinfo_t *info, int mode)
 #endif
 
 // NOLINTEND(misc-unused-parameters,readability-non-const-parameter)
+
+#endif

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * The adapter between Slurm's records and libberth's. Every call is made under
- * slurmctld's locks, and no two overlap.
+ * slurmctld's locks, which keep them apart unless lock_index() does.
  */
 #ifndef BERTH_SLURM_ADAPTER_H
 #define BERTH_SLURM_ADAPTER_H
@@ -17,7 +17,7 @@
 
 struct settings {
 	bool spec_cores_first, serial_at_end, busy_nodes_first;
-	bool strict_order, reclaim_licences;
+	bool strict_order, reclaim_licences, soft_limits;
 	bool preempt_by_partition, preempt_by_qos, gang;
 	bool topology_optional, foreign_topology, node_features;
 	enum berth_network network;
@@ -71,6 +71,9 @@ int index_reload(void);
 /* Makes the index anew from the live nodes and the jobs that it holds. */
 void index_rebuild(void);
 void index_free(void);
+/* For the calls that Slurm may make with its nodes locked only for reading. */
+void lock_index(void);
+void unlock_index(void);
 
 /* nodes.c */
 bool describe_node(void *context, uint32_t index, struct berth_node *node);
@@ -86,8 +89,16 @@ bool drift_check_chosen(const struct berth_allocation *allocation);
 void drift_free(void);
 
 /* network.c */
-void network_read(struct berth_machine *machine);
-void network_free(struct berth_machine *machine);
+struct network {
+	uint16_t id;
+	enum berth_network kind;
+	bool known;
+	bool foreign; /* its plugin chooses */
+	bool binding; /* and may say no */
+};
+/* The index learns of a network when it is first asked for. NULL gives the default. */
+struct network network_of(const part_record_t *partition);
+void networks_forget(void);
 void network_mark_blocked(job_record_t *job);
 void network_referee(const struct job_test *test, struct berth_query *query);
 
@@ -149,6 +160,10 @@ void victims_free(void);
 bool await_licences(const struct job_test *test, struct berth_query *query, job_record_t **last);
 void licences_free(void);
 
+/* pools.c: may take nodes out of the test's candidates. */
+enum berth_status decide_within_pools(const struct job_test *test, const struct berth_query *query,
+				      struct berth_decision *decision);
+
 /* job_test.c */
 int job_test(struct job_test *test);
 
@@ -187,6 +202,7 @@ int job_ready(const job_record_t *job);
 /* resize.c */
 int job_drop_node(job_record_t *job, const node_record_t *node);
 int job_merge(job_record_t *from, job_record_t *to);
+void job_reduce_memory(job_record_t *job);
 
 /* regrid.c: moves a list's arrays from one set of a job's nodes to another. */
 void regrid_gres(list_t *list, bitstr_t *before, bitstr_t *after);

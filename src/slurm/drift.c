@@ -8,6 +8,9 @@
 /* Up to this many configuration records are watched on every call. */
 #define WATCHED_CONFIGS 32
 
+/* These bits of a fingerprint stand for the node's place in the topologies. */
+#define PLACE_BITS UINT64_C(0xffffffff)
+
 static struct {
 	uint64_t *fingerprints;
 	uint64_t configs;
@@ -33,6 +36,19 @@ static int mix_gres(void *entry, void *sum)
 	return 0;
 }
 
+static uint64_t place_print(const node_record_t *node)
+{
+	uint64_t hash = 0;
+
+#if HAVE_NAMED_TOPOLOGIES
+	for (const char *letter = node->topology_str; letter && *letter; letter++)
+		hash = mix(hash, (unsigned char)*letter);
+#else
+	(void)node;
+#endif
+	return hash >> 32;
+}
+
 static uint64_t fingerprint(uint32_t index)
 {
 	const node_record_t *node = node_record_table_ptr[index];
@@ -48,7 +64,7 @@ static uint64_t fingerprint(uint32_t index)
 	hash = mix(hash, node->slurmd_start_time);
 	if (node->gres_list)
 		list_for_each(node->gres_list, mix_gres, &hash);
-	return hash;
+	return (hash & ~PLACE_BITS) | place_print(node);
 }
 
 static bool has_drifted(uint32_t index)
@@ -58,6 +74,8 @@ static bool has_drifted(uint32_t index)
 
 	if (print == seen.fingerprints[index])
 		return false;
+	if ((print ^ seen.fingerprints[index]) & PLACE_BITS)
+		return true;
 	seen.fingerprints[index] = print;
 	if (!describe_node(NULL, index, &node))
 		return berth_cluster_node(adapter.cluster, index);

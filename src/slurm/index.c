@@ -8,6 +8,18 @@
 struct adapter adapter;
 __attribute__((weak)) const struct placer *placer;
 
+static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+
+void lock_index(void)
+{
+	pthread_mutex_lock(&mutex);
+}
+
+void unlock_index(void)
+{
+	pthread_mutex_unlock(&mutex);
+}
+
 static bool scheduler_has(const char *word)
 {
 	return xstrcasestr(slurm_conf.sched_params, word);
@@ -24,6 +36,7 @@ static void read_settings(void)
 				xstrcasestr(PREEMPT_PARAMETERS, "strict_order") ||
 				xstrcasestr(PREEMPT_PARAMETERS, "youngest_first"),
 		.reclaim_licences = xstrcasestr(PREEMPT_PARAMETERS, "reclaim_licenses"),
+		.soft_limits = HAVE_SOFT_LIMITS && scheduler_has("time_min_as_soft_limit"),
 		.preempt_by_partition = xstrcasestr(slurm_conf.preempt_type, "partition"),
 		.preempt_by_qos = xstrcasestr(slurm_conf.preempt_type, "qos"),
 		.gang = slurm_conf.preempt_mode & PREEMPT_MODE_GANG,
@@ -45,10 +58,11 @@ static void make_empty_index(void)
 	adapter.names = berth_hostlist_create(names, node_record_count);
 	xfree(names);
 
-	network_read(&machine);
 	adapter.cluster = adapter.names ? berth_cluster_create(&machine) : NULL;
-	network_free(&machine);
 	adapter.node_count = node_record_count;
+	networks_forget();
+	adapter.settings.network = network_of(NULL).kind;
+	adapter.settings.foreign_topology = network_of(NULL).foreign;
 	adapter.generation++;
 	adapter.job_changes++;
 	drift_reset();
@@ -159,6 +173,7 @@ void index_free(void)
 	adapter = (struct adapter){ 0 };
 	drift_free();
 	licences_free();
+	networks_forget();
 	nodes_free();
 	partitions_forget();
 	penalties_free();

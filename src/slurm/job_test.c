@@ -7,9 +7,18 @@
 /* Not one of Slurm's codes: the index has been made anew, and the question must be put again. */
 #define ASK_AGAIN (-2)
 
-static int64_t end_of(void *job)
+/* A job that has outrun its soft limit is given half of what it has left. */
+static int64_t end_of(void *record)
 {
-	return ((job_record_t *)job)->end_time;
+	const job_record_t *job = record;
+
+	if (!adapter.settings.soft_limits || !job->time_min)
+		return job->end_time;
+
+	time_t now = time(NULL);
+	time_t soft = job->start_time + job->time_min * SECONDS_PER_MINUTE;
+
+	return soft >= now ? soft : now + (job->end_time - now) / 2;
 }
 
 /* End times move without notice. Backfill asks so often that it gets a full look once a second. */
@@ -23,14 +32,14 @@ static void refresh_ends(const struct job_test *test)
 }
 
 /* A job that is past its end has until Slurm kills it. */
-static time_t expected_end(const job_record_t *job, time_t now)
+static time_t expected_end(job_record_t *job, time_t now)
 {
 	uint16_t grace = job->part_ptr && job->part_ptr->over_time_limit != NO_VAL16
 				 ? job->part_ptr->over_time_limit
 				 : slurm_conf.over_time_limit;
 
 	if (job->end_time > now)
-		return job->end_time;
+		return MAX(end_of(job), now + 1);
 	if (grace == INFINITE16)
 		return now + (job->time_limit && job->time_limit < NO_VAL
 				      ? job->time_limit * SECONDS_PER_MINUTE
@@ -96,6 +105,28 @@ static uint32_t needed_cpus(const job_record_t *job, const struct berth_request 
 		   job->total_cpus);
 }
 
+static void note_nodes(job_record_t *job, const struct berth_allocation *allocation)
+{
+#if HAVE_NODE_PROTOCOLS
+	for (uint32_t i = 0; i < allocation->count; i++)
+		job->start_protocol_ver =
+			MIN(job->start_protocol_ver,
+			    node_record_table_ptr[allocation->shares[i].node]->protocol_version);
+#endif
+#if HAVE_NODE_RANKS
+	uint32_t count = 0;
+
+	if (allocation->count > 1 && job->part_ptr &&
+	    !(slurm_conf.select_type_param & SELECT_NO_DIST_TOPO_BLOCK) &&
+	    (topology_g_get_rank(job->job_resrcs->node_bitmap, &job->job_resrcs->node_ranks, &count,
+				 job->part_ptr->topology_idx) ||
+	     count != allocation->count))
+		xfree(job->job_resrcs->node_ranks);
+#endif
+	(void)job;
+	(void)allocation;
+}
+
 static void give_resources(job_record_t *job, const struct job_request *asked,
 			   const struct berth_allocation *allocation)
 {
@@ -110,6 +141,7 @@ static void give_resources(job_record_t *job, const struct job_request *asked,
 	job->job_resrcs->ncpus = needed_cpus(job, &asked->request, allocation);
 	job->job_resrcs->node_req = marks[asked->request.demand.sharing];
 	job->job_resrcs->whole_node = job->details->whole_node;
+	note_nodes(job, allocation);
 	if (job->gres_list_req)
 		select_gres(job, allocation);
 }
@@ -229,12 +261,12 @@ static int ask(const struct job_test *test, struct berth_decision *decision)
 	if (!await_licences(test, &query, &licence_holder))
 		return NO_LICENCES_ERROR;
 
-	enum berth_status status = berth_decide(adapter.cluster, &query, decision);
+	enum berth_status status = decide_within_pools(test, &query, decision);
 
 	if (status == BERTH_NO_ROOM && !query.chooser &&
 	    asks_for_less(test, &asked.request.demand)) {
 		asked.request.demand.flags &= ~BERTH_WHOLE_NODE;
-		status = berth_decide(adapter.cluster, &query, decision);
+		status = decide_within_pools(test, &query, decision);
 	}
 	if (status == BERTH_NO_MEMORY)
 		error("berth: no memory to place %pJ", test->job);
@@ -264,7 +296,7 @@ static int place_nowhere(const struct job_test *test)
 	return SLURM_SUCCESS;
 }
 
-int job_test(struct job_test *test)
+static int answer(struct job_test *test)
 {
 	job_record_t *job = test->job;
 	struct berth_decision decision = { 0 };
@@ -289,5 +321,15 @@ int job_test(struct job_test *test)
 		code = ESLURM_NODES_BUSY;
 	if (slurm_conf.debug_flags & DEBUG_FLAG_SELECT_TYPE)
 		log_decision(test, code, &decision);
+	return code;
+}
+
+int job_test(struct job_test *test)
+{
+	lock_index();
+
+	int code = answer(test);
+
+	unlock_index();
 	return code;
 }

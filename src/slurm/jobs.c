@@ -46,6 +46,7 @@ void track_job(job_record_t *job, bool with_cores)
 		.sharing = sharing_of(job->job_resrcs),
 		.suspended = !with_cores,
 		.whole_blocks = wants_whole_blocks(job),
+		.network = network_of(job->part_ptr).id,
 	};
 
 	if (is_whole_node(job->job_resrcs->whole_node))

@@ -33,7 +33,7 @@ static int give_back(void *record, void *state)
 
 	if (license_list_overlap(job->license_list, trial->lacking) &&
 	    (IS_JOB_RUNNING(job) || IS_JOB_SUSPENDED(job))) {
-		license_job_return_to_list(job, trial->licences);
+		return_licences(job, trial->licences);
 		trial->enough = test_licences(trial->test, trial->licences, false) == SLURM_SUCCESS;
 		trial->last = job;
 	}
@@ -98,7 +98,8 @@ bool await_licences(const struct job_test *test, struct berth_query *query, job_
 	if (!job->license_list)
 		return true;
 
-	int status = test_licences(test, cluster_license_list, true);
+	list_t *licences = copy_licences();
+	int status = test_licences(test, licences, true);
 	bool enough = status == SLURM_SUCCESS ||
 		      (status == EAGAIN && test->mode == SELECT_MODE_TEST_ONLY);
 
@@ -107,18 +108,19 @@ bool await_licences(const struct job_test *test, struct berth_query *query, job_
 		struct trial trial = {
 			.test = test,
 			.query = query,
-			.licences = license_copy(cluster_license_list),
+			.licences = licences,
 			.lacking = job->licenses_to_preempt ? job->licenses_to_preempt
 							    : job->license_list,
 		};
 
 		enough = find_licences(&trial);
-		FREE_NULL_LIST(trial.licences);
+
 		if (enough && trial.last && trial.last->end_time > query->from) {
 			query->from = trial.last->end_time;
 			*last = trial.last;
 		}
 	}
+	FREE_NULL_LIST(licences);
 	FREE_NULL_LIST(job->licenses_to_preempt);
 	return enough;
 }

@@ -15,6 +15,7 @@ libberth_slurm_la_SOURCES += \
 	src/slurm/nodes.c \
 	src/slurm/partitions.c \
 	src/slurm/penalties.c \
+	src/slurm/pools.c \
 	src/slurm/regrid.c \
 	src/slurm/release.h \
 	src/slurm/report.c \

@@ -25,7 +25,7 @@ static enum berth_network tree_kind(void)
 	return xstrcasestr(slurm_conf.topology_param, "dragonfly") ? BERTH_DRAGONFLY : BERTH_TREE;
 }
 
-void network_free(struct berth_machine *machine)
+static void free_units(struct berth_machine *machine)
 {
 	struct berth_unit *units = (void *)machine->units;
 
@@ -38,6 +38,9 @@ void network_free(struct berth_machine *machine)
 }
 
 #if HAVE_TOPOLOGY_INTERFACE
+
+/* The lowest id of a topology plugin. Its name differs between releases. */
+#define FLAT_TOPOLOGY 100
 
 /* What the tree and block plugins report. No header has these. */
 struct report {
@@ -90,28 +93,30 @@ static void read_blocks(struct berth_machine *machine, const struct report *repo
 		add_block_level(machine, leaves, leaves * machine->units[0].size);
 }
 
-void network_read(struct berth_machine *machine)
+static void read_network(char *name, struct berth_machine *machine, struct network *network)
 {
-	bool tree = xstrstr(slurm_conf.topology_plugin, "tree");
-	bool blocks = xstrstr(slurm_conf.topology_plugin, "block");
 	dynamic_plugin_data_t *data = NULL;
 
-	adapter.settings.foreign_topology = !tree && !blocks && slurm_conf.topology_plugin &&
-					    !xstrstr(slurm_conf.topology_plugin, "default") &&
-					    !xstrstr(slurm_conf.topology_plugin, "none");
-	if ((tree || blocks) && !topology_g_get(TOPO_DATA_TOPOLOGY_PTR, &data) && data &&
-	    data->data) {
-		const struct report *report = data->data;
+	/* Plugins with nothing to report may give no report at all. */
+	network->foreign = xstrstr(slurm_conf.topology_plugin, "3d_torus");
+	if (topology_report(name, &data) || !data)
+		return;
+
+	const struct report *report = data->data;
+
+	if (data->plugin_id == TOPOLOGY_PLUGIN_BLOCK && report) {
+		machine->network = BERTH_BLOCKS;
+		read_blocks(machine, report);
+	} else if (data->plugin_id == TOPOLOGY_PLUGIN_TREE && report) {
 		const topo_info_t *switches = report->records;
 
-		machine->network = blocks ? BERTH_BLOCKS : tree_kind();
-		if (blocks)
-			read_blocks(machine, report);
-		for (uint32_t i = 0; !blocks && i < report->count; i++)
+		machine->network = tree_kind();
+		for (uint32_t i = 0; i < report->count; i++)
 			add_named(machine, switches[i].nodes, switches[i].level, 0);
 	}
-	topology_g_topology_free(data);
-	adapter.settings.network = machine->network;
+	network->foreign = data->plugin_id > FLAT_TOPOLOGY && !machine->network;
+	network->binding = network->foreign && data->plugin_id != TOPOLOGY_PLUGIN_3DTORUS;
+	free_topology_report(data);
 }
 
 /* sinfo shows the idle nodes of a job's whole blocks as blocked. NULL clears every mark. */
@@ -167,7 +172,7 @@ static bool let_slurm_choose(void *context, uint64_t *nodes, const uint32_t *tas
 
 		cpus = MIN(MAX(cpus, test->job->details->pn_min_cpus),
 			   node_record_table_ptr[node]->cpus);
-		offers[node].avail_cpus = offers[node].avail_res_cnt = offers[node].max_cpus = cpus;
+		offers[node].avail_cpus = offers[node].OFFER_WORTH = offers[node].max_cpus = cpus;
 		evaluation.avail_res_array[node] = &offers[node];
 		evaluation.avail_core[node] = bit_alloc(node_record_table_ptr[node]->tot_cores);
 		bit_set_all(evaluation.avail_core[node]);
@@ -187,20 +192,26 @@ static bool let_slurm_choose(void *context, uint64_t *nodes, const uint32_t *tas
 
 void network_referee(const struct job_test *test, struct berth_query *query)
 {
-	if (adapter.settings.foreign_topology && test->mode != SELECT_MODE_TEST_ONLY)
-		query->referee = (struct berth_referee){ let_slurm_choose, (void *)test };
+	struct network network = network_of(test->job->part_ptr);
+
+	query->network = network.id;
+	if (network.binding || (network.foreign && test->mode != SELECT_MODE_TEST_ONLY))
+		query->referee =
+			(struct berth_referee){ let_slurm_choose, (void *)test, network.binding };
 }
 
 #else
 
-void network_read(struct berth_machine *machine)
+static void read_network(const char *name, struct berth_machine *machine,
+			 const struct network *network)
 {
+	(void)name;
+	(void)network;
 	for (int i = 0; switch_record_table && i < switch_record_cnt; i++) {
 		machine->network = tree_kind();
 		add_nodes(machine, add_unit(machine, switch_record_table[i].level, 0),
 			  switch_record_table[i].node_bitmap);
 	}
-	adapter.settings.network = machine->network;
 }
 
 void network_mark_blocked(job_record_t *job)
@@ -216,3 +227,46 @@ void network_referee(const struct job_test *test, struct berth_query *query)
 }
 
 #endif
+
+static struct {
+	struct network *at;
+	uint32_t count;
+} networks;
+
+struct network network_of(const part_record_t *partition)
+{
+	uint16_t id = 0;
+	char *name = NULL;
+
+#if HAVE_NAMED_TOPOLOGIES
+	if (partition) {
+		id = partition->topology_idx;
+		name = id ? partition->topology_name : NULL;
+	}
+#else
+	(void)partition;
+#endif
+	if (id >= networks.count) {
+		networks.count = id + 1;
+		networks.at = room_for(networks.at, networks.count, sizeof(*networks.at));
+	}
+
+	struct network *network = &networks.at[id];
+
+	if (!network->known && adapter.cluster) {
+		struct berth_machine machine = { .node_count = adapter.node_count };
+
+		read_network(name, &machine, network);
+		network->id = id;
+		network->kind = machine.network;
+		network->known = berth_cluster_add_network(adapter.cluster, id, &machine);
+		free_units(&machine);
+	}
+	return *network;
+}
+
+void networks_forget(void)
+{
+	xfree(networks.at);
+	networks.count = 0;
+}

@@ -41,6 +41,55 @@
 #define HAVE_PLANNED_NODE_COPY SLURM_SINCE(24, 11)
 /* Entry points that only give notice of a signal or a registration, or print job data. */
 #define HAVE_NOTICES (!SLURM_SINCE(24, 11))
+/* Slurm's commands load the plugin to decode its data in jobs and nodes, and it has steps. */
+#define HAVE_PLUGIN_DATA (!SLURM_SINCE(25, 5))
+/* There may be several topologies, and each partition names one. */
+#define HAVE_NAMED_TOPOLOGIES SLURM_SINCE(25, 5)
+/* Start times may be reckoned from running jobs' --time-min. */
+#define HAVE_SOFT_LIMITS SLURM_SINCE(25, 5)
+/* A job may take a licence for each node, from a hierarchy of pools. */
+#define HAVE_LICENCES_BY_NODE SLURM_SINCE(25, 11)
+#define HAVE_SEGMENT_POLICIES SLURM_SINCE(25, 11)
+/* The plugin notes the oldest protocol that a job's nodes speak. */
+#define HAVE_NODE_PROTOCOLS SLURM_SINCE(25, 11)
+/* Tasks are laid out in the order that the topology gives a job's nodes. */
+#define HAVE_NODE_RANKS SLURM_SINCE(26, 5)
+#define HAVE_MEMORY_REDUCTION SLURM_SINCE(26, 5)
+
+#if SLURM_SINCE(25, 11)
+#define CR_CPU SELECT_CPU
+#define CR_CORE SELECT_CORE
+#define CR_SOCKET SELECT_SOCKET
+#define CR_MEMORY SELECT_MEMORY
+#define CR_LLN SELECT_LLN
+#define CR_ONE_TASK_PER_CORE SELECT_ONE_TASK_PER_CORE
+#define CR_CORE_DEFAULT_DIST_BLOCK SELECT_CORE_DEFAULT_DIST_BLOCK
+#define MULTIPLE_SHARING_GRES_PJ SELECT_MULTIPLE_SHARING_GRES_PJ
+#define LL_SHARED_GRES SELECT_LL_SHARED_GRES
+#define free_topology_report topology_g_topoinfo_free
+#define OFFER_WORTH avail_res_prod
+#else
+#define free_topology_report topology_g_topology_free
+#define OFFER_WORTH avail_res_cnt
+#endif
+
+#if SLURM_SINCE(26, 5)
+#define NODE_USAGE(node) node_select_stats_array[(node)->index]
+
+#else
+#define NODE_USAGE(node) (node)
+
+#endif
+
+#if SLURM_SINCE(25, 5)
+#define copy_licences() cluster_license_copy()
+#define return_licences(job, list) license_job_return_to_list(job, list, false, true)
+#define topology_report(name, data) topology_g_get(TOPO_DATA_TOPOLOGY_PTR, name, data)
+#else
+#define copy_licences() license_copy(cluster_license_list)
+#define return_licences(job, list) license_job_return_to_list(job, list)
+#define topology_report(name, data) ((void)(name), topology_g_get(TOPO_DATA_TOPOLOGY_PTR, data))
+#endif
 
 #if SLURM_SINCE(24, 11)
 
@@ -60,7 +109,9 @@
 #define NO_LICENCES_ERROR ESLURM_LICENSES_UNAVAILABLE
 
 #pragma weak power_down_node_bitmap
+#if HAVE_PLUGIN_DATA
 #pragma weak cluster_license_list
+#endif
 
 static inline bool is_whole_node(uint8_t whole_node)
 {

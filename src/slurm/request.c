@@ -304,6 +304,10 @@ static void read_policy(const struct job_test *test, struct job_request *out)
 	const job_record_t *job = test->job;
 	struct berth_request *request = &out->request;
 
+#if HAVE_SEGMENT_POLICIES
+	request->flags |= (job->bit_flags & SPREAD_SEGMENTS ? BERTH_SPREAD_SEGMENTS : 0) |
+			  (job->bit_flags & CONSOLIDATE_SEGMENTS ? BERTH_CONSOLIDATE_SEGMENTS : 0);
+#endif
 	if (job->bit_flags & SPREAD_JOB) {
 		request->flags |= BERTH_IGNORE_NETWORK;
 	} else if (out->select_type & CR_LLN ||
@@ -322,8 +326,9 @@ static uint32_t switch_limit(const struct job_test *test)
 {
 	job_record_t *job = test->job;
 
-	if (!job->req_switch || adapter.settings.network == BERTH_FLAT ||
-	    (adapter.settings.network == BERTH_DRAGONFLY && job->req_switch > 1))
+	enum berth_network network = job->req_switch ? network_of(job->part_ptr).kind : BERTH_FLAT;
+
+	if (network == BERTH_FLAT || (network == BERTH_DRAGONFLY && job->req_switch > 1))
 		return 0;
 	if (!job->wait4switch_start)
 		job->wait4switch_start = test->now;

@@ -162,3 +162,16 @@ int job_merge(job_record_t *from, job_record_t *to)
 	track_job(to, holds_cores(to));
 	return SLURM_SUCCESS;
 }
+
+/* Slurm lowers its own record only afterwards. */
+void job_reduce_memory(job_record_t *job)
+{
+	if (!is_tracked(job) || !job->job_resrcs->memory_allocated)
+		return;
+	for (uint32_t i = 0; i < job->job_resrcs->nhosts; i++)
+		job->job_resrcs->memory_allocated[i] =
+			MIN(job->job_resrcs->memory_allocated[i], job->details->pn_min_memory);
+	lock_index();
+	track_job(job, holds_cores(job));
+	unlock_index();
+}

@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * Hides stock's cons_tres from the by-name form, which has its id: a Slurm that
+ * loads every select plugin refuses two with one id.
+ */
+#include "entry_points.h"
+
+#define SPARE_ID 139
+
+const char plugin_name[] = "Berth: placeholder";
+const char plugin_type[] = "select/cons_tres";
+const uint32_t plugin_id = HAVE_PLUGIN_DATA ? SPARE_ID : SELECT_PLUGIN_CONS_TRES;
+const uint32_t plugin_version = SLURM_VERSION_NUMBER;
+
+static void refuse(void)
+{
+	fatal("berth: PluginDir has Berth's folder \"named\", which needs SelectType=select/berth_cons_tres; for select/cons_tres, name the folder \"cons\" instead");
+}
+
+const struct placer *placer = &(const struct placer){ .configure = refuse };
