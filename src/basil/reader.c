@@ -9,6 +9,9 @@
 #include <string.h>
 #include <sys/param.h>
 
+/* Only the newest expat has 64-bit positions, and no reply may be long enough to need them. */
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
+
 /* expat copies what it is given, so a large piece goes to it in parts. */
 #define PART_SIZE ((size_t)64 << 10)
 
