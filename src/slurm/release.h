@@ -169,6 +169,8 @@ typedef struct xlist list_t;
 #define NO_LICENCES_ERROR ESLURM_NODES_BUSY
 
 #pragma weak power_node_bitmap
+#pragma weak switch_record_cnt
+#pragma weak switch_record_table
 
 static inline bool is_whole_node(uint8_t whole_node)
 {
@@ -215,6 +217,12 @@ static inline bitstr_t *nodes_called(char *names)
 #pragma weak last_job_update
 #pragma weak slurmctld_config
 #pragma weak slurmctld_tres_cnt
+
+/* So do programs that use libslurm, which lacks these as well. */
+#pragma weak config_list
+#pragma weak last_node_update
+#pragma weak node_record_count
+#pragma weak node_record_table_ptr
 
 /* A Slurm bitmap is a magic number, its size, and then its words. Bits past the size may be set. */
 static inline uint64_t *words_of(bitstr_t *bitmap)
