@@ -35,6 +35,7 @@ struct berth_yard_query {
 	const uint64_t *usable;	  /* nodes */
 	const uint64_t *required; /* nodes, or NULL */
 	bool ever;		  /* disregard all jobs and faults */
+	bool any_wires;		  /* disregard who has them, and whether they are broken */
 	const struct berth_block *planned; /* if set: its wires are spoken for */
 	/* Each may be NULL. */
 	bool (*gone)(void *context, const void *key);

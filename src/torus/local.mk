@@ -3,6 +3,7 @@
 pkginclude_HEADERS += \
 	include/berth/torus.h \
 	include/berth/torus_cnodes.h \
+	include/berth/torus_explain.h \
 	include/berth/torus_order.h \
 	include/berth/torus_site.h \
 	include/berth/torus_wish.h \
@@ -14,6 +15,7 @@ libberth_core_la_SOURCES += \
 	src/torus/bluegene_conf.c \
 	src/torus/cnodes.c \
 	src/torus/erode.c \
+	src/torus/explain.c \
 	src/torus/find.c \
 	src/torus/grid.c \
 	src/torus/hosts.c \

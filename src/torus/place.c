@@ -98,6 +98,8 @@ static bool survey(struct berth_quest *quest)
 			mark_obstacle(quest, yard->docks[i]);
 	if (query->planned && query->planned->machine == quest->machine)
 		berth_block_add_wires(torus, query->planned, slate->wires);
+	if (query->any_wires)
+		berth_bits_clear_all(slate->wires, berth_wire_bits(torus));
 	invert(torus, slate->cells, slate->wires);
 	berth_bits_and(slate->cells, slate->cells, slate->usable, torus->cells);
 	return true;
@@ -153,12 +155,13 @@ const struct berth_mooring *berth_find_existing(const struct berth_quest *quest,
 {
 	const struct berth_mooring *best = NULL;
 	uint64_t best_cost = UINT64_MAX;
+	bool keeps_idle = berth_keeps_idle(quest->yard->site, quest->machine);
 
 	for (uint32_t i = 0; best_cost && i < quest->yard->dock_count; i++) {
 		const struct berth_mooring *entry = quest->yard->docks[i];
 
-		if ((quest->pod->layout != BERTH_DYNAMIC && !entry->dock.configured) ||
-		    !matches(quest, entry, cnodes))
+		/* Other blocks end with their jobs. */
+		if (!(keeps_idle || entry->dock.configured) || !matches(quest, entry, cnodes))
 			continue;
 
 		uint64_t cost = trouble_of(quest, entry);

@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * torus_explain: why a job has no block.
+ */
+#ifndef BERTH_TORUS_EXPLAIN_H
+#define BERTH_TORUS_EXPLAIN_H
+
+#include <berth/torus_yard.h>
+
+enum berth_holdup {
+	BERTH_HOLDUP_NONE,
+	BERTH_HOLDUP_NEVER, /* not even on an empty machine */
+	BERTH_HOLDUP_ROOM,  /* too little is free */
+	BERTH_HOLDUP_SHAPE, /* enough is free, but forms no such block */
+	BERTH_HOLDUP_WIRE,  /* a block's nodes are free, but not its wires */
+};
+
+struct berth_hindrance {
+	enum berth_holdup holdup;
+	uint32_t free;		      /* nodes, or cnodes for a job smaller than a midplane */
+	struct berth_placement place; /* that it can have, or could have with the wires */
+	void *holder;		      /* a job that has one of those wires; NULL if a fault does */
+};
+
+/* `allowed` is the nodes that the job could have if all were free and sound. */
+struct berth_hindrance berth_yard_explain(struct berth_yard *yard,
+					  const struct berth_yard_query *query,
+					  const uint64_t *allowed);
+
+/* Says why no block has this wish and this many nodes, and what would do instead. */
+#define BERTH_REFUSAL_TEXT 512
+void berth_site_refusal(char text[BERTH_REFUSAL_TEXT], const struct berth_site *site,
+			const struct berth_wish *wish, uint32_t nodes);
+
+#endif

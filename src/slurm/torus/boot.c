@@ -1,0 +1,177 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Runs BootProgram for each block that is booting. */
+#include "torus.h"
+
+#include <fcntl.h>
+#include <signal.h>
+#include <spawn.h>
+#include <sys/wait.h>
+
+#define MOST_BOOTS 64
+#define MOST_TRIES 3
+#define BASE_SECONDS 600
+#define SECONDS_PER_NODE 20
+
+enum {
+	PROGRAM,
+	BLOCK,
+	NODES,
+	IMAGE,
+	WORDS
+};
+
+struct boot {
+	char *words[WORDS + 1];
+	time_t allowance, deadline;
+	pid_t pid; /* 0 unless it is running */
+	int failures;
+	bool done, unwanted;
+};
+
+static struct boot boots[MOST_BOOTS];
+static size_t boot_count;
+
+static void drop(struct boot *boot)
+{
+	for (int i = 0; i < WORDS; i++)
+		xfree(boot->words[i]);
+	*boot = boots[--boot_count];
+}
+
+static void add(const struct berth_block *block)
+{
+	char *name = berth_placement_name(torus.site, &(struct berth_placement){ .block = *block });
+	bool wanted = name;
+
+	for (size_t i = 0; wanted && i < boot_count; i++)
+		wanted = strcmp(boots[i].words[BLOCK], name) != 0;
+	if (wanted) {
+		bitstr_t *nodes = bit_alloc(node_record_count);
+
+		berth_site_add_nodes(torus.site, block, torus.cells, words_of(nodes));
+		boots[boot_count++] = (struct boot){
+			.words = { xstrdup(torus.site->boot_program), xstrdup(name),
+				   bitmap2node_name(nodes), xstrdup(torus.site->image) },
+			.allowance = BASE_SECONDS + SECONDS_PER_NODE * (time_t)bit_set_count(nodes),
+		};
+		FREE_NULL_BITMAP(nodes);
+	}
+	free(name);
+}
+
+static void conclude(struct boot *boot)
+{
+	struct berth_order order = { .verb = BERTH_ORDER_BOOTED };
+	const struct berth_dock *dock =
+		berth_placement_parse(torus.site, boot->words[BLOCK], &order.place)
+			? NULL
+			: berth_yard_dock_of(torus.yard, &order.place.block);
+
+	boot->unwanted |= !dock || dock->state != BERTH_BLOCK_BOOTING;
+	if (boot->pid || !(boot->unwanted || boot->done || boot->failures == MOST_TRIES))
+		return;
+	if (!boot->unwanted && boot->done)
+		berth_yard_obey(torus.yard, &order);
+	else if (!boot->unwanted)
+		abandon_block(&order.place.block, boot->words[NODES]);
+	drop(boot);
+}
+
+void boots_review(void)
+{
+	const struct berth_dock *dock;
+
+	for (size_t i = boot_count; i--;)
+		conclude(&boots[i]);
+	for (uint32_t i = 0; torus.site->boot_program && boot_count < MOST_BOOTS &&
+			     (dock = berth_yard_dock(torus.yard, i));
+	     i++)
+		if (dock->state == BERTH_BLOCK_BOOTING)
+			add(&dock->block);
+}
+
+/* In a process group of its own, so that all of it can be killed. Returns an errno. */
+static int spawn(struct boot *boot)
+{
+	char *environment[] = { "PATH=/usr/local/bin:/usr/bin:/bin", NULL };
+	posix_spawn_file_actions_t files;
+	posix_spawnattr_t attributes;
+	sigset_t signals;
+
+	posix_spawn_file_actions_init(&files);
+	posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+#if __GLIBC__ > 2 || __GLIBC_MINOR__ >= 34
+	posix_spawn_file_actions_addclosefrom_np(&files, STDERR_FILENO + 1);
+#endif
+	posix_spawnattr_init(&attributes);
+	sigemptyset(&signals);
+	posix_spawnattr_setsigmask(&attributes, &signals);
+	sigfillset(&signals);
+	posix_spawnattr_setsigdefault(&attributes, &signals);
+	posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK |
+						      POSIX_SPAWN_SETSIGDEF);
+
+	int failure = posix_spawn(&boot->pid, boot->words[PROGRAM], &files, &attributes,
+				  boot->words, environment);
+
+	posix_spawnattr_destroy(&attributes);
+	posix_spawn_file_actions_destroy(&files);
+	return failure;
+}
+
+static void note_failure(struct boot *boot, const char *cause, int number)
+{
+	boot->pid = 0;
+	boot->failures++;
+	if (!boot->unwanted)
+		error("berth: boot %d of %d of %s failed: %s: %s %d", boot->failures, MOST_TRIES,
+		      boot->words[BLOCK], boot->words[PROGRAM], cause, number);
+}
+
+static void watch(struct boot *boot, time_t now)
+{
+	int status = -1;
+
+	if (!waitpid(boot->pid, &status, WNOHANG)) {
+		if (boot->unwanted || now > boot->deadline)
+			kill(-boot->pid, SIGKILL);
+	} else if (!status) {
+		boot->pid = 0;
+		boot->done = true;
+	} else if (WIFEXITED(status)) {
+		note_failure(boot, "exit status", WEXITSTATUS(status));
+	} else {
+		note_failure(boot, now > boot->deadline ? "out of time, so signal" : "signal",
+			     WTERMSIG(status));
+	}
+}
+
+bool boots_tend(void)
+{
+	time_t now = time(NULL);
+	bool ended = false;
+
+	for (struct boot *boot = boots; boot < boots + boot_count; boot++) {
+		if (boot->pid) {
+			watch(boot, now);
+		} else if (boot->done || boot->unwanted || boot->failures == MOST_TRIES) {
+			ended = true;
+		} else {
+			int failure = spawn(boot);
+
+			boot->deadline = now + boot->allowance;
+			if (failure)
+				note_failure(boot, "cannot be run, errno", failure);
+		}
+	}
+	return ended;
+}
+
+void boots_stop(void)
+{
+	while (boot_count) {
+		if (boots->pid && !kill(-boots->pid, SIGKILL))
+			waitpid(boots->pid, NULL, 0);
+		drop(boots);
+	}
+}

@@ -1,0 +1,129 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Finds out why a job has no block. */
+#include "yard.h"
+
+#include <berth/torus_explain.h>
+
+static uint32_t count_free(const struct berth_yard *yard, const struct berth_yard_query *query,
+			   bool small)
+{
+	const struct berth_site *site = yard->site;
+	size_t free =
+		berth_bits_count_and(query->usable, site->nodes, site->node_count) * BERTH_CNODES;
+
+	for (uint32_t i = 0; i < yard->stay_count; i++) {
+		const struct berth_block *block = &yard->stays[i].placement.block;
+		const struct berth_pod *pod = &site->pods[block->machine];
+		struct berth_cnode_box box = berth_placement_box(&yard->stays[i].placement);
+		size_t each = berth_cnode_box_size(&box);
+
+		berth_bits_clear_all(yard->slate.block_cells, pod->torus->cells);
+		berth_block_add_cells(pod->torus, block, yard->slate.block_cells);
+		BERTH_FOR_EACH_BIT(cell, yard->slate.block_cells, pod->torus->cells)
+			if (pod->nodes[cell] != BERTH_HOLE &&
+			    berth_bits_test(query->usable, pod->nodes[cell]))
+				free -= each < free ? each : free;
+	}
+	return small ? free : free / BERTH_CNODES;
+}
+
+struct berth_hindrance berth_yard_explain(struct berth_yard *yard,
+					  const struct berth_yard_query *query,
+					  const uint64_t *allowed)
+{
+	const struct berth_site *site = yard->site;
+	bool small = site->midplane && query->cnodes && query->cnodes < BERTH_CNODES;
+	struct berth_hindrance found = { .free = count_free(yard, query, small) };
+	struct berth_yard_query eased = *query;
+
+	if (berth_yard_place(yard, query, &found.place))
+		return found;
+	eased.any_wires = true;
+	if (berth_yard_place(yard, &eased, &found.place)) {
+		found.holdup = BERTH_HOLDUP_WIRE;
+		for (uint32_t i = 0; i < yard->stay_count && !found.holder; i++)
+			if (berth_placements_clash(site, &found.place, &yard->stays[i].placement))
+				found.holder = yard->stays[i].key;
+		return found;
+	}
+	eased.ever = true;
+	eased.usable = allowed;
+	if (!berth_yard_place(yard, &eased, &found.place))
+		found.holdup = BERTH_HOLDUP_NEVER;
+	else if (found.free < (small ? berth_site_round_cnodes(site, query->cnodes) : query->least))
+		found.holdup = BERTH_HOLDUP_ROOM;
+	else
+		found.holdup = BERTH_HOLDUP_SHAPE;
+	return found;
+}
+
+static bool has_rank(const struct berth_site *site, uint32_t rank, bool or_more)
+{
+	for (uint32_t i = 0; i < site->pod_count; i++)
+		if (site->pods[i].torus->grid.rank == rank ||
+		    (or_more && site->pods[i].torus->grid.rank > rank))
+			return true;
+	return !rank;
+}
+
+static void print_sizes(FILE *out, const struct berth_site *site, const struct berth_wish *wish,
+			uint32_t nodes)
+{
+	uint32_t below = 0;
+	uint32_t above = berth_site_next_size(site, wish, 1);
+
+	for (; above && above <= nodes; above = berth_site_next_size(site, wish, above + 1))
+		below = above;
+	if (below == nodes)
+		fprintf(out, "no block of %u lies within the nodes that the job may use", nodes);
+	else if (below && above)
+		fprintf(out, "no block has %u nodes; the nearest sizes are %u and %u", nodes, below,
+			above);
+	else
+		fprintf(out, "no block has %u nodes; the %s has %u", nodes,
+			above ? "smallest" : "largest", above ? above : below);
+}
+
+static void print_cause(FILE *out, const struct berth_site *site, const struct berth_wish *wish,
+			uint32_t nodes)
+{
+	struct berth_wish rotated = *wish;
+	struct berth_wish meshed = *wish;
+	uint32_t volume = berth_point_volume(&wish->geometry);
+
+	rotated.no_rotate = false;
+	for (uint32_t d = 0; d < BERTH_MAX_DIMS; d++)
+		meshed.conn[d] = BERTH_CONN_MESH;
+	if (!has_rank(site, wish->geometry.rank, false) ||
+	    !has_rank(site, wish->start.rank, false) || !has_rank(site, wish->conn_count, true))
+		fputs("geometry, start and conn take one value for each dimension", out);
+	else if (wish->geometry.rank && berth_site_next_size(site, wish, 1) && volume != nodes)
+		fprintf(out, "the geometry has %u nodes, but the job asks for %u", volume, nodes);
+	else if (berth_site_next_size(site, wish, 1))
+		print_sizes(out, site, wish, nodes);
+	else if (berth_site_next_size(site, &rotated, 1))
+		fputs("the geometry fits only if it is rotated: leave out norotate", out);
+	else if (berth_site_next_size(site, &meshed, 1))
+		fputs("that can be had only with conn=mesh", out);
+	else
+		fputs("no block has that shape", out);
+}
+
+void berth_site_refusal(char text[BERTH_REFUSAL_TEXT], const struct berth_site *site,
+			const struct berth_wish *wish, uint32_t nodes)
+{
+	FILE *out = fmemopen(memset(text, 0, BERTH_REFUSAL_TEXT), BERTH_REFUSAL_TEXT - 1, "w");
+
+	if (!out)
+		return;
+	print_cause(out, site, wish, nodes);
+	for (uint32_t i = 0; i < site->pod_count; i++) {
+		const struct berth_grid *grid = &site->pods[i].torus->grid;
+
+		fprintf(out, "%s%s is ", i ? ", " : " (", site->pods[i].name);
+		for (uint32_t d = 0; d < grid->rank; d++)
+			fprintf(out, d ? "x%u" : "%u", grid->dims[d].length);
+	}
+	fputc(')', out);
+	fclose(out);
+}
