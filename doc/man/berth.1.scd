@@ -96,6 +96,32 @@ beside them), grouped by switch, with totals. Any user may run it. See _map.md_ 
 *--json*
 	Print the figures as one JSON object.
 
+## block [ACTION] [OPTIONS] [ARGUMENT...]
+
+Works with the blocks of *berth-torus*(7), which also describes the operator's actions. A _REQUEST_ is
+a number of nodes, the words of *--network*, or both: _16,conn=mesh_.
+
+*list*, *draw*
+	List the blocks and faults; draw the machine.
+
+*try* _REQUEST_...
+	Place the requests one after another, or say what each waits for. It changes nothing.
+
+*box* _REQUEST_
+	Print the nodes of a free box inside the job, for *srun -w*.
+
+*steps* _CNODES_...
+	Divide a Blue Gene/Q job's cnodes into boxes.
+
+*--conf* _FILE_, *--dims* _AxXxYxZ_
+	Use an empty machine from a _berth.conf_, or from a _bluegene.conf_ for that many midplanes.
+
+*--draw*, *--svg* _FILE_
+	Draw the machine afterwards, as text or as a picture.
+
+*-j*, *--job* _ID_
+	The job for *box* and *steps*. By default *$SLURM_JOB_ID*.
+
 # EXIT STATUS
 
 *0*
@@ -120,4 +146,4 @@ _PREFIX/share/doc/berth/_
 
 # SEE ALSO
 
-*berth.conf*(5), *berth-cons*(7), *slurm.conf*(5)
+*berth.conf*(5), *berth-cons*(7), *berth-torus*(7), *slurm.conf*(5)

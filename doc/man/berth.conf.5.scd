@@ -28,6 +28,35 @@ The same rules hold for _bluegene.conf_ and _cray.conf_.
 - A line may have 1 MiB, and a file 64 MiB.
 - There is no *Include*.
 
+# SETTINGS
+
+These are for *berth-torus*(7). Each machine is one line that begins with *Torus*.
+
+*Torus=*_NAME_ *Dims=*_8x8x8_ *Kind=*_KIND_ *Nodes=*_LIST_
+	One to six dimensions. _KIND_ is _mesh_, _ring_, _wired_ or _switched_, once or for each
+	dimension. The nodes fill the cells with the last dimension changing fastest.
+
+*Holes=*_0x0x3,4-7x0-7x7_
+	Boxes of cells that have no node.
+
+*Shapes=*_2x2x1,\*x2x2_
+	The only geometries allowed; a star is any side.
+
+*DefaultConnType=*_TORUS_|_MESH_, *DenyPassthrough=*_1,3_|_ALL_
+	For wired dimensions.
+
+*LayoutMode=*_DYNAMIC_|_STATIC_|_OVERLAP_
+	The last two allow only the whole machine and the blocks of *Block* lines; _STATIC_ ones may not
+	conflict.
+
+On lines of their own:
+
+*Block=*_pod:0-3x0-3x0-7_
+	A block of a fixed layout.
+
+*BootProgram=*_PATH_
+	Run with a block's name and nodes before its first job starts.
+
 # ERRORS
 
 An unknown key or a bad value is logged by the controller with the file, line and cause:
@@ -41,4 +70,4 @@ run it after an edit.
 
 # SEE ALSO
 
-*berth*(1), *berth-cons*(7), *slurm.conf*(5)
+*berth*(1), *berth-cons*(7), *berth-torus*(7), *slurm.conf*(5)

@@ -5,6 +5,7 @@
 
 #define EXIT_USAGE 2
 
+int block_main(int argc, char **argv);
 int doctor_main(int argc, char **argv);
 int layout_main(int argc, char **argv);
 int map_main(int argc, char **argv);

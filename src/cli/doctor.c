@@ -22,6 +22,7 @@ static const struct {
 	void (*run)(struct doctor *doctor);
 } checks[] = {
 	{ "berth.conf", check_berth_conf },
+	{ "torus", check_torus },
 	{ "PluginDir", check_plugin_dir },
 	{ "controller", check_controller },
 };

@@ -121,6 +121,18 @@ berth_SOURCES += \
 	src/cli/why/trial.h \
 	src/cli/why/wish.h
 
+# The torus plugin's part.
+berth_SOURCES += \
+	src/cli/block.c \
+	src/cli/block/block.h \
+	src/cli/block/draw.c \
+	src/cli/block/floor.c \
+	src/cli/block/inside.c \
+	src/cli/block/list.c \
+	src/cli/block/operate.c \
+	src/cli/block/request.c \
+	src/cli/doctor/torus.c
+
 berth_loopback_so_SOURCES = src/cli/try/loopback.c
 berth_loopback_so_CFLAGS = $(AM_CFLAGS) -fPIC
 berth_loopback_so_LDFLAGS = -Wc,-shared

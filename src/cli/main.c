@@ -19,6 +19,7 @@ static const struct command {
 	{ "why", why_main, "say what keeps a job from running, and what would fit" },
 	{ "map", map_main, "show what is used, free and stranded on each node" },
 	{ "layout", layout_main, "show which node srun would give each task" },
+	{ "block", block_main, "list, draw, try and operate the blocks of a torus" },
 };
 
 static void print_usage(FILE *out)

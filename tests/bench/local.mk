@@ -25,3 +25,5 @@ tests_bench_torus_search_LDADD = libberth_core.la
 EXTRA_PROGRAMS += tests/bench/basil
 tests_bench_basil_CPPFLAGS = $(AM_CPPFLAGS) $(EXPAT_CFLAGS)
 tests_bench_basil_LDADD = libberth_basil.la libberth_core.la
+
+EXTRA_DIST += tests/bench/stopwatch.c tests/bench/torus_controller.py

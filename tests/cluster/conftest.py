@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from harness import Cluster, release
+from torus import TorusCluster
 
 
 def pytest_addoption(parser):
@@ -91,6 +92,24 @@ def private(plugin, shim):
 
     def make(site, stock=False):
         made.append(Cluster(site, None if stock else plugin, shim))
+        return made[-1]
+
+    yield make
+    try:
+        for cluster in made:
+            cluster.check()
+    finally:
+        for cluster in made:
+            cluster.close()
+
+
+@pytest.fixture
+def torus(shim):
+    """Gives a new cluster that runs the torus plugin."""
+    made = []
+
+    def make(site):
+        made.append(TorusCluster(site, shim))
         return made[-1]
 
     yield make

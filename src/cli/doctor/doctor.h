@@ -51,6 +51,7 @@ bool is_selected(const struct doctor *doctor, const char *select_type);
 /* Reads slurm.conf and fills in the rest of *doctor. No other check can run if it fails. */
 bool check_slurm_conf(struct doctor *doctor);
 
+void check_torus(struct doctor *doctor);
 void check_plugin_dir(struct doctor *doctor);
 void check_controller(struct doctor *doctor);
 void check_berth_conf(struct doctor *doctor);

@@ -57,6 +57,18 @@ char *slurm_job_reason_string(enum job_state_reason reason);
 #define JOB_ID(job) ((job)->job_id)
 #endif
 
+static inline int load_steps(uint32_t job, job_step_info_response_msg_t **steps)
+{
+#if LIBSLURM_SINCE(25, 11)
+	slurm_step_id_t all = SLURM_STEP_ID_INITIALIZER;
+
+	all.job_id = job;
+	return slurm_get_job_steps(&all, steps, SHOW_ALL);
+#else
+	return slurm_get_job_steps(0, job, NO_VAL, steps, SHOW_ALL);
+#endif
+}
+
 static inline void node_allocation(const node_info_t *node, uint16_t *cpus, uint64_t *memory)
 {
 #if LIBSLURM_SINCE(25, 5)

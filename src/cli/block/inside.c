@@ -1,0 +1,134 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Finds boxes for steps inside a job's block. */
+#include "cli/block/block.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+#include "cli/commands.h"
+
+static const struct tenant *job_meant(const struct floor *floor,
+				      const struct block_options *options)
+{
+	if (!options->job)
+		refuse(EXIT_USAGE, "run this inside a job, or give --job");
+
+	uint64_t id = parse_number("--job", options->job, 1, UINT32_MAX);
+
+	for (size_t i = 0; i < floor->tenant_count; i++)
+		if (floor->tenants[i]->id == id)
+			return floor->tenants[i];
+	refuse(EXIT_FAILURE, "job %s is not running in a block", options->job);
+}
+
+static void drop_busy_nodes(const struct floor *floor, uint32_t job, uint64_t *nodes)
+{
+	job_step_info_response_msg_t *steps;
+
+	if (load_steps(job, &steps) != SLURM_SUCCESS)
+		refuse(EXIT_FAILURE, "cannot read the steps of job %u: %s", job,
+		       slurm_strerror(errno));
+	for (uint32_t i = 0; i < steps->job_step_count; i++) {
+		/* The batch script and its like take no room. */
+		if (steps->job_steps[i].step_id.step_id > SLURM_MAX_NORMAL_STEP_ID)
+			continue;
+
+		uint64_t *busy = live_nodes_in(floor->live, steps->job_steps[i].nodes);
+
+		berth_bits_and_not(nodes, nodes, busy, floor->site->node_count);
+		free(busy);
+	}
+	slurm_free_job_step_info_response_msg(steps);
+}
+
+/* All the wires are the job's own, so only the shape counts. */
+static bool find_inside(const struct floor *floor, const struct tenant *job,
+			const struct block_request *request, struct berth_block *box)
+{
+	const struct berth_pod *pod = &floor->site->pods[job->place.block.machine];
+	struct berth_grid grid = pod->torus->grid;
+	uint64_t *nodes = nodes_of_block(floor, &job->place.block);
+	uint64_t *cells = allocated(berth_bits_create(pod->torus->cells));
+
+	for (uint32_t d = 0; d < grid.rank; d++)
+		grid.dims[d].kind =
+			grid.dims[d].kind == BERTH_WIRED ? BERTH_SWITCHED : grid.dims[d].kind;
+
+	struct berth_torus *inside = allocated(berth_torus_create(&grid));
+	uint32_t size = berth_torus_next_size(inside, &request->wish, request->query.least);
+
+	drop_busy_nodes(floor, job->id, nodes);
+	berth_pod_cells(pod, cells, nodes);
+
+	struct berth_torus_query query = { &request->wish, size, pod->torus->cells,
+					   .cells = cells };
+	bool found = size && berth_torus_find(inside, &query, box);
+
+	box->machine = job->place.block.machine;
+	berth_torus_destroy(inside);
+	free(cells);
+	free(nodes);
+	return found;
+}
+
+void print_box(const struct floor *floor, const struct block_options *options)
+{
+	struct block_request request;
+	struct berth_placement place;
+
+	read_block_request(floor, options->words[0], &request);
+	if (options->job ? !find_inside(floor, job_meant(floor, options), &request, &place.block)
+			 : !berth_yard_place(floor->yard, &request.query, &place))
+		refuse(EXIT_FAILURE, "no such box is free%s", options->job ? " in the job" : "");
+
+	char *nodes = node_list(floor, &place.block);
+
+	say("%s", nodes);
+	free(nodes);
+}
+
+static void print_step(const struct floor *floor, const struct berth_step *step)
+{
+	uint32_t node = floor->site->pods->nodes[step->cell];
+	const node_info_t *info = &floor->live->nodes->node_array[node];
+	size_t each = info->cpus / BERTH_CNODES;
+	struct berth_cnodes members = berth_cnode_box_members(&step->box);
+	uint64_t *cpus = allocated(berth_bits_create(info->cpus));
+	char box[BERTH_CNODE_BOX_TEXT];
+	char corner[BERTH_POINT_TEXT];
+	char ranges[BERTH_CNODES * sizeof("65535-65535,")];
+
+	BERTH_FOR_EACH_BIT(cnode, members.bits, BERTH_CNODES)
+		berth_bits_set_range(cpus, cnode * each, (cnode + 1) * each);
+	berth_bits_format(ranges, sizeof(ranges), cpus, info->cpus);
+	berth_cnode_box_format(box, &step->box);
+	berth_point_format(corner, &step->corner);
+	say("%s[%s] Corner=%s CPU_IDs=%s", info->name, box, corner, ranges);
+	free(cpus);
+}
+
+void print_steps(const struct floor *floor, const struct block_options *options)
+{
+	if (!floor->site->midplane)
+		refuse(EXIT_FAILURE, "steps is for a machine with a bluegene.conf; here, use box");
+
+	struct berth_step *steps = allocated(calloc(options->word_count, sizeof(*steps)));
+	struct berth_step_query query = { .job = &job_meant(floor, options)->place,
+					  .running = steps };
+
+	for (int i = 0; i < options->word_count; i++) {
+		struct berth_step *step = &steps[query.running_count];
+
+		query.cnodes = parse_number("a step's size", options->words[i], 1, UINT32_MAX);
+		if (!berth_yard_place_step(floor->yard, &query, step)) {
+			say("no room");
+			continue;
+		}
+		query.running_count++;
+		if (step->whole)
+			say("the whole job");
+		else
+			print_step(floor, step);
+	}
+	free(steps);
+}

@@ -1,0 +1,55 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Checks that the torus plugin can find its machine among the nodes of slurm.conf. */
+#include <stdlib.h>
+#include <strings.h>
+
+#include "cli/block/block.h"
+#include "cli/doctor/doctor.h"
+
+static char **configured_nodes(const struct conf *conf, size_t *count)
+{
+	char **names = NULL;
+
+	for (size_t i = 0; i < conf->nstatements; i++) {
+		const struct statement *statement = &conf->statements[i];
+
+		if (statement->file != SLURM_CONF || !statement_is(statement, "NodeName") ||
+		    !strcasecmp(statement->settings->value, "DEFAULT"))
+			continue;
+
+		host_list list = slurm_hostlist_create(statement->settings->value);
+
+		for (char *name; list && (name = slurm_hostlist_shift(list));)
+			*APPEND(names, *count) = name;
+		if (list)
+			slurm_hostlist_destroy(list);
+	}
+	*APPEND(names, *count) = NULL;
+	return names;
+}
+
+void check_torus(struct doctor *doctor)
+{
+	if (!is_selected(doctor, "berth_torus"))
+		return;
+	if (!doctor->is_controller) {
+		found_skipped(doctor, "only the controller's host needs the machine's description");
+		return;
+	}
+
+	size_t count = 0;
+	char **names = configured_nodes(&doctor->conf, &count);
+	struct berth_conf_error error;
+	struct berth_site *site =
+		site_beside(doctor->conf_path, (const char *const *)names, count, &error);
+
+	if (!site)
+		found_bad_file(doctor, &error);
+	for (uint32_t i = 0; site && i < site->pod_count; i++)
+		found_good(doctor, "%s has %u places for %s", site->pods[i].name,
+			   site->pods[i].torus->cells, site->midplane ? "midplanes" : "nodes");
+	berth_site_destroy(site);
+	while (count)
+		free(names[--count]);
+	free(names);
+}

@@ -1,0 +1,107 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""The torus plugin where a node is a Blue Gene/Q midplane."""
+
+import signal
+from dataclasses import replace
+
+import pytest
+
+from harness import BUSY, NEVER, until
+from torus import BERTH, TorusSite, block_of
+
+pytestmark = pytest.mark.berth_only
+
+DYNAMIC = "LayoutMode=DYNAMIC\nIONodesPerMP=16\nMloaderImage=/firmware\n"
+ROW = TorusSite("NodeName=bgq0000,bgq0001,bgq0002,bgq0003 CPUs=512 RealMemory=64000", live=False, bluegene=DYNAMIC)
+SHARED = replace(ROW, bluegene=DYNAMIC + "AllowSubBlockAllocations=Yes")
+BOOT = """#!/bin/sh
+echo "$@" >>$DIR/boots
+until [ -e $DIR/status ]; do sleep 0.05; done
+exit $(cat $DIR/status)
+"""
+
+
+def test_small_blocks_and_wires(torus):
+    cluster = torus(ROW)
+    assert cluster.place("-N2") == "bgq:0x0x0x0-1:TTTT"
+    assert cluster.place("-N2 --network=conn=mesh") == BUSY
+    small = cluster.start("-n33")
+    assert block_of(small) == "bgq:0x0x0x2:TTTT:N00-N01" and small["NumCPUs"] == "64"
+    assert cluster.place("--network=cnodes=256") == "bgq:0x0x0x2:TTTT:N08-N15"
+    assert cluster.place("-n300") == "bgq:0x0x0x3:TTTT"
+    assert cluster.place("-N1") == BUSY
+    assert cluster.usage("bgq0002")[0] == 320
+    assert cluster.berth(f"block steps -j {small} 32 32 1").splitlines() == [
+        "bgq0002[00000x01311] Corner=0x0x0x0x0 CPU_IDs=0-3,8-11,16-19,24-27,32-35,40-43,48-51,56-59",
+        "bgq0002[10000x11311] Corner=1x0x0x0x0 CPU_IDs=128-131,136-139,144-147,152-155,160-163,168-171,176-179,184-187",
+        "no room"]
+
+
+def test_a_static_layout(torus):
+    cluster = torus(replace(ROW, bluegene="IONodesPerMP=4\nMPs=[0002x0003] Type=MESH\nMPs=0001 256CNBlocks=2"))
+    assert [cluster.place(options) for options in ("-N3", "-N2", "-N2", "-n200", "-N4")] == [
+        NEVER, "bgq:0x0x0x2-3:TTTM", BUSY, "bgq:0x0x0x1:TTTT:N00-N07", BUSY]
+    assert "only LayoutMode=DYNAMIC" in cluster.call(f"{BERTH} block remove bgq[0002x0003]").stderr
+
+
+def test_faults_outlive_a_crash_and_damage_spares_the_jobs(torus):
+    cluster = torus(replace(SHARED, live=True))
+    passing = cluster.start("-N2")
+    assert f"Job {passing} is ended" in cluster.berth("block break bgq0002 Z")
+    passing.reaches("CANCELLED")
+    cluster.berth("block error bgq0003")
+    cluster.berth("block fail bgq0002[00000]")
+    assert cluster.place("-N2") == BUSY
+    job = cluster.start("-N2 --network=conn=mesh -w bgq0000,bgq0001")
+    cluster.restart()
+    cluster.stop("slurmctld", signal.SIGKILL)
+    cluster.start_controller()
+    cluster.await_registration()
+    assert cluster.place("-n1") == "bgq:0x0x0x2:TTTT/10000"
+    assert cluster.place("-N1") == BUSY
+    listing = cluster.berth("block list")
+    assert "Error(Free)" in listing and "from bgq0002 along dimension 4" in listing
+
+    cluster.stop("slurmctld")
+    state = cluster.dir / "state/berth_torus/state"
+    state.write_text(state.read_text()[:-30])
+    cluster.expect_error("cut short.*set aside")
+    cluster.start_controller()
+    cluster.await_registration()
+    assert state.with_suffix(".damaged").exists() and job.state == "RUNNING"
+    assert cluster.place("-n1") == "bgq:0x0x0x2:TTTT/00000"
+    assert cluster.place("-N1") == "bgq:0x0x0x3:TTTT"
+
+
+def test_preemption_inside_a_midplane(torus):
+    cluster = torus(SHARED.plus("""
+        PreemptType=preempt/partition_prio
+        PreemptMode=CANCEL
+        PartitionName=main Nodes=bgq0000 Default=YES
+        PartitionName=urgent Nodes=bgq0000 PriorityTier=2"""))
+    jobs = cluster.start_all(*["-n128"] * 4)
+    cluster.submit("-p urgent -n256").reaches("RUNNING")
+    assert [job.state for job in jobs].count("RUNNING") == 2
+
+
+def test_real_jobs_wait_for_the_boot_and_survive_a_restart(torus):
+    cluster = torus(replace(SHARED, live=True, berth="BootProgram=$DIR/boot",
+                            conf="NodeName=bgq0000,bgq0001 CPUs=512 RealMemory=64000"))
+    cluster.write("boot", BOOT, mode=0o755)
+    boots, out = cluster.dir / "boots", cluster.dir / "out"
+    job = cluster.submit("-n3 -o $DIR/out", "echo $BERTH_BLOCK_CNODES; exec sleep 600").reaches("CONFIGURING")
+    until(boots.exists, "the boot")
+    cluster.restart()
+    assert job.state == "CONFIGURING" and not out.exists()
+    cluster.write("status", "0")
+    until(lambda: out.exists() and out.read_text() == "00000x00030\n", "the job's output")
+    assert set(boots.read_text().splitlines()) == {"bgq:0x0x0x0:TTTT bgq0000 /firmware"}
+
+    cluster.restart()
+    cluster.write("status", "1")
+    assert job.shares["bgq0000"].cpus == {0, 2, 4, 6}
+    assert cluster.run("srun -n1 printenv BERTH_BLOCK") == "bgq:0x0x0x0:TTTT/10000\n"
+    cluster.expect_error("boot . of 3 of bgq:0x0x0x1:TTTT failed")
+    unlucky = cluster.submit("-N1")
+    until(lambda: "DRAIN" in cluster.node("bgq0001")["State"], "the midplane to drain")
+    assert unlucky.reaches("PENDING")["Restarts"] == "1" and boots.read_text().count("bgq0001") == 3

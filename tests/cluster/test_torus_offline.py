@@ -1,0 +1,76 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""berth block without a cluster: made-up machines, and real blocks and files where they are at hand."""
+
+import re
+import subprocess
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+
+from torus import BERTH
+
+pytestmark = pytest.mark.berth_only
+
+DATA = Path(__file__).resolve().parents[3] / "shared/data/torus"
+needs_data = pytest.mark.skipif(not DATA.is_dir(), reason=f"no {DATA}")
+
+
+@pytest.fixture
+def block(tmp_path):
+    def run(conf, *words):
+        if isinstance(conf, str):
+            (tmp_path / "machine.conf").write_text(conf)
+            conf = tmp_path / "machine.conf"
+        return subprocess.run([BERTH, "block", "--conf", conf, *words], capture_output=True, text=True, check=False)
+    return run
+
+
+def test_try_names_each_hindrance_and_draws(block, tmp_path):
+    done = block("Torus=w Dims=2x4 Kind=mesh,wired Nodes=n[0-7]", "try", "geometry=1x2,norotate", "at=n6", "break n4 2",
+                 "at=n[2-3]", "at=n[4-5]", "4", "6", "5", "--draw", "--svg", tmp_path / "w.svg")
+    assert done.stdout.splitlines()[:11] == [
+        "job 1 (geometry=1x2,norotate) fits in w:0x0-1:TT on n[0-1]",
+        "job 2 (at=n6) fits in w:1x2:TT on n6",
+        "job 3 (at=n[2-3]) waits for a wire: n[2-3] are free, but job 1 has a wire that joins them",
+        "job 4 (at=n[4-5]) waits for a wire: n[4-5] are free, but a wire that joins them is broken or in error",
+        "job 5 (4) waits for a shape: it has 5 nodes to choose from, but they form no block that it can use",
+        "job 6 (6) waits for room: it has only 5 nodes to choose from",
+        "job 7 (5) can never run: no block has 5 nodes; the nearest sizes are 4 and 6 (w is 2x4)",
+        "w", "AA--", "..B.", ""]
+    titles = [title.text for title in ElementTree.parse(tmp_path / "w.svg").iterfind(".//{*}title")]
+    assert titles == ["n0: job 1", "n1: job 1", "n2", "n3", "n4", "n5", "n6: job 2", "n7"]
+
+
+@pytest.mark.parametrize("words, message", [
+    ("try", "wrong number of arguments"), ("try 2x2", "is not a request"), ("try geometry=0", "at least 1"),
+    ("try at=n9", "neither a block nor"), ("error n0", "--conf goes with"), ("paint", "not an action"),
+    ("list --dims 2x2", "four numbers"),
+])
+def test_bad_arguments(block, words, message):
+    done = block("Torus=w Dims=4 Kind=ring Nodes=n[0-3]", *words.split())
+    assert done.returncode == 2 and message in done.stderr
+
+
+@needs_data
+def test_every_block_reserved_on_mira_can_be_built(block):
+    names = set(re.findall(r"MIR-[\w-]+", (DATA / "mira-reservations.csv").read_text()))
+    assert len(names) == 137
+    for name in names:
+        _, low, high, *extra, cnodes = name.split("-")
+        spans = [f"{int(first, 16) // 4}-{int(last, 16) // 4}" for first, last in zip(low[:4], high)]
+        if extra == ["0100"]:  # Passes through the middle of the second dimension.
+            spans[1] = "0+2"
+        done = block("LayoutMode=DYNAMIC IONodesPerMP=8", "--dims=2x3x4x4", "--draw", "try",
+                     "at=bgq:" + "x".join(spans))
+        assert "fits in" in done.stdout.splitlines()[0], name
+        assert done.stdout.split(". free")[0].count("A") == int(cnodes) // 512, name
+
+
+@needs_data
+def test_the_sample_files(block):
+    static = block(DATA / "bluegene-bgq-static.conf", "--dims=4x3x4x4", "list")
+    assert [row.split()[2] for row in static.stdout.splitlines()[1:]] == "128 128 256 512 1024 2048 4096 98304".split()
+    part = DATA / "bluegene-bgq-submidplane.conf"
+    assert "IONodesPerMP is missing" in block(part, "--dims=1x1x1x1", "list").stderr
+    assert block(part.read_text() + "IONodesPerMP=16", "--dims=1x1x1x1", "list").stdout.count("Free") == 16
