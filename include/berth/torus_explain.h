@@ -10,6 +10,7 @@
 enum berth_holdup {
 	BERTH_HOLDUP_NONE,
 	BERTH_HOLDUP_NEVER, /* not even on an empty machine */
+	BERTH_HOLDUP_NAMED, /* a node that it requires is not free */
 	BERTH_HOLDUP_ROOM,  /* too little is free */
 	BERTH_HOLDUP_SHAPE, /* enough is free, but forms no such block */
 	BERTH_HOLDUP_WIRE,  /* a block's nodes are free, but not its wires */

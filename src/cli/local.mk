@@ -131,7 +131,8 @@ berth_SOURCES += \
 	src/cli/block/list.c \
 	src/cli/block/operate.c \
 	src/cli/block/request.c \
-	src/cli/doctor/torus.c
+	src/cli/doctor/torus.c \
+	src/cli/why/torus.c
 
 berth_loopback_so_SOURCES = src/cli/try/loopback.c
 berth_loopback_so_CFLAGS = $(AM_CFLAGS) -fPIC

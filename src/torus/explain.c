@@ -4,12 +4,12 @@
 
 #include <berth/torus_explain.h>
 
-static uint32_t count_free(const struct berth_yard *yard, const struct berth_yard_query *query,
-			   bool small)
+/* Among the nodes in both sets, in cnodes, as if every node were a midplane. */
+static size_t count_free(const struct berth_yard *yard, const uint64_t *among,
+			 const uint64_t *usable)
 {
 	const struct berth_site *site = yard->site;
-	size_t free =
-		berth_bits_count_and(query->usable, site->nodes, site->node_count) * BERTH_CNODES;
+	size_t free = berth_bits_count_and(among, usable, site->node_count) * BERTH_CNODES;
 
 	for (uint32_t i = 0; i < yard->stay_count; i++) {
 		const struct berth_block *block = &yard->stays[i].placement.block;
@@ -19,12 +19,15 @@ static uint32_t count_free(const struct berth_yard *yard, const struct berth_yar
 
 		berth_bits_clear_all(yard->slate.block_cells, pod->torus->cells);
 		berth_block_add_cells(pod->torus, block, yard->slate.block_cells);
-		BERTH_FOR_EACH_BIT(cell, yard->slate.block_cells, pod->torus->cells)
-			if (pod->nodes[cell] != BERTH_HOLE &&
-			    berth_bits_test(query->usable, pod->nodes[cell]))
+		BERTH_FOR_EACH_BIT(cell, yard->slate.block_cells, pod->torus->cells) {
+			uint32_t node = pod->nodes[cell];
+
+			if (node != BERTH_HOLE && berth_bits_test(among, node) &&
+			    berth_bits_test(usable, node))
 				free -= each < free ? each : free;
+		}
 	}
-	return small ? free : free / BERTH_CNODES;
+	return free;
 }
 
 struct berth_hindrance berth_yard_explain(struct berth_yard *yard,
@@ -33,7 +36,9 @@ struct berth_hindrance berth_yard_explain(struct berth_yard *yard,
 {
 	const struct berth_site *site = yard->site;
 	bool small = site->midplane && query->cnodes && query->cnodes < BERTH_CNODES;
-	struct berth_hindrance found = { .free = count_free(yard, query, small) };
+	struct berth_hindrance found = {
+		.free = count_free(yard, site->nodes, query->usable) / (small ? 1 : BERTH_CNODES),
+	};
 	struct berth_yard_query eased = *query;
 
 	if (berth_yard_place(yard, query, &found.place))
@@ -50,6 +55,10 @@ struct berth_hindrance berth_yard_explain(struct berth_yard *yard,
 	eased.usable = allowed;
 	if (!berth_yard_place(yard, &eased, &found.place))
 		found.holdup = BERTH_HOLDUP_NEVER;
+	else if (!small && query->required &&
+		 count_free(yard, query->required, query->usable) <
+			 berth_bits_count(query->required, site->node_count) * BERTH_CNODES)
+		found.holdup = BERTH_HOLDUP_NAMED;
 	else if (found.free < (small ? berth_site_round_cnodes(site, query->cnodes) : query->least))
 		found.holdup = BERTH_HOLDUP_ROOM;
 	else

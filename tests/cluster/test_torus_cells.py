@@ -33,6 +33,8 @@ def test_shapes(torus):
     assert cluster.place("-N4 --network=geometry=2x2x2") == NEVER
     assert cluster.place("-N4 --network=geometry=2y2") == NEVER
     assert cluster.place("-N24") == BUSY
+    assert "It waits for a shape: it has 30 nodes" in cluster.berth("why -- -N24")
+    assert "nearest sizes are 4 and 6" in cluster.berth("why -- -N5")
     first.cancel()
     by_tasks.cancel()
     assert cluster.place("-N24") == "pod:2-3x0-2x0-3:MMT"
@@ -57,7 +59,8 @@ def test_start_times_count_wires_and_backfill_keeps_them_free(torus):
     assert cluster.forecast("-N2 -x n[0-1]") == (holder.end, ["n2", "n3"])
     waiting = cluster.submit("-N2 -t 10 -w n[0-1]")
     until(lambda: waiting["StartTime"].isdigit(), "a plan")
-    assert f"job {holder} has a wire" in cluster.berth("block try 2")
+    assert f"n[2-3] are free, but job {holder} has a wire" in cluster.berth("why -- -N2")
+    assert "It waits for nodes that it names, which are not all free" in cluster.berth(f"why {waiting}")
     long = cluster.submit("-N2 -t 105 --network=conn=mesh")
     short = cluster.submit("-N2 -t 50 --network=conn=mesh").reaches("RUNNING")
     assert long.state == "PENDING"
@@ -115,7 +118,8 @@ def test_a_mistake_never_ends_a_running_controller(torus):
 
 def test_real_jobs_a_crash_and_the_way_back(torus):
     cluster = torus(LIVE)
-    job = cluster.submit("-N2 -o $DIR/out", f"env | grep ^BERTH_BLOCK; {BERTH} block box 1; exec sleep 600").reaches("RUNNING")
+    script = f"env | grep ^BERTH_BLOCK; {BERTH} block box 1; exec sleep 600"
+    job = cluster.submit("-N2 -o $DIR/out", script).reaches("RUNNING")
     until(lambda: (cluster.dir / "out").exists() and "n0" in (cluster.dir / "out").read_text(), "the job's output")
     assert sorted((cluster.dir / "out").read_text().split()) == [
         "BERTH_BLOCK=w:0x0-1:TT", "BERTH_BLOCK_CONN=TT", "BERTH_BLOCK_GEOMETRY=1x2", "BERTH_BLOCK_START=0x0", "n0"]

@@ -68,6 +68,8 @@ char *describe_hindrance(const struct floor *floor, const struct berth_yard_quer
 					   berth_site_round_cnodes(floor->site, query->cnodes));
 		berth_site_refusal(refusal, floor->site, query->wish, query->least);
 		return format_text("can never run: %s", refusal);
+	case BERTH_HOLDUP_NAMED:
+		return format_text("waits for nodes that it names, which are not all free");
 	case BERTH_HOLDUP_ROOM:
 		return format_text("waits for room: it has only %s to choose from", free_now.text);
 	case BERTH_HOLDUP_SHAPE:

@@ -122,6 +122,13 @@ static void answer_in_partition(const struct job_trial *trial, const struct wish
 	/* A lasting refusal that no lack of room explains is of the options themselves. */
 	advice.held_back |= !never && verdict.refusal && !may_be_passing(verdict.refusal);
 	verdict.held_back = advice.held_back;
+
+	enum block_news block = never ? NO_BLOCK_NEEDED : tell_block(trial);
+
+	if (block == BLOCK_LATER && foreseen(verdict.start, trial->live))
+		say("Expected start %s.", time_text(verdict.start, trial->live->now).text);
+	if (block == BLOCK_LATER || block == BLOCK_NEVER)
+		return;
 	if (never) {
 		say("It can never run in partition %s as it stands.", trial->partition->name);
 	} else if (blocked(trial, BERTH_NOW, &obstacle)) {

@@ -199,6 +199,7 @@ static void read_placement(struct wish *wish, const struct settings *settings)
 	job->features = text_of(settings, "constraint");
 	job->req_nodes = text_of(settings, "nodelist");
 	job->exc_nodes = text_of(settings, "exclude");
+	job->network = text_of(settings, "network");
 	job->reservation = text_of(settings, "reservation");
 	job->contiguous = text_of(settings, "contiguous") != NULL;
 	if (switches)

@@ -54,6 +54,7 @@ void wish_from_record(struct wish *wish, const slurm_job_info_t *record)
 	job->ntasks_per_tres = record->ntasks_per_tres;
 
 	job->features = record->features;
+	job->network = record->network;
 	job->req_nodes = record->req_nodes;
 	job->exc_nodes = record->exc_nodes;
 	job->contiguous = record->contiguous;

@@ -1,0 +1,82 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Explains a wait for a shape or a wire, under the torus plugin. */
+#include <stdlib.h>
+#include <sys/param.h>
+
+#include "cli/block/block.h"
+#include "cli/why/trial.h"
+
+/* Sizes the job as the plugin does, taking the torus's nodes to be alike. */
+static void size_job(const struct job_trial *trial, const struct berth_site *site,
+		     struct berth_yard_query *query)
+{
+	const struct berth_request *request = &trial->request;
+	size_t first = berth_bits_next(site->nodes, site->node_count, 0);
+	uint32_t node_cpus = MAX(trial->live->nodes->node_array[first].cpus, 1);
+	uint64_t cpus = request->demand.flags & BERTH_OVERCOMMIT
+				? 0
+				: (uint64_t)request->tasks * request->demand.cpus_per_task;
+	struct berth_cnode_demand demand = {
+		.cnodes = query->wish->cnodes,
+		.cpus = MIN(cpus, UINT32_MAX),
+		.tasks = request->tasks,
+		.cpus_per_cnode = node_cpus / BERTH_CNODES,
+		.tasks_per_cnode = query->wish->tasks_per_cnode,
+	};
+
+	query->least = MAX(request->min_nodes, howmany((uint64_t)demand.cpus, node_cpus));
+	if (site->midplane && (demand.cnodes || trial->job->bitflags & JOB_NTASKS_SET)) {
+		uint32_t cnodes = berth_site_round_cnodes(site, berth_cnodes_demanded(&demand));
+
+		query->least = MAX(query->least, cnodes / BERTH_CNODES);
+		if (query->least == 1 && !(request->demand.flags & BERTH_WHOLE_NODE) &&
+		    !query->wish->geometry.rank)
+			query->cnodes = cnodes;
+	}
+	query->wanted = MAX(query->least, given32(trial->job->max_nodes));
+	query->most = request->max_nodes ? request->max_nodes : UINT32_MAX;
+}
+
+enum block_news tell_block(const struct job_trial *trial)
+{
+	static struct floor floor; /* lives as long as the process */
+	const uint64_t *places =
+		trial->request.required ? trial->request.required : trial->eligible;
+	size_t count = trial->live->node_count;
+	struct berth_wish wish;
+
+	if (!runs_torus(trial->live))
+		return NO_BLOCK_NEEDED;
+	if (!floor.site)
+		floor_from_cluster(&floor, trial->live);
+	if (!berth_bits_overlap(places, floor.site->nodes, count))
+		return NO_BLOCK_NEEDED;
+
+	const char *cause = berth_wish_parse(&wish, trial->job->network);
+
+	if (cause) {
+		say("It can never run: --network: %s.", cause);
+		return BLOCK_NEVER;
+	}
+
+	uint64_t *usable = allocated(berth_bits_create(count));
+	struct berth_yard_query query = { .wish = &wish,
+					  .usable = usable,
+					  .required = trial->request.required };
+
+	berth_bits_and(usable, floor.usable, trial->open, count);
+	size_job(trial, floor.site, &query);
+
+	struct berth_hindrance found = berth_yard_explain(floor.yard, &query, trial->eligible);
+	char *text = describe_hindrance(&floor, &query, &found);
+
+	if (found.holdup)
+		say("It %s.", text);
+	if (floor.state_unread)
+		say("Not taken into account: faults of blocks and cables, which you cannot read.");
+	free(text);
+	free(usable);
+	if (found.holdup == BERTH_HOLDUP_NEVER)
+		return BLOCK_NEVER;
+	return found.holdup ? BLOCK_LATER : BLOCK_FREE;
+}
