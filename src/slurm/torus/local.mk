@@ -3,30 +3,18 @@
 EXTRA_DIST += src/plugins/torus_exports.map
 
 torusdir = $(plugindir)/torus
-torus_plugins = select_berth_torus job_submit_berth_torus
+plugin_files += \
+	select_berth_torus:torus/select_berth_torus \
+	job_submit_berth_torus:torus/job_submit_berth_torus
 torus_link_flags = -module -avoid-version -shared -Wl,-z,lazy -rpath '$(torusdir)' \
 	-Wl,--version-script=$(top_srcdir)/src/plugins/torus_exports.map
 
 if HAVE_SLURM
 noinst_LTLIBRARIES += select_berth_torus.la job_submit_berth_torus.la
-
-install-data-local: install-torus
-uninstall-local: uninstall-torus
 endif
 
-install-torus: $(torus_plugins:=.la)
-	$(MKDIR_P) '$(DESTDIR)$(torusdir)'
-	for name in $(torus_plugins); do $(INSTALL_PROGRAM) .libs/$$name.so '$(DESTDIR)$(torusdir)' || exit; done
-
-uninstall-torus:
-	for name in $(torus_plugins); do rm -f "$(DESTDIR)$(torusdir)/$$name.so"; done
-.PHONY: install-torus uninstall-torus
-
 select_berth_torus_la_SOURCES = \
-	src/plugins/cons.c \
-	src/plugins/nodeinfo.c \
 	src/plugins/torus.c \
-	src/plugins/unused.c \
 	src/slurm/torus/boot.c \
 	src/slurm/torus/controller.h \
 	src/slurm/torus/files.c \
@@ -42,7 +30,7 @@ select_berth_torus_la_SOURCES = \
 select_berth_torus_la_CPPFLAGS = $(libberth_slurm_la_CPPFLAGS)
 select_berth_torus_la_CFLAGS = $(libberth_slurm_la_CFLAGS) -pthread
 select_berth_torus_la_LDFLAGS = $(torus_link_flags)
-select_berth_torus_la_LIBADD = libberth_slurm.la libberth_core.la
+select_berth_torus_la_LIBADD = libberth_entry.la
 EXTRA_select_berth_torus_la_DEPENDENCIES = src/plugins/torus_exports.map
 
 job_submit_berth_torus_la_SOURCES = src/plugins/torus_submit.c
