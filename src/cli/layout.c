@@ -6,6 +6,7 @@
 
 #include "cli/commands.h"
 #include "cli/layout/lists.h"
+#include "cli/live/release.h"
 #include "cli/text.h"
 
 #define PAGE_WIDTH 80
@@ -21,7 +22,7 @@ static const char usage[] =
 	"  -m, --distribution DIST  block, cyclic, plane=SIZE or arbitrary; ',Pack' or ',NoPack'\n"
 	"  -w, --nodelist HOSTS     for arbitrary: each task's host, or a file of them;\n"
 	"                           by default, the file SLURM_HOSTFILE or else --nodes\n"
-	"  -O, --overcommit         as in srun, this puts -c aside\n"
+	"  -O, --overcommit         as in srun\n"
 	"  --pack-nodes             as if the cluster had CR_Pack_Nodes\n"
 	"  --json                   print the layout as JSON\n";
 
@@ -142,8 +143,8 @@ static void read_nodes(struct options *options, struct roster *roster, struct ho
 	step->hosts = hosts->at;
 }
 
-/* srun puts -c aside if a node has fewer CPUs than that, or the tasks would not all fit. */
-static bool srun_heeds_width(const struct berth_step *step)
+/* At the width of -c, and with room for one on every node. */
+static bool tasks_all_fit(const struct berth_step *step)
 {
 	uint64_t room = 0;
 
@@ -182,7 +183,7 @@ static void read_sizes(struct options *options, const struct hosts *hosts)
 		refuse(EXIT_USAGE, "%s do not fit on %s with --ntasks-per-node=%u",
 		       counted(step->tasks, "task").text, counted(step->node_count, "node").text,
 		       step->tasks_per_node);
-	if (options->overcommit || !srun_heeds_width(step))
+	if (!STEPS_KEEP_CPUS_PER_TASK && (options->overcommit || !tasks_all_fit(step)))
 		step->cpus_per_task.length = 0;
 }
 

@@ -40,10 +40,10 @@ def launched(cluster, job, options, **env):
 
 def random_step(dice, cpus):
     """Options that srun and berth layout share."""
-    width = dice.choice([1, 1, 2, 2, 3])
-    room = sum(count // width for count in cpus)
     # From 24.11, a step whose task is wider than one of its nodes waits for ever.
-    overcommit = dice.random() < 0.25 or room < len(cpus) or (width > min(cpus) and release() >= (24, 11))
+    width = min(dice.choice([1, 1, 2, 2, 3]), min(cpus) if release() >= (24, 11) else 3)
+    room = sum(count // width for count in cpus)
+    overcommit = dice.random() < 0.25 or room < len(cpus)
     tasks = dice.randint(len(cpus), room + 6 * overcommit)
     options = [f"-n{tasks}", f"-c{width}"] + ["-O"] * overcommit
     if distribution := dice.choice(DISTRIBUTIONS):

@@ -67,6 +67,10 @@ def test_an_ordinary_user_sees_the_same_sums_and_no_job(shared):
     assert json.loads(text)["estimated"] and "secret" not in text
 
 
+def test_the_plugin_loads_quietly_in_a_client_of_libslurm(shared):
+    assert not shared(SITE).call(f"{BERTH} map").stderr
+
+
 def test_one_partition(shared):
     cluster = shared(SITE)
     assert [node["name"] for node in json.loads(cluster.run(f"{BERTH} map -p cpu --json"))["nodes"]] == ["c1", "c2"]
@@ -81,6 +85,14 @@ def test_one_partition(shared):
 def test_bad_input_is_named(shared, options, message):
     done = shared(SITE).call(f"{BERTH} map {options}")
     assert done.returncode != 0 and message in done.stderr and not done.stdout
+
+
+@pytest.mark.since(24, 11)
+def test_blocks_group_nodes_as_switches_do(private):
+    cluster = private(Site("TopologyPlugin=topology/block\nNodeName=n[1-4] CPUs=2 RealMemory=1000", live=False,
+                           topology="BlockName=b1 Nodes=n[1-2]\nBlockName=b2 Nodes=n[3-4]\nBlockSizes=2,4"))
+    assert [node["switch"] for node in json.loads(cluster.run(f"{BERTH} map --json"))["nodes"]] == [
+        "b1", "b1", "b2", "b2"]
 
 
 def test_a_large_cluster_and_odd_text(private):

@@ -152,6 +152,7 @@ def test_reservations(shared):
     answer = why(cluster, "--gres=gpu:1")
     assert "3 are reserved before it would end" in answer and re.search("With --time=2[89] it could", answer)
     assert try_suggestions(cluster, "--gres=gpu:1", answer)
+    cluster.run("scontrol delete ReservationName=later")
 
 
 def test_a_script_and_the_environment(shared):

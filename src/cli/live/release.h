@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* libslurm's header, and every way in which its releases differ for a reader of the cluster. */
+/* libslurm's header, and every way in which its releases differ for why, map and layout. */
 #ifndef BERTH_CLI_LIVE_RELEASE_H
 #define BERTH_CLI_LIVE_RELEASE_H
 
@@ -11,6 +11,8 @@
 #if LIBSLURM_SINCE(23, 11)
 typedef hostlist_t *host_list;
 #define GRES_PREFIX "gres/"
+#define STEPS_KEEP_CPUS_PER_TASK true
+#define TOPOLOGY_NEEDS_PLUGIN true
 #define SPARE_CORES_ALLOWED CONF_FLAG_ASRU
 #define SOCKET_CPU_CAP(partition) ((partition)->max_cpus_per_socket)
 #define RESTRICTED_CORES(node) ((node)->gpu_spec)
@@ -21,6 +23,8 @@ const char *slurm_job_state_reason_string(enum job_state_reason reason);
 #else
 typedef hostlist_t host_list;
 #define GRES_PREFIX "gres:"
+#define STEPS_KEEP_CPUS_PER_TASK false
+#define TOPOLOGY_NEEDS_PLUGIN false
 #define SPARE_CORES_ALLOWED CTL_CONF_ASRU
 #define SOCKET_CPU_CAP(partition) INFINITE
 #define RESTRICTED_CORES(node) NULL

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Reads the switches or blocks. From 23.11 libslurm gives them only as lines of Key=value. */
+#include <dlfcn.h>
+#include <err.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -35,6 +37,14 @@ static void read_line(struct live *live, char *line)
 		};
 }
 
+/* Topology plugins need helpers that libslurm keeps to itself, and it crashes if one fails to load.
+ */
+static bool topology_plugins_can_load(void)
+{
+	return !TOPOLOGY_NEEDS_PLUGIN ||
+	       dlopen(BERTH_SLURM_PLUGIN_DIR "/libslurmfull.so", RTLD_LAZY | RTLD_GLOBAL);
+}
+
 void live_read_switches(struct live *live)
 {
 	const char *parameters = live->conf->topology_param;
@@ -42,6 +52,10 @@ void live_read_switches(struct live *live)
 	char *text = NULL;
 	size_t size = 0;
 
+	if (!topology_plugins_can_load()) {
+		warnx("switches are left out: %s", dlerror());
+		return;
+	}
 	if (load_topology(&response) != SLURM_SUCCESS || !response)
 		return;
 

@@ -274,13 +274,16 @@ static struct phrase setback(const struct telling *telling)
 			      agree(telling->request->max_switches, "switch", "switches"));
 	if (obstacle->aspect == BERTH_ASPECT_NETWORK)
 		return phrase("too few of them are connected to each other");
-	if (!obstacle->nodes_after)
+	/* No single node lacks what the job needs in all. */
+	bool on_each = !strstr(lack_phrase(telling).text, "in all");
+
+	if (on_each && !obstacle->nodes_after)
 		return phrase("%s %s%s", agree(lost, "it lacks", "all of those lack"),
 			      lack_phrase(telling).text, best_phrase(telling).text);
-	if (obstacle->nodes_after < obstacle->nodes_needed)
+	if (on_each && obstacle->nodes_after < obstacle->nodes_needed)
 		return phrase("%u of those %s %s", lost, agree(lost, "lacks", "lack"),
 			      lack_phrase(telling).text);
-	if (obstacle->tasks_after < telling->request->tasks)
+	if (obstacle->tasks_after && obstacle->tasks_after < telling->request->tasks)
 		return phrase("given %s, there is room for only %" PRIu64 " of its %u tasks",
 			      lack_phrase(telling).text, obstacle->tasks_after,
 			      telling->request->tasks);

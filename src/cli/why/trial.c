@@ -1,7 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "cli/why/trial.h"
 
+#include <grp.h>
+#include <pwd.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "cli/text.h"
 
@@ -65,6 +68,32 @@ bool trial_fits(const struct job_trial *trial, const struct berth_request *reque
 	return berth_decide(trial->live->cluster, &query, &decision) == BERTH_OK;
 }
 
+/* The controller lets root in anyway, and knows best about a user who is unknown here. */
+static bool in_one_of(uid_t uid, const char *groups)
+{
+	const struct passwd *user =
+		uid && groups && *groups && !is_one_of(groups, "ALL") ? getpwuid(uid) : NULL;
+	int count = 0;
+
+	if (!user)
+		return true;
+	getgrouplist(user->pw_name, user->pw_gid, NULL, &count);
+
+	gid_t *own = allocated(calloc(count + 1, sizeof(*own)));
+	char *names = format_text("%s", groups);
+	bool found = getgrouplist(user->pw_name, user->pw_gid, own, &count) < 0;
+
+	for (char *rest = names, *name; !found && (name = strsep(&rest, ","));) {
+		const struct group *group = getgrnam(name);
+
+		for (int i = 0; group && i < count; i++)
+			found |= own[i] == group->gr_gid;
+	}
+	free(names);
+	free(own);
+	return found;
+}
+
 char *broken_limit(const struct job_trial *trial)
 {
 	const partition_info_t *partition = trial->partition;
@@ -72,6 +101,9 @@ char *broken_limit(const struct job_trial *trial)
 
 	if (partition->state_up != PARTITION_UP)
 		return format_text("Partition %s is not up", partition->name);
+	if (job->user_id != trial->live->conf->slurm_user_id &&
+	    !in_one_of(job->user_id, partition->allow_groups))
+		return format_text("Partition %s is only for certain groups", partition->name);
 	if (trial->minutes > partition->max_time)
 		return format_text("Its time limit is over the %s that partition %s allows",
 				   counted(partition->max_time, "minute").text, partition->name);
