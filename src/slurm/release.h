@@ -212,9 +212,13 @@ static inline bitstr_t *nodes_called(char *names)
 /* Slurm's commands load the plugin too, and lack these. */
 #pragma weak accounting_enforce
 #pragma weak cg_node_bitmap
+#pragma weak config_list
 #pragma weak idle_node_bitmap
 #pragma weak job_list
 #pragma weak last_job_update
+#pragma weak last_node_update
+#pragma weak node_record_count
+#pragma weak node_record_table_ptr
 #pragma weak slurmctld_config
 #pragma weak slurmctld_tres_cnt
 
