@@ -64,6 +64,8 @@ bool berth_look_ahead(struct berth_search *search)
 	int64_t until = query->until > query->from ? query->until : query->from;
 	int64_t time;
 
+	if (until == BERTH_AT_ONCE)
+		return berth_attempt(search);
 	if (!berth_timeline_enough(search, until, &time) ||
 	    (search->request->required && !wait_for_required(search, &time)) || time > until)
 		return false;

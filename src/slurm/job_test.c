@@ -68,7 +68,6 @@ static void frame_question(const struct job_test *test, struct berth_query *quer
 			query->until = test->until ? test->until : INT64_MAX;
 		query->name_victims = test->victims;
 		query->name_cores = !job->job_id;
-		refresh_ends(test);
 	}
 	query->may_evict = test->candidates && offer_victims(test);
 	read_penalties(test, query);
@@ -243,6 +242,27 @@ static bool asks_for_less(const struct job_test *test, const struct berth_demand
 	       !is_whole_node(test->job->details->whole_node);
 }
 
+/* End times are slow to read, and a job that can have victims mostly need not wait. */
+static enum berth_status decide(const struct job_test *test, struct berth_query *query,
+				struct berth_decision *decision)
+{
+	int64_t until = query->until;
+
+	if (query->question != BERTH_WHEN)
+		return decide_within_pools(test, query, decision);
+	if (query->may_evict && query->from == BERTH_AT_ONCE && !test->job->license_list) {
+		query->until = BERTH_AT_ONCE;
+
+		enum berth_status status = berth_decide(adapter.cluster, query, decision);
+
+		query->until = until;
+		if (status == BERTH_OK || until == BERTH_AT_ONCE)
+			return status;
+	}
+	refresh_ends(test);
+	return decide_within_pools(test, query, decision);
+}
+
 static int ask(const struct job_test *test, struct berth_decision *decision)
 {
 	struct job_request asked;
@@ -258,15 +278,17 @@ static int ask(const struct job_test *test, struct berth_decision *decision)
 	frame_question(test, &query);
 	if (placer && !placer->frame(test, &asked, &query))
 		return ESLURM_NODES_BUSY;
+	if (test->job->license_list && query.question == BERTH_WHEN)
+		refresh_ends(test);
 	if (!await_licences(test, &query, &licence_holder))
 		return NO_LICENCES_ERROR;
 
-	enum berth_status status = decide_within_pools(test, &query, decision);
+	enum berth_status status = decide(test, &query, decision);
 
 	if (status == BERTH_NO_ROOM && !query.chooser &&
 	    asks_for_less(test, &asked.request.demand)) {
 		asked.request.demand.flags &= ~BERTH_WHOLE_NODE;
-		status = decide_within_pools(test, &query, decision);
+		status = decide(test, &query, decision);
 	}
 	if (status == BERTH_NO_MEMORY)
 		error("berth: no memory to place %pJ", test->job);
