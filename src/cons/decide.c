@@ -146,6 +146,9 @@ static bool decide_when(struct berth_search *search, struct berth_decision *deci
 	if (query->from == BERTH_AT_ONCE && (sharer || query->may_evict) && !query->lost_count &&
 	    (fits_under(search, idle_rule(request)) || fits_by_sharing(search)))
 		return true;
+	if (query->may_evict && query->name_victims && query->from == BERTH_AT_ONCE &&
+	    query->until == BERTH_AT_ONCE)
+		return fits_with_victims(search, berth_loosest_rule(request), false, decision);
 	if (!adopt(search, berth_loosest_rule(request), query->may_evict) ||
 	    !berth_look_ahead(search))
 		return false;

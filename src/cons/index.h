@@ -112,6 +112,7 @@ struct berth_holding {
 struct berth_host {
 	const struct berth_kind *kind; /* NULL for a hole */
 	char *holdings;		       /* in order of end */
+	uint64_t print; /* a sum over the holdings, to tell nodes apart without reading those */
 	uint32_t count, room;
 	uint32_t weight;
 };
@@ -243,6 +244,7 @@ struct berth_tenants {
 struct berth_offered {
 	struct berth_victim victim;
 	struct berth_tenant *tenant; /* NULL if it is unknown or has gone */
+	bool tried;		     /* its doom may be set */
 };
 
 struct berth_cluster {

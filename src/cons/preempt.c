@@ -162,7 +162,7 @@ static bool same_jobs(const struct berth_search *search, uint32_t node, uint32_t
 	return a->kind == b->kind && a->weight == b->weight && a->count == b->count &&
 	       !(overlaid &&
 		 (berth_bits_test(overlaid, node) || berth_bits_test(overlaid, other))) &&
-	       !memcmp(a->holdings, b->holdings, (size_t)a->count * a->kind->holding_size);
+	       a->print == b->print;
 }
 
 static void gather_priced(const struct hunt *hunt)
@@ -241,7 +241,7 @@ static void spare_whom_possible(const struct hunt *hunt)
 	for (uint32_t w = 0; w < search->shape->outline.want_count; w++)
 		exact &= search->shape->wants[w].basis != BERTH_PER_JOB;
 	for (uint32_t i = hunt->allowed.victims; i--;) {
-		if (offered[i].victim.attached || !offered[i].tenant ||
+		if (!offered[i].tried || offered[i].victim.attached || !offered[i].tenant ||
 		    offered[i].tenant->doom != BERTH_DOOMED)
 			continue;
 		if (!sentence(hunt, i, BERTH_SPARED) || !(exact || berth_settle(search)))
@@ -290,6 +290,20 @@ static bool choose_victims(const struct hunt *hunt)
 	return berth_settle(search);
 }
 
+/* Of a rank's jobs on one node, the first speaks for all. */
+static bool speaks_first(const struct berth_host *host, const struct berth_tenant *tenant,
+			 const struct berth_moment *before)
+{
+	for (uint32_t i = 0; i < host->count; i++) {
+		const struct berth_tenant *other = berth_holding_at(host, i)->tenant;
+
+		if (other->eviction && other->victim >= before->victims &&
+		    other->victim < tenant->victim)
+			return false;
+	}
+	return true;
+}
+
 /* Adds what the tenant's nodes gain from the open ranks over the moment `before`. */
 static void consider(struct hunt *hunt, const struct berth_tenant *tenant,
 		     const struct berth_moment *before)
@@ -299,26 +313,23 @@ static void consider(struct hunt *hunt, const struct berth_tenant *tenant,
 	struct berth_offer was = { 0 };
 	struct berth_offer is = { 0 };
 	uint32_t previous = UINT32_MAX;
+	bool first = false;
 
 	for (uint32_t n = 0; n < tenant->node_count; n++) {
 		uint32_t node = tenant->nodes[n];
-		const struct berth_host *host = &search->cluster->hosts[node];
-		bool first = berth_bits_test(scratch->candidates, node);
 
-		/* Of a rank's jobs on one node, the first speaks for all. */
-		for (uint32_t i = 0; first && i < host->count; i++) {
-			const struct berth_tenant *other = berth_holding_at(host, i)->tenant;
-
-			first = !other->eviction || other->victim < before->victims ||
-				other->victim >= tenant->victim;
+		if (!berth_bits_test(scratch->candidates, node))
+			continue;
+		if (previous == UINT32_MAX || !same_jobs(search, node, previous)) {
+			previous = node;
+			first = speaks_first(&search->cluster->hosts[node], tenant, before);
+			if (first) {
+				was = offer_at(hunt, node, before);
+				is = offer_at(hunt, node, &hunt->allowed);
+			}
 		}
 		if (!first)
 			continue;
-		if (previous == UINT32_MAX || !same_jobs(search, node, previous)) {
-			was = offer_at(hunt, node, before);
-			is = offer_at(hunt, node, &hunt->allowed);
-			previous = node;
-		}
 		berth_amount_add(&hunt->amount, &was, -1);
 		berth_amount_add(&hunt->amount, &is, 1);
 		if (is.tasks)
@@ -424,6 +435,9 @@ bool berth_preempt(struct berth_search *search, bool suspend_only, struct berth_
 	for (uint32_t i = 0; i < end; i++) {
 		struct berth_tenant *tenant = cluster->offered[i].tenant;
 
+		if (!cluster->offered[i].tried)
+			continue;
+		cluster->offered[i].tried = false;
 		if (!tenant || !tenant->doom)
 			continue;
 		tenant->doom = BERTH_SPARED;

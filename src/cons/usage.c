@@ -70,6 +70,16 @@ bool berth_cluster_holds(const struct berth_cluster *cluster, const void *key)
 	return berth_tenant_find(cluster, key);
 }
 
+static uint64_t print_of(const struct berth_host *host, const struct berth_holding *holding)
+{
+	size_t words = (size_t)host->kind->words + host->kind->node.slot_count;
+
+	uint64_t head[] = { (uintptr_t)holding->tenant, holding->memory };
+
+	return berth_hash(berth_hash(0, head, sizeof(head)), holding->data,
+			  words * sizeof(uint64_t));
+}
+
 /* Opens a gap where a holding with this end belongs. There must be room. */
 static struct berth_holding *open_holding(struct berth_host *host, int64_t end)
 {
@@ -84,7 +94,7 @@ static struct berth_holding *open_holding(struct berth_host *host, int64_t end)
 	return berth_holding_at(host, index);
 }
 
-/* Takes a tenant's holding out of the list, and copies it to `saved` if that is set. */
+/* Takes a tenant's holding out of the list, for good unless `saved` is set to get a copy. */
 static void close_holding(struct berth_host *host, const struct berth_tenant *tenant, void *saved)
 {
 	uint32_t index = 0;
@@ -93,6 +103,8 @@ static void close_holding(struct berth_host *host, const struct berth_tenant *te
 		index++;
 	if (saved)
 		memcpy(saved, berth_holding_at(host, index), host->kind->holding_size);
+	else
+		host->print -= print_of(host, berth_holding_at(host, index));
 	host->count--;
 	memmove(berth_holding_at(host, index), berth_holding_at(host, index + 1),
 		(size_t)(host->count - index) * host->kind->holding_size);
@@ -121,6 +133,7 @@ static void hold(struct berth_host *host, struct berth_tenant *tenant,
 
 		holding->data[kind->words + slot] = counts ? share->slots[slot] : 0;
 	}
+	host->print += print_of(host, holding);
 }
 
 bool berth_cluster_add(struct berth_cluster *cluster, const struct berth_job *job,

@@ -44,12 +44,13 @@ bool berth_offer_victims(struct berth_cluster *cluster, const struct berth_victi
 void berth_doom(struct berth_cluster *cluster, const struct berth_tenant *tenant,
 		enum berth_doom doom)
 {
-	const struct berth_offered *offered = cluster->offered;
+	struct berth_offered *offered = cluster->offered;
 	uint32_t i = tenant->victim;
 
 	while (i && offered[i].victim.attached)
 		i--;
 	do {
+		offered[i].tried = true;
 		if (offered[i].tenant)
 			offered[i].tenant->doom = doom;
 	} while (++i < cluster->offered_count && offered[i].victim.attached);
