@@ -24,6 +24,24 @@ static const uint64_t *held_back(uint64_t **buffer, bitstr_t *usable, uint32_t c
 	return berth_bits_any(*buffer, cores) ? *buffer : NULL;
 }
 
+/* Some releases learn which cores CoreSpecCount means only when the node registers. */
+static const uint64_t *specialised_cores(const node_record_t *record)
+{
+	if (record->node_spec_bitmap || !record->core_spec_cnt)
+		return held_back(&held.specialised, record->node_spec_bitmap, record->tot_cores);
+	held.specialised =
+		room_for(held.specialised, BERTH_WORDS(record->tot_cores), sizeof(uint64_t));
+	berth_bits_clear_all(held.specialised, record->tot_cores);
+	for (uint32_t i = 0; i < MIN(record->core_spec_cnt, record->tot_cores); i++) {
+		uint32_t core = i % record->tot_sockets * record->cores + i / record->tot_sockets;
+
+		berth_bits_set(held.specialised, adapter.settings.spec_cores_first
+							 ? core
+							 : record->tot_cores - 1 - core);
+	}
+	return held.specialised;
+}
+
 static struct berth_slot *add_slot(struct draft *draft, const gres_state_t *gres, uint32_t type,
 				   uint64_t capacity)
 {
@@ -233,8 +251,7 @@ bool describe_node(void *context, uint32_t index, struct berth_node *node)
 		.cores_per_socket = record->cores,
 		.threads = record->tpc,
 		.slot_count = (uint16_t)draft.count,
-		.specialised =
-			held_back(&held.specialised, record->node_spec_bitmap, record->tot_cores),
+		.specialised = specialised_cores(record),
 		.slots = held.slots,
 		.links = read_links(&entries, draft.count),
 	};
