@@ -124,6 +124,7 @@ class Site:
     topology: str = ""
     live: bool = True  # With a slurmd for each node; otherwise cloud nodes.
     accounts: tuple[str, ...] = ()  # Commands for sacctmgr. With any, the cluster has a slurmdbd.
+    files: tuple[tuple[str, str], ...] = ()  # Names and texts of other files beside slurm.conf.
 
     def plus(self, lines):
         return replace(self, conf=f"{self.conf}\n{lines}")
@@ -341,6 +342,8 @@ class Cluster:
         self.write("slurm.conf", "\n".join(lines))
         self.write("gres.conf", self.site.gres)
         self.write("topology.conf", self.site.topology)
+        for name, text in self.site.files:
+            self.write(name, text)
         self.write("cgroup.conf", "CgroupPlugin=disabled" if release() >= (24, 5) else "CgroupPlugin=cgroup/v1")
 
     def spawn(self, name, command, **env):

@@ -1,0 +1,126 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""What Slurm has gained since 24.11: topologies by partition, hierarchical resources, soft limits."""
+
+import json
+import time
+
+import pytest
+
+from harness import BUSY, NEVER, Job, Site, numbers, stock_folder, until
+
+since = pytest.mark.since
+YAML = pytest.mark.skipif(not all((stock_folder() / f"serializer_{kind}.so").exists() for kind in ("yaml", "json")),
+                          reason="needs Slurm's YAML and JSON plugins")
+NODES = "NodeName=n[0-15] CPUs=4 RealMemory=8000\n"
+FOURS = [f"n[{first}-{first + 3}]" for first in range(0, 16, 4)]
+COLUMNS = [f"n[{first},{first + 4},{first + 8},{first + 12}]" for first in range(4)]
+KINDS = {
+    "flat": {"flat": True},
+    "blocks": {"block": {"block_sizes": [4, 8, 16],
+                         "blocks": [{"block": f"b{i}", "nodes": nodes} for i, nodes in enumerate(FOURS)]}},
+    "columns": {"tree": {"switches": [{"switch": "top", "children": "s[0-3]"},
+                                      *({"switch": f"s{i}", "nodes": nodes} for i, nodes in enumerate(COLUMNS))]}},
+    "rings": {"ring": {"rings": [{"ring": "r0", "nodes": "n[0-7]"}, {"ring": "r1", "nodes": "n[8-15]"}]}},
+}
+
+
+def site(*kinds, files=()):
+    """A partition for each kind of topology. The first is the cluster's default."""
+    topologies = [{"topology": kind, "cluster_default": kind == kinds[0], **KINDS[kind]} for kind in kinds]
+    partitions = "".join(f"PartitionName={kind} Nodes=ALL Topology={kind}\n" for kind in kinds)
+    return Site(NODES + partitions, live=False, files=(("topology.yaml", json.dumps(topologies)), *files))
+
+
+THREE = site("flat", "blocks", "columns")
+POWER = site("blocks", files=[("resources.yaml", json.dumps([{
+    "resource": "power", "mode": "MODE_3", "topology": "blocks",
+    "layers": [*({"nodes": [nodes], "count": 20} for nodes in FOURS), {"nodes": ["n[0-15]"], "count": 50}],
+}]))])
+
+
+def places(job):
+    assert isinstance(job, Job), job
+    return [numbers(node)[0] for node in job.nodes]
+
+
+@since(25, 5)
+@YAML
+def test_each_partition_follows_its_own_topology(shared):
+    cluster = shared(THREE)
+    cluster.start("-p flat -w n0 --exclusive")
+    assert len({node // 4 for node in places(cluster.start("-p blocks -N4"))}) == 1
+    assert len({node % 4 for node in places(cluster.start("-p columns -N4 -c2"))}) == 1
+
+
+@since(25, 5)
+@YAML
+def test_whole_block_keeps_out_jobs_of_other_topologies(shared):
+    cluster = shared(THREE)
+    cluster.start("-p blocks -w n5 --exclusive=topo")
+    assert cluster.attempt("-p flat -w n6") == BUSY
+    assert places(cluster.start("-p columns -w n9")) == [9]
+
+
+@since(25, 11)
+@YAML
+def test_node_moved_to_another_block(private):
+    cluster = private(site("blocks"))
+    cluster.start("-p blocks -w n[0-2,5-15] --exclusive")
+    assert cluster.attempt("-p blocks -N2") == BUSY
+    cluster.run("scontrol update NodeName=n4 Topology=blocks:b0")
+    assert places(until(lambda: (job := cluster.attempt("-p blocks -N2")) != BUSY and job)) == [3, 4]
+
+
+@since(25, 11)
+@YAML
+def test_spread_segments(shared):
+    job = shared(THREE).start("-p blocks -N6 --segment=2 --spread-segments")
+    assert len({node // 4 for node in places(job)}) == 3
+
+
+@since(25, 11)
+@YAML
+def test_consolidate_segments(shared):
+    cluster = shared(THREE)
+    cluster.start("-p flat -w n[0-1,4-7,12-13] --exclusive")
+    assert places(cluster.start("-p blocks -N6 --segment=2 --consolidate-segments")) == [8, 9, 10, 11, 14, 15]
+
+
+@since(26, 5)
+@YAML
+def test_job_stays_on_an_unbroken_part_of_one_ring(shared):
+    cluster = shared(site("flat", "rings"))
+    cluster.start("-p flat -w n[1,3,5,7,10-13] --exclusive")
+    assert places(cluster.start("-p rings -N4 --exclusive")) == [8, 9, 14, 15]
+    assert cluster.attempt("-p rings -N2") == BUSY
+
+
+@since(25, 11)
+@YAML
+def test_resource_taken_for_each_node(shared):
+    cluster = shared(POWER)
+    jobs = [cluster.start("-p blocks -N2 --resources=power:10") for _ in range(2)]
+    assert len({node // 4 for job in jobs for node in places(job)}) == 2
+    assert cluster.attempt("-p blocks -N2 --resources=power:10") == BUSY
+    assert cluster.attempt("-p blocks -N3 --resources=power:10") == NEVER
+    assert len(cluster.start("-p blocks -N1 --resources=power:10").nodes) == 1
+
+
+@since(25, 5)
+def test_soft_limit_sets_the_expected_start(private):
+    cluster = private(Site("NodeName=n0 CPUs=4 RealMemory=8000\nSchedulerParameters=time_min_as_soft_limit", live=False))
+    cluster.start("--exclusive -t 600 --time-min=10")
+    assert 0 < cluster.forecast("-N1")[0] - time.time() <= 600
+
+
+@since(26, 5)
+def test_memory_given_back_by_a_running_job(private):
+    cluster = private(Site("NodeName=n0 CPUs=4 RealMemory=8000\nPrologFlags=Contain"))
+    job = cluster.submit("--mem=6000")
+    job.reaches("RUNNING")
+    assert cluster.attempt("--mem=5000") == BUSY
+    job.update("MinMemoryNode=3000")
+    until(lambda: cluster.node("n0")["AllocMem"] == "3000")
+    cluster.start("--mem=5000").cancel()
+    job.cancel()
+    until(lambda: cluster.node("n0")["AllocMem"] == "0")
