@@ -483,9 +483,8 @@ class Cluster:
         """Make ready for the next test, and prove that all that was charged has been given back."""
         self.run("scancel --user=$USER")
         until(lambda: not self.run("squeue -h -a -o %i"), "every job to end")
-        if "Reservation" in self.log():
-            for name in re.findall(r"ReservationName=(\S+)", self.run("scontrol show reservation")):
-                self.run(f"scontrol delete ReservationName={name}")
+        for name in re.findall(r"ReservationName=(\S+)", self.run("scontrol show reservation")):
+            self.run(f"scontrol delete ReservationName={name}")
         usage = self.run("sinfo -h -a -N -O NodeList,CPUsState,AllocMem,GresUsed:200")
         for node, cpus, memory, *gres in map(str.split, usage.splitlines()):
             if not cpus.startswith("0/") or memory != "0" or re.search(r":[1-9]\d*\w?(,|$|\()", "".join(gres)):

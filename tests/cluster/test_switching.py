@@ -1,9 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """From stock to Berth and back, in both forms, under a mixed load: nothing is lost or counted twice."""
 
+import time
+
 import pytest
 
-from harness import BUSY, Site, fields
+from harness import BUSY, Site, fields, until
 
 pytestmark = pytest.mark.berth_only
 
@@ -65,11 +67,12 @@ def switch(load, plugin):
     cluster.run(f"scontrol release {load.pending}")
     cluster.check()
     cluster.switch(plugin)
-    load.pending.waits_for("Resources", "ReqNodeNotAvail")
+    switched = time.time()
+    until(lambda: int(load.pending["LastSchedEval"]) > switched or load.pending.state != "PENDING", "a scheduler")
     assert load.picture() == before
 
 
-@pytest.fixture(params=["cons"])
+@pytest.fixture(params=["cons", "named"])
 def form(request, plugin):
     return plugin.with_name(request.param)
 

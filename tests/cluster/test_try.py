@@ -17,6 +17,8 @@ from pathlib import Path
 
 import pytest
 
+from harness import stock_folder
+
 PREFIX = Path(os.environ.get("BERTH_PREFIX", "/nonexistent")).resolve()
 PLUGIN = "lib/berth/cons/select_cons_tres.so"
 SITES = Path(__file__).resolve().parents[3] / "shared/data/sites"
@@ -292,6 +294,9 @@ def test_nothing_is_left_after_success(trials):
         assert trial.leftovers() == []
 
 
+needs_yaml = pytest.mark.skipif(
+    not all((stock_folder() / f"serializer_{name}.so").exists() for name in ("json", "yaml")),
+    reason="needs a Slurm built with JSON and YAML")
 TWO_ISLANDS = """\
 - topology: plain
   cluster_default: true
@@ -305,6 +310,7 @@ TWO_ISLANDS = """\
 
 
 @pytest.mark.since(25, 5)
+@needs_yaml
 def test_a_partition_keeps_its_topology_from_topology_yaml(start):
     conf = SMALL.replace("Default=YES", "Default=YES Topology=islands")
     files = {"slurm.conf": conf, "topology.yaml": TWO_ISLANDS, "log": swf((16, 60), (24, 60))}
@@ -313,6 +319,7 @@ def test_a_partition_keeps_its_topology_from_topology_yaml(start):
 
 
 @pytest.mark.since(25, 5)
+@needs_yaml
 def test_a_bad_topology_yaml_is_named(start):
     trial = start({"slurm.conf": SMALL, "topology.yaml": "- topology: [\n"}, "slurm.conf")
     assert trial.finish() == 1
