@@ -8,7 +8,10 @@ import pytest
 from harness import BUSY, Job, Site, until
 from tables import fault
 
+# Slurm 26.05 crashes, before it calls any plugin, on merging jobs that have no licences.
+LICENCE = "-L solver"
 SITE = Site("""
+Licenses=solver:9
 GresTypes=gpu
 SchedulerParameters=$EAGER,permit_job_expansion
 NodeName=n[1-4] Sockets=1 CoresPerSocket=4 RealMemory=8000 Gres=gpu:2
@@ -49,8 +52,8 @@ def test_shrink(shared, gres):
 ])
 def test_expand(private, first, second, gres):
     cluster, gpus = private(SITE), int(bool(gres))
-    job = cluster.start(f"{first} --mem=1000 {gres}")
-    extra = cluster.start(f"{second} --mem=1000 {gres} --dependency=expand:{job}")
+    job = cluster.start(f"{first} --mem=1000 {gres} {LICENCE}")
+    extra = cluster.start(f"{second} --mem=1000 {gres} {LICENCE} --dependency=expand:{job}")
     extra.update("NumNodes=0")
     assert (job["NumCPUs"], {node: share.cpu_ids for node, share in job.shares.items()}) == (
         "5", {"n1": "0-2", "n3": "0-1"})
@@ -63,8 +66,8 @@ def test_expand(private, first, second, gres):
 
 def test_expand_on_the_same_node(shared):
     cluster = shared(SITE)
-    job = cluster.start("-w n1 -n1")
-    cluster.start(f"-w n1 -n2 --dependency=expand:{job}").update("NumNodes=0")
+    job = cluster.start(f"-w n1 -n1 {LICENCE}")
+    cluster.start(f"-w n1 -n2 {LICENCE} --dependency=expand:{job}").update("NumNodes=0")
     assert job.holding == "3: n1[0-2 300M]"
 
 

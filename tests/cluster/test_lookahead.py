@@ -96,7 +96,7 @@ def test_backfill_plans_the_first_job_and_starts_only_what_will_not_delay_it(sha
 def test_busy_nodes_are_preferred_in_a_plan(shared):
     cluster = shared(SITE.plus("SchedulerParameters=bf_busy_nodes"))
     cluster.start("-w n5 -n2")
-    assert cluster.forecast("-n2")[1] == ["n5"]
+    assert cluster.forecast("-N1 -n2")[1] == ["n5"]
 
 
 def test_licences_are_not_overbooked(shared):
