@@ -148,9 +148,18 @@ static void turn_knob(struct berth_remedy *remedy, const struct knob *knob)
 static bool fits(const struct panel *panel, const struct berth_request *request)
 {
 	struct berth_query query = *panel->query;
+	struct berth_request bounded = *request;
 	struct berth_decision decision;
 
-	query.request = request;
+	/* Slurm gives a job no more nodes than it has tasks, or of any GRES. */
+	if (request->tasks && request->tasks < request->min_nodes)
+		return false;
+	for (uint32_t i = 0; i < request->gres_count; i++)
+		if (request->gres[i].per_job)
+			bounded.max_nodes =
+				berth_min(bounded.max_nodes ? bounded.max_nodes : UINT32_MAX,
+					  request->gres[i].per_job);
+	query.request = &bounded;
 	return berth_decide(panel->cluster, &query, &decision) == BERTH_OK;
 }
 
@@ -172,11 +181,7 @@ static bool try_knobs(const struct panel *panel, struct berth_remedy *remedy)
 		request->tasks = request->min_nodes * request->demand.tasks_per_node;
 	if (tasks_follow_nodes(asked) && request->min_nodes != asked->min_nodes)
 		request->max_nodes = request->min_nodes;
-	/* Slurm wants a task, and one of each GRES, for every node. */
-	for (uint32_t i = 0; i < request->gres_count; i++)
-		if (remedy->gres[i].per_job && remedy->gres[i].per_job < request->min_nodes)
-			return false;
-	return (!request->tasks || request->tasks >= request->min_nodes) && fits(panel, request);
+	return fits(panel, request);
 }
 
 static void add_amount(struct panel *panel, struct knob knob, uint64_t least)
@@ -325,10 +330,7 @@ static void finish(const struct panel *panel, struct berth_remedy *remedy)
 		exact.min_nodes = exact.max_nodes;
 	else
 		exact.max_nodes = exact.min_nodes;
-	for (uint32_t i = 0; i < exact.gres_count; i++)
-		if (exact.gres[i].per_job && exact.gres[i].per_job < exact.min_nodes)
-			return;
-	if ((!exact.tasks || exact.tasks >= exact.min_nodes) && fits(panel, &exact))
+	if (fits(panel, &exact))
 		*request = exact;
 }
 
@@ -389,9 +391,10 @@ uint32_t berth_find_remedies(struct berth_cluster *cluster, const struct berth_q
 			     const struct berth_remedy_search *search)
 {
 	struct panel panel = { .cluster = cluster, .query = query, .search = search };
+	struct berth_decision decision;
 
 	if (!search->room || !cluster->node_count || !berth_request_valid(query->request) ||
-	    fits(&panel, query->request))
+	    berth_decide(cluster, query, &decision) == BERTH_OK)
 		return 0;
 	add_knobs(&panel);
 

@@ -6,6 +6,7 @@ BERTH_PREFIX names the installed Berth.
 """
 
 import argparse
+import re
 import statistics
 import subprocess
 import sys
@@ -23,6 +24,14 @@ COMMANDS = ["map", "map --long", "map --json", "map --svg $DIR/map.svg", "why --
 RUNS = 5
 
 
+class LargeCluster(Cluster):
+    """The harness would give each node a line of its own, which slows slurmctld down. It passes over "nodename"."""
+
+    def configure(self, site=None):
+        super().configure(site)
+        self.nodes = re.findall(r"nodename=(\S+)", self.site.conf)
+
+
 def site_of(nodes, leaf_size):
     """A quarter of the nodes have GPUs."""
     gpus, firsts = nodes // 4, range(1, nodes + 1, leaf_size)
@@ -35,8 +44,8 @@ def site_of(nodes, leaf_size):
         MaxJobCount=200000
         SchedulerType=sched/builtin
         SchedulerParameters=$EAGER,default_queue_depth=100000
-        NodeName=n[1-{gpus}] Sockets=2 CoresPerSocket=16 RealMemory=262144 Gres=gpu:4
-        NodeName=n[{gpus + 1}-{nodes}] Sockets=2 CoresPerSocket=32 RealMemory=262144
+        nodename=n[1-{gpus}] State=CLOUD Sockets=2 CoresPerSocket=16 RealMemory=262144 Gres=gpu:4
+        nodename=n[{gpus + 1}-{nodes}] State=CLOUD Sockets=2 CoresPerSocket=32 RealMemory=262144
     """, topology="\n".join([*leaves, f"SwitchName=top Switches=leaf[1-{len(leaves)}]"]), live=False)
 
 
@@ -64,7 +73,8 @@ def main():
     options = parser.parse_args()
     with tempfile.NamedTemporaryFile(suffix=".so") as shim:
         subprocess.run(["cc", "-shared", "-fPIC", "-o", shim.name, CLUSTER_TESTS / "loopback.c", "-ldl"], check=True)
-        cluster = Cluster(site_of(options.nodes, options.leaf_size), BERTH.parents[1] / "lib/berth/cons", shim.name)
+        site = site_of(options.nodes, options.leaf_size)
+        cluster = LargeCluster(site, BERTH.parents[1] / "lib/berth/cons", shim.name)
     try:
         load(cluster, options.nodes)
         print(f"{options.nodes} nodes, {len(cluster.run('squeue -h -o %i').split())} jobs; median of {RUNS} runs")

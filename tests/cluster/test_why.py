@@ -63,6 +63,7 @@ def try_suggestions(cluster, options, answer):
     ("--nodes=4 --constraint=fast", ["partition main has 3 that it may use", "2 lack the features",
                                      "With --nodes=3 it could", "Without --constraint it could"]),
     ("--nodes=4 --ntasks-per-node=12", ["Needs 4 nodes with 12 CPUs; only 3 have that."]),
+    ("--nodes=1 --ntasks=2 --cpus-per-task=10 --gpus=1", ["lack 20 CPUs (the most is 16)", "--cpus-per-task=8 it"]),
     ("--cpus-per-task=20 --mem=200G", ["With --cpus-per-task=16 --mem=100G it could"]),
 ])
 def test_a_job_that_can_never_run(shared, options, sentences):

@@ -213,6 +213,10 @@ static void check_least(const struct world *world, const struct berth_request *a
 {
 	struct berth_request more[] = { *remedy, *remedy, *remedy };
 
+	for (size_t i = 0; i < 3 && remedy->gres_count && remedy->gres->per_job; i++)
+		if (more[i].max_nodes > remedy->gres->per_job)
+			more[i].max_nodes = remedy->gres->per_job;
+
 	if (++more[0].demand.memory <= asked->demand.memory)
 		ck_assert(!fits(world, &more[0]));
 	if (++more[1].demand.cpus_per_task <= asked->demand.cpus_per_task)

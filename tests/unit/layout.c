@@ -105,7 +105,7 @@ static void lay_out_slowly(const struct example *example, uint32_t *node_of)
 	while (go_round(&twin, stride, TASKS, TASKS))
 		;
 	stride = cyclic || how->plane ? stride : TASKS;
-	for (uint32_t task = 0, i = 0; task < step->tasks; i = (i + 1) % twin.nodes)
+	for (uint32_t task = 0, i = 0; task < step->tasks; i = i + 1 < twin.nodes ? i + 1 : 0)
 		for (uint32_t turn = 0; turn < stride && twin.held[i]; turn++, twin.held[i]--)
 			node_of[task++] = i;
 	if (how->nodes == BERTH_SPREAD_ARBITRARY)

@@ -67,9 +67,9 @@ static void read_gres(struct live *live, const struct berth_node *node, const ch
 		uint32_t type = live_word(live, item.type);
 
 		for (uint32_t turn = 0; turn < 2U * node->slot_count && item.count; turn++) {
-			uint32_t s = turn % node->slot_count;
-			const struct berth_slot *slot = &node->slots[s];
 			bool by_device = turn < node->slot_count;
+			uint32_t s = by_device ? turn : turn - node->slot_count;
+			const struct berth_slot *slot = &node->slots[s];
 			uint64_t taken = slots[s] + (by_device || !others ? 0 : others[s]);
 			uint64_t part = by_device ? named_part(&item, slot) : item.count;
 

@@ -33,7 +33,7 @@ struct scale {
 
 static struct scale scale_for(const struct chart *chart)
 {
-	struct scale scale = { .bar_width = 12, .bar_height = 3 };
+	struct scale scale = { .bar_width = 7, .bar_height = 3 };
 
 	if (chart->node_count <= MOST_LABELLED_NODES)
 		scale = (struct scale){

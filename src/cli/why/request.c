@@ -157,8 +157,8 @@ static void read_memory(struct job_trial *trial)
 		demand->memory_per_cpu = memory & ~MEM_PER_CPU;
 	else
 		demand->memory = memory;
-	if (cap & MEM_PER_CPU && cap != MEM_PER_CPU)
-		obey_memory_cap(demand, cap & ~MEM_PER_CPU);
+	if (cap > MEM_PER_CPU)
+		obey_memory_cap(demand, MAX(cap - MEM_PER_CPU, 1));
 }
 
 static void read_spare_cores(const struct job_trial *trial, struct berth_demand *demand)
@@ -248,6 +248,18 @@ static void read_nodes(struct job_trial *trial)
 		request->flags |= BERTH_IGNORE_NETWORK;
 }
 
+/* Each node must get one of the job's total. */
+static void bound_nodes_by_gres(struct berth_request *request)
+{
+	for (uint32_t i = 0; i < request->gres_count; i++) {
+		uint64_t total = request->gres[i].per_job;
+
+		if (total >= request->min_nodes &&
+		    total < (request->max_nodes ? request->max_nodes : UINT32_MAX))
+			request->max_nodes = (uint32_t)total;
+	}
+}
+
 void read_job_request(struct job_trial *trial)
 {
 	struct berth_demand *demand = &trial->request.demand;
@@ -260,8 +272,10 @@ void read_job_request(struct job_trial *trial)
 	};
 	read_nodes(trial);
 	read_gres(trial);
-	if (trial->request.gres_count)
+	if (trial->request.gres_count) {
 		read_gres_flags(trial);
+		bound_nodes_by_gres(&trial->request);
+	}
 	if (select_type_of(trial) & CR_MEMORY)
 		read_memory(trial);
 	/* Slurm also works this out from the tasks, and then it is no floor of its own. */
