@@ -60,6 +60,7 @@ include src/apbasil/local.mk
 include src/slurm/local.mk
 include src/plugins/local.mk
 include src/slurm/torus/local.mk
+include src/slurm/alps/local.mk
 include src/cli/local.mk
 include tests/unit/local.mk
 include tests/bench/local.mk

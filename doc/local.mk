@@ -4,6 +4,7 @@
 dist_man_MANS =
 dist_man_MANS += doc/man/berth.1
 dist_man_MANS += doc/man/berth.conf.5
+dist_man_MANS += doc/man/berth-alps.7
 dist_man_MANS += doc/man/berth-cons.7
 dist_man_MANS += doc/man/berth-torus.7
 

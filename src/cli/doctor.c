@@ -25,6 +25,7 @@ static const struct {
 	{ "torus", check_torus },
 	{ "PluginDir", check_plugin_dir },
 	{ "controller", check_controller },
+	{ "ALPS", check_alps },
 };
 
 int doctor_main(int argc, char **argv)

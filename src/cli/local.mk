@@ -18,10 +18,11 @@ try_PROGRAMS = berth_loopback.so
 endif
 
 berth_CPPFLAGS = $(AM_CPPFLAGS) $(PATH_CPPFLAGS) $(SLURM_CPPFLAGS) $(JANSSON_CFLAGS) $(ZLIB_CFLAGS)
-berth_LDADD = libberth_core.la $(LIBSLURM_LIBS) $(JANSSON_LIBS) $(ZLIB_LIBS) -ldl
+berth_LDADD = libberth_apbasil.la libberth_core.la $(LIBSLURM_LIBS) $(JANSSON_LIBS) $(ZLIB_LIBS) -ldl
 berth_SOURCES = \
 	src/cli/commands.h \
 	src/cli/doctor.c \
+	src/cli/doctor/alps.c \
 	src/cli/doctor/controller.c \
 	src/cli/doctor/doctor.h \
 	src/cli/doctor/files.c \

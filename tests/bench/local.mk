@@ -27,3 +27,4 @@ tests_bench_basil_CPPFLAGS = $(AM_CPPFLAGS) $(EXPAT_CFLAGS)
 tests_bench_basil_LDADD = libberth_basil.la libberth_core.la
 
 EXTRA_DIST += tests/bench/stopwatch.c tests/bench/torus_controller.py
+EXTRA_DIST += tests/bench/alps_squeue.py

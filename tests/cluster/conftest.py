@@ -9,12 +9,14 @@ from pathlib import Path
 
 import pytest
 
+from cray import Cray
 from harness import Cluster, release
 from torus import TorusCluster
 
 
 def pytest_addoption(parser):
     parser.addoption("--stock", action="store_true", help="test Slurm's own cons_tres, to check the tests themselves")
+    parser.addoption("--alps-jobs", type=int, default=25, help="the size of the run with random faults in ALPS")
 
 
 def pytest_configure(config):
@@ -85,13 +87,12 @@ def shared(idle_clusters, plugin, shim):
     idle_clusters.update((cluster.site, cluster) for cluster in taken)
 
 
-@pytest.fixture
-def private(plugin, shim):
-    """Gives a new cluster, for a test that changes or restarts it."""
+def own_clusters(build):
+    """The body of a fixture that gives new clusters, and checks and closes them afterwards."""
     made = []
 
-    def make(site, stock=False):
-        made.append(Cluster(site, None if stock else plugin, shim))
+    def make(*arguments, **options):
+        made.append(build(*arguments, **options))
         return made[-1]
 
     yield make
@@ -101,21 +102,21 @@ def private(plugin, shim):
     finally:
         for cluster in made:
             cluster.close()
+
+
+@pytest.fixture
+def private(plugin, shim):
+    """Gives a new cluster, for a test that changes or restarts it."""
+    yield from own_clusters(lambda site, stock=False: Cluster(site, None if stock else plugin, shim))
 
 
 @pytest.fixture
 def torus(shim):
     """Gives a new cluster that runs the torus plugin."""
-    made = []
+    yield from own_clusters(lambda site: TorusCluster(site, shim))
 
-    def make(site):
-        made.append(TorusCluster(site, shim))
-        return made[-1]
 
-    yield make
-    try:
-        for cluster in made:
-            cluster.check()
-    finally:
-        for cluster in made:
-            cluster.close()
+@pytest.fixture
+def make_cray(shim):
+    """Gives a new cluster that runs the ALPS plugin."""
+    yield from own_clusters(lambda site, **options: Cray(site, shim, **options))

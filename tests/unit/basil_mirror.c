@@ -451,6 +451,18 @@ START_TEST(jobs_take_turns_on_a_node)
 }
 END_TEST
 
+START_TEST(an_old_protocol_cannot_suspend)
+{
+	struct berth_mirror_settings old = settings;
+
+	old.assume_dialect = true;
+	old.dialect.minor = 1;
+	berth_mirror_configure(world.mirror, &old);
+	run_job();
+	ck_assert(!berth_mirror_suspend(world.mirror, 1, true));
+}
+END_TEST
+
 START_TEST(failing_inventories_stop_starts_but_not_releases)
 {
 	run_job()->application = false;
@@ -542,6 +554,7 @@ int main(void)
 	tcase_add_test(tcase, an_orphan_goes_at_the_second_look_and_others_stay);
 	tcase_add_loop_test(tcase, a_job_that_loses_its_reservation_is_requeued, 0, 2);
 	tcase_add_test(tcase, jobs_take_turns_on_a_node);
+	tcase_add_test(tcase, an_old_protocol_cannot_suspend);
 	tcase_add_test(tcase, failing_inventories_stop_starts_but_not_releases);
 	tcase_add_loop_test(tcase, random_history, 0, 150);
 	suite_add_tcase(suite, tcase);

@@ -55,5 +55,6 @@ void check_torus(struct doctor *doctor);
 void check_plugin_dir(struct doctor *doctor);
 void check_controller(struct doctor *doctor);
 void check_berth_conf(struct doctor *doctor);
+void check_alps(struct doctor *doctor);
 
 #endif

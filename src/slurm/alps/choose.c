@@ -1,0 +1,129 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Puts select_p_job_test() to the inner plugin, with whole nodes and only those that ALPS has free.
+ */
+#include "alps.h"
+
+#include <berth/basil_rank.h>
+
+static uint16_t *free_cpus; /* by rank */
+static bitstr_t *offer;
+
+void choose_free(void)
+{
+	xfree(free_cpus);
+	FREE_NULL_BITMAP(offer);
+}
+
+static void hide(bitstr_t *nodes, bitstr_t *hidden)
+{
+	berth_bits_and_not(words_of(nodes), words_of(nodes), words_of(hidden),
+			   MIN(size_of_bitmap(nodes), size_of_bitmap(hidden)));
+}
+
+/* False if the job must wait whatever the nodes. */
+static bool hide_nodes(struct job_test *test)
+{
+	bool starts = test->mode == SELECT_MODE_RUN_NOW;
+	int64_t now;
+	const struct berth_mirror *mirror = lock_mirror(&now);
+	bool waits = starts && (!mirror || !berth_mirror_is_fresh(mirror, now) ||
+				berth_mirror_lingers(mirror, test->job->job_id));
+
+	if (mirror)
+		node_map_refresh(mirror, now);
+	pthread_mutex_unlock(&alps.mutex);
+	hide(test->nodes, node_map.unusable);
+	/* A release takes moments, so plans may count on those nodes. */
+	if (starts)
+		hide(test->nodes, node_map.releasing);
+	return !waits;
+}
+
+/* ALPS's order is only a preference, and gives way to anything that the job or the site asks. */
+static bool may_rank(const struct job_test *test)
+{
+	const job_record_t *job = test->job;
+
+	return test->mode == SELECT_MODE_RUN_NOW && !job->details->req_node_bitmap &&
+	       !job->details->contiguous && !job->req_switch && !(job->bit_flags & SPREAD_JOB) &&
+	       !adapter.settings.network && !adapter.settings.foreign_topology;
+}
+
+/* Only the lightest of the idle candidates count as free. */
+static void list_free_cpus(const struct job_test *test)
+{
+	uint64_t lightest = UINT64_MAX;
+
+	free_cpus = room_for(free_cpus, node_map.ranked_count, sizeof(*free_cpus));
+	for (uint32_t rank = 0; rank < node_map.ranked_count; rank++) {
+		uint32_t index = node_map.ranked[rank];
+
+		free_cpus[rank] = 0;
+		if (!berth_bits_test(words_of(test->nodes), index) ||
+		    !berth_bits_test(words_of(idle_node_bitmap), index) ||
+		    berth_bits_test(words_of(cg_node_bitmap), index))
+			continue;
+
+		const node_record_t *node = node_record_table_ptr[index];
+
+		if (node->sched_weight < lightest) {
+			lightest = node->sched_weight;
+			memset(free_cpus, 0, rank * sizeof(*free_cpus));
+		}
+		if (node->sched_weight == lightest)
+			free_cpus[rank] = node->cpus_efctv;
+	}
+}
+
+static bool try_ranks(struct job_test *test, int (*inner)(struct job_test *test), size_t first,
+		      size_t end)
+{
+	struct job_test narrowed = *test;
+
+	if (offer && size_of_bitmap(offer) != size_of_bitmap(test->nodes))
+		FREE_NULL_BITMAP(offer);
+	if (!offer)
+		offer = bit_alloc(size_of_bitmap(test->nodes));
+	bit_clear_all(offer);
+	for (size_t rank = first; rank < end; rank++)
+		if (free_cpus[rank])
+			berth_bits_set(words_of(offer), node_map.ranked[rank]);
+	narrowed.nodes = offer;
+	narrowed.candidates = NULL;
+	/* A job with a range of sizes must not get fewer nodes for being given close ones. */
+	if (inner(&narrowed) || (uint32_t)bit_set_count(offer) < test->wanted_nodes)
+		return false;
+	bit_copybits(test->nodes, offer);
+	return true;
+}
+
+static bool try_close_nodes(struct job_test *test, int (*inner)(struct job_test *test))
+{
+	struct berth_rank_need need = { .nodes = MAX(test->min_nodes, test->wanted_nodes),
+					.cpus = test->job->details->min_cpus };
+	struct berth_rank_span span;
+
+	list_free_cpus(test);
+	return berth_rank_choose(free_cpus, node_map.ranked_count, need, &span) &&
+	       (try_ranks(test, inner, span.first, span.enough) ||
+		(span.end > span.enough && try_ranks(test, inner, span.first, span.end)));
+}
+
+int alps_job_test(struct job_test *test, int (*inner)(struct job_test *test))
+{
+	job_record_t *job = test->job;
+
+	/* Neither a job without nodes nor one of Slurm's own reservations concerns ALPS. */
+	if (!job->details || !job->job_id ||
+	    (!job->details->min_nodes && !test->min_nodes && !test->max_nodes))
+		return inner(test);
+	require_whole_node(job);
+	/* Jobs can share a node only by taking turns. */
+	if (!adapter.settings.gang)
+		job->details->share_res = 0;
+	if (test->mode == SELECT_MODE_TEST_ONLY)
+		return inner(test);
+	if (!hide_nodes(test))
+		return ESLURM_NODES_BUSY;
+	return may_rank(test) && try_close_nodes(test, inner) ? SLURM_SUCCESS : inner(test);
+}

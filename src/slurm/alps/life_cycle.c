@@ -1,0 +1,187 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * Follows a job from its start to its end, under Slurm's job write lock.
+ *
+ * A job is held back as for a prolog. The count is raised when the mirror learns
+ * of a job that is yet to start, and given back when the mirror lets it start or
+ * learns of its end, whichever is first.
+ */
+#include "alps.h"
+
+#include <signal.h>
+
+static bool has_nodes(const job_record_t *job)
+{
+	return job->details && job->job_resrcs && job->job_resrcs->node_bitmap &&
+	       bit_ffs(job->job_resrcs->node_bitmap) >= 0;
+}
+
+static bool is_active(const job_record_t *job)
+{
+	return IS_JOB_RUNNING(job) || IS_JOB_SUSPENDED(job);
+}
+
+bool alps_job_waits(const job_record_t *job)
+{
+	return IS_JOB_CONFIGURING(job) && has_nodes(job) && !labelled_reservation(job);
+}
+
+static bool mirror_job(job_record_t *job, enum berth_mirror_past past)
+{
+	struct berth_mirror_job described = describe_job(job);
+	void *hosts = (void *)described.basil.hosts;
+	int64_t now;
+
+	described.past = past;
+	described.reservation = labelled_reservation(job);
+	described.suspended = IS_JOB_SUSPENDED(job);
+	described.ever_suspended = job->suspend_time;
+
+	bool begun = lock_mirror(&now) && berth_mirror_begin(alps.mirror, &described, now);
+
+	unlock_and_wake();
+	xfree(hosts);
+	if (!begun) {
+		error("berth: no memory to follow %pJ in ALPS", job);
+	} else if (past != BERTH_MIRROR_WAS_RUNNING) {
+		job->details->prolog_running++;
+		/* Or a batch job would be launched without a call to select_p_job_ready(). */
+		job->wait_all_nodes = 1;
+		mark_configuring(job);
+		label_comment(job, 0, NULL);
+	}
+	return begun;
+}
+
+static void end_run(uint32_t job_id, job_record_t *job)
+{
+	int64_t now;
+	bool held_back = lock_mirror(&now) && berth_mirror_end(alps.mirror, job_id, now);
+
+	unlock_and_wake();
+	if (!job || !job->details)
+		return;
+	if (held_back && job->details->prolog_running)
+		job->details->prolog_running--;
+	label_environment(job, 0);
+}
+
+int alps_job_begin(job_record_t *job)
+{
+	if (!has_nodes(job))
+		return SLURM_SUCCESS;
+	/* Slurm does not announce the end of a run that a reconfigure aborts. */
+	end_run(job->job_id, job);
+	return mirror_job(job, BERTH_MIRROR_NEW) ? SLURM_SUCCESS : SLURM_ERROR;
+}
+
+void alps_job_recover(job_record_t *job)
+{
+	if (is_active(job) && has_nodes(job))
+		mirror_job(job, alps_job_waits(job) ? BERTH_MIRROR_WAS_STARTING
+						    : BERTH_MIRROR_WAS_RUNNING);
+}
+
+void alps_job_end(job_record_t *job)
+{
+	/* A job that has finished goes on showing its id. */
+	if (labelled_reservation(job) && (IS_JOB_PENDING(job) || IS_JOB_REQUEUED(job) ||
+					  (job->job_state & JOB_STATE_BASE) == JOB_NODE_FAIL))
+		label_comment(job, 0, NULL);
+	end_run(job->job_id, job);
+}
+
+int alps_job_suspend(job_record_t *job, bool suspended)
+{
+	int64_t now;
+	bool possible =
+		!lock_mirror(&now) || berth_mirror_suspend(alps.mirror, job->job_id, suspended);
+
+	unlock_and_wake();
+	if (possible)
+		return SLURM_SUCCESS;
+	error("berth: %pJ cannot be suspended: that needs BASIL 1.2 or later", job);
+	return ESLURM_NOT_SUPPORTED;
+}
+
+void alps_job_signal(job_record_t *job, int signal)
+{
+	int64_t now;
+	bool released =
+		lock_mirror(&now) && berth_mirror_signal(alps.mirror, job->job_id, signal, now);
+
+	unlock_and_wake();
+	/* So that a restart does not take the reservation for lost. */
+	if (released)
+		label_environment(job, 0);
+}
+
+static void let_start(job_record_t *job, uint32_t reservation)
+{
+	label_environment(job, reservation);
+	label_comment(job, reservation, NULL);
+	prolog_running_decr(job);
+}
+
+static void turn_away(job_record_t *job, const struct berth_mirror_news *news)
+{
+	bool hold = news->verdict == BERTH_MIRROR_HOLD;
+	char *why = xstrdup_printf("ALPS: %s", news->why);
+
+	error("berth: %pJ cannot run: %s", job, why);
+	if (!job->batch_flag)
+		srun_user_message(job, why);
+	label_comment(job, 0, why);
+	if (!job->batch_flag || requeue_job(job, hold ? JOB_REQUEUE_HOLD : 0))
+		job_signal(job, SIGKILL, 0, slurm_conf.slurm_user_id, false);
+	label_comment(job, 0, why);
+	if (hold || !IS_JOB_PENDING(job)) {
+		xfree(job->state_desc);
+		job->state_desc = xstrdup(why);
+	}
+	xfree(why);
+}
+
+static bool take_news(struct berth_mirror_news *news)
+{
+	int64_t now;
+	bool taken = lock_mirror(&now) && berth_mirror_take_news(alps.mirror, news);
+
+	pthread_mutex_unlock(&alps.mutex);
+	return taken;
+}
+
+void alps_deliver_news(void)
+{
+	struct berth_mirror_news news;
+
+	while (take_news(&news)) {
+		job_record_t *job = find_job_record(news.job_id);
+
+		if (!job || !is_active(job))
+			end_run(news.job_id, job);
+		else if (news.verdict == BERTH_MIRROR_START)
+			let_start(job, news.reservation);
+		else
+			turn_away(job, &news);
+		schedule_job_save();
+	}
+}
+
+void alps_forget_vanished_jobs(void)
+{
+	int64_t now;
+	size_t count = lock_mirror(&now) ? berth_mirror_jobs(alps.mirror, NULL, 0) : 0;
+	uint32_t *ids = xcalloc(count + 1, sizeof(*ids));
+
+	if (count)
+		berth_mirror_jobs(alps.mirror, ids, count);
+	pthread_mutex_unlock(&alps.mutex);
+	for (size_t i = 0; i < count; i++) {
+		job_record_t *job = find_job_record(ids[i]);
+
+		if (!job || !is_active(job))
+			end_run(ids[i], job);
+	}
+	xfree(ids);
+}

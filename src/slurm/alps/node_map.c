@@ -1,0 +1,126 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Sets Slurm's nodes beside the mirror's inventory: their order, and which to hide. */
+#include "alps.h"
+
+struct node_map node_map;
+
+void node_map_free(void)
+{
+	xfree(node_map.nodes);
+	xfree(node_map.ranked);
+	FREE_NULL_BITMAP(node_map.unusable);
+	FREE_NULL_BITMAP(node_map.releasing);
+	node_map = (struct node_map){ 0 };
+}
+
+void node_map_reset(void)
+{
+	struct node_map old = node_map;
+
+	node_map = (struct node_map){
+		.nodes = xcalloc(node_record_count + 1, sizeof(*node_map.nodes)),
+		.count = node_record_count,
+		.ranked = xcalloc(node_record_count + 1, sizeof(*node_map.ranked)),
+		.unusable = bit_alloc(MAX(node_record_count, 1)),
+		.releasing = bit_alloc(MAX(node_record_count, 1)),
+		.strangers = old.strangers,
+	};
+	for (uint32_t i = 0; i < node_map.count; i++) {
+		const node_record_t *record = node_record_table_ptr[i];
+		struct alps_node *node = &node_map.nodes[i];
+
+		node->has_nid = record && berth_basil_nid_of(record->name, &node->nid);
+		/* Every edit of a partition comes here, and must not restart a node's clock. */
+		if (i < old.count && old.nodes[i].has_nid == node->has_nid &&
+		    old.nodes[i].nid == node->nid)
+			*node = old.nodes[i];
+	}
+	xfree(old.nodes);
+	xfree(old.ranked);
+	FREE_NULL_BITMAP(old.unusable);
+	FREE_NULL_BITMAP(old.releasing);
+}
+
+static void compare_node(struct alps_node *node, const node_record_t *record,
+			 const struct berth_basil_node *listed, int64_t now)
+{
+	enum berth_basil_condition condition = listed ? listed->condition : BERTH_BASIL_ABSENT;
+	bool differs = !condition &&
+		       (listed->cpus != record->cpus || listed->memory_mb < record->real_memory);
+
+	if (condition && condition != node->condition)
+		info("berth: %s is out of use: %s", record->name, berth_basil_reason(condition));
+	if (differs && !node->differs)
+		error("berth: %s is out of use: ALPS finds %u CPUs and %" PRIu64
+		      " MB, but slurm.conf says %u and %" PRIu64,
+		      record->name, listed->cpus, listed->memory_mb, record->cpus,
+		      record->real_memory);
+	if (!node->condition)
+		node->unusable_since = now;
+	node->condition = condition;
+	node->differs = differs;
+}
+
+static void read_inventory(const struct berth_basil_inventory *inventory, int64_t now)
+{
+	/* Slurm's index plus one, by ALPS's rank. */
+	uint32_t *indexes = xcalloc(inventory->node_count + 1, sizeof(*indexes));
+	size_t strangers = 0;
+	uint32_t stranger = 0;
+
+	for (uint32_t i = 0; i < node_map.count; i++) {
+		struct alps_node *node = &node_map.nodes[i];
+		const struct berth_basil_node *listed =
+			node->has_nid ? berth_basil_find_node(inventory, node->nid) : NULL;
+
+		if (!node_record_table_ptr[i])
+			continue;
+		/* Of two names for one nid, such as nid7 and nid007, only the first counts. */
+		if (listed && indexes[listed - inventory->nodes])
+			listed = NULL;
+		if (listed)
+			indexes[listed - inventory->nodes] = i + 1;
+		compare_node(node, node_record_table_ptr[i], listed, now);
+	}
+	node_map.ranked_count = 0;
+	for (size_t rank = 0; rank < inventory->node_count; rank++) {
+		if (inventory->nodes[rank].batch && indexes[rank])
+			node_map.ranked[node_map.ranked_count++] = indexes[rank] - 1;
+		else if (inventory->nodes[rank].batch && !strangers++)
+			stranger = inventory->nodes[rank].nid;
+	}
+	if (strangers && strangers != node_map.strangers)
+		info("berth: slurm.conf lacks %zu of ALPS's batch nodes, such as nid%05u",
+		     strangers, stranger);
+	node_map.strangers = strangers;
+	xfree(indexes);
+}
+
+static void read_holds(const struct berth_mirror *mirror)
+{
+	bit_clear_all(node_map.unusable);
+	bit_clear_all(node_map.releasing);
+	for (uint32_t i = 0; i < node_map.count; i++) {
+		const struct alps_node *node = &node_map.nodes[i];
+		int64_t since;
+		enum berth_mirror_hold hold = berth_mirror_hold_on(mirror, node->nid, &since);
+
+		if (node->condition || node->differs || hold == BERTH_MIRROR_FOREIGN)
+			berth_bits_set(words_of(node_map.unusable), i);
+		else if (hold == BERTH_MIRROR_RELEASING)
+			berth_bits_set(words_of(node_map.releasing), i);
+	}
+}
+
+void node_map_refresh(const struct berth_mirror *mirror, int64_t now)
+{
+	struct berth_mirror_counts counts = berth_mirror_counts(mirror);
+
+	if (node_map.count != (uint32_t)node_record_count)
+		node_map_reset();
+	if (counts.inventories != node_map.seen.inventories)
+		read_inventory(berth_mirror_inventory(mirror), now);
+	if (counts.holds != node_map.seen.holds)
+		read_holds(mirror);
+	node_map.seen = counts;
+}

@@ -1,0 +1,126 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""The ALPS plugin and the machine: nodes, orphans, old engines, GPUs and doctor."""
+
+import json
+import re
+import subprocess
+from dataclasses import replace
+from signal import SIGKILL
+
+import pytest
+
+from alps_emulator import Node
+from cray import PREFIX, cray_site, nid
+from harness import until
+
+pytestmark = pytest.mark.berth_only
+
+WATCHFUL = "SchedulerParameters=$EAGER,inventory_interval=1\n"
+
+
+def node_is(cray, number, state, reason=""):
+    def matches():
+        text = cray.run(f"scontrol show node {nid(number)}")
+        return re.search(rf"State={state}(\+NOT_RESPONDING)? ", text) and reason in text
+    until(matches, f"{nid(number)} to be {state}")
+
+
+def test_nodes_follow_the_inventory(make_cray):
+    nodes = {1: Node(), 2: Node(), 3: Node(), 4: Node(cores=2), 9: Node()}
+    cray = make_cray(cray_site(4, WATCHFUL + "SlurmdTimeout=10\nReturnToService=0"), nodes=nodes)
+    cray.expect_error("DOWN: |nid00004")
+    node_is(cray, 4, r"IDLE\+DRAIN", "other CPUs")
+    assert "lacks 1 of ALPS's batch nodes, such as nid00009" in cray.log()
+    job = cray.submit(f"--no-requeue -w {nid(1)}").reaches("RUNNING")
+    cray.run(f"scontrol update NodeName={nid(2)} State=DRAIN Reason=fan")
+    cray.run(f"scontrol update NodeName={nid(3)} State=DOWN Reason=mine")
+    for number in (1, 2, 3):
+        nodes[number].state = "SUSPECT"
+    node_is(cray, 1, "DOWN", "entered SUSPECT mode")
+    node_is(cray, 2, r"DOWN\+DRAIN")
+    job.reaches("NODE_FAIL")
+    cray.alps.nodes = {number: Node() for number in nodes}
+    node_is(cray, 1, "IDLE")
+    node_is(cray, 2, r"IDLE\+DRAIN", "Reason=fan [")
+    node_is(cray, 4, "IDLE")
+    assert "Reason" not in cray.node(nid(1))
+    node_is(cray, 3, "DOWN", "Reason=mine")
+    cray.submit("-N2", "true").reaches("COMPLETED")
+
+
+def test_orphans_are_released_and_others_reservations_hide_their_nodes(make_cray):
+    cray = make_cray(cray_site(3, WATCHFUL), cray_conf="SyncTimeout=3")
+    cray.expect_error("draining nid00002")
+    orphan, foreign = cray.alps.add("4711", [1]), cray.alps.add("UNKNOWN", [2])
+    application = cray.alps.launch(orphan, stubborn=True)
+    until(lambda: orphan.id not in cray.alps.reservations)
+    assert [entry[:2] for entry in cray.alps.signals] == [(SIGKILL, application.apid)]
+    assert cray.submit("-N2").reaches("RUNNING")["NodeList"] == "nid[00001,00003]"
+    node_is(cray, 2, r"IDLE\+DRAIN", "not Slurm's")
+    assert not foreign.released
+    del cray.alps.reservations[foreign.id]
+    node_is(cray, 2, "IDLE")
+
+
+@pytest.mark.parametrize("engine, protocol", [("1.0.0", "1.0"), ("1.2.0", "1.1"), ("4.0.0", "1.2"), ("6.2.0", "1.4")])
+def test_other_engines(make_cray, engine, protocol):
+    cray = make_cray(cray_site(1), engine=engine, cray_conf="SubAllocate=Yes")
+    cray.alps.faults["RESERVE"].append("lost")
+    cray.expect_error("RESERVE failed")
+    cray.submit("-n2 -c2 --mem=600", cray.expand("$DIR/aprun true")).reaches("COMPLETED")
+    cray.all_released()
+    [made] = cray.alps.history
+    assert made.shapes[0].items() >= {"width": 2, "depth": 2, "nppn": 2, "size_mb": 300}.items()
+    assert f"speaking BASIL {protocol}" in cray.log()
+
+
+def test_only_gpus_that_were_asked_for_are_reserved(make_cray):
+    site = cray_site(1, "GresTypes=gpu,gpu_mem", "CPUs=4 RealMemory=8000 Gres=gpu:k20:1,gpu_mem:4G")
+    gres = "Name=gpu Type=k20 File=$DIR/dev0\nName=gpu_mem Count=4G Flags=CountOnly"
+    cray = make_cray(replace(site, gres=gres), nodes={1: Node(gpus=1)})
+    for options, gpu_mb in [("--gpus=1", 0), ("--gres=gpu:k20", 0), ("--gres=gpu:1,gpu_mem:2G", 2048), ("", None)]:
+        cray.submit(options, "true").reaches("COMPLETED")
+        assert cray.alps.history[-1].shapes[0].get("gpu_mb") == gpu_mb, options
+
+
+def test_expanding_is_refused(make_cray):
+    cray = make_cray(cray_site(2, "SchedulerParameters=$EAGER,permit_job_expansion"))
+    job = cray.submit("").reaches("RUNNING")
+    assert re.search("not supported|dependency problem", cray.call(f"sbatch -d expand:{job} --wrap=true").stderr)
+    assert "ignoring permit_job_expansion" in cray.log()
+
+
+def test_a_job_container_is_confirmed_rather_than_the_session(make_cray, tmp_path, monkeypatch):
+    subprocess.run(["cc", "-shared", "-fPIC", "-o", tmp_path / "libjob.so", "-x", "c", "-"], check=True, text=True,
+                   input="unsigned long long job_getjid(int pid) { return 1ULL << 40; }")
+    monkeypatch.setenv("LD_LIBRARY_PATH", str(tmp_path), prepend=":")
+    cray = make_cray(cray_site(1))
+    assert cray.reservation(cray.submit("")).session == 1 << 40
+
+
+def faults_found_by_doctor(cray):
+    findings = json.loads(cray.call(f"{PREFIX}/bin/berth doctor --json").stdout)["findings"]
+    return [finding["text"] for finding in findings if finding["verdict"] == "fault"]
+
+
+def test_doctor_and_a_bad_cray_conf(make_cray):
+    cray = make_cray(cray_site(3))
+    cray.submit("", "true").reaches("COMPLETED")
+    assert faults_found_by_doctor(cray) == []
+    good, cray.alps.nodes = cray.alps.nodes, {1: Node(memory=4000), 3: Node(state="DOWN"), 7: Node()}
+    assert [text.split(": ", 1)[1] for text in faults_found_by_doctor(cray)] == [
+        "1, such as nid00002", "1, such as nid00001, where ALPS finds CPUs=4 RealMemory=4000", "1, such as nid00007"]
+    cray.alps.nodes = good
+    for conf, fault, text in [("apbasilTimeout=1", "hang", "did not finish in 1 s"), ("", "garbage", "line 1 of the"),
+                              ("apbasil=/nonexistent", None, "cannot run /nonexistent"),
+                              ("SyncTimeout=soon", None, "cray.conf:3: SyncTimeout")]:
+        cray.cray_conf, cray.alps.faults["ENGINE"] = conf, [fault]
+        cray.configure()
+        [found] = faults_found_by_doctor(cray)
+        assert text in found
+    cray.expect_error("cray.conf:3: SyncTimeout")
+    cray.reconfigure()
+    assert "cray.conf:3: SyncTimeout" in cray.log()
+    cray.cray_conf = ""
+    cray.reconfigure()
+    cray.submit("", cray.expand("$DIR/aprun true")).reaches("COMPLETED")
