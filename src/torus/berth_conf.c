@@ -184,8 +184,8 @@ static bool make_pod(struct reader *reader, struct berth_grid *grid)
 
 	reader->pod = NULL;
 	if (!shapes)
-		return berth_conf_fail(name, reader->error, BERTH_OUT_OF_MEMORY);
-	if (!listed || read_shapes(listed, grid, shapes, reader->error))
+		berth_conf_fail(name, reader->error, BERTH_OUT_OF_MEMORY);
+	else if (!listed || read_shapes(listed, grid, shapes, reader->error))
 		reader->pod = berth_site_add_pod(reader->site, grid, name, reader->error);
 	free(shapes);
 	return reader->pod;

@@ -46,6 +46,13 @@ TOPOLOGY_YAML = """
 class Timed:
     stopwatch = None
 
+    def configure(self, site=None):
+        """With one line for all the nodes, since every command reads the file."""
+        super().configure(site)
+        lines = (self.dir / "slurm.conf").read_text().splitlines()
+        self.write("slurm.conf", "\n".join(line.replace("=n0 ", "=n[0-4095] ") for line in lines
+                                           if line.startswith("NodeName=n0 ") or not line.startswith("NodeName")))
+
     def start_controller(self):
         (self.dir / "sums").write_bytes(bytes(16 * len(MODES)))
         if not self.plugin:
@@ -53,6 +60,7 @@ class Timed:
         self.spawn("slurmctld", "slurmctld -D", STOPWATCH=str(self.dir / "sums"),
                    LD_PRELOAD=f"{self.env['LD_PRELOAD']} {self.stopwatch}")
         self._await("slurmctld", lambda: self._listens("slurmctld"))
+        self.run("sinfo")
         self.verify_plugin()
 
     def sums(self):

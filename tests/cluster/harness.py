@@ -528,7 +528,8 @@ class Cluster:
         if granted := re.search(r"Granted job allocation (\d+)", answer):
             return Job(self, granted[1])
         self._require_running("slurmctld", "backup")
-        if re.search("are busy|temporarily|Immediate execution|not available .down|currently unavailable", answer):
+        passing = "are busy|temporarily|Immediate execution|not available .down|currently unavailable|No suitable topo"
+        if re.search(passing, answer):
             return BUSY
         impossible = "configuration (is )?not available|can not be satisfied|More processors"
         assert re.search(impossible, answer), f"{options}: {answer}"

@@ -144,6 +144,7 @@ def test_real_jobs_a_crash_and_the_way_back(torus):
     for name in cluster.nodes:
         cluster.stop(name)
         cluster.start_slurmd(name)
+    until(lambda: all(cluster.log(name).count("slurmd started") == 2 for name in cluster.nodes), "the slurmds")
     cluster.switch(None)
     assert job.state == "RUNNING" and cluster.start("-N2").nodes == ["n2", "n3"]
     assert job.step("-N1 -w n1 --overlap printenv SLURMD_NODENAME") == ["n1"]
