@@ -199,6 +199,7 @@ struct berth_view {
 	uint64_t serial; /* new whenever the rule is */
 	uint64_t last_used;
 	bool any_stale;
+	uint32_t last_foreseen; /* the node whose futures were last made */
 	uint64_t *stale;
 	uint8_t *flock_counts;	    /* for each word; nodes with no free core are in no flock */
 	struct berth_flock *flocks; /* the first of every word, then the second, ... */

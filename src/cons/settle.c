@@ -171,6 +171,14 @@ static bool take_required_tasks(struct berth_search *search)
 	return true;
 }
 
+static bool is_untouched(const struct berth_search *search, uint32_t node)
+{
+	const uint64_t *overlaid = search->query->overlay.nodes;
+
+	return !search->cluster->hosts[node].count &&
+	       !(overlaid && berth_bits_test(overlaid, node));
+}
+
 static bool make_shares(struct berth_search *search, enum berth_reach reach)
 {
 	struct berth_scratch *scratch = search->scratch;
@@ -192,6 +200,10 @@ static bool make_shares(struct berth_search *search, enum berth_reach reach)
 		    (!wants || !memcmp(portion.limits, limits_of(search, i - 1),
 				       2 * wants * sizeof(uint64_t)))) {
 			*share = share[-1];
+			share->node = pick->node;
+			if (!share->cores || (is_untouched(search, pick->node) &&
+					      is_untouched(search, pick[-1].node)))
+				continue;
 		} else {
 			if (!berth_place(search, pick->state, &portion, share, details)) {
 				search->culprit = i;

@@ -64,12 +64,24 @@ static void regroup(const struct berth_cluster *cluster, struct berth_view *view
 	view->states[node] = state;
 }
 
+/* As the nodes of a wide job mostly are: then they have the same past and future in any view. */
+static bool alike(const struct berth_host *a, const struct berth_host *b)
+{
+	return a->count == b->count && a->count <= 1 && a->kind == b->kind &&
+	       a->weight == b->weight &&
+	       (!a->count || !memcmp(a->holdings, b->holdings, a->kind->holding_size));
+}
+
 static void refresh(struct berth_cluster *cluster, struct berth_view *view)
 {
-	BERTH_FOR_EACH_BIT(node, view->stale, cluster->node_count) {
-		const struct berth_state *state = berth_state_of(
-			cluster, berth_load_at(cluster, node, &view->rule, &BERTH_PRESENT));
+	const struct berth_host *previous = NULL;
+	const struct berth_state *state = NULL;
 
+	BERTH_FOR_EACH_BIT(node, view->stale, cluster->node_count) {
+		if (!previous || !alike(previous, &cluster->hosts[node]))
+			state = berth_state_of(
+				cluster, berth_load_at(cluster, node, &view->rule, &BERTH_PRESENT));
+		previous = &cluster->hosts[node];
 		berth_bits_clear(view->stale, node);
 		view->futures[node] = NULL;
 		if (state != view->states[node])
@@ -123,6 +135,11 @@ const struct berth_state *const *berth_view_futures(struct berth_cluster *cluste
 		return view->futures[node];
 
 	const struct berth_host *host = &cluster->hosts[node];
+
+	if (alike(host, &cluster->hosts[view->last_foreseen]) && view->futures[view->last_foreseen])
+		return view->futures[node] = view->futures[view->last_foreseen];
+	view->last_foreseen = node;
+
 	const struct berth_state **futures =
 		berth_states_allocate(cluster, (host->count + 1) * sizeof(uint64_t));
 
