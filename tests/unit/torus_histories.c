@@ -129,7 +129,7 @@ static bool brute_force(const struct job *job, const struct candidate *like,
 {
 	const struct berth_grid *grid = &model.torus->grid;
 
-	for (uint32_t d = 0; d < grid->rank; d++)
+	for (uint32_t d = 0; d < BERTH_MAX_DIMS; d++)
 		block->sets[d] = 1;
 	for (;;) {
 		bool alike = true;
@@ -161,7 +161,8 @@ static bool make_machine(uint64_t *seed)
 	for (uint32_t d = 0, rank = 1 + random_below(seed, BERTH_MAX_DIMS); d < rank; d++) {
 		uint32_t length = 1 + random_below(seed, MOST_LENGTH);
 
-		while (cells * length > MOST_CELLS || sets * ((1U << length) - 1) > 5000)
+		while (length > MOST_LENGTH || cells * length > MOST_CELLS ||
+		       sets * ((1U << length) - 1) > 5000)
 			length--;
 		cells *= length;
 		sets *= (1U << length) - 1;
