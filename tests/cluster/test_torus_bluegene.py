@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """The torus plugin where a node is a Blue Gene/Q midplane."""
 
+import os
+import re
 import signal
 from dataclasses import replace
 
@@ -105,3 +107,25 @@ def test_real_jobs_wait_for_the_boot_and_survive_a_restart(torus):
     unlucky = cluster.submit("-N1")
     until(lambda: "DRAIN" in cluster.node("bgq0001")["State"], "the midplane to drain")
     assert unlucky.reaches("PENDING")["Restarts"] == "1" and boots.read_text().count("bgq0001") == 3
+
+
+def test_arrays_share_a_midplane_and_only_operators_act(torus):
+    cluster = torus(SHARED)
+    cluster.submit("--array=0-2 -n32")
+    until(lambda: not cluster.run("squeue -h -t PD -o %i"), "the array to start")
+    assert sorted(re.findall(r"/(\w+) Geometry", cluster.run("scontrol show job"))) == [
+        "00000x00331", "10000x10331", "20000x20331"]
+    if os.geteuid() == 0:
+        done = cluster.call(f"setpriv --reuid=daemon --regid=daemon --clear-groups {BERTH} block error bgq0000")
+        assert "for operators" in done.stderr and "Busy" in cluster.berth("block list")
+
+
+def test_jobs_of_a_reboot_qos_give_way_to_clear_failed_cnodes(torus):
+    accounts = "add qos spare", "add account a", "add user $USER Account=a QOS=normal,spare"
+    cluster = torus(replace(SHARED, bluegene=SHARED.bluegene + "\nRebootQOSList=spare", accounts=accounts))
+    normal, spare = cluster.start_all("-n1", "-n1 --qos=spare")
+    cluster.berth("block fail bgq0000[33331]")
+    assert spare.state == "RUNNING" and cluster.place("-n1") == "bgq:0x0x0x1:TTTT/00000"
+    normal.cancel()
+    spare.reaches("CANCELLED")
+    assert "failed" not in cluster.berth("block list")
