@@ -145,6 +145,12 @@ void learn_again(job_record_t *job);
 void read_penalties(const struct job_test *test, struct berth_query *query);
 void penalties_free(void);
 
+/* exemption.c */
+void note_exemption(job_record_t *job);
+/* The reserved cores and the protected ones, or NULL. */
+bitstr_t *forbidden_cores(const struct job_test *test);
+void exemption_forget(void);
+
 /* reserved.c */
 void read_reserved(const struct job_test *test, struct berth_query *query);
 void reserved_free(void);

@@ -66,6 +66,7 @@ static void make_empty_index(void)
 	adapter.generation++;
 	adapter.job_changes++;
 	drift_reset();
+	exemption_forget();
 	if (!adapter.cluster)
 		error("berth: no memory for the index; no job can start until there is");
 }
@@ -172,6 +173,7 @@ void index_free(void)
 	berth_hostlist_destroy(adapter.names);
 	adapter = (struct adapter){ 0 };
 	drift_free();
+	exemption_forget();
 	licences_free();
 	networks_forget();
 	nodes_free();

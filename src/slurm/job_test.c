@@ -190,12 +190,14 @@ static void hand_over(const struct job_test *test, const struct job_request *ask
 /* Nothing is handed over that the live records contradict. */
 static bool withstands_check(const struct job_test *test, const struct berth_decision *decision)
 {
-	if (test->mode != SELECT_MODE_RUN_NOW)
+	/* A reservation comes as a job without an id. */
+	if (test->mode == SELECT_MODE_TEST_ONLY ||
+	    (test->mode == SELECT_MODE_WILL_RUN && test->job->job_id))
 		return true;
 	if (drift_check_chosen(&decision->allocation))
 		return false;
-	if (!test->job->gres_list_req || decision->victim_count ||
-	    gres_is_free(&decision->allocation))
+	if (test->mode != SELECT_MODE_RUN_NOW || !test->job->gres_list_req ||
+	    decision->victim_count || gres_is_free(&decision->allocation))
 		return true;
 	error("berth: the index gave %pJ GRES that Slurm has in use; rebuilding it", test->job);
 	index_reload();

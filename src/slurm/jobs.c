@@ -73,6 +73,7 @@ int job_commit(job_record_t *job)
 	if (!is_tracked(job))
 		charge_gres(job);
 	track_job(job, holds_cores(job));
+	note_exemption(job);
 	if (placer)
 		placer->commit(job);
 	return SLURM_SUCCESS;

@@ -4,6 +4,7 @@ libberth_slurm_la_SOURCES += \
 	src/slurm/adapter.h \
 	src/slurm/berth_conf.c \
 	src/slurm/drift.c \
+	src/slurm/exemption.c \
 	src/slurm/gres.c \
 	src/slurm/index.c \
 	src/slurm/job_test.c \

@@ -15,6 +15,7 @@
 #include "src/common/assoc_mgr.h"
 #include "src/common/job_resources.h"
 #include "src/common/xstring.h"
+#include "src/slurmctld/acct_policy.h"
 #include "src/slurmctld/licenses.h"
 #include "src/slurmctld/reservation.h"
 
@@ -55,6 +56,8 @@
 /* Tasks are laid out in the order that the topology gives a job's nodes. */
 #define HAVE_NODE_RANKS SLURM_SINCE(26, 5)
 #define HAVE_MEMORY_REDUCTION SLURM_SINCE(26, 5)
+/* PreemptExemptTime protects from suspension too. */
+#define HAVE_SUSPEND_EXEMPTION SLURM_SINCE(26, 5)
 
 #if SLURM_SINCE(25, 11)
 #define CR_CPU SELECT_CPU

@@ -12,7 +12,8 @@ static struct {
 static void withhold_cores(uint32_t node, uint64_t *cores)
 {
 	size_t first = cr_get_coremap_offset(node);
-	size_t count = node_record_table_ptr[node]->tot_cores;
+	const struct berth_node *known = berth_cluster_node(adapter.cluster, node);
+	size_t count = (size_t)known->sockets * known->cores_per_socket;
 
 	if (first + count > size_of_bitmap(reserved.cores))
 		return;
@@ -78,9 +79,9 @@ static void mark_core_nodes(void)
 
 void read_reserved(const struct job_test *test, struct berth_query *query)
 {
-	if (!test->reserved_cores && !test->forbidden_gres && !test->granted_gres)
+	reserved.cores = forbidden_cores(test);
+	if (!reserved.cores && !test->forbidden_gres && !test->granted_gres)
 		return;
-	reserved.cores = test->reserved_cores;
 	list_gres(test->forbidden_gres, &reserved.forbidden);
 	list_gres(test->granted_gres, &reserved.granted);
 	reserved.nodes =

@@ -124,3 +124,19 @@ def test_memory_given_back_by_a_running_job(private):
     cluster.start("--mem=5000").cancel()
     job.cancel()
     until(lambda: cluster.node("n0")["AllocMem"] == "0")
+
+
+@since(26, 5)
+def test_young_job_is_not_suspended(private):
+    cluster = private(Site("""
+        PreemptType=preempt/partition_prio
+        PreemptMode=SUSPEND,GANG
+        PreemptExemptTime=30:00
+        NodeName=n0 CPUs=4 RealMemory=8000
+        PartitionName=low Nodes=ALL OverSubscribe=FORCE:1
+        PartitionName=high Nodes=ALL OverSubscribe=FORCE:1 PriorityTier=2
+    """))
+    young = cluster.start("-p low -c3")
+    assert cluster.attempt("-p high -c2") == BUSY
+    assert cluster.start("-p high -c1").shares["n0"].cpu_ids == "3"
+    assert young.state == "RUNNING"
