@@ -86,9 +86,6 @@ bool berth_yard_too_faulty(const struct berth_yard *yard, const struct berth_blo
 /* A set of wires. */
 const uint64_t *berth_yard_broken(const struct berth_yard *yard, uint32_t machine);
 
-/* Changes whenever the result of berth_yard_save() may have. */
-uint64_t berth_yard_version(const struct berth_yard *yard);
-
 /* One step of a job on midplanes. */
 struct berth_step {
 	bool whole; /* it has all that the job has; the rest is then unset */

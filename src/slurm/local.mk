@@ -3,6 +3,7 @@
 libberth_slurm_la_SOURCES += \
 	src/slurm/adapter.h \
 	src/slurm/berth_conf.c \
+	src/slurm/controller.h \
 	src/slurm/drift.c \
 	src/slurm/exemption.c \
 	src/slurm/gres.c \

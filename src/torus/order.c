@@ -155,7 +155,6 @@ const char *berth_yard_obey(struct berth_yard *yard, const struct berth_order *o
 	const struct berth_torus *torus = berth_site_torus(yard->site, block);
 	uint32_t cell = berth_block_first_cell(torus, block);
 
-	yard->version++;
 	switch (order->verb) {
 	case BERTH_ORDER_BREAK:
 		berth_bits_set(yard->broken[block->machine] + order->dim * torus->words, cell);

@@ -148,7 +148,6 @@ struct berth_mooring *berth_dock_get(struct berth_yard *yard, const struct berth
 	for (; place && sorts_before(entry, docks[place - 1]); place--)
 		docks[place] = docks[place - 1];
 	docks[place] = entry;
-	yard->version++;
 	return entry;
 }
 
@@ -197,7 +196,6 @@ void berth_dock_free(struct berth_yard *yard, struct berth_mooring *entry)
 	entry->dock.state = BERTH_BLOCK_FREE;
 	entry->dock.closing = false;
 	visit_failures(yard, &entry->dock.block, true);
-	yard->version++;
 }
 
 bool berth_dock_tidy(struct berth_yard *yard, struct berth_mooring *entry)
@@ -217,7 +215,6 @@ bool berth_dock_tidy(struct berth_yard *yard, struct berth_mooring *entry)
 	memmove(&yard->docks[place], &yard->docks[place + 1],
 		(--yard->dock_count - place) * sizeof(entry));
 	free(entry);
-	yard->version++;
 	return true;
 }
 
@@ -274,11 +271,9 @@ const struct berth_dock *berth_yard_add(struct berth_yard *yard, void *key,
 	stays[yard->stay_count++] = (struct berth_stay){ key, entry, *placement };
 	if (!entry->dock.jobs++)
 		clear_the_way(yard, entry);
-	if (entry->dock.state == BERTH_BLOCK_FREE) {
+	if (entry->dock.state == BERTH_BLOCK_FREE)
 		entry->dock.state =
 			yard->site->boot_program ? BERTH_BLOCK_BOOTING : BERTH_BLOCK_READY;
-		yard->version++;
-	}
 	if (placement->block.boards && yard->site->pods->layout == BERTH_DYNAMIC)
 		add_buddies(yard, entry);
 	return &entry->dock;
@@ -347,9 +342,4 @@ bool berth_placements_clash(const struct berth_site *site, const struct berth_pl
 const uint64_t *berth_yard_broken(const struct berth_yard *yard, uint32_t machine)
 {
 	return yard->broken[machine];
-}
-
-uint64_t berth_yard_version(const struct berth_yard *yard)
-{
-	return yard->version;
 }

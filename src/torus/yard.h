@@ -40,7 +40,6 @@ struct berth_yard {
 	uint32_t stay_count;
 	uint64_t **broken;	     /* wires, for each pod */
 	struct berth_cnodes *failed; /* for each midplane */
-	uint64_t version;
 	struct berth_slate slate;
 };
 

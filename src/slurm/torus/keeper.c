@@ -3,7 +3,7 @@
  * The thread for all that waits: it takes operators' orders, boots blocks and saves
  * the state. It holds Slurm's locks only to look at the yard, and only on cause.
  */
-#include "controller.h"
+#include "slurm/controller.h"
 #include "torus.h"
 
 #include <glob.h>

@@ -16,7 +16,6 @@ endif
 select_berth_torus_la_SOURCES = \
 	src/plugins/torus.c \
 	src/slurm/torus/boot.c \
-	src/slurm/torus/controller.h \
 	src/slurm/torus/files.c \
 	src/slurm/torus/keeper.c \
 	src/slurm/torus/label.c \

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Follows the jobs in blocks: records them, holds them back during a boot, and ends them. */
-#include "controller.h"
+#include "slurm/controller.h"
 #include "torus.h"
 
 #include <signal.h>

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* What the torus plugin needs of slurmctld beyond the adapter, and how releases differ in that. */
-#ifndef BERTH_SLURM_TORUS_CONTROLLER_H
-#define BERTH_SLURM_TORUS_CONTROLLER_H
+/* What a plugin with threads of its own needs of slurmctld, and how releases differ in that. */
+#ifndef BERTH_SLURM_CONTROLLER_H
+#define BERTH_SLURM_CONTROLLER_H
 
 #include "slurm/release.h"
 
