@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import pytest
 
-from harness import Job, Site
+from harness import Job, Site, release
 from tables import NEW
 
 NODES = ["n1", "n2", "n3", "n4"]
@@ -80,6 +80,8 @@ def test_same_nodes_same_allocation(private, parameters, with_gpus):
     rng = random.Random(f"{parameters} {with_gpus}")
     site = random_site(rng, parameters)
     clusters = private(site, stock=True), private(site)
+    # There stock reckons with more tasks than the job has, and so picks other cores; see doc/differences.md.
+    picks_others = with_gpus and "ONE_TASK_PER_CORE" in parameters and release() < (26, 5)
     kept, differences, compared = [], [], 0
     for _ in range(30):
         request = random_request(rng, with_gpus)
@@ -88,7 +90,7 @@ def test_same_nodes_same_allocation(private, parameters, with_gpus):
         started = [job for job in jobs if isinstance(job, Job)]
         if isinstance(stock, Job) and request.is_met_by(stock):
             compared += 1
-            right = mine == theirs
+            right = mine == theirs or picks_others and isinstance(ours, Job) and request.is_met_by(ours)
         else:
             # Where stock meets itself it repeats its own faults.
             right = not isinstance(ours, Job) or not clusters[1].plugin or request.is_met_by(ours)
