@@ -108,7 +108,7 @@ def test_resource_taken_for_each_node(shared):
 
 @since(25, 5)
 def test_soft_limit_sets_the_expected_start(private):
-    cluster = private(Site("NodeName=n0 CPUs=4 RealMemory=8000\nSchedulerParameters=time_min_as_soft_limit", live=False))
+    cluster = private(Site("NodeName=n0 CPUs=4 RealMemory=8000\nSchedulerParameters=time_min_as_soft_limit"))
     cluster.start("--exclusive -t 600 --time-min=10")
     assert 0 < cluster.forecast("-N1")[0] - time.time() <= 600
 
