@@ -20,12 +20,15 @@
 #include <unistd.h>
 
 #define ATTEMPTS 6
+/* No orphan is released sooner than this after slurmctld has vouched for its id. */
+#define TRUSTED_MS 1000
 
 SPANK_PLUGIN(berth_alps, 1)
 
 /* Found out in slurmstepd, for the task that it forks. */
 static struct {
 	uint32_t job_id, reservation;
+	int64_t asked_at;
 	struct alps_link link;
 	char trouble[sizeof(struct berth_conf_error)];
 } batch = { .link = { .stop_fd = NO_FD, .lease_fd = NO_FD } };
@@ -49,6 +52,7 @@ static bool await_retry(unsigned *attempts)
 
 static int load_job(job_info_msg_t **jobs)
 {
+	batch.asked_at = monotonic_ms();
 #if SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(26, 5, 0)
 	slurm_step_id_t job = SLURM_STEP_ID_INITIALIZER;
 
@@ -125,6 +129,18 @@ static uint64_t session_of_task(void)
 	return container && container != UINT64_MAX ? container : (uint64_t)getsid(0);
 }
 
+static bool lists_as_ours(const struct berth_basil_inventory *inventory)
+{
+	const struct berth_basil_reservation *listed =
+		berth_basil_find_reservation(inventory, batch.reservation);
+
+	if (listed && (!listed->labelled || listed->job_id == batch.job_id))
+		return true;
+	snprintf(batch.trouble, sizeof(batch.trouble), "id %u is no longer the job's",
+		 batch.reservation);
+	return false;
+}
+
 /* Stores the dialect if ALPS gives one. */
 static bool ask_alps(struct berth_basil_request *request)
 {
@@ -143,6 +159,8 @@ static bool ask_alps(struct berth_basil_request *request)
 			 berth_basil_method_name(request->method), reply.message);
 	else if (request->method == BERTH_BASIL_ENGINE)
 		request->dialect = reply.dialect;
+	else if (request->method == BERTH_BASIL_INVENTORY)
+		succeeded = lists_as_ours(&reply.inventory);
 	berth_basil_reply_clear(&reply);
 	return succeeded;
 }
@@ -160,7 +178,12 @@ static bool confirm(void)
 	if (!batch.link.conf.has_engine && !ask_alps(&request))
 		return false;
 	request.method = BERTH_BASIL_CONFIRM;
-	return ask_alps(&request);
+	if (!ask_alps(&request))
+		return false;
+	/* During a delay the reservation may have been released, and its id given to another job.
+	 */
+	request.method = BERTH_BASIL_INVENTORY;
+	return monotonic_ms() - batch.asked_at < TRUSTED_MS || ask_alps(&request);
 }
 
 int slurm_spank_task_init_privileged(spank_t spank, int count, char **arguments)

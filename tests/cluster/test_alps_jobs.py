@@ -95,7 +95,7 @@ def test_nodes_are_whole_and_chosen_in_alps_order(cray):
 def test_cancel_while_alps_is_at_work(cray, kind, method):
     gate, made, launches = cray.alps.gate(method), len(cray.alps.history), len(cray.alps.launches)
     cray.expect_error("CONFIRM failed")
-    job = start(cray, kind, "-N4", "sleep 600; $DIR/aprun true")
+    job = start(cray, kind, "-N4", "sleep 600 && $DIR/aprun true")
     until(gate.reached.is_set)
     cray.run(f"scancel {job}")
     gate.opened.set()
@@ -210,6 +210,19 @@ def test_a_batch_script_never_runs_unconfirmed(cray):
     job = cray.submit("", "echo it ran").reaches("FAILED")
     assert "it ran" not in cray.output(job) and "permanent mood" in cray.output(job)
     assert cray.node(job["BatchHost"])["State"].startswith("IDLE")
+
+
+@pytest.mark.parametrize("reused, state", [(False, "COMPLETED"), (True, "FAILED")])
+def test_a_late_confirm_counts_only_if_the_id_is_still_the_jobs(cray, reused, state):
+    cray.alps.faults["CONFIRM"].append("transient")
+    gate = cray.alps.gate("CONFIRM")
+    job = cray.submit("", "echo it ran")
+    until(gate.reached.is_set)
+    if reused:
+        cray.alps.of(job).batch_id = "4711"
+    gate.opened.set()
+    assert job.reaches("COMPLETED", "FAILED").state == state
+    assert ("no longer the job's" if reused else "it ran") in cray.output(job)
 
 
 def test_a_job_without_nodes_skips_alps(cray):
