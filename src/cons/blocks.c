@@ -49,6 +49,7 @@ static bool touches(const struct berth_topology *topology, const struct berth_br
 }
 
 /* A job's whole blocks are those of its own network, and bind the jobs of every other too. */
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names being declared
 #define FOR_EACH_BLOCK(leaf, topology, search)                                           \
 	for (const struct berth_topology *topology =                                     \
 		     berth_blocks_matter(search) ? (search)->cluster->topologies : NULL; \
@@ -57,6 +58,7 @@ static bool touches(const struct berth_topology *topology, const struct berth_br
 		     (topology)->network == BERTH_BLOCKS &&                              \
 		     (leaf) < (topology)->units + (topology)->leaf_count;                \
 		     (leaf)++)
+// NOLINTEND(bugprone-macro-parentheses)
 
 void berth_bar_blocks(const struct berth_search *search, uint64_t *nodes)
 {

@@ -10,11 +10,13 @@ static void drop_gone(struct berth_tenants *tenants)
 	uint32_t sorted = 0;
 
 	for (uint32_t i = 0; i < tenants->entries; i++) {
-		if (!tenants->calendar[i].tenant)
+		struct berth_entry entry = tenants->calendar[i];
+
+		if (!entry.tenant)
 			continue;
 		if (kept != i) {
-			tenants->calendar[kept] = tenants->calendar[i];
-			tenants->calendar[kept].tenant->place = kept;
+			entry.tenant->place = kept;
+			tenants->calendar[kept] = entry;
 		}
 		kept++;
 		sorted += i < tenants->sorted;

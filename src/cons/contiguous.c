@@ -24,8 +24,8 @@ static void count_node(const struct berth_search *search, struct window *window,
 /* As many nodes as are wanted, then the lightest, then the one that breaks the shortest run. */
 static bool better(const struct window *a, const struct window *b, const struct berth_need *need)
 {
-	uint64_t size_a = a->end - a->first;
-	uint64_t size_b = b->end - b->first;
+	uint64_t size_a = berth_max(a->end - a->first, 1);
+	uint64_t size_b = berth_max(b->end - b->first, 1);
 
 	if (berth_min(size_a, need->wanted_nodes) != berth_min(size_b, need->wanted_nodes))
 		return size_a > size_b;

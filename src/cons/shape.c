@@ -128,6 +128,7 @@ static uint32_t pace_of(const struct berth_request *request, uint64_t total)
 {
 	uint64_t cpus = (uint64_t)request->tasks * request->demand.cpus_per_task;
 
+	// NOLINTNEXTLINE(clang-analyzer-core.DivideZero): the first test rules it out
 	if (!total || !cpus || cpus % total || (request->tasks % total && total % request->tasks))
 		return 0;
 	return berth_min(cpus / total, UINT32_MAX);

@@ -95,10 +95,11 @@ void berth_pack_sockets(struct berth_fit *fit, uint32_t cores)
 	uint32_t sockets = fit->node->sockets;
 	uint32_t boards = fit->node->boards;
 	uint32_t width = boards > 1 && sockets % boards == 0 ? sockets / boards : sockets;
+	uint32_t rounds = width ? sockets / width : 0;
 
 	for (uint32_t s = 0; s < sockets; s++)
 		fit->sockets[s].taken = 0;
-	for (uint32_t round = 0; cores && round < sockets / width; round++) {
+	for (uint32_t round = 0; cores && round < rounds; round++) {
 		uint32_t best = sockets - width;
 
 		for (uint32_t first = best; first;) {

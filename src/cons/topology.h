@@ -40,10 +40,12 @@ void berth_topology_select(struct berth_cluster *cluster, uint16_t id);
 void berth_topology_free(struct berth_cluster *cluster);
 
 /* Visits the pieces of leaves that lie in one word. */
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a name being declared
 #define BERTH_FOR_EACH_PIECE(piece, topology, word)                       \
 	for (const struct berth_piece *piece =                            \
 		     (topology)->by_word + (topology)->word_starts[word]; \
 	     (piece) < (topology)->by_word + (topology)->word_starts[(word) + 1]; (piece)++)
+// NOLINTEND(bugprone-macro-parentheses)
 
 /* blocks.c: a job that has whole blocks shares them with no other. */
 bool berth_blocks_matter(const struct berth_search *search);

@@ -220,8 +220,8 @@ int report_usage(void);
 
 /* reservations.c */
 #if !HAVE_RESERVATION_JOBS
-bitstr_t *choose_reservation(const resv_desc_msg_t *wish, uint32_t node_count, bitstr_t *candidates,
-			     bitstr_t **cores);
+bitstr_t *choose_reservation(const resv_desc_msg_t *asked, uint32_t node_count,
+			     bitstr_t *candidates, bitstr_t **cores);
 #endif
 
 /* A node's usage as Slurm's commands receive it. */

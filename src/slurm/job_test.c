@@ -297,10 +297,10 @@ static int ask(const struct job_test *test, struct berth_decision *decision)
 	/* A "never" refuses the job, so it must not rest on old knowledge. */
 	if (status && test->mode == SELECT_MODE_TEST_ONLY && drift_check_all(test->now, true))
 		return ASK_AGAIN;
+	if (status == BERTH_NO_ROUTE && test->mode == SELECT_MODE_TEST_ONLY)
+		return NO_ROUTE_ERROR;
 	if (status)
-		return status == BERTH_NO_ROUTE && test->mode == SELECT_MODE_TEST_ONLY
-			       ? NO_ROUTE_ERROR
-			       : ESLURM_NODES_BUSY;
+		return ESLURM_NODES_BUSY;
 	if (!withstands_check(test, decision))
 		return ASK_AGAIN;
 	if (!decision->last)

@@ -308,18 +308,17 @@ static void read_policy(const struct job_test *test, struct job_request *out)
 	request->flags |= (job->bit_flags & SPREAD_SEGMENTS ? BERTH_SPREAD_SEGMENTS : 0) |
 			  (job->bit_flags & CONSOLIDATE_SEGMENTS ? BERTH_CONSOLIDATE_SEGMENTS : 0);
 #endif
-	if (job->bit_flags & SPREAD_JOB) {
+	bool spread = job->bit_flags & SPREAD_JOB;
+	bool least_loaded = !spread && (out->select_type & CR_LLN ||
+					(job->part_ptr && job->part_ptr->flags & PART_FLAG_LLN));
+	bool at_end = !spread && !least_loaded && adapter.settings.serial_at_end &&
+		      job->details->min_cpus == 1 && test->wanted_nodes == 1;
+
+	if (spread || least_loaded || at_end ||
+	    (adapter.settings.topology_optional && !job->req_switch))
 		request->flags |= BERTH_IGNORE_NETWORK;
-	} else if (out->select_type & CR_LLN ||
-		   (job->part_ptr && job->part_ptr->flags & PART_FLAG_LLN)) {
-		request->flags |= BERTH_IGNORE_NETWORK;
-		request->demand.flags |= BERTH_LEAST_LOADED_NODE;
-	} else if (adapter.settings.serial_at_end && job->details->min_cpus == 1 &&
-		   test->wanted_nodes == 1) {
-		request->flags |= BERTH_IGNORE_NETWORK | BERTH_LAST_NODES_FIRST;
-	} else if (adapter.settings.topology_optional && !job->req_switch) {
-		request->flags |= BERTH_IGNORE_NETWORK;
-	}
+	request->flags |= at_end ? BERTH_LAST_NODES_FIRST : 0;
+	request->demand.flags |= least_loaded ? BERTH_LEAST_LOADED_NODE : 0;
 }
 
 static uint32_t switch_limit(const struct job_test *test)
