@@ -59,12 +59,16 @@ static bool fill_by_policy(struct berth_search *search, const struct berth_need 
 	if (topology &&
 	    (topology->network == BERTH_BLOCKS || !(contiguous || flags & BERTH_IGNORE_NETWORK)))
 		return berth_fill_close(search, need);
+	if (search->query->referee.binding) {
+		bool allowed = fill_by_referee(search, need);
+
+		search->no_route |= !allowed;
+		return allowed;
+	}
 	if (contiguous)
 		return berth_fill_contiguous(search, need);
-	if (search->query->referee.narrow && fill_by_referee(search, need))
-		return true;
-	search->no_route |= search->query->referee.binding;
-	return !search->query->referee.binding && berth_fill(search, need, &BERTH_ANY_NODE);
+	return (search->query->referee.narrow && fill_by_referee(search, need)) ||
+	       berth_fill(search, need, &BERTH_ANY_NODE);
 }
 
 static bool try_need(struct berth_search *search, const struct berth_need *need)

@@ -482,6 +482,14 @@ static bool pool_in_blocks(const struct berth_search *search)
 	return false;
 }
 
+/* Whether the top switch is above every other, so that any of its nodes can share a job. */
+static bool is_connected(const struct berth_topology *topology)
+{
+	const struct berth_branch *top = &topology->units[topology->unit_count - 1];
+
+	return top->end_member - top->first_member == topology->unit_count - 1;
+}
+
 bool berth_fill_close(struct berth_search *search, const struct berth_need *need)
 {
 	struct quest quest = {
@@ -492,7 +500,9 @@ bool berth_fill_close(struct berth_search *search, const struct berth_need *need
 		.top_level = UINT32_MAX,
 	};
 	uint32_t first = search->pick_count;
+	struct berth_filter in_network = BERTH_ANY_NODE;
 
+	in_network.scope = quest.scope;
 	if (quest.topology->network != BERTH_BLOCKS) {
 		/* One node needs no network. */
 		if (need->wanted_nodes == 1) {
@@ -504,13 +514,22 @@ bool berth_fill_close(struct berth_search *search, const struct berth_need *need
 		}
 		if (search->query->question != BERTH_EVER)
 			quest.group_limit = search->request->max_switches;
+		else if (!first && is_connected(quest.topology))
+			return berth_fill(search, need, &in_network);
 		return fill_largest(quest);
 	}
 	if (!pool_in_blocks(search))
 		return berth_fill(search, need, &BERTH_ANY_NODE);
-	if (search->request->segment) {
+	if (search->request->segment && search->request->segment <= need->least.nodes) {
 		quest.scope = search->scratch->narrowed;
 		berth_bits_copy(quest.scope, quest.topology->nodes, search->cluster->node_count);
+		/* A job that names all its nodes has its segments cut from those. */
+		if (first == need->least.nodes && first > search->request->segment) {
+			berth_bits_and(quest.scope, quest.scope, search->request->required,
+				       search->cluster->node_count);
+			berth_unpick(search, 0);
+			return fill_segments(quest, search->request->segment);
+		}
 		return search->request->flags & BERTH_CONSOLIDATE_SEGMENTS
 			       ? fill_consolidated(quest, search->request->segment)
 			       : fill_segments(quest, search->request->segment);

@@ -99,6 +99,8 @@ struct network {
 /* The index learns of a network when it is first asked for. NULL gives the default. */
 struct network network_of(const part_record_t *partition);
 void networks_forget(void);
+/* False, with the cause in the log, if the job asks what Berth cannot do on its network. */
+bool network_serves(const job_record_t *job);
 void network_mark_blocked(job_record_t *job);
 void network_referee(const struct job_test *test, struct berth_query *query);
 
@@ -166,11 +168,13 @@ void victims_free(void);
 bool await_licences(const struct job_test *test, struct berth_query *query, job_record_t **last);
 void licences_free(void);
 
-/* pools.c: may take nodes out of the test's candidates. */
+/* pools.c */
 enum berth_status decide_within_pools(const struct job_test *test, const struct berth_query *query,
 				      struct berth_decision *decision);
 
 /* job_test.c */
+/* When a running job is expected to end. */
+int64_t end_of(void *record);
 int job_test(struct job_test *test);
 
 /* resources.c */

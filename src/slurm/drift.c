@@ -43,9 +43,11 @@ static uint64_t place_print(const node_record_t *node)
 #if HAVE_NAMED_TOPOLOGIES
 	for (const char *letter = node->topology_str; letter && *letter; letter++)
 		hash = mix(hash, (unsigned char)*letter);
-#else
-	(void)node;
 #endif
+#if HAVE_TOPOLOGY_HISTORY
+	hash = mix(hash, node->topology_orig_str != NULL);
+#endif
+	(void)node;
 	return hash >> 32;
 }
 

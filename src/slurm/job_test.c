@@ -8,7 +8,7 @@
 #define ASK_AGAIN (-2)
 
 /* A job that has outrun its soft limit is given half of what it has left. */
-static int64_t end_of(void *record)
+int64_t end_of(void *record)
 {
 	const job_record_t *job = record;
 
@@ -275,6 +275,8 @@ static int ask(const struct job_test *test, struct berth_decision *decision)
 		return ESLURM_NODES_BUSY;
 	if (!read_request(test, &asked))
 		return ESLURM_INVALID_GRES;
+	if (!network_serves(test->job))
+		return NO_ROUTE_ERROR;
 	if (test->mode == SELECT_MODE_RUN_NOW || test->job->bit_flags & BACKFILL_TEST)
 		learn_job(test, &asked.request);
 	frame_question(test, &query);

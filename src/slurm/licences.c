@@ -66,7 +66,7 @@ static bool outlast(void *state, void *record)
 	job_record_t *job = record;
 	struct trial *trial = state;
 
-	if (job->end_time > trial->query->until && job->end_time > trial->query->from)
+	if (end_of(job) > trial->query->until && end_of(job) > trial->query->from)
 		return false;
 	for (uint32_t i = 0; job->license_list && i < trial->query->lost_count; i++)
 		if (lost[i] == job ||
@@ -115,8 +115,8 @@ bool await_licences(const struct job_test *test, struct berth_query *query, job_
 
 		enough = find_licences(&trial);
 
-		if (enough && trial.last && trial.last->end_time > query->from) {
-			query->from = trial.last->end_time;
+		if (enough && trial.last && end_of(trial.last) > query->from) {
+			query->from = end_of(trial.last);
 			*last = trial.last;
 		}
 	}

@@ -140,12 +140,20 @@ static bool evaluate(const struct job_test *test, topology_eval_t *evaluation)
 	};
 
 	evaluation->mc_ptr = &layout;
-	/* The offers allow for GRES already. */
+	/* The offers allow for GRES already, and pools are checked afterwards. */
 	job->gres_list_req = NULL;
+#if HAVE_LICENCES_BY_NODE
+	void *pools = job->hres_select;
+
+	job->hres_select = NULL;
+#endif
 
 	bool chosen = topology_g_eval_nodes(evaluation) == SLURM_SUCCESS;
 
 	job->gres_list_req = gres;
+#if HAVE_LICENCES_BY_NODE
+	job->hres_select = pools;
+#endif
 	return chosen;
 }
 
@@ -263,6 +271,21 @@ struct network network_of(const part_record_t *partition)
 		free_units(&machine);
 	}
 	return *network;
+}
+
+bool network_serves(const job_record_t *job)
+{
+#if HAVE_NAMED_TOPOLOGIES
+	if (wants_whole_blocks(job) && network_of(job->part_ptr).foreign &&
+	    topology_g_whole_topo_enabled(network_of(job->part_ptr).id)) {
+		error("berth: %pJ: --exclusive=topo and ExclusiveTopo are served only on topology/block",
+		      job);
+		return false;
+	}
+#else
+	(void)job;
+#endif
+	return true;
 }
 
 void networks_forget(void)

@@ -50,6 +50,8 @@
 #define HAVE_SOFT_LIMITS SLURM_SINCE(25, 5)
 /* A job may take a licence for each node, from a hierarchy of pools. */
 #define HAVE_LICENCES_BY_NODE SLURM_SINCE(25, 11)
+/* A node that is moved remembers where the topology file put it. */
+#define HAVE_TOPOLOGY_HISTORY SLURM_SINCE(25, 11)
 #define HAVE_SEGMENT_POLICIES SLURM_SINCE(25, 11)
 /* The plugin notes the oldest protocol that a job's nodes speak. */
 #define HAVE_NODE_PROTOCOLS SLURM_SINCE(25, 11)

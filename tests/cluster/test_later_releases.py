@@ -140,3 +140,19 @@ def test_young_job_is_not_suspended(private):
     assert cluster.attempt("-p high -c2") == BUSY
     assert cluster.start("-p high -c1").shares["n0"].cpu_ids == "3"
     assert young.state == "RUNNING"
+
+
+@since(25, 11)
+@YAML
+@pytest.mark.parametrize("options, nodes", [("-N2 --segment=4", 2), ("-N8 --segment=4 -w n[0-3,8-11]", 8)])
+def test_segments_that_leave_no_choice(shared, options, nodes):
+    assert len(shared(THREE).start(f"-p blocks {options}").nodes) == nodes
+
+
+@since(26, 5)
+@YAML
+def test_whole_ring_is_refused_by_name(private):
+    cluster = private(site("flat", "rings"))
+    cluster.expect_error("exclusive=topo")
+    assert cluster.call("salloc --no-shell --immediate -p rings --exclusive=topo").returncode
+    assert "served only on topology/block" in cluster.log()
