@@ -99,8 +99,9 @@ struct berth_request {
 	uint32_t min_nodes;
 	uint32_t wanted_nodes; /* as many as this if they are free */
 	uint32_t max_nodes;
-	uint32_t plane;	       /* tasks are dealt to nodes in groups of this size */
-	uint32_t segment;      /* nodes come in groups of this size, each within a block */
+	uint32_t plane;	  /* tasks are dealt to nodes in groups of this size */
+	uint32_t segment; /* nodes come in groups of this size, each in a block; ignored if above
+			     min_nodes */
 	uint32_t max_switches; /* leaf switches */
 	uint32_t gres_count;
 	uint32_t size_limit;

@@ -164,7 +164,8 @@ static void check_nodes(const struct world *world, const struct berth_query *que
 	REQUIRE(!request->max_nodes || allocation->count <= request->max_nodes);
 	REQUIRE(!request->sizes || berth_bits_test(request->sizes, allocation->count));
 	REQUIRE(!request->required || berth_bits_subset(request->required, nodes, MAX_NODES));
-	REQUIRE(!request->segment || allocation->count % request->segment == 0);
+	REQUIRE(!request->segment || request->segment > request->min_nodes ||
+		allocation->count % request->segment == 0);
 	REQUIRE(!request->max_switches || request->flags & BERTH_CONTIGUOUS ||
 		berth_bits_count(leaves, MAX_NODES) <= request->max_switches);
 }
