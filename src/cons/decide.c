@@ -94,12 +94,17 @@ static void set_candidates(struct berth_search *search, const uint64_t *but)
 static bool fits_with_victims(struct berth_search *search, struct berth_rule rule,
 			      bool suspend_only, struct berth_decision *decision)
 {
-	/* The view without any of them gives a quick no. */
-	if (!adopt(search, rule, true))
-		return false;
-	berth_pool_gather(search, NULL);
-	return berth_covers(&search->pooled, &search->need.least) && adopt(search, rule, false) &&
-	       berth_preempt(search, suspend_only, decision);
+	/* The view without any of them gives a quick no. It is made once a no has been slow. */
+	rule.evicts = true;
+	if (berth_view_find(search->cluster, &rule) && adopt(search, rule, true)) {
+		berth_pool_gather(search, NULL);
+		if (!berth_covers(&search->pooled, &search->need.least))
+			return false;
+	}
+	if (adopt(search, rule, false) && berth_preempt(search, suspend_only, decision))
+		return true;
+	adopt(search, rule, true);
+	return false;
 }
 
 /* A job waits for nodes that are nearly ready, rather than take more victims elsewhere. */

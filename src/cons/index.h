@@ -320,6 +320,8 @@ const struct berth_state *const *berth_view_futures(struct berth_cluster *cluste
 						    struct berth_view *view, uint32_t node);
 void berth_views_touch(struct berth_cluster *cluster, const struct berth_tenant *tenant,
 		       bool evicting_only);
+/* NULL if there is none. It may be stale. */
+struct berth_view *berth_view_find(struct berth_cluster *cluster, const struct berth_rule *rule);
 void berth_views_reset(struct berth_cluster *cluster);
 void berth_views_free(struct berth_cluster *cluster);
 

@@ -111,13 +111,18 @@ static struct berth_view *recycle(struct berth_cluster *cluster, const struct be
 	return view;
 }
 
+struct berth_view *berth_view_find(struct berth_cluster *cluster, const struct berth_rule *rule)
+{
+	for (uint32_t i = 0; i < cluster->view_count; i++)
+		if (!memcmp(&cluster->views[i].rule, rule, sizeof(*rule)))
+			return &cluster->views[i];
+	return NULL;
+}
+
 struct berth_view *berth_view_for(struct berth_cluster *cluster, const struct berth_rule *rule)
 {
-	struct berth_view *view = NULL;
+	struct berth_view *view = berth_view_find(cluster, rule);
 
-	for (uint32_t i = 0; i < cluster->view_count && !view; i++)
-		if (!memcmp(&cluster->views[i].rule, rule, sizeof(*rule)))
-			view = &cluster->views[i];
 	if (!view)
 		view = recycle(cluster, rule);
 	if (!view)
