@@ -99,7 +99,8 @@ struct berth_query {
 	bool may_evict;		 /* the jobs last given to berth_offer_victims() */
 	bool name_victims;	 /* BERTH_WHEN: find few of them, as BERTH_NOW always does */
 	bool name_cores;	 /* BERTH_WHEN: fill in cores and slots, as BERTH_NOW always does */
-	uint16_t network;	 /* the one whose rules apply */
+	bool any_nodes;	  /* BERTH_EVER: only the verdict matters, so the nodes need not be close */
+	uint16_t network; /* the one whose rules apply */
 	uint32_t lost_count;
 	void *const *lost; /* victims that go in any case */
 	uint32_t penalty_count;

@@ -514,7 +514,7 @@ bool berth_fill_close(struct berth_search *search, const struct berth_need *need
 		}
 		if (search->query->question != BERTH_EVER)
 			quest.group_limit = search->request->max_switches;
-		else if (!first && is_connected(quest.topology))
+		else if (search->query->any_nodes && !first && is_connected(quest.topology))
 			return berth_fill(search, need, &in_network);
 		return fill_largest(quest);
 	}

@@ -54,8 +54,10 @@ static void frame_question(const struct job_test *test, struct berth_query *quer
 	query->candidates = words_of(test->nodes);
 	query->from = BERTH_AT_ONCE;
 	query->until = BERTH_AT_ONCE;
+	network_referee(test, query);
 	if (test->mode == SELECT_MODE_TEST_ONLY) {
 		query->question = BERTH_EVER;
+		query->any_nodes = true;
 		return;
 	}
 	if (test->mode == SELECT_MODE_RUN_NOW) {
@@ -72,7 +74,6 @@ static void frame_question(const struct job_test *test, struct berth_query *quer
 	query->may_evict = test->candidates && offer_victims(test);
 	read_penalties(test, query);
 	read_reserved(test, query);
-	network_referee(test, query);
 }
 
 static uint32_t total_cpus(const struct berth_request *request,

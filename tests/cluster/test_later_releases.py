@@ -93,6 +93,7 @@ def test_job_stays_on_an_unbroken_part_of_one_ring(shared):
     cluster.start("-p flat -w n[1,3,5,7,10-13] --exclusive")
     assert places(cluster.start("-p rings -N4 --exclusive")) == [8, 9, 14, 15]
     assert cluster.attempt("-p rings -N2") == BUSY
+    assert cluster.attempt("-p rings -N9") == NEVER
 
 
 @since(25, 11)
@@ -156,3 +157,10 @@ def test_whole_ring_is_refused_by_name(private):
     cluster.expect_error("exclusive=topo")
     assert cluster.call("salloc --no-shell --immediate -p rings --exclusive=topo").returncode
     assert "served only on topology/block" in cluster.log()
+
+
+@since(25, 5)
+@YAML
+def test_request_that_the_partitions_topology_can_never_serve(shared):
+    cluster = shared(THREE)
+    assert cluster.attempt("-p blocks -N3 --segment=2") == NEVER
