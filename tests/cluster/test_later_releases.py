@@ -163,4 +163,5 @@ def test_whole_ring_is_refused_by_name(private):
 @YAML
 def test_request_that_the_partitions_topology_can_never_serve(shared):
     cluster = shared(THREE)
-    assert cluster.attempt("-p blocks -N3 --segment=2") == NEVER
+    assert cluster.attempt("-p blocks -N4 -x n[0,4,8,12]") == NEVER
+    assert len(cluster.start("-p flat -N4 -x n[0,4,8,12]").nodes) == 4
