@@ -126,17 +126,7 @@ bool berth_preempt_for_chooser(struct berth_search *search, struct berth_decisio
 
 	bool fits = doom_few(search);
 
-	decision->victims = cluster->verdict;
-	decision->victim_count = 0;
-	for (uint32_t i = 0; i < cluster->offered_count; i++) {
-		struct berth_tenant *tenant = tenant_at(search, i);
-
-		if (!tenant || !tenant->doom)
-			continue;
-		tenant->doom = BERTH_SPARED;
-		if (fits)
-			cluster->verdict[decision->victim_count++] = cluster->offered[i].victim;
-	}
+	berth_close_trial(cluster, cluster->offered_count, fits ? decision : NULL);
 	search->moment = moment;
 	return fits;
 }

@@ -286,6 +286,9 @@ void berth_tenants_free(struct berth_cluster *cluster);
 /* victims.c: applies to the jobs that are attached to it too. */
 void berth_doom(struct berth_cluster *cluster, const struct berth_tenant *tenant,
 		enum berth_doom doom);
+/* Clears the doom of the first `end` on offer. A decision, if given, gets the doomed as victims. */
+void berth_close_trial(struct berth_cluster *cluster, uint32_t end,
+		       struct berth_decision *decision);
 
 /* calendar.c */
 bool berth_calendar_add(struct berth_tenants *tenants, struct berth_tenant *tenant);

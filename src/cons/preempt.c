@@ -430,20 +430,7 @@ bool berth_preempt(struct berth_search *search, bool suspend_only, struct berth_
 	bool fits = hunt.suspects && hunt_victims(&hunt);
 	uint32_t end = search->query->lost_count ? cluster->offered_count : hunt.allowed.victims;
 
-	decision->victims = cluster->verdict;
-	decision->victim_count = 0;
-	for (uint32_t i = 0; i < end; i++) {
-		struct berth_tenant *tenant = cluster->offered[i].tenant;
-
-		if (!cluster->offered[i].tried)
-			continue;
-		cluster->offered[i].tried = false;
-		if (!tenant || !tenant->doom)
-			continue;
-		tenant->doom = BERTH_SPARED;
-		if (fits)
-			cluster->verdict[decision->victim_count++] = cluster->offered[i].victim;
-	}
+	berth_close_trial(cluster, end, fits ? decision : NULL);
 	search->moment = moment;
 	free(hunt.suspects);
 	return fits;

@@ -55,3 +55,24 @@ void berth_doom(struct berth_cluster *cluster, const struct berth_tenant *tenant
 			offered[i].tenant->doom = doom;
 	} while (++i < cluster->offered_count && offered[i].victim.attached);
 }
+
+void berth_close_trial(struct berth_cluster *cluster, uint32_t end, struct berth_decision *decision)
+{
+	uint32_t count = 0;
+
+	for (uint32_t i = 0; i < end; i++) {
+		struct berth_offered *offered = &cluster->offered[i];
+
+		if (!offered->tried)
+			continue;
+		offered->tried = false;
+		if (!offered->tenant || !offered->tenant->doom)
+			continue;
+		offered->tenant->doom = BERTH_SPARED;
+		cluster->verdict[count++] = offered->victim;
+	}
+	if (decision) {
+		decision->victims = cluster->verdict;
+		decision->victim_count = count;
+	}
+}
