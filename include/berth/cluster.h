@@ -72,6 +72,16 @@ bool berth_cluster_remove(struct berth_cluster *cluster, const void *key);
 
 bool berth_cluster_holds(const struct berth_cluster *cluster, const void *key);
 
+/* Whether a job is recorded with this allocation, and no more. */
+bool berth_cluster_holds_just(const struct berth_cluster *cluster, const void *key,
+			      const struct berth_allocation *allocation);
+
+uint32_t berth_cluster_job_count(const struct berth_cluster *cluster);
+uint32_t berth_cluster_jobs_on(const struct berth_cluster *cluster, uint32_t node);
+
+/* The key of one of a node's jobs, which are in order of end. */
+void *berth_cluster_job_on(const struct berth_cluster *cluster, uint32_t node, uint32_t place);
+
 /* Asks again when jobs end: all of them, or those added since the last look ahead. */
 void berth_cluster_retime(struct berth_cluster *cluster, int64_t (*end_of)(void *key), bool all);
 

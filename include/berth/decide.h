@@ -122,6 +122,14 @@ enum berth_status berth_decide(struct berth_cluster *cluster, const struct berth
 			       struct berth_decision *decision);
 
 /*
+ * A second opinion on the last answer to BERTH_NOW, from the record of jobs alone:
+ * it has the nodes and tasks asked for, and nothing that is taken. False is a sign
+ * of a fault or of damaged memory, and the cluster should be made anew.
+ */
+bool berth_decision_is_sound(struct berth_cluster *cluster, const struct berth_query *query,
+			     const struct berth_decision *decision);
+
+/*
  * Says which jobs queries may evict, the first to go first. The offer stands
  * until the next one. False, with nothing on offer, if memory is short.
  */

@@ -122,6 +122,24 @@ static inline struct berth_holding *berth_holding_at(const struct berth_host *ho
 	return (void *)(host->holdings + (size_t)index * host->kind->holding_size);
 }
 
+static inline uint64_t berth_holding_print(const struct berth_host *host,
+					   const struct berth_holding *holding)
+{
+	size_t words = (size_t)host->kind->words + host->kind->node.slot_count;
+	uint64_t head[] = { (uintptr_t)holding->tenant, holding->memory };
+
+	return berth_hash(berth_hash(0, head, sizeof(head)), holding->data,
+			  words * sizeof(uint64_t));
+}
+
+static inline uint64_t berth_consumed(const struct berth_kind *kind,
+				      const struct berth_share *share, uint32_t slot)
+{
+	return share->slots && !(kind->node.slots[slot].flags & BERTH_SLOT_NO_CONSUME)
+		       ? share->slots[slot]
+		       : 0;
+}
+
 enum berth_state_flag {
 	BERTH_HAS_OWN_CORES = 1 << BERTH_OWN_CORES,
 	BERTH_HAS_FOREIGN_SHARER = 1 << BERTH_SHARED_CORES,

@@ -11,6 +11,7 @@ pkginclude_HEADERS += \
 libberth_core_la_SOURCES += \
 	src/cons/blocks.c \
 	src/cons/calendar.c \
+	src/cons/check.c \
 	src/cons/choose.c \
 	src/cons/chooser.c \
 	src/cons/chooser_victims.c \

@@ -70,14 +70,19 @@ bool berth_cluster_holds(const struct berth_cluster *cluster, const void *key)
 	return berth_tenant_find(cluster, key);
 }
 
-static uint64_t print_of(const struct berth_host *host, const struct berth_holding *holding)
+uint32_t berth_cluster_job_count(const struct berth_cluster *cluster)
 {
-	size_t words = (size_t)host->kind->words + host->kind->node.slot_count;
+	return cluster->tenants.count;
+}
 
-	uint64_t head[] = { (uintptr_t)holding->tenant, holding->memory };
+uint32_t berth_cluster_jobs_on(const struct berth_cluster *cluster, uint32_t node)
+{
+	return cluster->hosts[node].count;
+}
 
-	return berth_hash(berth_hash(0, head, sizeof(head)), holding->data,
-			  words * sizeof(uint64_t));
+void *berth_cluster_job_on(const struct berth_cluster *cluster, uint32_t node, uint32_t place)
+{
+	return berth_holding_at(&cluster->hosts[node], place)->tenant->job.key;
 }
 
 /* Opens a gap where a holding with this end belongs. There must be room. */
@@ -104,7 +109,7 @@ static void close_holding(struct berth_host *host, const struct berth_tenant *te
 	if (saved)
 		memcpy(saved, berth_holding_at(host, index), host->kind->holding_size);
 	else
-		host->print -= print_of(host, berth_holding_at(host, index));
+		host->print -= berth_holding_print(host, berth_holding_at(host, index));
 	host->count--;
 	memmove(berth_holding_at(host, index), berth_holding_at(host, index + 1),
 		(size_t)(host->count - index) * host->kind->holding_size);
@@ -127,13 +132,9 @@ static void hold(struct berth_host *host, struct berth_tenant *tenant,
 	};
 	for (uint32_t word = 0; word < kind->words; word++)
 		holding->data[word] = share->cores[word];
-	for (uint32_t slot = 0; slot < kind->node.slot_count; slot++) {
-		bool counts =
-			share->slots && !(kind->node.slots[slot].flags & BERTH_SLOT_NO_CONSUME);
-
-		holding->data[kind->words + slot] = counts ? share->slots[slot] : 0;
-	}
-	host->print += print_of(host, holding);
+	for (uint32_t slot = 0; slot < kind->node.slot_count; slot++)
+		holding->data[kind->words + slot] = berth_consumed(kind, share, slot);
+	host->print += berth_holding_print(host, holding);
 }
 
 bool berth_cluster_add(struct berth_cluster *cluster, const struct berth_job *job,

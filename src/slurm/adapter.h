@@ -15,6 +15,8 @@
 /* GRES names on one node, or entries in one job's list. */
 #define MAX_GRES_ENTRIES 128
 
+#define SECONDS_PER_MINUTE ((time_t)60)
+
 struct settings {
 	bool spec_cores_first, serial_at_end, busy_nodes_first;
 	bool strict_order, reclaim_licences, soft_limits;
@@ -177,6 +179,17 @@ enum berth_status decide_within_pools(const struct job_test *test, const struct 
 int64_t end_of(void *record);
 int job_test(struct job_test *test);
 
+/* audit.c: what is wrong with a decision to start a job, or NULL. */
+const char *audit_start(const struct job_test *test, const struct berth_query *query,
+			const struct berth_decision *decision);
+/* Logs the fault and makes the index anew; false if that has been tried in vain. */
+bool audit_mend(const struct job_test *test, const char *fault, bool again);
+void audit_free(void);
+
+/* hand_over.c */
+void hand_over(const struct job_test *test, const struct job_request *asked,
+	       const struct berth_decision *decision);
+
 /* resources.c */
 job_resources_t *make_resources(const struct berth_allocation *allocation, uint16_t select_type,
 				uint16_t threads_per_core);
@@ -203,6 +216,8 @@ void release_gres(job_record_t *job, const node_record_t *only);
 bool has_resources(const job_record_t *job);
 bool is_tracked(const job_record_t *job);
 bool holds_cores(const job_record_t *job);
+/* What the index should have for a job. The result lasts until the next call. */
+struct berth_allocation allocation_of(const job_record_t *job);
 void track_job(job_record_t *job, bool with_cores);
 int job_commit(job_record_t *job);
 int job_release(job_record_t *job);

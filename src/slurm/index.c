@@ -172,6 +172,7 @@ void index_free(void)
 	berth_cluster_destroy(adapter.cluster);
 	berth_hostlist_destroy(adapter.names);
 	adapter = (struct adapter){ 0 };
+	audit_free();
 	drift_free();
 	exemption_forget();
 	licences_free();

@@ -22,15 +22,19 @@ static enum berth_sharing sharing_of(const job_resources_t *resources)
 }
 
 /* The cores that a whole-node job leaves to the system are no one else's either. */
-static void cover_whole_nodes(const struct berth_allocation *allocation)
+struct berth_allocation allocation_of(const job_record_t *job)
 {
-	for (uint32_t i = 0; i < allocation->count; i++) {
-		const struct berth_share *share = &allocation->shares[i];
+	struct berth_allocation allocation = read_resources(job);
+
+	for (uint32_t i = 0; is_whole_node(job->job_resrcs->whole_node) && i < allocation.count;
+	     i++) {
+		const struct berth_share *share = &allocation.shares[i];
 		const struct berth_node *node = berth_cluster_node(adapter.cluster, share->node);
 
 		berth_bits_set_range((uint64_t *)share->cores, 0,
 				     (size_t)node->sockets * node->cores_per_socket);
 	}
+	return allocation;
 }
 
 void track_job(job_record_t *job, bool with_cores)
@@ -38,7 +42,7 @@ void track_job(job_record_t *job, bool with_cores)
 	if (!adapter.cluster || !has_resources(job))
 		return;
 
-	struct berth_allocation allocation = read_resources(job);
+	struct berth_allocation allocation = allocation_of(job);
 	struct berth_job tenant = {
 		.key = job,
 		.end = job->end_time,
@@ -49,8 +53,6 @@ void track_job(job_record_t *job, bool with_cores)
 		.network = network_of(job->part_ptr).id,
 	};
 
-	if (is_whole_node(job->job_resrcs->whole_node))
-		cover_whole_nodes(&allocation);
 	adapter.job_changes++;
 	if (berth_cluster_add(adapter.cluster, &tenant, &allocation))
 		return;

@@ -2,11 +2,13 @@
 
 libberth_slurm_la_SOURCES += \
 	src/slurm/adapter.h \
+	src/slurm/audit.c \
 	src/slurm/berth_conf.c \
 	src/slurm/controller.h \
 	src/slurm/drift.c \
 	src/slurm/exemption.c \
 	src/slurm/gres.c \
+	src/slurm/hand_over.c \
 	src/slurm/index.c \
 	src/slurm/job_test.c \
 	src/slurm/jobs.c \

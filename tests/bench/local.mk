@@ -7,6 +7,9 @@ bench: $(EXTRA_PROGRAMS)
 EXTRA_PROGRAMS += tests/bench/bitstring
 tests_bench_bitstring_LDADD = libberth_core.la
 
+EXTRA_PROGRAMS += tests/bench/cons
+tests_bench_cons_LDADD = libberth_core.la
+
 EXTRA_PROGRAMS += tests/bench/layout
 tests_bench_layout_LDADD = libberth_core.la
 

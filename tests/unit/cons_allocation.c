@@ -266,6 +266,105 @@ START_TEST(allocations_are_sound)
 			continue;
 		check_victims(world, &ask.query, &decision);
 		check(world, &ask.query, &decision);
+		REQUIRE(ask.query.question != BERTH_NOW ||
+			berth_decision_is_sound(world->cluster, &ask.query, &decision));
+	}
+	world_destroy(world);
+}
+END_TEST
+
+/* Whether the decision passes with its first share replaced. */
+static bool passes_with(struct world *world, const struct berth_query *query,
+			struct berth_decision decision, struct berth_share share)
+{
+	struct berth_share shares[MAX_NODES];
+
+	memcpy(shares, decision.allocation.shares, decision.allocation.count * sizeof(share));
+	shares[0] = share;
+	decision.allocation.shares = shares;
+	return berth_decision_is_sound(world->cluster, query, &decision);
+}
+
+static void tamper(struct world *world, const struct berth_query *query,
+		   const struct berth_decision *decision)
+{
+	const struct berth_share first = decision->allocation.shares[0];
+	const struct berth_node *node = world->nodes[first.node];
+	struct vacancy vacancy = vacancy_of(world, &as_now, query, first.node);
+	struct berth_share share = first;
+
+	REQUIRE(passes_with(world, query, *decision, share));
+	share.memory = vacancy.memory + 1;
+	REQUIRE(!passes_with(world, query, *decision, share));
+	share = first;
+	share.cpus = berth_bits_count(first.cores, cores_of(node)) * node->threads + 1;
+	REQUIRE(!passes_with(world, query, *decision, share));
+	for (uint32_t i = 0; i < MAX_JOBS; i++) {
+		const struct job *job = &world->jobs[i];
+		struct part both = job->parts[first.node];
+
+		if (!job->running || job->job.suspended || !berth_bits_test(job->nodes, first.node))
+			continue;
+		share = first;
+		berth_bits_or(both.cores, both.cores, first.cores, cores_of(node));
+		share.cores = both.cores;
+		REQUIRE(job->job.sharing == BERTH_SHARED_CORES ||
+			!passes_with(world, query, *decision, share));
+		share = first;
+		share.slots = both.slots;
+		REQUIRE(!node->slot_count || !(node->slots[0].flags & BERTH_SLOT_GPU) ||
+			!both.slots[0] || !passes_with(world, query, *decision, share));
+	}
+}
+
+START_TEST(a_second_opinion_catches_what_is_taken)
+{
+	struct world *world = world_create(_i, BERTH_FLAT);
+
+	for (int step = 0; step < STEPS; step++) {
+		struct berth_decision decision;
+		struct ask ask;
+
+		stir(world);
+		ask_anything(world, &ask);
+		ask.query.overlay.nodes = NULL;
+		if (berth_decide(world->cluster, &ask.query, &decision) != BERTH_OK)
+			continue;
+		tamper(world, &ask.query, &decision);
+		decision.allocation.count = ask.request.min_nodes ? ask.request.min_nodes - 1 : 0;
+		REQUIRE(!berth_decision_is_sound(world->cluster, &ask.query, &decision));
+	}
+	world_destroy(world);
+}
+END_TEST
+
+START_TEST(a_job_is_held_just_as_it_was_added)
+{
+	struct world *world = world_create(_i, BERTH_FLAT);
+
+	for (int step = 0; step < STEPS; step++) {
+		struct job *job = &world->jobs[below(world, MAX_JOBS)];
+		struct berth_share shares[MAX_NODES];
+
+		stir(world);
+
+		struct berth_allocation held = allocation_of(world, job, shares);
+
+		REQUIRE(berth_cluster_holds_just(world->cluster, job, &held) == job->running);
+		if (!job->running)
+			continue;
+
+		struct part other = job->parts[shares[0].node];
+
+		other.cores[0] ^= 1;
+		shares[0].cores = other.cores;
+		REQUIRE(!berth_cluster_holds_just(world->cluster, job, &held));
+		other.cores[0] ^= 1;
+		shares[0].memory++;
+		REQUIRE(!berth_cluster_holds_just(world->cluster, job, &held));
+		shares[0].memory--;
+		held.count--;
+		REQUIRE(!berth_cluster_holds_just(world->cluster, job, &held));
 	}
 	world_destroy(world);
 }
@@ -278,6 +377,8 @@ int main(void)
 
 	tcase_set_timeout(tcase, 60);
 	tcase_add_loop_test(tcase, allocations_are_sound, 0, seeds(SEEDS));
+	tcase_add_loop_test(tcase, a_second_opinion_catches_what_is_taken, 0, seeds(SEEDS / 10));
+	tcase_add_loop_test(tcase, a_job_is_held_just_as_it_was_added, 0, seeds(SEEDS / 10));
 	suite_add_tcase(suite, tcase);
 	return run_suite(suite);
 }

@@ -133,6 +133,8 @@ START_TEST(wild_requests_do_no_harm)
 		struct fates fates = fates_after(world, &ask.query, &decision);
 		uint32_t count = decision.allocation.count;
 
+		REQUIRE(ask.query.question != BERTH_NOW ||
+			berth_decision_is_sound(world->cluster, &ask.query, &decision));
 		REQUIRE(count && count >= ask.request.min_nodes);
 		REQUIRE(!ask.request.max_nodes || count <= ask.request.max_nodes);
 		for (uint32_t i = 0; ask.query.question != BERTH_EVER && i < count; i++)

@@ -278,14 +278,12 @@ static inline void withhold(void *context, uint32_t node, uint64_t *cores, uint6
 		slots[slot] += world->reserved[node].slots[slot];
 }
 
-static inline void enter(const struct world *world, struct berth_cluster *cluster,
-			 const struct job *job, bool suspend)
+static inline struct berth_allocation allocation_of(const struct world *world,
+						    const struct job *job,
+						    struct berth_share *shares)
 {
-	struct berth_share shares[MAX_NODES];
 	struct berth_allocation allocation = { 0, shares };
-	struct berth_job record = job->job;
 
-	record.suspended |= suspend;
 	BERTH_FOR_EACH_BIT(node, job->nodes, world->machine.node_count)
 		shares[allocation.count++] = (struct berth_share){
 			.node = node,
@@ -293,6 +291,17 @@ static inline void enter(const struct world *world, struct berth_cluster *cluste
 			.cores = job->parts[node].cores,
 			.slots = job->parts[node].slots,
 		};
+	return allocation;
+}
+
+static inline void enter(const struct world *world, struct berth_cluster *cluster,
+			 const struct job *job, bool suspend)
+{
+	struct berth_share shares[MAX_NODES];
+	struct berth_allocation allocation = allocation_of(world, job, shares);
+	struct berth_job record = job->job;
+
+	record.suspended |= suspend;
 	REQUIRE(berth_cluster_add(cluster, &record, &allocation));
 }
 

@@ -1,0 +1,131 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Writes a decision into the job's record, and the other places where Slurm looks for it. */
+#include "adapter.h"
+
+/* A job that is past its end has until Slurm kills it. */
+static time_t expected_end(job_record_t *job, time_t now)
+{
+	uint16_t grace = job->part_ptr && job->part_ptr->over_time_limit != NO_VAL16
+				 ? job->part_ptr->over_time_limit
+				 : slurm_conf.over_time_limit;
+
+	if (job->end_time > now)
+		return MAX(end_of(job), now + 1);
+	if (grace == INFINITE16)
+		return now + (job->time_limit && job->time_limit < NO_VAL
+				      ? job->time_limit * SECONDS_PER_MINUTE
+				      : YEAR_SECONDS);
+	return MAX(job->end_time + grace * SECONDS_PER_MINUTE + slurm_conf.kill_wait, now + 1);
+}
+
+static uint32_t total_cpus(const struct berth_request *request,
+			   const struct berth_allocation *allocation)
+{
+	uint32_t total = 0;
+
+	for (uint32_t i = 0; i < allocation->count; i++) {
+		const struct berth_share *share = &allocation->shares[i];
+
+		total += request->demand.flags & BERTH_WHOLE_NODE
+				 ? node_record_table_ptr[share->node]->cpus_efctv
+				 : share->cpus;
+	}
+	return total;
+}
+
+static uint32_t needed_cpus(const job_record_t *job, const struct berth_request *request,
+			    const struct berth_allocation *allocation)
+{
+	uint64_t tasks = 0;
+
+	if (job->details->overcommit && request->tasks)
+		return MIN(request->tasks, job->total_cpus);
+	for (uint32_t i = 0; i < allocation->count; i++)
+		tasks += allocation->shares[i].tasks;
+	return MIN(MAX(MAX(tasks * request->demand.cpus_per_task, job->details->min_cpus),
+		       (uint64_t)allocation->count * job->details->pn_min_cpus),
+		   job->total_cpus);
+}
+
+static void note_nodes(job_record_t *job, const struct berth_allocation *allocation)
+{
+#if HAVE_NODE_PROTOCOLS
+	for (uint32_t i = 0; i < allocation->count; i++)
+		job->start_protocol_ver =
+			MIN(job->start_protocol_ver,
+			    node_record_table_ptr[allocation->shares[i].node]->protocol_version);
+#endif
+#if HAVE_NODE_RANKS
+	uint32_t count = 0;
+
+	if (allocation->count > 1 && job->part_ptr &&
+	    !(slurm_conf.select_type_param & SELECT_NO_DIST_TOPO_BLOCK) &&
+	    (topology_g_get_rank(job->job_resrcs->node_bitmap, &job->job_resrcs->node_ranks, &count,
+				 job->part_ptr->topology_idx) ||
+	     count != allocation->count))
+		xfree(job->job_resrcs->node_ranks);
+#endif
+	(void)job;
+	(void)allocation;
+}
+
+static void give_resources(job_record_t *job, const struct job_request *asked,
+			   const struct berth_allocation *allocation)
+{
+	static const enum node_cr_state marks[] = {
+		[BERTH_OWN_CORES] = NODE_CR_ONE_ROW,
+		[BERTH_SHARED_CORES] = NODE_CR_AVAILABLE,
+		[BERTH_OWN_NODES] = NODE_CR_RESERVED,
+	};
+
+	job->job_resrcs = make_resources(allocation, asked->select_type,
+					 job->details->mc_ptr->threads_per_core);
+	job->job_resrcs->ncpus = needed_cpus(job, &asked->request, allocation);
+	job->job_resrcs->node_req = marks[asked->request.demand.sharing];
+	job->job_resrcs->whole_node = job->details->whole_node;
+	note_nodes(job, allocation);
+	if (job->gres_list_req)
+		select_gres(job, allocation);
+}
+
+/* Limits on nodes are checked against this while the job has none. */
+static void note_planned_nodes(const struct job_test *test)
+{
+#if HAVE_PLANNED_NODE_COPY
+	bitstr_t **copy = &test->job->node_bitmap_preempt;
+
+	if (*copy && size_of_bitmap(*copy) != size_of_bitmap(test->nodes))
+		FREE_NULL_BITMAP(*copy);
+	if (*copy)
+		bit_copybits(*copy, test->nodes);
+	else
+		*copy = bit_copy(test->nodes);
+#else
+	(void)test;
+#endif
+}
+
+void hand_over(const struct job_test *test, const struct job_request *asked,
+	       const struct berth_decision *decision)
+{
+	const struct berth_allocation *allocation = &decision->allocation;
+	job_record_t *job = test->job;
+
+	berth_bits_clear_all(words_of(test->nodes), size_of_bitmap(test->nodes));
+	for (uint32_t i = 0; i < allocation->count; i++)
+		berth_bits_set(words_of(test->nodes), allocation->shares[i].node);
+	if (test->mode == SELECT_MODE_TEST_ONLY)
+		return;
+	job->total_cpus = total_cpus(&asked->request, allocation);
+
+	bool waits = list_victims(test, decision) || test->mode == SELECT_MODE_WILL_RUN;
+
+	if (waits)
+		note_planned_nodes(test);
+	if (test->mode == SELECT_MODE_WILL_RUN)
+		job->start_time =
+			decision->last ? expected_end(decision->last, test->now) : test->now;
+	/* A reservation comes as a job without an id, and takes its cores from there. */
+	if (!waits || !job->job_id)
+		give_resources(job, asked, allocation);
+}
