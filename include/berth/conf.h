@@ -43,7 +43,7 @@ struct berth_conf {
 };
 
 struct berth_conf_error {
-	char text[1024]; /* "path:line: cause", or "path: cause" for the file as a whole */
+	char text[1024]; /* "path:line: cause", or "path: cause" for the whole file; printable */
 	bool no_file;	 /* it does not exist, which is no fault in an optional file */
 };
 

@@ -7,6 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/printable.h"
+
 #define NEWEST_MINOR 4
 
 /* The highest minor version that both sides speak, or -1. */
@@ -33,7 +35,7 @@ static void read_engine(struct berth_basil_reader *reader, const char **attribut
 
 	reader->has_answer = true;
 	snprintf(reply->engine, sizeof(reply->engine), "%s", version ? version : "");
-	berth_basil_engine_dialect(reply->engine, &reply->dialect);
+	berth_basil_engine_dialect(berth_make_printable(reply->engine), &reply->dialect);
 	if (!offered)
 		return;
 

@@ -9,6 +9,8 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "core/printable.h"
+
 /* Only the newest expat has 64-bit positions, and no reply may be long enough to need them. */
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations"
 
@@ -32,6 +34,7 @@ static void set_message(struct berth_basil_reply *reply, const char *text)
 	while (length && reply->message[length - 1] == ' ')
 		length--;
 	reply->message[length] = '\0';
+	berth_make_printable(reply->message);
 }
 
 void basil_reject(struct berth_basil_reader *reader, const char *format, ...)

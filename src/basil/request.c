@@ -7,6 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/printable.h"
+
 const char *berth_basil_method_name(enum berth_basil_method method)
 {
 	static const char *const names[] = {
@@ -22,11 +24,16 @@ const char *berth_basil_method_name(enum berth_basil_method method)
 static void write_text(FILE *out, const char *name, const char *value)
 {
 	fprintf(out, " %s=\"", name);
-	for (; *value; value++) {
+	while (*value) {
+		size_t length = berth_printable_length(value);
+
 		if (strchr("&<>\"'\t\n\r", *value))
 			fprintf(out, "&#%d;", *value);
-		else /* XML has no way to write the other control characters. */
-			fputc((unsigned char)*value < ' ' ? '?' : *value, out);
+		else if (length)
+			fwrite(value, 1, length, out);
+		else /* XML has no way to write other controls, or bytes that are not UTF-8. */
+			fputc('?', out);
+		value += length ? length : 1;
 	}
 	fputc('"', out);
 }

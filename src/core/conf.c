@@ -7,6 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/room.h"
+
 #define BLANKS " \t\v\f"
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 #define KEY_LETTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_"
@@ -101,20 +103,13 @@ static bool read_whole_line(struct reader *reader)
 	return true;
 }
 
-/* Room for one more element. Capacities are powers of two. */
-static void *make_room(const void *array, size_t count, size_t element_size)
-{
-	if (count & (count - 1))
-		return (void *)array;
-	return reallocarray((void *)array, count ? 2 * count : 1, element_size);
-}
-
 /* The key and the value share one allocation. */
 static bool add_pair(struct reader *reader, const char *key, size_t key_length, const char *value,
 		     size_t value_length)
 {
 	struct berth_conf *conf = reader->conf;
-	struct berth_conf_pair *pairs = make_room(conf->pairs, conf->npairs, sizeof(*pairs));
+	struct berth_conf_pair *pairs =
+		berth_with_room((void *)conf->pairs, conf->npairs, sizeof(*pairs));
 	char *copy;
 
 	if (!pairs)

@@ -8,6 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/printable.h"
+
 /* -1 if the word is not there. */
 static int position_among(const char *word, const char *words)
 {
@@ -35,6 +37,7 @@ bool berth_conf_fail(const struct berth_conf_pair *pair, struct berth_conf_error
 	va_start(arguments, format);
 	vsnprintf(error->text + used, room - used, format, arguments);
 	va_end(arguments);
+	berth_make_printable(error->text);
 	error->no_file = false;
 	return false;
 }

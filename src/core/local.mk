@@ -14,4 +14,7 @@ libberth_core_la_SOURCES += \
 	src/core/conf.c \
 	src/core/conf_values.c \
 	src/core/core_array.c \
-	src/core/hostlist.c
+	src/core/hostlist.c \
+	src/core/printable.c \
+	src/core/printable.h \
+	src/core/room.h

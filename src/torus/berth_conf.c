@@ -33,14 +33,11 @@ static int by_name(const void *left, const void *right)
 
 static const char *make_up_node(struct berth_site *site, const char *name)
 {
-	/* The array doubles whenever the count reaches a power of two. */
-	if (!(site->node_count & (site->node_count - 1))) {
-		char **names = reallocarray(site->names, 2 * site->node_count + 1, sizeof(char *));
+	char **names = berth_with_room(site->names, site->node_count, sizeof(*names));
 
-		if (!names)
-			return BERTH_OUT_OF_MEMORY;
-		site->names = names;
-	}
+	if (!names)
+		return BERTH_OUT_OF_MEMORY;
+	site->names = names;
 	return (site->names[site->node_count++] = strdup(name)) ? NULL : BERTH_OUT_OF_MEMORY;
 }
 

@@ -132,7 +132,7 @@ static bool furnish(const struct berth_torus *torus)
 	uint32_t rank = torus->grid.rank;
 	size_t words = torus->words;
 	size_t layers = (size_t)(rank + 1) * (rank + 1);
-	size_t sets = layers + 8;
+	size_t sets = layers + 8 + rank + 1;
 
 	for (uint32_t d = 0; d < rank; d++) {
 		const struct berth_dim *dim = &torus->grid.dims[d];
@@ -147,7 +147,8 @@ static bool furnish(const struct berth_torus *torus)
 	shop->padded[0] = next + 2 * words;
 	shop->padded[1] = next + 5 * words;
 	shop->layers = next + 8 * words;
-	next = shop->layers + layers * words;
+	shop->claimed = shop->layers + layers * words;
+	next = shop->claimed + (rank + 1) * words;
 	for (uint32_t d = 0; d < rank; d++) {
 		const struct berth_dim *dim = &torus->grid.dims[d];
 

@@ -1,26 +1,17 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Expands a list of hosts, in the order written. */
+#include "digits.h"
 #include "site.h"
 
 #define LONGEST_NAME 255
-#define MOST_DIGITS 9
 #define MALFORMED "expected a list of nodes, such as n[0-7,12],rack[1-2]n[1-4]"
 
 struct expansion {
 	const char *(*visit)(void *context, const char *name);
 	void *context;
 	const char *end; /* of the item */
-	char name[LONGEST_NAME + MOST_DIGITS + 1];
+	char name[LONGEST_NAME + BERTH_MOST_DIGITS + 1];
 };
-
-static int read_number(const char **text, unsigned long *number)
-{
-	size_t digits = strspn(*text, "0123456789");
-
-	*number = strtoul(*text, NULL, 10);
-	*text += digits;
-	return digits > MOST_DIGITS ? 0 : (int)digits;
-}
 
 static const char *expand(struct expansion *expansion, const char *text, size_t length)
 {
@@ -42,20 +33,20 @@ static const char *expand(struct expansion *expansion, const char *text, size_t 
 	const char *close = strchr(text, ']');
 
 	while (close && text != close) {
-		unsigned long first;
-		unsigned long last;
+		uint32_t first = 0;
+		uint32_t last;
 
 		text++;
 
-		int width = read_number(&text, &first);
+		int width = berth_read_digits(&text, &first);
 
 		last = first;
-		if (!width || (*text == '-' && (text++, !read_number(&text, &last))) ||
+		if (!width || (*text == '-' && (text++, !berth_read_digits(&text, &last))) ||
 		    last < first || (*text != ',' && text != close))
 			return MALFORMED;
 		for (; first <= last; first++) {
-			int digits = snprintf(expansion->name + length, MOST_DIGITS + 1, "%0*lu",
-					      width, first);
+			int digits = snprintf(expansion->name + length, BERTH_MOST_DIGITS + 1,
+					      "%0*u", width, first);
 			const char *cause = expand(expansion, close + 1, length + digits);
 
 			if (cause)

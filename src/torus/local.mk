@@ -14,12 +14,14 @@ libberth_core_la_SOURCES += \
 	src/torus/block.c \
 	src/torus/bluegene_conf.c \
 	src/torus/cnodes.c \
+	src/torus/digits.h \
 	src/torus/erode.c \
 	src/torus/explain.c \
 	src/torus/find.c \
 	src/torus/grid.c \
 	src/torus/hosts.c \
 	src/torus/order.c \
+	src/torus/order_text.c \
 	src/torus/parse.c \
 	src/torus/place.c \
 	src/torus/print.c \

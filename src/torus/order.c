@@ -1,59 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Reads and carries out orders. */
+/* Carries out orders. */
 #include "yard.h"
 
-#include <strings.h>
-
 #define NO_SUCH_BLOCK "there is no such block"
-
-static const char *check_cable(const struct berth_site *site, const char *dim,
-			       struct berth_order *order)
-{
-	const struct berth_torus *torus = berth_site_torus(site, &order->place.block);
-
-	if (berth_block_size(torus, &order->place.block) > 1 || order->place.block.boards)
-		return "a cable is named by the one node that it leads from";
-	order->dim = dim && !dim[1] ? berth_dim_called(*dim, torus->grid.rank) : torus->grid.rank;
-	if (order->dim == torus->grid.rank)
-		return "name the cable's dimension: a number from 1, or A, X, Y or Z of four";
-	return torus->grid.dims[order->dim].kind == BERTH_WIRED ? NULL
-								: "that dimension is not wired";
-}
-
-static const char *parse_words(const struct berth_site *site, char *text, struct berth_order *order)
-{
-	static const char *const verbs[] = { "error", "resume", "free", "recreate", "remove",
-					     "break", "repair", "fail", "idle",	    "booted" };
-	const char *words[4];
-	char *rest;
-
-	for (int i = 0; i < 4; i++)
-		words[i] = strtok_r(i ? NULL : text, " \t\r\n", &rest);
-	if (!words[1])
-		return "expected an action and a block";
-	for (order->verb = 0; strcasecmp(words[0], verbs[order->verb]) != 0; order->verb++)
-		if (order->verb == BERTH_ORDER_BOOTED)
-			return "there is no such action";
-
-	bool cable = order->verb == BERTH_ORDER_BREAK || order->verb == BERTH_ORDER_REPAIR;
-	const char *cause = berth_placement_parse(site, words[1], &order->place);
-
-	if (cause || words[cable ? 3 : 2])
-		return cause ? cause : "too many words";
-	if ((order->verb == BERTH_ORDER_FAIL) != (berth_cnode_box_size(&order->place.box) > 0))
-		return "cnodes, such as bgq0000[00000], go with \"fail\" and with nothing else";
-	return cable ? check_cable(site, words[2], order) : NULL;
-}
-
-const char *berth_order_parse(const struct berth_site *site, const char *text,
-			      struct berth_order *order)
-{
-	char *copy = strdup(text);
-	const char *cause = copy ? parse_words(site, copy, order) : BERTH_OUT_OF_MEMORY;
-
-	free(copy);
-	return cause;
-}
 
 /* An operator need not spell out the connections. */
 static bool same_place(const struct berth_torus *torus, struct berth_block a,

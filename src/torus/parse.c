@@ -4,17 +4,10 @@
 
 #include <ctype.h>
 
+#include "digits.h"
+
 #define NOT_A_BLOCK "those nodes do not form a block"
 #define OUTSIDE "that is outside the machine"
-
-static bool read_number(const char **text, uint32_t *number)
-{
-	size_t digits = strspn(*text, "0123456789");
-
-	*number = (uint32_t)strtoul(*text, NULL, 10);
-	*text += digits;
-	return digits && digits < 9;
-}
 
 static bool skip(const char **text, const char *word)
 {
@@ -26,10 +19,10 @@ static bool skip(const char **text, const char *word)
 
 static bool read_range(const char **text, const char *joint, uint32_t *first, uint32_t *last)
 {
-	if (!read_number(text, first))
+	if (!berth_read_digits(text, first))
 		return false;
 	*last = *first;
-	return !skip(text, joint) || read_number(text, last);
+	return !skip(text, joint) || berth_read_digits(text, last);
 }
 
 static const char *make_span(const struct berth_dim *dim, const uint64_t *positions,
@@ -273,6 +266,7 @@ struct listing {
 	const struct berth_site *site;
 	uint64_t *nodes;
 	uint32_t next; /* lists mostly go in order */
+	uint32_t count;
 };
 
 static const char *note_node(void *context, const char *name)
@@ -280,6 +274,9 @@ static const char *note_node(void *context, const char *name)
 	struct listing *listing = context;
 	const struct berth_site *site = listing->site;
 
+	/* Brackets multiply, so a short list can name one node without end. */
+	if (listing->count++ > 2 * site->node_count)
+		return "the list names its nodes many times over";
 	for (uint32_t i = 0; i < site->node_count; i++) {
 		uint32_t node = (listing->next + i) % site->node_count;
 

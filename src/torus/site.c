@@ -60,18 +60,48 @@ static const char *fault_of(const struct berth_pod *pod, const struct berth_bloc
 
 static bool append_block(struct berth_pod *pod, const struct berth_block *block)
 {
-	for (uint32_t i = 0; i < pod->block_count; i++)
-		if (berth_blocks_equal(pod->torus, &pod->blocks[i], block))
-			return true;
-
 	struct berth_block *blocks =
-		reallocarray(pod->blocks, pod->block_count + 1, sizeof(*blocks));
+		berth_with_room(pod->blocks, pod->block_count, sizeof(*blocks));
 
 	if (blocks) {
 		pod->blocks = blocks;
 		blocks[pod->block_count++] = *block;
 	}
 	return blocks;
+}
+
+static bool is_whole(const struct berth_torus *torus, const struct berth_block *block)
+{
+	return berth_block_size(torus, block) == torus->cells && !block->boards;
+}
+
+/* Notes the block's cells and wires. False if some were noted before. */
+static bool claim(const struct berth_torus *torus, const struct berth_block *block)
+{
+	uint64_t *claimed = torus->workshop->claimed, *own = torus->workshop->layers;
+	size_t size = (size_t)64 * torus->words * (torus->grid.rank + 1);
+
+	berth_bits_clear_all(own, size);
+	berth_block_add_cells(torus, block, own);
+	berth_block_add_wires(torus, block, own + torus->words);
+
+	bool apart = !berth_bits_overlap(own, claimed, size);
+
+	berth_bits_or(claimed, claimed, own, size);
+	return apart;
+}
+
+/* The earlier block that a static layout cannot have beside this one, or NULL. */
+static const struct berth_block *find_rival(const struct berth_pod *pod,
+					    const struct berth_block *block)
+{
+	if (pod->layout != BERTH_STATIC || is_whole(pod->torus, block) || claim(pod->torus, block))
+		return NULL;
+	for (uint32_t i = 0; i < pod->block_count; i++)
+		if (!is_whole(pod->torus, &pod->blocks[i]) &&
+		    berth_blocks_conflict(pod->torus, &pod->blocks[i], block))
+			return &pod->blocks[i];
+	return NULL;
 }
 
 bool berth_site_add_block(struct berth_site *site, const struct berth_block *block,
@@ -82,26 +112,21 @@ bool berth_site_add_block(struct berth_site *site, const struct berth_block *blo
 
 	if (fault)
 		return berth_conf_fail(where, error, "%s", fault);
-	for (uint32_t i = 0; pod->layout == BERTH_STATIC && i < pod->block_count; i++) {
-		if (berth_block_size(pod->torus, block) == pod->torus->cells && !block->boards)
-			break;
-		if (berth_block_size(pod->torus, &pod->blocks[i]) == pod->torus->cells &&
-		    !pod->blocks[i].boards)
-			continue;
-		if (!berth_blocks_conflict(pod->torus, &pod->blocks[i], block))
-			continue;
 
-		char *name = berth_placement_name(
-			site, &(struct berth_placement){ .block = pod->blocks[i] });
+	const struct berth_block *rival = find_rival(pod, block);
 
-		berth_conf_fail(
-			where, error,
-			"the block shares a node or a wire with %s; only LayoutMode=OVERLAP allows that",
-			name ? name : "an earlier one");
-		free(name);
-		return false;
-	}
-	return append_block(pod, block) || berth_conf_fail(where, error, BERTH_OUT_OF_MEMORY);
+	if (!rival)
+		return append_block(pod, block) ||
+		       berth_conf_fail(where, error, BERTH_OUT_OF_MEMORY);
+
+	char *name = berth_placement_name(site, &(struct berth_placement){ .block = *rival });
+
+	berth_conf_fail(
+		where, error,
+		"the block shares a node or a wire with %s; only LayoutMode=OVERLAP allows that",
+		name ? name : "an earlier one");
+	free(name);
+	return false;
 }
 
 bool berth_site_imply_whole(struct berth_site *site, uint32_t machine)
@@ -113,6 +138,9 @@ bool berth_site_imply_whole(struct berth_site *site, uint32_t machine)
 	for (uint32_t d = 0; d < grid->rank; d++)
 		whole.spans[d] =
 			berth_span_run(&grid->dims[d], 0, grid->dims[d].length, BERTH_CONN_NAV);
+	for (uint32_t i = 0; i < pod->block_count; i++)
+		if (berth_blocks_equal(pod->torus, &pod->blocks[i], &whole))
+			return true;
 	return pod->layout == BERTH_DYNAMIC || fault_of(pod, &whole) || append_block(pod, &whole);
 }
 

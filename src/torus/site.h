@@ -7,6 +7,8 @@
 
 #include <berth/torus_site.h>
 
+#include "core/room.h"
+
 #define BERTH_OUT_OF_MEMORY "out of memory"
 
 /* site.c: these fail, with *error filled in and `where` blamed, if something is wrong. */

@@ -8,19 +8,7 @@
 #include <string.h>
 #include <strings.h>
 
-#define MOST_DIGITS 9
-
-static bool read_number(const char **text, uint32_t *number)
-{
-	size_t digits = strspn(*text, "0123456789");
-
-	if (!digits || digits > MOST_DIGITS)
-		return false;
-	*number = 0;
-	while (digits--)
-		*number = 10 * *number + (uint32_t)(*(*text)++ - '0');
-	return true;
-}
+#include "digits.h"
 
 const char *berth_point_parse(struct berth_point *point, const char **text)
 {
@@ -32,7 +20,7 @@ const char *berth_point_parse(struct berth_point *point, const char **text)
 			return "there are at most 6 dimensions";
 		if (**text == '*')
 			++*text;
-		else if (!read_number(text, &point->at[point->rank]))
+		else if (!berth_read_digits(text, &point->at[point->rank]))
 			return "expected numbers joined by x, such as 2x2x4";
 		point->rank++;
 		if (commas ? **text != ',' || !isdigit((unsigned char)(*text)[1])
@@ -55,7 +43,7 @@ uint32_t berth_point_volume(const struct berth_point *sides)
 
 	for (uint32_t d = 0; d < sides->rank; d++)
 		if (__builtin_mul_overflow(volume, sides->at[d], &volume))
-			return UINT32_MAX;
+			volume = UINT32_MAX; /* a later side may yet be 0 */
 	return volume;
 }
 
@@ -111,7 +99,7 @@ static bool skip(const char **text, const char *word)
 
 static const char *read_count(const char **text, uint32_t *count)
 {
-	return read_number(text, count) && *count ? NULL : "a count must be a number above 0";
+	return berth_read_digits(text, count) && *count ? NULL : "a count must be a number above 0";
 }
 
 static const char *read_word(struct berth_wish *wish, const char **text)

@@ -18,8 +18,9 @@ struct berth_workshop {
 	uint64_t *faces[BERTH_MAX_DIMS];  /* the cells at position 0 */
 	uint64_t *needed[BERTH_MAX_DIMS]; /* the positions of a query's required cells */
 	uint64_t *padded[2];		  /* with a set's worth of zeros on either side */
-	uint64_t *layers; /* for each dimension and one more: cells, then wires by dimension */
-	uint64_t *stack;  /* one set for each position that a block may pick */
+	uint64_t *layers;  /* for each dimension and one more: cells, then wires by dimension */
+	uint64_t *stack;   /* one set for each position that a block may pick */
+	uint64_t *claimed; /* cells, then wires, of the blocks of a static layout */
 };
 
 static inline bool berth_dim_scatters(const struct berth_dim *dim)

@@ -2,12 +2,6 @@
 /* Records which blocks exist, and which job is in which. */
 #include "yard.h"
 
-/* Doubles an array whenever its count reaches a power of two. NULL if memory is short. */
-static void *with_room(void *array, uint32_t count, size_t size)
-{
-	return count & (count - 1) ? array : reallocarray(array, 2 * (size_t)count + 1, size);
-}
-
 static bool furnish(struct berth_yard *yard)
 {
 	const struct berth_site *site = yard->site;
@@ -98,19 +92,6 @@ bool berth_yard_needs_jobs(const struct berth_yard *yard, uint32_t machine)
 	return pod->torus->wired || pod->layout != BERTH_DYNAMIC || yard->site->boot_program;
 }
 
-struct berth_mooring *berth_dock_find(const struct berth_yard *yard,
-				      const struct berth_block *block)
-{
-	const struct berth_torus *torus = berth_site_torus(yard->site, block);
-	uint32_t first_cell = berth_block_first_cell(torus, block);
-
-	for (uint32_t i = 0; i < yard->dock_count; i++)
-		if (yard->docks[i]->first_cell == first_cell &&
-		    berth_blocks_equal(torus, &yard->docks[i]->dock.block, block))
-			return yard->docks[i];
-	return NULL;
-}
-
 static bool sorts_before(const struct berth_mooring *a, const struct berth_mooring *b)
 {
 	if (a->cnodes != b->cnodes)
@@ -122,26 +103,57 @@ static bool sorts_before(const struct berth_mooring *a, const struct berth_moori
 	return a->dock.block.first_board < b->dock.block.first_board;
 }
 
-struct berth_mooring *berth_dock_get(struct berth_yard *yard, const struct berth_block *block)
+static struct berth_mooring mooring_for(const struct berth_yard *yard,
+					const struct berth_block *block)
 {
 	const struct berth_torus *torus = berth_site_torus(yard->site, block);
+
+	return (struct berth_mooring){
+		.dock.block = *block,
+		.cnodes = block->boards ? block->boards * BERTH_BOARD_CNODES
+					: berth_block_size(torus, block) * BERTH_CNODES,
+		.first_cell = berth_block_first_cell(torus, block),
+	};
+}
+
+struct berth_mooring *berth_dock_find(const struct berth_yard *yard,
+				      const struct berth_block *block)
+{
+	const struct berth_torus *torus = berth_site_torus(yard->site, block);
+	struct berth_mooring key = mooring_for(yard, block);
+	uint32_t low = 0;
+
+	for (uint32_t high = yard->dock_count; low < high;) {
+		uint32_t middle = low + (high - low) / 2;
+
+		if (sorts_before(yard->docks[middle], &key))
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	for (; low < yard->dock_count && !sorts_before(&key, yard->docks[low]); low++)
+		if (berth_blocks_equal(torus, &yard->docks[low]->dock.block, block))
+			return yard->docks[low];
+	return NULL;
+}
+
+struct berth_mooring *berth_dock_get(struct berth_yard *yard, const struct berth_block *block)
+{
 	struct berth_mooring *entry = berth_dock_find(yard, block);
 
 	if (entry)
 		return entry;
 
-	struct berth_mooring **docks = with_room(yard->docks, yard->dock_count, sizeof(entry));
+	struct berth_mooring **docks =
+		berth_with_room(yard->docks, yard->dock_count, sizeof(entry));
 
 	if (!docks)
 		return NULL;
 	yard->docks = docks;
-	entry = calloc(1, sizeof(*entry));
+	entry = malloc(sizeof(*entry));
 	if (!entry)
 		return NULL;
-	entry->dock.block = *block;
-	entry->cnodes = block->boards ? block->boards * BERTH_BOARD_CNODES
-				      : berth_block_size(torus, block) * BERTH_CNODES;
-	entry->first_cell = berth_block_first_cell(torus, block);
+	*entry = mooring_for(yard, block);
 
 	uint32_t place = yard->dock_count++;
 
@@ -258,7 +270,7 @@ const struct berth_dock *berth_yard_add(struct berth_yard *yard, void *key,
 {
 	berth_yard_remove(yard, key);
 
-	struct berth_stay *stays = with_room(yard->stays, yard->stay_count, sizeof(*stays));
+	struct berth_stay *stays = berth_with_room(yard->stays, yard->stay_count, sizeof(*stays));
 
 	if (!stays)
 		return NULL;

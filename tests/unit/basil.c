@@ -123,6 +123,10 @@ START_TEST(names_stay_text)
 	assert_has(text, "user_name=\"a&#60;b\"");
 	assert_has(text, "account_name=\"&#34;/&#62;&#60;x y=&#39;&#38;&#10;?\xc3\xa9\">");
 	free(text);
+
+	text = reserve((struct berth_basil_job){ .account = "caf\xe9\xef\xbf\xbe" }, 3, "u");
+	assert_has(text, "account_name=\"caf????\">");
+	free(text);
 }
 END_TEST
 
@@ -208,6 +212,15 @@ START_TEST(an_engine_gives_its_dialect)
 }
 END_TEST
 
+START_TEST(an_engines_version_cannot_break_a_log)
+{
+	struct berth_basil_reply reply = read_reply(
+		BERTH_BASIL_ENGINE, REPLY("QUERY", "<Engine version='5.2&#10;error: x'/>"));
+
+	ck_assert_str_eq(reply.engine, "5.2?error: x");
+}
+END_TEST
+
 static const struct {
 	enum berth_basil_method method;
 	enum berth_basil_outcome outcome;
@@ -218,6 +231,8 @@ static const struct {
 		  "<Message severity='DEBUG'>x</Message><a><Message severity='ERROR'>\n too\n\tbusy </Message></a>"),
 	  "too busy" },
 	{ BERTH_BASIL_RESERVE, BERTH_BASIL_PERMANENT, FAILURE("", ""), "no reason" },
+	{ BERTH_BASIL_RESERVE, BERTH_BASIL_PERMANENT,
+	  FAILURE("", "<Message>a&#x9b;2J&#x2028;b</Message>"), "a??2J???b" },
 	{ BERTH_BASIL_CONFIRM, BERTH_BASIL_NO_RESERVATION,
 	  FAILURE("", "<Message>cannot find resId 20</Message>"), "resId" },
 	{ BERTH_BASIL_RELEASE, BERTH_BASIL_SUCCESS,
@@ -594,6 +609,7 @@ int main(void)
 	tcase_add_test(tcase, names_stay_text);
 	tcase_add_loop_test(tcase, short_requests_are_written_so, 0, COUNT_OF(short_requests));
 	tcase_add_loop_test(tcase, an_engine_gives_its_dialect, 0, COUNT_OF(engines));
+	tcase_add_test(tcase, an_engines_version_cannot_break_a_log);
 	tcase_add_loop_test(tcase, a_reply_has_this_outcome, 0, COUNT_OF(outcomes));
 	tcase_add_test(tcase, only_zero_claims_mean_gone);
 	tcase_add_loop_test(tcase, the_first_fault_of_a_node_is_its_reason, 0,
@@ -604,7 +620,7 @@ int main(void)
 	tcase_add_test(tcase, cray_conf_has_defaults_and_every_old_key);
 	tcase_add_loop_test(tcase, a_mistake_in_cray_conf_is_placed, 0, COUNT_OF(mistakes));
 	tcase_add_test(tcase, only_nid_names_have_a_nid);
-	tcase_add_loop_test(tcase, the_chosen_span_is_the_best_of_all, 0, 100);
+	tcase_add_loop_test(tcase, the_chosen_span_is_the_best_of_all, 0, seeds(100));
 	if (sample_path(path, sizeof(path), "SOURCES.md")) {
 		tcase_add_test(tcase, cobalts_samples);
 		tcase_add_test(tcase, torques_samples);

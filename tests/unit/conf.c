@@ -154,6 +154,9 @@ START_TEST(words)
 	ck_assert(!berth_conf_choice(PAIR("tor"), "TORUS MESH", &position, &error));
 	ck_assert_str_eq(error.text, "f:7: Key must be one of TORUS MESH, not 'tor'");
 	ck_assert_uint_eq(position, 1);
+
+	ck_assert(!berth_conf_yes_no(PAIR("\033[2J\xe9\xc3\xa9"), &yes, &error));
+	ck_assert_str_eq(error.text, "f:7: Key must be Yes or No, not '?[2J?\xc3\xa9'");
 }
 
 int main(void)

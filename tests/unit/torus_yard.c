@@ -231,12 +231,19 @@ START_TEST(long_lines_are_searched_in_bounded_time)
 START_TEST(wishes)
 {
 	static const char *const wrong[] = {
-		"geometry=",	"geometry=2x",
-		"geometry=2x0", "geometry=2y2",
-		"geometry=-1",	"geometry=1x1x1x1x1x1x1",
-		"conn=",	"conn=ring",
-		"cnodes=0",	"geometry=99999999999",
-		"conn=TTTTTTT", "norotated",
+		"geometry=",
+		"geometry=2x",
+		"geometry=2x0",
+		"geometry=2y2",
+		"geometry=-1",
+		"geometry=1x1x1x1x1x1x1",
+		"conn=",
+		"conn=ring",
+		"cnodes=0",
+		"geometry=99999999999",
+		"conn=TTTTTTT",
+		"norotated",
+		"geometry=99999x99999x0",
 	};
 	struct berth_wish wish;
 
@@ -267,6 +274,13 @@ static const struct {
 	{ NULL, "Torus=a Dims=2x2 Kind=ring Nodes=n[0-3] Shapes=3x1", "\"3x1\" is not" },
 	{ NULL, "Torus=a Dims=2 Kind=ring Nodes=n[0-1]\nBlock=a:0", "test.conf:2: Block=a:0" },
 	{ NULL, "Torus=a Dims=2 Kind=ring Nodes=n[0-1]\nHoles=0", "begins with Torus=" },
+	{ NULL,
+	  "Torus=a Dims=2 Kind=ring Nodes=n[00-01] LayoutMode=STATIC\nBlock=n[0,0,0,0][0,0,0,0]",
+	  "many times over" },
+	{ NULL,
+	  "Torus=a Dims=4x2 Kind=ring Nodes=n[0-7] LayoutMode=STATIC\n"
+	  "Block=a:0-3x0-1 Block=a:0x0-1 Block=a:1-2x0 Block=a:2-3x0-1",
+	  "test.conf:2: the block shares a node or a wire with a:1-2x0" },
 	{ NULL, "BootProgram=boot", "full path" },
 	{ ROW, "LayoutMode=DYNAMIC", "IONodesPerMP is missing" },
 	{ ROW, "IONodesPerMP=4 LayoutMode=fluid", "test.conf:1: LayoutMode" },
