@@ -4,13 +4,9 @@
 
 #include <string.h>
 
-#include "core/bitstring_kernels.h"
 #include "support.h"
 
 #define SEEDS 300
-
-/* Unlike ck_assert(), costs nothing when it holds, so it can be used on every bit. */
-#define EXPECT(condition) ((condition) ? (void)0 : (void)ck_abort_msg("%s", #condition))
 
 static uint32_t random_size(uint64_t *state)
 {
@@ -293,9 +289,9 @@ static TCase *kernel_case(const char *name, SFun choose_kernels)
 	TCase *tcase = tcase_create(name);
 
 	tcase_add_checked_fixture(tcase, choose_kernels, NULL);
-	tcase_add_loop_test(tcase, combining, 0, SEEDS);
-	tcase_add_loop_test(tcase, questions, 0, SEEDS);
-	tcase_add_loop_test(tcase, one_bit_decides_wherever_it_is, 0, SEEDS / 10);
+	tcase_add_loop_test(tcase, combining, 0, seeds(SEEDS));
+	tcase_add_loop_test(tcase, questions, 0, seeds(SEEDS));
+	tcase_add_loop_test(tcase, one_bit_decides_wherever_it_is, 0, seeds(SEEDS / 10));
 	return tcase;
 }
 
@@ -304,10 +300,10 @@ int main(void)
 	Suite *suite = suite_create("bitstring");
 	TCase *tcase = tcase_create("common");
 
-	tcase_add_loop_test(tcase, ranges, 0, SEEDS);
-	tcase_add_loop_test(tcase, copying_a_range, 0, SEEDS);
-	tcase_add_loop_test(tcase, searching, 0, SEEDS / 3);
-	tcase_add_loop_test(tcase, text_round_trip, 0, SEEDS / 3);
+	tcase_add_loop_test(tcase, ranges, 0, seeds(SEEDS));
+	tcase_add_loop_test(tcase, copying_a_range, 0, seeds(SEEDS));
+	tcase_add_loop_test(tcase, searching, 0, seeds(SEEDS / 3));
+	tcase_add_loop_test(tcase, text_round_trip, 0, seeds(SEEDS / 3));
 	tcase_add_test(tcase, ranges_are_merged_and_sorted);
 	tcase_add_loop_test(tcase, bad_text_changes_nothing, 0,
 			    sizeof(bad_texts) / sizeof(*bad_texts));

@@ -57,8 +57,8 @@ static void expect_twin(const struct berth_core_array *array, const uint64_t *tw
 
 	memset(flat, 0xff, sizeof(flat));
 	berth_core_array_to_flat(array, flat);
-	ck_assert(berth_bits_equal(flat, twin, size));
-	ck_assert_uint_eq(berth_core_array_count(array), berth_bits_count(twin, size));
+	EXPECT(berth_bits_equal(flat, twin, size));
+	EXPECT(berth_core_array_count(array) == berth_bits_count(twin, size));
 }
 
 START_TEST(a_new_array_is_empty_and_has_its_shape)
@@ -166,8 +166,8 @@ int main(void)
 	Suite *suite = suite_create("core_array");
 	TCase *tcase = tcase_create("core_array");
 
-	tcase_add_loop_test(tcase, a_new_array_is_empty_and_has_its_shape, 0, SEEDS / 3);
-	tcase_add_loop_test(tcase, random_history, 0, SEEDS);
+	tcase_add_loop_test(tcase, a_new_array_is_empty_and_has_its_shape, 0, seeds(SEEDS / 3));
+	tcase_add_loop_test(tcase, random_history, 0, seeds(SEEDS));
 	tcase_add_test(tcase, format_skips_empty_nodes_and_truncates);
 	tcase_add_test(tcase, too_many_cores_are_refused);
 	suite_add_tcase(suite, tcase);

@@ -8,6 +8,7 @@
 
 #define NODES 8
 #define TASKS 150
+#define EXAMPLES UINT64_C(50) /* for each seed */
 
 static const char *const names[NODES] = {
 	"a", "b1", "b2", "gpu-7", "e", "f", "g", "login.example"
@@ -49,7 +50,7 @@ static void make_example(struct example *example, uint64_t seed)
 	step->tasks = 1 + random_below(&seed, random_below(&seed, 3) ? 5 * nodes : TASKS);
 	step->tasks_per_node = random_below(&seed, 3) ? 0 : random_below(&seed, 5);
 	step->pack_nodes = random_below(&seed, 2);
-	ck_assert(!berth_distribution_parse(
+	EXPECT(!berth_distribution_parse(
 		&step->distribution, kinds[random_below(&seed, sizeof(kinds) / sizeof(*kinds))]));
 	for (uint32_t i = 0; i < nodes; i++) {
 		example->cpus[i] = 1 + random_below(&seed, 3) * (1 + random_below(&seed, 6));
@@ -120,8 +121,8 @@ static void check_layout(struct berth_layout *layout, const struct berth_step *s
 	uint32_t count;
 	bool same = true;
 
-	ck_assert_uint_eq(berth_layout_node_count(layout), step->node_count);
-	ck_assert_uint_eq(berth_layout_task_count(layout), step->tasks);
+	EXPECT(berth_layout_node_count(layout) == step->node_count);
+	EXPECT(berth_layout_task_count(layout) == step->tasks);
 	for (uint32_t task = 0; task < step->tasks; task++) {
 		uint32_t node = node_of[task];
 		const uint32_t *tasks = berth_layout_tasks_on(layout, node, &count);
@@ -132,34 +133,40 @@ static void check_layout(struct berth_layout *layout, const struct berth_step *s
 	}
 	for (uint32_t node = 0; node < step->node_count; node++)
 		same &= berth_layout_tasks_on(layout, node, &count) && count == seen[node];
-	ck_assert(same);
+	EXPECT(same);
 
 	struct berth_distribution kept = berth_layout_distribution(layout);
 
-	ck_assert_mem_eq(&kept, &step->distribution, sizeof(kept));
-	ck_assert(!berth_layout_host_of(layout, step->tasks));
-	ck_assert(!berth_layout_tasks_on(layout, step->node_count, &count));
+	EXPECT(memcmp(&kept, &step->distribution, sizeof(kept)) == 0);
+	EXPECT(!berth_layout_host_of(layout, step->tasks));
+	EXPECT(!berth_layout_tasks_on(layout, step->node_count, &count));
 	berth_layout_destroy(layout);
 }
 
-START_TEST(agrees_with_the_twin_when_made_copied_and_unpacked)
+static void compare_with_twin(uint64_t seed)
 {
 	struct example example;
 	struct berth_layout *layout, *unpacked;
 	uint32_t node_of[TASKS] = { 0 };
 	unsigned char bytes[1024];
 
-	make_example(&example, _i);
+	make_example(&example, seed);
 	lay_out_slowly(&example, node_of);
-	ck_assert(!berth_layout_create(&layout, &example.step));
-	ck_assert(!berth_layout_unpack(&unpacked, bytes,
-				       berth_layout_pack(bytes, sizeof(bytes), layout)));
+	EXPECT(!berth_layout_create(&layout, &example.step));
+	EXPECT(!berth_layout_unpack(&unpacked, bytes,
+				    berth_layout_pack(bytes, sizeof(bytes), layout)));
 
 	struct berth_layout *copy = berth_layout_copy(layout);
 
 	check_layout(layout, &example.step, node_of);
 	check_layout(copy, &example.step, node_of);
 	check_layout(unpacked, &example.step, node_of);
+}
+
+START_TEST(agrees_with_the_twin_when_made_copied_and_unpacked)
+{
+	for (uint64_t i = 0; i < EXAMPLES; i++)
+		compare_with_twin(_i * EXAMPLES + i);
 }
 END_TEST
 
@@ -311,7 +318,8 @@ int main(void)
 	Suite *suite = suite_create("layout");
 	TCase *cases = tcase_create("layout");
 
-	tcase_add_loop_test(cases, agrees_with_the_twin_when_made_copied_and_unpacked, 0, 1500);
+	tcase_add_loop_test(cases, agrees_with_the_twin_when_made_copied_and_unpacked, 0,
+			    seeds(30));
 	tcase_add_loop_test(cases, runs_mean_the_same_as_plain_counts, 0, 100);
 	tcase_add_test(cases, from_bare_counts);
 	tcase_add_loop_test(cases, damaged_input_is_rejected, 0, 20);

@@ -7,6 +7,11 @@
 #include <stdint.h>
 #include <stdlib.h>
 
+#include "core/bitstring_kernels.h"
+
+/* Unlike ck_assert(), costs nothing when it holds, so it can be used in inner loops. */
+#define EXPECT(condition) ((condition) ? (void)0 : (void)ck_abort_msg("%s", #condition))
+
 /* A number from 0 to n - 1, by SplitMix64. Any value of *state is a good seed. */
 static inline uint32_t random_below(uint64_t *state, uint32_t n)
 {
@@ -25,11 +30,13 @@ static inline int seeds(int usual)
 	return scale ? usual * (int)strtol(scale, NULL, 10) : usual;
 }
 
-/* Runs and frees the suite, and returns the program's exit status. */
+/* Runs and frees the suite, and returns the exit status. BERTH_PLAIN_KERNELS turns vectors off. */
 static inline int run_suite(Suite *suite)
 {
 	SRunner *runner = srunner_create(suite);
 
+	if (getenv("BERTH_PLAIN_KERNELS"))
+		berth_bits_use_vectors(false);
 	srunner_run_all(runner, CK_ENV);
 
 	int failed = srunner_ntests_failed(runner);

@@ -349,6 +349,58 @@ START_TEST(cnodes_have_one_owner_and_none_is_wasted)
 	free_rig(&rig);
 }
 
+static bool lies_within(const struct berth_torus *torus, const uint64_t *free,
+			const struct berth_point *corner, const struct berth_point *sides)
+{
+	const struct berth_dim *dims = torus->grid.dims;
+
+	for (uint32_t d = 0; d < 3; d++)
+		if (dims[d].kind == BERTH_MESH && corner->at[d] + sides->at[d] > dims[d].length)
+			return false;
+	for (uint32_t x = corner->at[0]; x < corner->at[0] + sides->at[0]; x++)
+		for (uint32_t y = corner->at[1]; y < corner->at[1] + sides->at[1]; y++)
+			for (uint32_t z = corner->at[2]; z < corner->at[2] + sides->at[2]; z++)
+				if (!berth_bits_test(free, x % dims[0].length * torus->strides[0] +
+								   y % dims[1].length *
+									   torus->strides[1] +
+								   z % dims[2].length))
+					return false;
+	return true;
+}
+
+static void compare_corners(struct berth_torus *torus, uint64_t *seed)
+{
+	const struct berth_dim *dims = torus->grid.dims;
+	struct berth_wish wish = { .geometry.rank = 3, .no_rotate = true };
+	struct berth_block found, expected = { 0 };
+	uint64_t free[16] = { 0 };
+
+	for (uint32_t d = 0; d < 3; d++)
+		wish.geometry.at[d] = 1 + random_below(seed, dims[d].length);
+
+	uint32_t size = berth_point_volume(&wish.geometry);
+
+	for (uint32_t cell = 0; cell < torus->cells; cell++)
+		if (random_below(seed, 1 + size / 3))
+			berth_bits_set(free, cell);
+
+	bool fits = berth_torus_find(
+		torus, &(struct berth_torus_query){ &wish, size, size, .cells = free }, &found);
+
+	for (uint32_t cell = 0; cell < torus->cells; cell++) {
+		struct berth_point corner = berth_torus_point(torus, cell);
+
+		if (!lies_within(torus, free, &corner, &wish.geometry))
+			continue;
+		for (uint32_t d = 0; d < 3; d++)
+			expected.spans[d] =
+				berth_span_run(&dims[d], corner.at[d], wish.geometry.at[d], 0);
+		EXPECT(fits && berth_blocks_equal(torus, &expected, &found));
+		return;
+	}
+	EXPECT(!fits);
+}
+
 /* Wide grids, where a shift spans several words. */
 START_TEST(erosion_finds_the_lowest_corner)
 {
@@ -356,48 +408,12 @@ START_TEST(erosion_finds_the_lowest_corner)
 						"Dims=3x2x150 Kind=ring,mesh,ring Nodes=n[1-900]",
 						"Dims=8x8x8 Kind=mesh Nodes=n[1-512]" };
 	uint64_t seed = _i;
-	uint64_t free[16] = { 0 };
-	struct berth_wish wish = { .geometry.rank = 3, .no_rotate = true };
-	struct berth_block found;
 	char text[128];
 
 	sprintf(text, "Torus=t %s", machines[_i % 3]);
 	make_rig(&rig, NULL, text);
-
-	struct berth_torus *torus = rig.site->pods->torus;
-	const struct berth_dim *dims = torus->grid.dims;
-
-	for (uint32_t d = 0; d < 3; d++)
-		wish.geometry.at[d] = 1 + random_below(&seed, dims[d].length);
-
-	uint32_t size = berth_point_volume(&wish.geometry);
-
-	for (uint32_t cell = 0; cell < torus->cells; cell++)
-		if (random_below(&seed, 1 + size / 3))
-			berth_bits_set(free, cell);
-
-	bool fits = berth_torus_find(
-		torus, &(struct berth_torus_query){ &wish, size, size, .cells = free }, &found);
-	bool expected = false;
-
-	for (uint32_t cell = 0; cell < torus->cells && !expected; cell++) {
-		struct berth_point corner = berth_torus_point(torus, cell);
-		struct berth_block block = { 0 };
-		uint64_t members[16] = { 0 };
-
-		expected = true;
-		for (uint32_t d = 0; d < 3; d++) {
-			block.spans[d] =
-				berth_span_run(&dims[d], corner.at[d], wish.geometry.at[d], 0);
-			expected &= dims[d].kind == BERTH_RING ||
-				    corner.at[d] + wish.geometry.at[d] <= dims[d].length;
-		}
-		berth_block_add_cells(torus, &block, members);
-		expected &= berth_bits_subset(members, free, torus->cells);
-		if (expected)
-			ck_assert(fits && berth_blocks_equal(torus, &block, &found));
-	}
-	ck_assert(fits == expected);
+	for (int step = 0; step < STEPS; step++)
+		compare_corners(rig.site->pods->torus, &seed);
 	free_rig(&rig);
 }
 
@@ -407,9 +423,9 @@ int main(void)
 	TCase *all = tcase_create("all");
 
 	tcase_set_timeout(all, 60);
-	tcase_add_loop_test(all, any_torus_agrees_with_brute_force, 0, 200);
-	tcase_add_loop_test(all, cnodes_have_one_owner_and_none_is_wasted, 0, 40);
-	tcase_add_loop_test(all, erosion_finds_the_lowest_corner, 0, 150);
+	tcase_add_loop_test(all, any_torus_agrees_with_brute_force, 0, seeds(200));
+	tcase_add_loop_test(all, cnodes_have_one_owner_and_none_is_wasted, 0, seeds(200));
+	tcase_add_loop_test(all, erosion_finds_the_lowest_corner, 0, seeds(200));
 	suite_add_tcase(suite, all);
 	return run_suite(suite);
 }
