@@ -133,6 +133,12 @@ a number of nodes, the words of *--network*, or both: _16,conn=mesh_.
 *2*
 	The command line is wrong.
 
+# LIMITS
+
+A file of Slurm's configuration may have 64 MiB, with *Include* lines 16 deep and 10,000 files in all.
+A line of any file may have 1 MiB, and a list of nodes may name 1,048,576. Files are ASCII or UTF-8,
+with or without a byte-order mark, and their lines end in LF or CR LF.
+
 # FILES
 
 _PREFIX_ is the folder that holds _bin/berth_: _/usr_ for a package, and by default _/usr/local_

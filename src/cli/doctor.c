@@ -8,6 +8,7 @@
 #include <stdlib.h>
 
 #include "cli/commands.h"
+#include "cli/text.h"
 
 static const char usage[] =
 	"Usage: berth doctor [SLURM_CONF] [--json]\n\n"
@@ -61,7 +62,6 @@ int doctor_main(int argc, char **argv)
 		print_findings_as_json(&doctor);
 	else
 		print_findings_as_text(&doctor);
-	if (fflush(stdout) != 0 || ferror(stdout))
-		err(EXIT_FAILURE, "cannot write the result");
+	finish_output();
 	return count_faults(&doctor) ? EXIT_FAILURE : EXIT_SUCCESS;
 }

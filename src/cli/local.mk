@@ -20,6 +20,8 @@ endif
 berth_CPPFLAGS = $(AM_CPPFLAGS) $(PATH_CPPFLAGS) $(SLURM_CPPFLAGS) $(JANSSON_CFLAGS) $(ZLIB_CFLAGS)
 berth_LDADD = libberth_apbasil.la libberth_core.la $(LIBSLURM_LIBS) $(JANSSON_LIBS) $(ZLIB_LIBS) -ldl
 berth_SOURCES = \
+	src/cli/arguments.c \
+	src/cli/arguments.h \
 	src/cli/commands.h \
 	src/cli/doctor.c \
 	src/cli/doctor/alps.c \
@@ -32,6 +34,12 @@ berth_SOURCES = \
 	src/cli/doctor/plugin_dir.c \
 	src/cli/doctor/process.c \
 	src/cli/doctor/process.h \
+	src/cli/hosts.c \
+	src/cli/hosts.h \
+	src/cli/installation.c \
+	src/cli/installation.h \
+	src/cli/lines.c \
+	src/cli/lines.h \
 	src/cli/main.c \
 	src/cli/slurm_conf.c \
 	src/cli/slurm_conf.h \
@@ -58,8 +66,6 @@ berth_SOURCES = \
 	src/cli/try/job_log.h \
 	src/cli/try/jobs.c \
 	src/cli/try/jobs.h \
-	src/cli/try/lines.c \
-	src/cli/try/lines.h \
 	src/cli/try/made_up.c \
 	src/cli/try/made_up.h \
 	src/cli/try/measure.c \
@@ -111,6 +117,8 @@ berth_SOURCES += \
 	src/cli/why/answer.c \
 	src/cli/why/answer.h \
 	src/cli/why/candidates.c \
+	src/cli/why/constraint.c \
+	src/cli/why/constraint.h \
 	src/cli/why/obstacle.c \
 	src/cli/why/options.c \
 	src/cli/why/record.c \

@@ -1,10 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* berth map: shows what is used, free and stranded on each node. */
-#include <errno.h>
-#include <getopt.h>
 #include <stdlib.h>
-#include <string.h>
 
+#include "cli/arguments.h"
 #include "cli/commands.h"
 #include "cli/map/chart.h"
 #include "cli/text.h"
@@ -65,12 +63,10 @@ static struct options parse_options(int argc, char **argv)
 
 static void draw(const struct chart *chart, const char *path)
 {
-	FILE *out = fopen(path, "w");
+	FILE *out = create_file(path);
 
-	if (out)
-		chart_as_svg(chart, out);
-	if (!out || ferror(out) | fclose(out))
-		refuse(EXIT_FAILURE, "cannot write %s: %s", path, strerror(errno));
+	chart_as_svg(chart, out);
+	finish_file(out, path);
 }
 
 int map_main(int argc, char **argv)

@@ -7,7 +7,10 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "cli/hosts.h"
+
 #define MAX_INCLUDE_DEPTH 16
+#define MAX_FILES 10000 /* a few that include each other many times would never end */
 #define RECORD_KEYS "NodeName NodeSet PartitionName DownNodes FrontendName PowerAction"
 
 const char *const conf_file_names[CONF_FILES] = { "slurm.conf", "gres.conf", "topology.conf" };
@@ -77,8 +80,8 @@ void conf_add_line(struct conf *conf, enum conf_file file, struct place place, c
 /* NULL if it has a %c that stands for nothing yet. */
 static char *included_path(const struct reader *reader, const char *written)
 {
-	const struct setting *cluster = conf_find(reader->conf, "ClusterName");
 	const char *mark = strstr(written, "%c");
+	const struct setting *cluster = mark ? conf_find(reader->conf, "ClusterName") : NULL;
 	char *name, *path;
 
 	if (mark && !cluster)
@@ -117,6 +120,9 @@ static bool include(struct reader reader, const struct berth_conf_pair *pair)
 		return berth_conf_fail(pair, reader.error,
 				       "Include lines go round in a circle, or over %d deep",
 				       MAX_INCLUDE_DEPTH);
+	if (reader.conf->npaths > MAX_FILES)
+		return berth_conf_fail(pair, reader.error, "more than %d files are included",
+				       MAX_FILES);
 	path = included_path(&reader, pair->value);
 	if (!path)
 		return berth_conf_fail(pair, reader.error,
@@ -128,11 +134,23 @@ static bool include(struct reader reader, const struct berth_conf_pair *pair)
 	return false;
 }
 
+static bool check_node_names(const struct berth_conf *file, struct berth_conf_error *error)
+{
+	for (size_t i = 0; i < file->npairs; i++) {
+		const struct berth_conf_pair *pair = &file->pairs[i];
+
+		if (berth_conf_is(pair, "NodeName Nodes") && has_too_many_hosts(pair->value))
+			return berth_conf_fail(pair, error, "%s names more than %d nodes",
+					       pair->key, MAX_LISTED_HOSTS);
+	}
+	return true;
+}
+
 /* Takes over `path`. */
 static bool read_file(struct reader reader, char *path) /* NOLINT(misc-no-recursion): bounded */
 {
 	struct berth_conf *file = berth_conf_read(path, reader.error);
-	bool is_good = file;
+	bool is_good = file && check_node_names(file, reader.error);
 
 	*APPEND(reader.conf->paths, reader.conf->npaths) = path;
 	for (size_t i = 0; is_good && i < file->nlines; i++) {

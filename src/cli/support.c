@@ -3,12 +3,14 @@
 
 #include <ctype.h>
 #include <err.h>
-#include <libgen.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
+
+#include "core/printable.h"
+#include "core/room.h"
 
 void *allocated(void *memory)
 {
@@ -19,12 +21,16 @@ void *allocated(void *memory)
 
 void *grow_array(void *array, size_t count, size_t element_size)
 {
-	bool is_full = (count & (count - 1)) == 0; /* capacities are powers of two */
-
-	if (is_full)
-		array = allocated(reallocarray(array, count ? 2 * count : 1, element_size));
+	array = allocated(berth_with_room(array, count, element_size));
 	memset((char *)array + count * element_size, 0, element_size);
 	return array;
+}
+
+char *format_arguments(const char *format, va_list arguments)
+{
+	char *text;
+
+	return allocated(vasprintf(&text, format, arguments) < 0 ? NULL : text);
 }
 
 char *format_text(const char *format, ...)
@@ -33,10 +39,9 @@ char *format_text(const char *format, ...)
 	char *text;
 
 	va_start(arguments, format);
-	if (vasprintf(&text, format, arguments) < 0)
-		text = NULL;
+	text = format_arguments(format, arguments);
 	va_end(arguments);
-	return allocated(text);
+	return text;
 }
 
 void append_item(char **list, const char *separator, const char *item)
@@ -55,6 +60,7 @@ void fail_at(struct place place, const char *format, ...)
 	va_start(arguments, format);
 	vsnprintf(cause, sizeof(cause), format, arguments);
 	va_end(arguments);
+	berth_make_printable(cause);
 	if (place.line)
 		errx(EXIT_FAILURE, "%s:%lu: %s", place.path, place.line, cause);
 	errx(EXIT_FAILURE, "%s: %s", place.path, cause);
@@ -77,16 +83,9 @@ bool is_one_of(const char *word, const char *words)
 	return false;
 }
 
-static const char *last_component(const char *path)
-{
-	const char *slash = strrchr(path, '/');
-
-	return slash ? slash + 1 : path;
-}
-
 char *path_beside(const char *path, const char *name)
 {
-	return format_text("%.*s%s", (int)(last_component(path) - path), path, name);
+	return format_text("%.*s%s", (int)(basename(path) - path), path, name);
 }
 
 char *trim(char *text)
@@ -98,45 +97,6 @@ char *trim(char *text)
 	while (isspace((unsigned char)*text))
 		text++;
 	return text;
-}
-
-const char *install_prefix(void)
-{
-	static char *program;
-	static const char *prefix;
-
-	if (!prefix) {
-		program = realpath("/proc/self/exe", NULL);
-		if (!program)
-			err(EXIT_FAILURE, "/proc/self/exe");
-		prefix = dirname(dirname(program));
-	}
-	return prefix;
-}
-
-char *mapped_library(pid_t process, const char *name)
-{
-	char *maps_path = format_text("/proc/%d/maps", process);
-	FILE *maps = fopen(maps_path, "re");
-	char *line = NULL, *found = NULL;
-	size_t capacity = 0;
-
-	if (!maps)
-		err(EXIT_FAILURE, "%s", maps_path);
-	while (!found && getline(&line, &capacity, maps) > 0) {
-		const char *path = strchr(trim(line), '/');
-		const char *rest;
-
-		if (!path || !starts_with(last_component(path), name))
-			continue;
-		rest = last_component(path) + strlen(name);
-		if (!*rest || strcmp(rest, DELETED_MARK) == 0)
-			found = format_text("%s", path);
-	}
-	fclose(maps);
-	free(line);
-	free(maps_path);
-	return found;
 }
 
 double seconds_now(void)

@@ -3,9 +3,9 @@
 #ifndef BERTH_CLI_SUPPORT_H
 #define BERTH_CLI_SUPPORT_H
 
+#include <stdarg.h>
 #include <stdbool.h>
 #include <stddef.h>
-#include <sys/types.h>
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define PRINTF_LIKE(text, first) __attribute__((format(printf, text, first)))
@@ -20,6 +20,7 @@ __attribute__((returns_nonnull)) void *allocated(void *memory);
 
 /* The caller frees the text. */
 PRINTF_LIKE(1, 2) char *format_text(const char *format, ...);
+PRINTF_LIKE(1, 0) char *format_arguments(const char *format, va_list arguments);
 
 /* Adds to a list with `separator` between its items. An empty list is NULL. */
 void append_item(char **list, const char *separator, const char *item);
@@ -29,7 +30,7 @@ struct place {
 	unsigned long line; /* from 1; 0 stands for the whole file */
 };
 
-/* Prints "path:line: cause" and exits. */
+/* Prints "path:line: cause", with the cause made printable, and exits. */
 PRINTF_LIKE(2, 3) _Noreturn void fail_at(struct place place, const char *format, ...);
 
 /* These two ignore letter case, as Slurm does. `words` has spaces between its words. */
@@ -41,14 +42,6 @@ char *path_beside(const char *path, const char *name);
 
 /* Cuts white space from both ends, in place. */
 char *trim(char *text);
-
-/* The folder that holds bin/berth, wherever that has been moved. */
-const char *install_prefix(void);
-
-/* The path of the library of this name that a process has loaded, or NULL. It ends in
- * DELETED_MARK if the file has been removed or replaced since. The caller frees it. */
-#define DELETED_MARK " (deleted)"
-char *mapped_library(pid_t process, const char *name);
 
 /* Counts from an arbitrary moment. */
 double seconds_now(void);

@@ -1,9 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Reads and writes the text that people see. */
+/* Writes the text that people see. */
 #ifndef BERTH_CLI_TEXT_H
 #define BERTH_CLI_TEXT_H
 
-#include <getopt.h>
 #include <stdint.h>
 #include <stdio.h>
 
@@ -21,14 +20,12 @@ PRINTF_LIKE(2, 3) __attribute__((noreturn)) void refuse(int status, const char *
 /* Writes printable text, escaped for an XML element or attribute. */
 void put_xml(FILE *out, const char *text);
 
+/* These exit if the file cannot be written. */
+FILE *create_file(const char *path);
+void finish_file(FILE *out, const char *path);
+
 /* Exits if standard output could not be written. */
 void finish_output(void);
-
-/* Like getopt_long(), but exits with a message at an unknown or incomplete option. */
-int next_option(int argc, char **argv, const char *letters, const struct option *known);
-
-/* Reads the value of an option, or exits with a message that names the option. */
-uint64_t parse_number(const char *option, const char *text, uint64_t least, uint64_t most);
 
 struct short_text {
 	char text[64];

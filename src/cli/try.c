@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "cli/commands.h"
+#include "cli/text.h"
 #include "cli/try/confine.h"
 #include "cli/try/job_log.h"
 #include "cli/try/report.h"
@@ -75,7 +76,6 @@ int try_main(int argc, char **argv)
 	else
 		report_as_text(&trial, &steps);
 	steps_free(&steps);
-	if (fflush(stdout) != 0 || ferror(stdout))
-		err(EXIT_FAILURE, "cannot write the result");
+	finish_output();
 	return EXIT_SUCCESS;
 }

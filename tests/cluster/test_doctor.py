@@ -13,6 +13,7 @@ from pathlib import Path
 import pytest
 
 from harness import Site, release, stock_folder
+from saving import each_saving
 
 pytestmark = pytest.mark.berth_only
 
@@ -134,6 +135,22 @@ def test_a_wrong_slurm_conf(on_a_node, conf, fault):
 ])
 def test_a_wrong_file_beside_it(on_a_node, beside, fault):
     assert_faults(on_a_node(f"PluginDir={CONS}:{stock_folder()}", **beside), fault)
+
+
+@each_saving
+def test_an_included_file_however_it_was_saved(on_a_node, tmp_path, save):
+    (tmp_path / "more").write_bytes(save(f"PLUGINDIR={CONS}:{stock_folder()}\nselecttype=select/linear\n"))
+    assert_faults(on_a_node("include more"), "select/linear, which Berth does not provide")
+
+
+def test_odd_text_is_still_json(on_a_node, tmp_path):
+    (tmp_path / "more").write_bytes(b"SelectType=select/\033[2J\xe9")
+    assert_faults(on_a_node(f"PluginDir={CONS}:{stock_folder()}\nInclude more"), r"select/\?\[2J\?, which")
+
+
+def test_includes_that_multiply_are_given_up(on_a_node):
+    levels = {f"level{i}": f"Include level{i + 1}.conf\n" * 10 for i in range(12)}
+    assert_faults(on_a_node("Include level0.conf", **levels, level12=""), "more than 10000 files are included")
 
 
 def test_no_slurm_conf():

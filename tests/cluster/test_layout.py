@@ -11,6 +11,7 @@ import pytest
 
 from asking import BERTH
 from harness import Site, release
+from saving import each_refusal, each_saving
 
 pytestmark = pytest.mark.berth_only
 
@@ -128,3 +129,19 @@ def test_the_two_forms_of_output():
 def test_bad_input_is_named(options, message):
     done = alone(options)
     assert done.returncode != 0 and message in done.stderr and not done.stdout
+
+
+HOSTS = "n1\nn[1-2]*2\n"
+
+
+@each_saving
+def test_a_host_file_however_it_was_saved(tmp_path, save):
+    (tmp_path / "hosts").write_bytes(save(HOSTS))
+    assert drawn(alone(f"-m arbitrary -w {tmp_path}/hosts --json").stdout) == {"n1": [0, 1, 2], "n2": [3, 4]}
+
+
+@each_refusal
+def test_a_host_file_that_cannot_be_read(tmp_path, save, cause):
+    (tmp_path / "hosts").write_bytes(save(HOSTS))
+    done = alone(f"-m arbitrary -w {tmp_path}/hosts")
+    assert done.returncode == 1 and f"hosts{cause}" in done.stderr

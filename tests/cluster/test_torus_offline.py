@@ -8,6 +8,7 @@ from xml.etree import ElementTree
 
 import pytest
 
+from saving import each_refusal, each_saving
 from torus import BERTH
 
 pytestmark = pytest.mark.berth_only
@@ -19,8 +20,8 @@ needs_data = pytest.mark.skipif(not DATA.is_dir(), reason=f"no {DATA}")
 @pytest.fixture
 def block(tmp_path):
     def run(conf, *words):
-        if isinstance(conf, str):
-            (tmp_path / "machine.conf").write_text(conf)
+        if not isinstance(conf, Path):
+            (tmp_path / "machine.conf").write_bytes(conf if isinstance(conf, bytes) else conf.encode())
             conf = tmp_path / "machine.conf"
         return subprocess.run([BERTH, "block", "--conf", conf, *words], capture_output=True, text=True, check=False)
     return run
@@ -50,6 +51,31 @@ def test_try_names_each_hindrance_and_draws(block, tmp_path):
 def test_bad_arguments(block, words, message):
     done = block("Torus=w Dims=4 Kind=ring Nodes=n[0-3]", *words.split())
     assert done.returncode == 2 and message in done.stderr
+
+
+TORUS = "torus=w DIMS=2X2 kind=Mesh,WIRED nodes=n[0-3] layoutmode=static\nblock=w:0x0-1:tm\n"
+BLUEGENE = "ionodespermp=2 LAYOUTMODE=overlap\nmps=0001 type=small 256cnblocks=2\n"
+
+
+@each_saving
+def test_files_in_any_letter_case_however_they_were_saved(block, save):
+    def names(done):
+        return [row.split()[0] for row in done.stdout.splitlines()[1:]]
+
+    assert names(block(save(TORUS), "list")) == ["w:0x0-1:TM", "w:0-1x0-1:MT"]
+    assert names(block(save(BLUEGENE), "list", "--dims=1x1x1x2")) == [
+        "bgq:0x0x0x1:TTTT:N00-N07", "bgq:0x0x0x1:TTTT:N08-N15", "bgq:0x0x0x0-1:TTTT"]
+
+
+@each_refusal
+def test_a_file_that_cannot_be_read(block, save, cause):
+    done = block(save(TORUS), "list")
+    assert done.returncode == 1 and f"machine.conf{cause}" in done.stderr
+
+
+def test_odd_names_stay_text_in_a_picture(block, tmp_path):
+    block(b"Torus=w Dims=2 Kind=ring Nodes=<a>&'\033,\xff", "draw", "--svg", tmp_path / "w.svg")
+    assert [title.text for title in ElementTree.parse(tmp_path / "w.svg").iterfind(".//{*}title")] == ["<a>&'?", "?"]
 
 
 @needs_data

@@ -9,6 +9,7 @@ import pytest
 
 from asking import AS_ORDINARY_USER, BERTH, needs_root, ordinary_berth
 from harness import BUSY, NEVER, Job, Site
+from saving import each_refusal, each_saving
 
 pytestmark = pytest.mark.berth_only
 
@@ -165,6 +166,32 @@ def test_a_script_and_the_environment(shared):
     assert not cluster.run("squeue -h")
 
 
+SCRIPT = "#!/bin/sh\n#SBATCH -N1 -n 16\n#SBATCH -p spec\n"
+
+
+@each_saving
+def test_a_script_however_it_was_saved(shared, save):
+    cluster = shared(SITE)
+    (cluster.dir / "job.sh").write_bytes(save(SCRIPT))
+    assert "Asks for 16 CPUs on one node; the largest has 14" in why(cluster, "job.sh")
+
+
+@each_refusal
+def test_a_script_that_cannot_be_read(shared, save, cause):
+    cluster = shared(SITE)
+    (cluster.dir / "job.sh").write_bytes(save(SCRIPT))
+    assert f"job.sh{cause}" in cluster.call(f"{BERTH} why -- job.sh").stderr
+
+
+def test_types_of_gpu_that_are_numbers(private):
+    cluster = private(Site("""
+        GresTypes=gpu
+        NodeName=n1 CPUs=4 RealMemory=8000 Gres=gpu:3090:4
+        NodeName=n2 CPUs=4 RealMemory=8000 Gres=gpu:4090:1
+    """, live=False))
+    assert "Asks for 2 4090 GPUs on one node; the largest has 1." in why(cluster, "--gres=gpu:4090:2")
+
+
 @needs_root
 def test_an_ordinary_user_learns_nothing_of_hidden_jobs(shared):
     cluster = shared(SITE)
@@ -213,6 +240,7 @@ def test_nodes_that_are_down_and_the_sites_defaults(private):
     ("-- -n 99999999999", "--ntasks takes a number"),
     ("-- --mem=lots", "--mem takes a size"),
     ("-- --mem=1G --mem-per-cpu=1G", "exclude each other"),
+    ("-- -x n1,a[1-1100]b[1-1000]", "--exclude names more than 1048576 nodes"),
     ("-- -t soon", "--time takes a time"),
     ("-- -N1 : -N2", "heterogeneous"),
     ("-- " + shlex.quote("no\033such"), "cannot read the script no?such"),

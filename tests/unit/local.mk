@@ -23,6 +23,7 @@ unit_tests =
 unit_tests += tests/unit/basil
 unit_tests += tests/unit/basil_mirror
 unit_tests += tests/unit/bitstring
+unit_tests += tests/unit/command_input
 unit_tests += tests/unit/conf
 unit_tests += tests/unit/cons_allocation
 unit_tests += tests/unit/cons_binding
@@ -46,3 +47,16 @@ unit_tests += tests/unit/torus_yard
 tests_unit_basil_CPPFLAGS = $(AM_CPPFLAGS) -DBASIL_SAMPLES='"$(abs_top_srcdir)/../shared/data/basil"'
 tests_unit_basil_LDADD = libberth_basil.la $(LDADD)
 tests_unit_basil_mirror_LDADD = libberth_basil.la $(LDADD)
+
+# The parts of the berth command that need no Slurm.
+tests_unit_command_input_CPPFLAGS = $(AM_CPPFLAGS) $(ZLIB_CFLAGS)
+tests_unit_command_input_LDADD = $(LDADD) $(ZLIB_LIBS)
+tests_unit_command_input_SOURCES = \
+	tests/unit/command_input.c \
+	src/cli/lines.c \
+	src/cli/live/gres_text.c \
+	src/cli/support.c \
+	src/cli/try/job_log.c \
+	src/cli/try/jobs.c \
+	src/cli/try/sacct.c \
+	src/cli/try/swf.c

@@ -2,7 +2,6 @@
 /* Draws each torus as panels: the last dimension runs across, and the one before it down. */
 #include "cli/block/block.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -222,10 +221,8 @@ static void put_picture(FILE *out, const struct floor *floor)
 
 void draw_as_svg(const struct floor *floor, const char *path)
 {
-	FILE *out = fopen(path, "w");
+	FILE *out = create_file(path);
 
-	if (out)
-		put_picture(out, floor);
-	if (!out || ferror(out) | fclose(out))
-		refuse(EXIT_FAILURE, "cannot write %s: %s", path, strerror(errno));
+	put_picture(out, floor);
+	finish_file(out, path);
 }

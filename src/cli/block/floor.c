@@ -206,9 +206,9 @@ char *node_list(const struct floor *floor, const struct berth_block *block)
 {
 	const struct berth_site *site = floor->site;
 	uint64_t *nodes = nodes_of_block(floor, block);
-	char **names =
-		allocated(calloc(berth_bits_count(nodes, site->node_count) + 1, sizeof(char *)));
-	uint32_t *order = allocated(calloc(site->node_count, sizeof(uint32_t)));
+	size_t room = berth_bits_count(nodes, site->node_count) + 1;
+	char **names = allocated(calloc(room, sizeof(char *)));
+	uint32_t *order = allocated(calloc(room, sizeof(uint32_t)));
 	uint32_t count = 0;
 
 	BERTH_FOR_EACH_BIT(node, nodes, site->node_count) {

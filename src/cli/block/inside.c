@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
+#include "cli/arguments.h"
 #include "cli/commands.h"
 
 static const struct tenant *job_meant(const struct floor *floor,

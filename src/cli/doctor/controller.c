@@ -6,6 +6,7 @@
 #include "cli/doctor/doctor.h"
 #include "cli/doctor/identity.h"
 #include "cli/doctor/process.h"
+#include "cli/installation.h"
 
 #define DEFAULT_PORT 6817
 

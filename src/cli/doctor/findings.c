@@ -1,22 +1,22 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Records what the checks find, and prints it. */
-#include <err.h>
 #include <jansson.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "cli/doctor/doctor.h"
+#include "core/printable.h"
 
 static const char *const verdict_names[] = { "ok", "fault", "skipped" };
 
-#define FORMAT_INTO(text, format)                            \
-	do {                                                 \
-		va_list arguments;                           \
-		va_start(arguments, format);                 \
-		if (vasprintf(text, format, arguments) < 0)  \
-			errx(EXIT_FAILURE, "out of memory"); \
-		va_end(arguments);                           \
+/* Findings quote files and ALPS, and must suit both a terminal and JSON. */
+#define FORMAT_INTO(text, format)                                                    \
+	do {                                                                         \
+		va_list arguments;                                                   \
+		va_start(arguments, format);                                         \
+		*(text) = berth_make_printable(format_arguments(format, arguments)); \
+		va_end(arguments);                                                   \
 	} while (0)
 
 /* Returns the place for its text. */
@@ -90,9 +90,7 @@ void print_findings_as_json(const struct doctor *doctor)
 					  "verdict", verdict_names[finding->verdict], "text",
 					  finding->text, "fix", finding->fix);
 
-		if (json_array_append_new(findings, entry) != 0)
-			errx(EXIT_FAILURE, "cannot write JSON, since this is not UTF-8: %s",
-			     finding->text);
+		json_array_append_new(findings, allocated(entry));
 	}
 	report = allocated(json_pack("{s:s, s:s, s:I, s:o}", "berth", BERTH_VERSION, "slurm",
 				     BERTH_SLURM_VERSION, "faults",

@@ -10,6 +10,7 @@
 
 #include "cli/doctor/doctor.h"
 #include "cli/doctor/identity.h"
+#include "cli/installation.h"
 
 #define EVERY_HOST_LOADS_SELECT (SLURM_VERSION_NUMBER < SLURM_VERSION_NUM(25, 5, 0))
 #define THEN_RESTART ", then restart slurmctld"

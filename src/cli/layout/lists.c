@@ -7,12 +7,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cli/arguments.h"
 #include "cli/commands.h"
+#include "cli/hosts.h"
+#include "cli/lines.h"
 #include "cli/live/release.h"
 #include "cli/text.h"
 
 #define MOST_CPUS 65533 /* as in Slurm */
-#define MOST_LINE_BYTES 65536
 
 struct member {
 	const char *name;
@@ -44,34 +46,6 @@ static uint32_t place_of(struct roster *roster, const char *source, const char *
 	return member->place;
 }
 
-/* How many hosts an item stands for, without expanding it; 0 if it is malformed. */
-static double hosts_in(const char *item)
-{
-	double product = 1;
-
-	for (const char *next = item; *(next += strcspn(next, "[]")); next++) {
-		double sum = 0;
-
-		if (*next == ']')
-			return 0;
-		do {
-			char *end;
-			size_t digits = strspn(++next, "0123456789");
-			uint64_t first = strtoull(next, &end, 10);
-			uint64_t last = *end == '-' ? strtoull(end + 1, &end, 10) : first;
-
-			if (!digits || last < first)
-				return 0;
-			sum += (double)(last - first) + 1;
-			next = end;
-		} while (*next == ',');
-		if (*next != ']')
-			return 0;
-		product *= sum;
-	}
-	return *item ? product : 0;
-}
-
 static void read_item(struct hosts *hosts, struct roster *roster, const char *source, char *item)
 {
 	char *star = strchr(item, '*');
@@ -81,7 +55,8 @@ static void read_item(struct hosts *hosts, struct roster *roster, const char *so
 	if (star)
 		*star = '\0';
 
-	double count = hosts_in(item);
+	struct host_item measured = first_host_item(item);
+	double count = measured.malformed || !*item ? 0 : measured.hosts;
 
 	if (count > BERTH_LAYOUT_MAX_NODES)
 		refuse(EXIT_USAGE, "%s names more than %d nodes", source, BERTH_LAYOUT_MAX_NODES);
@@ -105,15 +80,8 @@ static void read_item(struct hosts *hosts, struct roster *roster, const char *so
 
 void read_hosts(struct hosts *hosts, struct roster *roster, const char *source, const char *list)
 {
-	static const char separators[] = ", \t\r\n";
-
-	while (*(list += strspn(list, separators))) {
-		size_t length = 0;
-
-		for (bool inside = false;
-		     list[length] && (inside || !strchr(separators, list[length])); length++)
-			inside = list[length] == '[' || (inside && list[length] != ']');
-
+	while (*(list += strspn(list, HOST_SEPARATORS))) {
+		size_t length = first_host_item(list).length;
 		char *item = allocated(strndup(list, length));
 
 		read_item(hosts, roster, source, item);
@@ -124,22 +92,18 @@ void read_hosts(struct hosts *hosts, struct roster *roster, const char *source, 
 
 void read_host_file(struct hosts *hosts, struct roster *roster, const char *path)
 {
-	static char line[MOST_LINE_BYTES];
-	FILE *file = fopen(path, "r");
+	struct lines lines;
 
-	for (size_t number = 1; file && fgets(line, sizeof(line), file); number++) {
-		char *source = format_text("%s, line %zu", path, number);
+	if (!lines_open(&lines, path))
+		refuse(EXIT_FAILURE, "cannot read %s: %s", path, strerror(errno));
+	for (char *line; (line = lines_next(&lines));) {
+		char *source = format_text("%s, line %lu", path, lines.place.line);
 
-		if (!strchr(line, '\n') && !feof(file))
-			refuse(EXIT_USAGE, "%s is not text, or is longer than %d bytes", source,
-			       MOST_LINE_BYTES - 1);
 		line[strcspn(line, "#")] = '\0';
 		read_hosts(hosts, roster, source, line);
 		free(source);
 	}
-	if (!file || ferror(file))
-		refuse(EXIT_FAILURE, "cannot read %s: %s", path, strerror(errno));
-	fclose(file);
+	lines_close(&lines);
 }
 
 struct berth_counts read_counts(const char *option, const char *text, size_t nodes)

@@ -10,7 +10,6 @@
 
 #define NO_TYPE ":(null)"
 
-/* A type may begin with a digit, as "1g.5gb" does. */
 static bool read_count(const char *word, uint64_t *count)
 {
 	static const char units[] = "kmgtp";
@@ -51,9 +50,13 @@ bool next_gres(const char **list, struct gres_item *item)
 			continue;
 		}
 		next = read_word(next + 1, word, sizeof(word), ":=,(");
+
+		/* Only the last word can be the count: "1g.5gb" and "4090" are types too. */
+		bool is_last = *next != ':' && *next != '=';
+
 		if (strcmp(word, "no_consume") == 0)
 			item->no_consume = true;
-		else if (!read_count(word, &item->count))
+		else if (!is_last || !read_count(word, &item->count))
 			snprintf(item->type, sizeof(item->type), "%s", word);
 	}
 	if (*next == '(')
@@ -62,4 +65,27 @@ bool next_gres(const char **list, struct gres_item *item)
 		read_count(item->detail + strlen("CNT:"), &item->count);
 	*list = next + strcspn(next, ",");
 	return true;
+}
+
+uint64_t named_part(const struct gres_item *item, uint32_t device, uint64_t capacity)
+{
+	const char *next = item->detail;
+	bool indices = starts_with(next, "IDX:");
+
+	if (!indices && !strchr(next, '/'))
+		return 0;
+	next += indices ? strlen("IDX:") : 0;
+	for (uint32_t place = 0; *next; place++) {
+		char *end;
+		uint64_t first = strtoull(next, &end, 10);
+		uint64_t last = *end == '-' ? strtoull(end + 1, NULL, 10) : first;
+
+		if (end == next)
+			break;
+		if (indices ? first <= device && device <= last : place == device)
+			return indices ? capacity : first;
+		next += strcspn(next, ",");
+		next += *next != '\0';
+	}
+	return 0;
 }

@@ -17,4 +17,7 @@ struct gres_item {
 /* Reads one item and moves *list, which may be NULL, past it. False at the end. */
 bool next_gres(const char **list, struct gres_item *item);
 
+/* How much of a device an item names, as "IDX:0-1" or as "2/4,0/4". */
+uint64_t named_part(const struct gres_item *item, uint32_t device, uint64_t capacity);
+
 #endif

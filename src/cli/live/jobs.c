@@ -34,30 +34,6 @@ static struct holding empty_holding(const struct berth_node *node)
 	return (struct holding){ .cores = block, .slots = block + words };
 }
 
-/* How much of a device an item names, as "IDX:0-1" or as "2/4,0/4". */
-static uint64_t named_part(const struct gres_item *item, const struct berth_slot *slot)
-{
-	const char *next = item->detail;
-	bool indices = starts_with(next, "IDX:");
-
-	if (slot->device == BERTH_NONE || (!indices && !strchr(next, '/')))
-		return 0;
-	next += indices ? strlen("IDX:") : 0;
-	for (uint32_t place = 0; *next; place++) {
-		char *end;
-		uint64_t first = strtoull(next, &end, 10);
-		uint64_t last = *end == '-' ? strtoull(end + 1, NULL, 10) : first;
-
-		if (end == next)
-			break;
-		if (indices ? first <= slot->device && slot->device <= last : place == slot->device)
-			return indices ? slot->capacity : first;
-		next += strcspn(next, ",");
-		next += *next != '\0';
-	}
-	return 0;
-}
-
 /* What an item does not name by device comes from the first slots that `others` leave free. */
 static void read_gres(struct live *live, const struct berth_node *node, const char *list,
 		      const uint64_t *others, uint64_t *slots)
@@ -71,10 +47,11 @@ static void read_gres(struct live *live, const struct berth_node *node, const ch
 			uint32_t s = by_device ? turn : turn - node->slot_count;
 			const struct berth_slot *slot = &node->slots[s];
 			uint64_t taken = slots[s] + (by_device || !others ? 0 : others[s]);
-			uint64_t part = by_device ? named_part(&item, slot) : item.count;
+			uint64_t part = by_device ? named_part(&item, slot->device, slot->capacity)
+						  : item.count;
 
 			if (slot->name != name || (type && slot->type && slot->type != type) ||
-			    taken >= slot->capacity)
+			    taken >= slot->capacity || (by_device && slot->device == BERTH_NONE))
 				continue;
 			part = MIN(MIN(part, item.count), slot->capacity - taken);
 			slots[s] += part;

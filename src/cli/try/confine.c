@@ -8,6 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "cli/installation.h"
 #include "cli/support.h"
 
 static _Noreturn void restart_preloaded(int argc, char **argv)

@@ -4,10 +4,13 @@
 #include <arpa/inet.h>
 #include <err.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+#include "cli/installation.h"
 
 #define LOG_PATH "slurmctld.log"
 #define LOG_TAIL_BYTES 1000

@@ -1,12 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "cli/try/partition.h"
 
-#include <stdlib.h>
-#include <string.h>
 #include <sys/param.h>
 
 #include <slurm/slurm.h>
 
+#include "cli/live/gres_text.h"
 #include "cli/support.h"
 #include "cli/try/client.h"
 
@@ -15,17 +14,9 @@ static uint32_t count_gpus(const char *gres)
 {
 	uint32_t gpus = 0;
 
-	for (const char *entry = gres; entry; entry = strchr(entry, ',')) {
-		const char *last_colon;
-		uint32_t count;
-
-		entry += *entry == ',';
-		if (!starts_with(entry, "gpu") || !strchr(":,(", entry[strlen("gpu")]))
-			continue;
-		last_colon = memrchr(entry, ':', strcspn(entry, ",("));
-		count = last_colon ? (uint32_t)strtoul(last_colon + 1, NULL, 10) : 0;
-		gpus += count ? count : 1;
-	}
+	for (struct gres_item item; next_gres(&gres, &item);)
+		if (is_one_of(item.name, "gpu"))
+			gpus += (uint32_t)item.count;
 	return gpus;
 }
 

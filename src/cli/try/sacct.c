@@ -36,6 +36,18 @@ struct row {
 	struct place place;
 };
 
+/* A spreadsheet's user may write "Req CPUS" or "req_cpus". */
+static char *without_gaps(char *name)
+{
+	char *to = name;
+
+	for (const char *from = name; *from; from++)
+		if (!isspace((unsigned char)*from) && !strchr("_-", *from))
+			*to++ = *from;
+	*to = '\0';
+	return name;
+}
+
 void sacct_parse_header(struct sacct_header *header, char *text, struct place place)
 {
 	bool tells_size = false;
@@ -46,7 +58,7 @@ void sacct_parse_header(struct sacct_header *header, char *text, struct place pl
 
 		if (header->ncolumns == MAX_SACCT_COLUMNS)
 			fail_at(place, "there are more than %d columns", MAX_SACCT_COLUMNS);
-		name = trim(name);
+		name = without_gaps(name);
 		while (known >= 0 && !is_one_of(name, column_names[known]))
 			known--;
 		header->known[header->ncolumns] = known;
@@ -57,7 +69,7 @@ void sacct_parse_header(struct sacct_header *header, char *text, struct place pl
 	if (!tells_size)
 		fail_at(place,
 			"expected a Standard Workload Format line, or the header of "
-			"'sacct --parsable2' with a column such as ReqCPUS, NNodes or ReqTRES");
+			"'sacct --parsable2': | between columns, and one such as ReqCPUS, NNodes or ReqTRES");
 }
 
 static void split_row(struct row *row, const struct sacct_header *header, char *text)
@@ -236,6 +248,10 @@ static bool is_job(const struct row *row)
 	for (enum column column = 0; column < COLUMNS; column++)
 		if (is_one_of(row->cells[column], column_names[column]))
 			return false;
+	/* Such as a row of totals. */
+	for (enum column column = JOB_ID; column <= JOB_ID_RAW; column++)
+		if (*row->cells[column] && !strpbrk(row->cells[column], "0123456789"))
+			fail_in(row, column, "the id of a job");
 	return !strchr(row->cells[JOB_ID], '.') && !strchr(row->cells[JOB_ID_RAW], '.');
 }
 

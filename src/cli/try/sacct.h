@@ -4,7 +4,7 @@
 #define BERTH_CLI_TRY_SACCT_H
 
 #include "cli/try/jobs.h"
-#include "cli/try/lines.h"
+#include "cli/lines.h"
 
 #define MAX_SACCT_COLUMNS 256
 

@@ -15,22 +15,8 @@
 #include <unistd.h>
 
 #include "cli/support.h"
+#include "cli/text.h"
 #include "cli/try/janitor.h"
-
-FILE *create_file(const char *path)
-{
-	FILE *file = fopen(path, "we");
-
-	if (!file)
-		err(EXIT_FAILURE, "cannot create the temporary file %s", path);
-	return file;
-}
-
-void close_file(FILE *file)
-{
-	if (ferror(file) || fclose(file) != 0)
-		err(EXIT_FAILURE, "cannot write a temporary file");
-}
 
 void pause_briefly(void)
 {
@@ -53,7 +39,7 @@ pid_t spawn(const char *const *argv, const char *log)
 		warn("fatal: %s", argv[0]);
 		_exit(EXIT_FAILURE);
 	}
-	close_file(output);
+	finish_file(output, log);
 	return child;
 }
 
@@ -119,7 +105,7 @@ static void start_munged(const char *folder)
 	if (getentropy(key, sizeof(key)) != 0)
 		err(EXIT_FAILURE, "cannot make a key for munged");
 	fwrite(key, sizeof(key), 1, key_file);
-	close_file(key_file);
+	finish_file(key_file, "munge.key");
 
 	munged = spawn(argv, "munged.log");
 	while (access("munge.pid", F_OK) != 0 || access("munge.socket", F_OK) != 0) {

@@ -5,7 +5,6 @@
 
 #include <stdbool.h>
 #include <stdint.h>
-#include <stdio.h>
 #include <sys/types.h>
 
 struct sandbox {
@@ -25,10 +24,6 @@ pid_t spawn(const char *const *argv, const char *log);
 
 /* Reaps the child if it has ended. */
 bool has_ended(pid_t child);
-
-/* For files in the sandbox. */
-FILE *create_file(const char *path);
-void close_file(FILE *file);
 
 /* Between two looks at a daemon. */
 void pause_briefly(void);

@@ -6,6 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "cli/text.h"
 #include "cli/try/allowed.h"
 
 static void write_connection(FILE *out, const struct sandbox *sandbox)
@@ -110,7 +111,7 @@ char *write_controller_conf(const struct setup *setup)
 	}
 	for (enum conf_file file = SLURM_CONF; file < CONF_FILES; file++) {
 		if (files[file])
-			close_file(files[file]);
+			finish_file(files[file], conf_file_names[file]);
 		else
 			unlink(conf_file_names[file]);
 	}
@@ -126,6 +127,6 @@ char *write_client_conf(const struct sandbox *sandbox)
 
 	write_connection(out, sandbox);
 	fputs("SelectTypeParameters=CR_Core\n", out);
-	close_file(out);
+	finish_file(out, path);
 	return path;
 }

@@ -5,6 +5,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "cli/installation.h"
+
 #define USUAL_PREFIX "/usr/local"
 
 static struct step *add_step(struct steps *steps, const char *instruction)

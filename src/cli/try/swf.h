@@ -4,7 +4,7 @@
 #define BERTH_CLI_TRY_SWF_H
 
 #include "cli/try/jobs.h"
-#include "cli/try/lines.h"
+#include "cli/lines.h"
 
 void swf_parse_job(struct job *job, char *text, struct place place);
 

@@ -3,10 +3,12 @@
 
 #include <err.h>
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
+#include "cli/installation.h"
 #include "cli/try/blame.h"
 #include "cli/try/client.h"
 #include "cli/try/confine.h"

@@ -4,47 +4,8 @@
 #include <string.h>
 
 #include "cli/support.h"
+#include "cli/why/constraint.h"
 #include "cli/why/trial.h"
-
-#define MOST_NESTING 16
-
-static bool has_feature(const char *features, const char *name, size_t length)
-{
-	while (features && *features) {
-		size_t span = strcspn(features, ",");
-
-		if (span == length && strncmp(features, name, length) == 0)
-			return true;
-		features += span + (features[span] != '\0');
-	}
-	return false;
-}
-
-/* Slurm goes from left to right. A term with a count need hold on only some nodes. */
-static bool satisfies(const char *features, const char **text, int depth)
-{
-	bool result = true;
-
-	for (char joint = '&'; **text && !strchr(")]", **text);) {
-		size_t length = strcspn(*text, "&,|()[]*");
-		bool term = has_feature(features, *text, length);
-
-		*text += length;
-		if (**text && strchr("([", **text)) {
-			++*text;
-			term = depth < MOST_NESTING && satisfies(features, text, depth + 1);
-			*text += **text != '\0';
-		}
-		if (**text == '*') {
-			*text += 1 + strspn(*text + 1, "0123456789");
-			term = true;
-		}
-		result = joint == '|' ? result || term : result && term;
-		if (**text && strchr("&,|", **text))
-			joint = *(*text)++;
-	}
-	return result;
-}
 
 static void withhold_cores(struct job_trial *trial, const resv_core_spec_t *part, bool others)
 {
@@ -130,9 +91,8 @@ static enum bar bar_of(const struct job_trial *trial, const struct marks *marks,
 {
 	const node_info_t *node = &trial->live->nodes->node_array[index];
 	const job_desc_msg_t *job = trial->job;
-	const char *constraint = job->features;
 
-	if (constraint && !satisfies(node->features, &constraint, 0))
+	if (!meets_constraint(node->features, job->features))
 		return BAR_FEATURES;
 	if (berth_bits_test(marks->excluded, index) ||
 	    (marks->listed && !berth_bits_test(marks->listed, index)))

@@ -7,7 +7,9 @@
 #include <sys/param.h>
 #include <unistd.h>
 
+#include "cli/arguments.h"
 #include "cli/commands.h"
+#include "cli/hosts.h"
 #include "cli/text.h"
 #include "cli/why/settings.h"
 #include "cli/why/wish.h"
@@ -80,19 +82,24 @@ static void read_memory(job_desc_msg_t *job, const struct settings *settings)
 /* `kind` is "gpu:" for options that leave the name out. */
 static void add_gres(char **list, const struct setting *setting, const char *kind)
 {
-	char *copy = setting->value && !is_one_of(setting->value, "none")
-			     ? allocated(strdup(setting->value))
-			     : NULL;
-
-	for (char *rest = copy, *word; (word = strsep(&rest, ","));) {
-		char *text = format_text(GRES_PREFIX "%s%s", starts_with(word, "gres/") ? "" : kind,
-					 word + (starts_with(word, "gres/") ? strlen("gres/") : 0));
-
+	if (!setting->value || is_one_of(setting->value, "none"))
+		return;
+	for (const char *word = setting->value; word; word = strchr(word, ',')) {
+		word += word != setting->value;
 		if (!isalnum((unsigned char)*word))
 			refuse(EXIT_USAGE, "--%s cannot be '%s'", setting->name, setting->value);
-		append_item(list, ",", text);
-		free(text);
 	}
+
+	char *copy = allocated(strdup(setting->value)), *items = NULL;
+	size_t size;
+	FILE *out = allocated(open_memstream(&items, &size));
+
+	for (char *rest = copy, *word; (word = strsep(&rest, ","));)
+		fprintf(out, GRES_PREFIX "%s%s%s", starts_with(word, "gres/") ? "" : kind,
+			word + (starts_with(word, "gres/") ? strlen("gres/") : 0), rest ? "," : "");
+	fclose(out);
+	append_item(list, ",", allocated(items));
+	free(items);
 	free(copy);
 }
 
@@ -189,6 +196,15 @@ static void read_cores(job_desc_msg_t *job, const struct settings *settings)
 					   INT16_MAX - 2);
 }
 
+static char *hosts_of(const struct settings *settings, const char *name)
+{
+	char *text = text_of(settings, name);
+
+	if (text && has_too_many_hosts(text))
+		refuse(EXIT_USAGE, "--%s names more than %d nodes", name, MAX_LISTED_HOSTS);
+	return text;
+}
+
 static void read_placement(struct wish *wish, const struct settings *settings)
 {
 	job_desc_msg_t *job = &wish->job;
@@ -197,8 +213,8 @@ static void read_placement(struct wish *wish, const struct settings *settings)
 
 	job->partition = text_of(settings, "partition");
 	job->features = text_of(settings, "constraint");
-	job->req_nodes = text_of(settings, "nodelist");
-	job->exc_nodes = text_of(settings, "exclude");
+	job->req_nodes = hosts_of(settings, "nodelist");
+	job->exc_nodes = hosts_of(settings, "exclude");
 	job->network = text_of(settings, "network");
 	job->reservation = text_of(settings, "reservation");
 	job->contiguous = text_of(settings, "contiguous") != NULL;

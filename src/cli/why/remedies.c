@@ -22,10 +22,9 @@ PRINTF_LIKE(2, 3) static void add_option(char **list, const char *format, ...)
 	char *option;
 
 	va_start(arguments, format);
-	if (vasprintf(&option, format, arguments) < 0)
-		option = NULL;
+	option = format_arguments(format, arguments);
 	va_end(arguments);
-	append_item(list, " ", allocated(option));
+	append_item(list, " ", option);
 	free(option);
 }
 

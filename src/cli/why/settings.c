@@ -6,11 +6,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cli/arguments.h"
 #include "cli/commands.h"
+#include "cli/lines.h"
 #include "cli/text.h"
 
 #define FIRST_CODE 256
-#define MOST_LINE_BYTES 65536
 #define DIRECTIVE "#SBATCH"
 
 /* Each is NAME, then '/' and its letter if it has one, then ':' for a value or '::' if that is
@@ -65,6 +66,7 @@ static struct reader make_reader(struct settings *settings)
 	struct reader reader = { .settings = settings, .letters = format_text("+") };
 	size_t count = 0;
 
+	*settings = (struct settings){ 0 };
 	for (const char *next = spellings; *next; next += strspn(next, " ")) {
 		size_t length = strcspn(next, "/: ");
 		char *name = allocated(strndup(next, length));
@@ -168,21 +170,17 @@ static void read_directive(const struct reader *reader, const char *path, char *
 /* As in sbatch, directives end at the first command. */
 static void read_script(const struct reader *reader, const char *path)
 {
-	static char line[MOST_LINE_BYTES];
-	FILE *file = fopen(path, "r");
+	struct lines lines;
 
-	while (file && fgets(line, sizeof(line), file)) {
-		if (!strchr(line, '\n') && !feof(file))
-			refuse(EXIT_USAGE, "%s is not text, or has a line of more than %d bytes",
-			       path, MOST_LINE_BYTES - 1);
+	if (!lines_open(&lines, path))
+		refuse(EXIT_FAILURE, "cannot read the script %s: %s", path, strerror(errno));
+	for (char *line; (line = lines_next(&lines));) {
 		if (strncmp(line, DIRECTIVE, strlen(DIRECTIVE)) == 0)
 			read_directive(reader, path, line + strlen(DIRECTIVE));
 		else if (!strchr("#", *trim(line)))
 			break;
 	}
-	if (!file || ferror(file))
-		refuse(EXIT_FAILURE, "cannot read the script %s: %s", path, strerror(errno));
-	fclose(file);
+	lines_close(&lines);
 }
 
 void settings_read(struct settings *settings, int argc, char **argv)

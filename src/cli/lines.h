@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Reads a user's text file, gzipped or not, and says where it is wrong. */
-#ifndef BERTH_CLI_TRY_LINES_H
-#define BERTH_CLI_TRY_LINES_H
+#ifndef BERTH_CLI_LINES_H
+#define BERTH_CLI_LINES_H
 
 #include <stdbool.h>
 #include <zlib.h>
