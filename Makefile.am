@@ -63,6 +63,7 @@ include src/slurm/torus/local.mk
 include src/slurm/alps/local.mk
 include src/cli/local.mk
 include tests/unit/local.mk
+include tests/fuzz/local.mk
 include tests/bench/local.mk
 include tests/cluster/local.mk
 include tests/package/local.mk

@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* berth try's logs of jobs: sacct's and the Standard Workload Format, gzipped or not. */
+#include "cli/try/job_log.h"
+#include "command.h"
+
+static void read_log(const uint8_t *data, size_t size)
+{
+	struct tally skipped = { 0 };
+	struct jobs jobs = { 0 };
+
+	job_log_read(scratch_file("jobs", data, size), &jobs, &skipped);
+	assert(jobs.count);
+	for (size_t i = 0; i < jobs.count; i++) {
+		const struct request *request = &jobs.list[i].request;
+
+		assert(request->tasks ? request->tasks >= request->nodes : request->nodes);
+		assert(!request->megabytes_per_cpu || !request->megabytes_per_node);
+		/* Slurm keeps the largest values for "not set" and "no limit". */
+		assert((request->tasks | request->nodes | request->gpus | jobs.list[i].minutes |
+			request->megabytes_per_cpu | request->megabytes_per_node) <= INT32_MAX);
+	}
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	run_part(read_log, data, size);
+	return 0;
+}

@@ -1,0 +1,166 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Operators' orders, blocks' names in jobs' comments, saved state, and users' wishes. */
+#include <berth/torus_explain.h>
+#include <berth/torus_order.h>
+
+#include <inttypes.h>
+
+#include "fuzz.h"
+
+#define MIDPLANES 24
+
+enum reading {
+	ORDERS,
+	STATE,
+	WISH,
+	READINGS
+};
+
+static const char *const files[] = {
+	"Torus=pod Dims=4x4x3 Kind=ring,mesh,switched Nodes=n[0-46] Holes=3x3x2\n"
+	"Torus=line Dims=2x6 Kind=wired Nodes=w[0-11] LayoutMode=OVERLAP\n"
+	"Block=line:0x0-2:TM Block=line:0-1x1+4 BootProgram=/boot",
+	"LayoutMode=DYNAMIC IONodesPerMP=16 AllowSubBlockAllocations=Yes",
+	"LayoutMode=STATIC IONodesPerMP=4\n"
+	"MPs=0000 Type=SMALL 128CNBlocks=2 256CNBlocks=1\n"
+	"MPs=[0010x0013]",
+};
+
+#define SITES (sizeof(files) / sizeof(*files))
+
+static const struct berth_site *site_from(unsigned index)
+{
+	static struct berth_site *sites[SITES];
+	char text[MIDPLANES][sizeof("bgq0000")];
+	const char *names[MIDPLANES];
+	struct berth_conf_error error;
+
+	if (sites[index])
+		return sites[index];
+	for (int i = 0; i < MIDPLANES; i++) {
+		snprintf(text[i], sizeof(text[i]), "bgq%d0%d%d", i / 12, i / 4 % 3, i % 4);
+		names[i] = text[i];
+	}
+
+	struct berth_conf *conf = berth_conf_parse(files[index], "file", &error);
+	struct berth_site_source berth = { .berth = conf };
+	struct berth_site_source bluegene = { NULL, conf, names, MIDPLANES };
+
+	sites[index] = berth_site_create(index ? &bluegene : &berth, &error);
+	assert(sites[index]);
+	berth_conf_destroy(conf);
+	return sites[index];
+}
+
+static void check_name(const struct berth_site *site, const struct berth_placement *place)
+{
+	struct berth_placement again;
+	char *name = berth_placement_name(site, place);
+	const char *cause = berth_placement_parse(site, name, &again);
+
+	assert(!cause && memcmp(&place->box, &again.box, sizeof(again.box)) == 0);
+	assert(berth_blocks_equal(berth_site_torus(site, &again.block), &place->block,
+				  &again.block));
+	free(name);
+}
+
+static void obey(const struct berth_site *site, struct berth_yard *yard, char *text)
+{
+	for (char *line; (line = strsep(&text, "\n"));) {
+		struct berth_placement place;
+		struct berth_order order;
+
+		/* As after a restart, when jobs' comments say where they are. */
+		if (!berth_placement_parse(site, line, &place)) {
+			check_name(site, &place);
+			berth_yard_add(yard, line, &place);
+		} else if (!berth_order_parse(site, line, &order)) {
+			check_name(site, &order.place);
+			berth_yard_obey(yard, &order);
+		}
+	}
+}
+
+/* No mutation would get the checksum right, so the text is tried with that added too. */
+static void restore(struct berth_yard *yard, const char *text)
+{
+	uint64_t sum = UINT64_C(0xcbf29ce484222325);
+	uint32_t dropped;
+	char *sealed;
+
+	berth_yard_restore(yard, text, &dropped);
+	for (const char *next = text; *next; next++)
+		sum = (sum ^ (unsigned char)*next) * UINT64_C(0x100000001b3);
+	if (asprintf(&sealed, "%send %016" PRIx64 "\n", text, sum) < 0)
+		abort();
+
+	const char *cause = berth_yard_restore(yard, sealed, &dropped);
+
+	assert(!cause == (strstr(text, "berth torus state 1\n") == text));
+	free(sealed);
+}
+
+/* What is saved opens with no line dropped, and is then saved alike. */
+static void check_saving(const struct berth_site *site, const struct berth_yard *yard)
+{
+	struct berth_yard *twin = berth_yard_create(site);
+	char *saved = berth_yard_save(yard);
+	uint32_t dropped;
+	const char *cause = berth_yard_restore(twin, saved, &dropped);
+	char *again = berth_yard_save(twin);
+
+	assert(!cause && !dropped && strcmp(saved, again) == 0);
+	free(saved);
+	free(again);
+	berth_yard_destroy(twin);
+}
+
+static void grant(const struct berth_site *site, struct berth_yard *yard, const char *text)
+{
+	char refusal[BERTH_REFUSAL_TEXT];
+	struct berth_wish wish;
+
+	if (berth_wish_parse(&wish, text))
+		return;
+	for (uint32_t d = 0; d < wish.geometry.rank; d++)
+		assert(wish.geometry.at[d]);
+
+	uint32_t nodes = wish.geometry.rank ? berth_point_volume(&wish.geometry) : 2;
+	struct berth_yard_query query = {
+		.wish = &wish,
+		.least = nodes,
+		.wanted = nodes,
+		.most = nodes,
+		.cnodes = nodes == 1 ? wish.cnodes : 0,
+		.usable = site->nodes,
+	};
+	struct berth_hindrance found = berth_yard_explain(yard, &query, site->nodes);
+	const struct berth_block *block = &found.place.block;
+
+	if (found.holdup) {
+		berth_site_refusal(refusal, site, &wish, nodes);
+		assert(*refusal && is_printable(refusal));
+		return;
+	}
+	assert(berth_block_size(berth_site_torus(site, block), block) == nodes);
+	assert(query.cnodes || berth_block_suits(berth_site_torus(site, block), block, &wish));
+	check_name(site, &found.place);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	enum reading reading = take_choice(&data, &size, READINGS);
+	const struct berth_site *site = site_from(take_choice(&data, &size, SITES));
+	struct berth_yard *yard = berth_yard_create(site);
+	char *text = text_from(data, size);
+
+	if (reading == WISH) {
+		grant(site, yard, text);
+	} else {
+		reading == ORDERS ? obey(site, yard, text) : restore(yard, text);
+		check_saving(site, yard);
+	}
+	berth_yard_destroy(yard);
+	free(text);
+	return 0;
+}
