@@ -103,7 +103,9 @@ def test_a_large_cluster_and_odd_text(private):
     cluster.run(f"scontrol update NodeName=n5 Comment={shlex.quote(comment)}")
     safe = "</title><script>&?[31m??é"
 
-    lines = cluster.run(f"{BERTH} map").splitlines()
+    done = cluster.call(f"{BERTH} map")
+    assert (done.returncode, done.stderr) == (0, "")  # Having no switches is no error.
+    lines = done.stdout.splitlines()
     assert "#5Cx...." in lines[1] and len(lines) < 15 and max(map(len, lines)) <= 80
     assert safe in cluster.run(f"{BERTH} map --long")
     drained = json.loads(cluster.run(f"{BERTH} map --json --svg $DIR/map.svg"))["nodes"][3]

@@ -45,7 +45,9 @@ char *slurm_job_reason_string(enum job_state_reason reason);
 #if LIBSLURM_SINCE(23, 11)
 #define print_topology(out, response) slurm_print_topo_info_msg(out, response, NULL, 1)
 #else
-#define print_topology(out, response) slurm_print_topo_info_msg(out, response, 1)
+/* With no switches, it would print an error. */
+#define print_topology(out, response) \
+	((response)->record_count ? slurm_print_topo_info_msg(out, response, 1) : (void)0)
 #endif
 #endif
 
