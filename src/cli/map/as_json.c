@@ -39,16 +39,29 @@ static json_t *node_json(const struct chart_node *node, const struct chart_group
 			    &node->figures);
 }
 
+/* Streamed, so that memory does not hold an object for every node. */
+static void print_nodes(const struct chart *chart)
+{
+	for (size_t g = 0; g < chart->group_count; g++) {
+		const struct chart_group *group = &chart->groups[g];
+
+		for (size_t i = 0; i < group->node_count; i++) {
+			json_t *node = node_json(&group->nodes[i], group);
+
+			fputs(g || i ? ", " : "", stdout);
+			json_dumpf(node, stdout, 0);
+			json_decref(node);
+		}
+	}
+}
+
 void chart_as_json(const struct chart *chart)
 {
-	json_t *nodes = json_array();
 	json_t *switches = json_array();
 
 	for (size_t g = 0; g < chart->group_count; g++) {
 		const struct chart_group *group = &chart->groups[g];
 
-		for (size_t i = 0; i < group->node_count; i++)
-			json_array_append_new(nodes, node_json(&group->nodes[i], group));
 		if (group->name)
 			json_array_append_new(
 				switches,
@@ -59,12 +72,15 @@ void chart_as_json(const struct chart *chart)
 
 	json_t *totals = with_figures(json_pack("{sI}", "nodes", (json_int_t)chart->node_count),
 				      &chart->figures);
-	json_t *all = allocated(
-		json_pack("{so so sb so so so}", "cluster", text_or_null(chart->cluster),
-			  "partition", text_or_null(chart->partition), "estimated", chart->guessed,
-			  "totals", totals, "switches", switches, "nodes", nodes));
+	json_t *head =
+		allocated(json_pack("{so so sb so so}", "cluster", text_or_null(chart->cluster),
+				    "partition", text_or_null(chart->partition), "estimated",
+				    chart->guessed, "totals", totals, "switches", switches));
 
-	json_dumpf(all, stdout, 0);
-	putchar('\n');
-	json_decref(all);
+	putchar('{');
+	json_dumpf(head, stdout, JSON_EMBED);
+	json_decref(head);
+	fputs(", \"nodes\": [", stdout);
+	print_nodes(chart);
+	puts("]}");
 }
