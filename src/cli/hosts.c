@@ -8,7 +8,7 @@
 
 /* Reads the "1-3,7" after the bracket at *text, and stops at the first character that does not
  * belong. */
-static double count_ranges(const char **text, bool *malformed)
+static double count_ranges(const char **text, struct host_item *item)
 {
 	double sum = 0;
 
@@ -17,7 +17,8 @@ static double count_ranges(const char **text, bool *malformed)
 		uint64_t first = strtoull(++*text, &end, 10);
 		uint64_t last = *end == '-' ? strtoull(end + 1, &end, 10) : first;
 
-		*malformed |= !isdigit((unsigned char)**text) || last < first;
+		item->endless |= last == UINT64_MAX;
+		item->malformed |= !isdigit((unsigned char)**text) || last < first;
 		sum += last < first ? 1 : (double)(last - first) + 1;
 		*text = end;
 	} while (**text == ',');
@@ -31,7 +32,7 @@ struct host_item first_host_item(const char *list)
 
 	while (*(next += strcspn(next, "[]" HOST_SEPARATORS)) == '[' || *next == ']') {
 		if (*next == '[')
-			item.hosts *= count_ranges(&next, &item.malformed);
+			item.hosts *= count_ranges(&next, &item);
 		else
 			item.malformed = true;
 		item.malformed |= *next != ']';
@@ -42,15 +43,17 @@ struct host_item first_host_item(const char *list)
 	return item;
 }
 
-bool has_too_many_hosts(const char *list)
+const char *excess_of_hosts(const char *list)
 {
 	double hosts = 0;
 
 	while (*(list += strspn(list, HOST_SEPARATORS))) {
 		struct host_item item = first_host_item(list);
 
+		if (item.endless)
+			return "has a number that is too large";
 		hosts += item.hosts;
 		list += item.length;
 	}
-	return hosts > MAX_LISTED_HOSTS;
+	return hosts > 1048576 ? "names more than 1048576 nodes" : NULL;
 }

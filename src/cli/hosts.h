@@ -7,18 +7,18 @@
 #include <stddef.h>
 
 #define HOST_SEPARATORS ", \t\r\n"
-#define MAX_LISTED_HOSTS 1048576
 
 /* One item of a list. A malformed one is counted as far as it can be. */
 struct host_item {
 	size_t length;
 	double hosts;
 	bool malformed;
+	bool endless; /* libslurm would count up to its largest number, and wrap round */
 };
 
 struct host_item first_host_item(const char *list);
 
-/* Whether it names more than MAX_LISTED_HOSTS. */
-bool has_too_many_hosts(const char *list);
+/* Why libslurm must not be given the list, in words that follow its name; or NULL. */
+const char *excess_of_hosts(const char *list);
 
 #endif

@@ -138,10 +138,11 @@ static bool check_node_names(const struct berth_conf *file, struct berth_conf_er
 {
 	for (size_t i = 0; i < file->npairs; i++) {
 		const struct berth_conf_pair *pair = &file->pairs[i];
+		const char *excess =
+			berth_conf_is(pair, "NodeName Nodes") ? excess_of_hosts(pair->value) : NULL;
 
-		if (berth_conf_is(pair, "NodeName Nodes") && has_too_many_hosts(pair->value))
-			return berth_conf_fail(pair, error, "%s names more than %d nodes",
-					       pair->key, MAX_LISTED_HOSTS);
+		if (excess)
+			return berth_conf_fail(pair, error, "%s %s", pair->key, excess);
 	}
 	return true;
 }

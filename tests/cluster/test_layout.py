@@ -118,6 +118,7 @@ def test_the_two_forms_of_output():
     ("--nodes n[1-3 --cpus 4", "not a list of hosts"),
     ("--nodes n\033[1] --cpus 4", "'n?[1]' is not a list of hosts"),
     ("--nodes a[1-60000]b[1-60000] --cpus 4", "more than 1048576 nodes"),
+    ("--nodes a[18446744073709551615]b[1-2] --cpus 4", "--nodes has a number that is too large"),
     ("--nodes n1,n1 --cpus 4", "names a node twice"),
     ("--nodes n1 --cpus 4 -n 99999999999", "-n takes a number from 1 to 16777216"),
     ("--nodes n1 --cpus 4 -n 4 --ntasks-per-node 3", "do not fit"),

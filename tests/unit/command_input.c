@@ -1,9 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* What the berth command reads from logs of jobs and from lists of GRES. */
+/* What the berth command reads from logs of jobs and from lists of GRES and hosts. */
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "cli/hosts.h"
 #include "cli/live/gres_text.h"
 #include "cli/support.h"
 #include "cli/try/job_log.h"
@@ -77,6 +78,18 @@ START_TEST(only_the_last_word_of_a_gres_is_its_count)
 	ck_assert_uint_eq(item.count, gres[_i].count);
 }
 
+static const char *const host_lists[][2] = {
+	{ "login,r[1-1023]n[1-1000,2001-2024] x[1-1023]", NULL },
+	{ "login,r[1-1024]n[1-1024]", "names more than 1048576 nodes" },
+	{ "r[1-9999]n[1-9999]x[", "names more than 1048576 nodes" },
+	{ "n[1-3,18446744073709551616]n[1-6]", "has a number that is too large" },
+};
+
+START_TEST(a_list_of_hosts_is_measured_unexpanded)
+{
+	ck_assert_pstr_eq(excess_of_hosts(host_lists[_i][0]), host_lists[_i][1]);
+}
+
 int main(void)
 {
 	Suite *suite = suite_create("command input");
@@ -84,6 +97,7 @@ int main(void)
 
 	tcase_add_loop_test(all, a_log_is_read_however_it_was_saved, 0, COUNT_OF(logs));
 	tcase_add_loop_test(all, only_the_last_word_of_a_gres_is_its_count, 0, COUNT_OF(gres));
+	tcase_add_loop_test(all, a_list_of_hosts_is_measured_unexpanded, 0, COUNT_OF(host_lists));
 	suite_add_tcase(suite, all);
 	return run_suite(suite);
 }

@@ -57,9 +57,10 @@ static void read_item(struct hosts *hosts, struct roster *roster, const char *so
 
 	struct host_item measured = first_host_item(item);
 	double count = measured.malformed || !*item ? 0 : measured.hosts;
+	const char *excess = excess_of_hosts(item);
 
-	if (count > BERTH_LAYOUT_MAX_NODES)
-		refuse(EXIT_USAGE, "%s names more than %d nodes", source, BERTH_LAYOUT_MAX_NODES);
+	if (excess)
+		refuse(EXIT_USAGE, "%s %s", source, excess);
 	if ((double)hosts->count + count * (double)repeats > BERTH_LAYOUT_MAX_TASKS)
 		refuse(EXIT_USAGE, "%s is longer than %d hosts", source, BERTH_LAYOUT_MAX_TASKS);
 

@@ -199,9 +199,10 @@ static void read_cores(job_desc_msg_t *job, const struct settings *settings)
 static char *hosts_of(const struct settings *settings, const char *name)
 {
 	char *text = text_of(settings, name);
+	const char *excess = text ? excess_of_hosts(text) : NULL;
 
-	if (text && has_too_many_hosts(text))
-		refuse(EXIT_USAGE, "--%s names more than %d nodes", name, MAX_LISTED_HOSTS);
+	if (excess)
+		refuse(EXIT_USAGE, "--%s %s", name, excess);
 	return text;
 }
 
