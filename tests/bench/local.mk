@@ -29,5 +29,6 @@ EXTRA_PROGRAMS += tests/bench/basil
 tests_bench_basil_CPPFLAGS = $(AM_CPPFLAGS) $(EXPAT_CFLAGS)
 tests_bench_basil_LDADD = libberth_basil.la libberth_core.la
 
-EXTRA_DIST += tests/bench/stopwatch.c tests/bench/torus_controller.py
+EXTRA_DIST += tests/bench/controller.py tests/bench/stopwatch.c tests/bench/timing.py
+EXTRA_DIST += tests/bench/torus_controller.py
 EXTRA_DIST += tests/bench/alps_squeue.py

@@ -9,17 +9,11 @@ same jobs; stock has its default anchor spacing, and Berth tries every position.
 import argparse
 import math
 import random
-import struct
-import subprocess
 import sys
-import tempfile
-from pathlib import Path
 
-HERE = Path(__file__).resolve().parent
-sys.path.insert(0, str(HERE.parent / "cluster"))
-
-from harness import Cluster, Site, release, until  # noqa: E402
-from torus import TorusCluster, TorusSite  # noqa: E402
+from timing import Timed, instruments  # Puts the harness on the path.
+from harness import Cluster, Site, release, until
+from torus import TorusCluster, TorusSite
 
 SHAPES = [(1, 2, 2), (2, 2, 2), (2, 2, 4), (2, 4, 4), (4, 4, 4), (4, 4, 8), (4, 8, 8), (8, 8, 8), (8, 8, 16)]
 SIZES = [math.prod(shape) for shape in SHAPES]
@@ -43,32 +37,10 @@ TOPOLOGY_YAML = """
 """ + "".join("          - dims: {z: %d, y: %d, x: %d}\n" % shape for shape in SHAPES)
 
 
-class Timed:
-    stopwatch = None
-
-    def configure(self, site=None):
-        """With one line for all the nodes, since every command reads the file."""
-        super().configure(site)
-        lines = (self.dir / "slurm.conf").read_text().splitlines()
-        self.write("slurm.conf", "\n".join(line.replace("=n0 ", "=n[0-4095] ") for line in lines
-                                           if line.startswith("NodeName=n0 ") or not line.startswith("NodeName")))
-
-    def start_controller(self):
-        (self.dir / "sums").write_bytes(bytes(16 * len(MODES)))
-        if not self.plugin:
-            (self.dir / "topology.yaml").write_text(TOPOLOGY_YAML)
-        self.spawn("slurmctld", "slurmctld -D", STOPWATCH=str(self.dir / "sums"),
-                   LD_PRELOAD=f"{self.env['LD_PRELOAD']} {self.stopwatch}")
-        self._await("slurmctld", lambda: self._listens("slurmctld"))
-        self.run("sinfo")
-        self.verify_plugin()
-
-    def sums(self):
-        return list(struct.iter_unpack("QQ", (self.dir / "sums").read_bytes()))
-
-
 class Stock(Timed, Cluster):
-    pass
+    def start_controller(self):
+        (self.dir / "topology.yaml").write_text(TOPOLOGY_YAML)
+        super().start_controller()
 
 
 class Berth(Timed, TorusCluster):
@@ -100,7 +72,8 @@ def measure(cluster, args):
             if not isinstance(job := cluster.attempt(f"-N{size}"), str):
                 started += 1
                 job.cancel()
-        return started, [(calls - was[0], time - was[1]) for (calls, time), was in zip(cluster.sums(), before)]
+        after = cluster.sums()
+        return started, [(after[mode][0] - before[mode][0], after[mode][1] - before[mode][1]) for mode in MODES]
     finally:
         cluster.close()
 
@@ -112,10 +85,7 @@ def main():
     args = parser.parse_args()
     if release() < (26, 5):
         sys.exit("topology/torus3d needs Slurm 26.05")
-    with tempfile.TemporaryDirectory() as folder:
-        shim, Timed.stopwatch = Path(folder, "loopback.so"), Path(folder, "stopwatch.so")
-        for library, source in (shim, HERE.parent / "cluster/loopback.c"), (Timed.stopwatch, HERE / "stopwatch.c"):
-            subprocess.run(["cc", "-w", "-O2", "-D_GNU_SOURCE", "-shared", "-fPIC", "-o", library, source], check=True)
+    with instruments() as shim:
         stock_started, stock = measure(Stock(Site(CONF, live=False), None, shim), args)
         berth_started, berth = measure(Berth(TorusSite(CONF, live=False, berth=BERTH_CONF), shim), args)
     print(f"Of {args.jobs} jobs, stock started {stock_started} and Berth {berth_started}. Microseconds a call:")
