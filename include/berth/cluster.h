@@ -82,6 +82,9 @@ uint32_t berth_cluster_jobs_on(const struct berth_cluster *cluster, uint32_t nod
 /* The key of one of a node's jobs, which are in order of end. */
 void *berth_cluster_job_on(const struct berth_cluster *cluster, uint32_t node, uint32_t place);
 
+/* After many jobs have been added, does the work with which the next decision would begin. */
+void berth_cluster_prepare(struct berth_cluster *cluster);
+
 /* Asks again when jobs end: all of them, or those added since the last look ahead. */
 void berth_cluster_retime(struct berth_cluster *cluster, int64_t (*end_of)(void *key), bool all);
 

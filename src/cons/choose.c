@@ -8,6 +8,9 @@
 /* States of node to give up on when even that fails. */
 #define MOST_DROPPED 8
 
+/* Of a list of sizes, so many are tried in turn. Then some are skipped, lest the search stall. */
+#define SIZES_IN_TURN 32
+
 static bool pick_required(struct berth_search *search)
 {
 	const uint64_t *required = search->request->required;
@@ -144,45 +147,53 @@ static bool choose_for(struct berth_search *search, struct berth_need need)
 	return false;
 }
 
-/*
- * After a failure, the size below which to go on. One try as a range spares a
- * long list from being walked. Blocks give a range its fewest nodes, and so cannot tell.
- */
-static size_t next_bound(struct berth_search *search, size_t failed)
+/* After a failure, the largest size worth trying. One try as a range spares a long walk. */
+static size_t next_size(struct berth_search *search, size_t failed)
 {
 	const struct berth_topology *topology = search->cluster->topology;
+	uint32_t segment = search->request->segment;
 	struct berth_need need = search->need;
 
-	if (topology && topology->network == BERTH_BLOCKS)
-		return failed;
-	if ((int64_t)failed <= need.least.nodes)
-		return 0;
 	need.wanted_nodes = need.max_nodes = failed - 1;
 	search->order = BERTH_BY_PREFERENCE;
-	return try_need(search, &need) ? search->pick_count + 1 : 0;
+	if (!topology || topology->network != BERTH_BLOCKS)
+		return try_need(search, &need) ? search->pick_count : 0;
+	/* Blocks give a range its fewest nodes, and so cannot tell. */
+	if (!pick_required(search) || !berth_fill(search, &need, &BERTH_ANY_NODE))
+		return 0;
+	if (segment && segment < failed)
+		return (failed - 1) / segment * segment;
+	return berth_largest_in_blocks(search, failed - 1);
+}
+
+static bool choose_largest_size(struct berth_search *search)
+{
+	const struct berth_request *request = search->request;
+	struct berth_need need = search->need;
+	size_t least = berth_bits_next(request->sizes, request->size_limit, need.least.nodes);
+	size_t size = berth_min(need.max_nodes, search->pooled.nodes);
+
+	for (uint32_t tries = 1; size >= least && least < request->size_limit; tries++) {
+		size = berth_bits_previous(request->sizes,
+					   berth_min(size + 1, request->size_limit));
+		need.least.nodes = need.wanted_nodes = need.max_nodes = size;
+		if (choose_for(search, need))
+			return true;
+		if (size == least)
+			break;
+		size = next_size(search, size);
+		if (tries >= SIZES_IN_TURN && size > least)
+			size -= (size - least) / 8;
+	}
+	return false;
 }
 
 bool berth_choose(struct berth_search *search)
 {
-	const struct berth_request *request = search->request;
-	struct berth_need need = search->need;
-
-	if (!berth_covers(&search->pooled, &need.least))
+	if (!berth_covers(&search->pooled, &search->need.least))
 		return false;
 	if (search->query->chooser)
 		return berth_follow_chooser(search);
-	if (!request->sizes)
-		return choose_for(search, need);
-
-	size_t end =
-		berth_min(berth_min(need.max_nodes, search->pooled.nodes) + 1, request->size_limit);
-
-	while ((end = berth_bits_previous(request->sizes, end)) != SIZE_MAX &&
-	       (int64_t)end >= search->need.least.nodes) {
-		need.least.nodes = need.wanted_nodes = need.max_nodes = end;
-		if (choose_for(search, need))
-			return true;
-		end = next_bound(search, end);
-	}
-	return false;
+	return search->request->sizes ? choose_largest_size(search)
+				      : choose_for(search, search->need);
 }

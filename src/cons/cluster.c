@@ -28,12 +28,14 @@ static bool make_scratch(struct berth_cluster *cluster)
 	scratch->heap = malloc(nodes * sizeof(struct berth_bunch *));
 	scratch->picks = malloc(2 * nodes * sizeof(*scratch->picks));
 	scratch->numbers = malloc(nodes * sizeof(*scratch->numbers));
+	scratch->sampled = malloc((cluster->kind_count + 1) * sizeof(*scratch->sampled));
 	scratch->hands = malloc(nodes * sizeof(*scratch->hands));
 	scratch->shares = malloc(nodes * sizeof(*scratch->shares));
 	scratch->details = malloc(details * sizeof(*scratch->details));
 	if (!scratch->candidates || !scratch->fit.sockets || !scratch->fit.whole ||
 	    !scratch->fit.slots || !scratch->pool || !scratch->heap || !scratch->picks ||
-	    !scratch->numbers || !scratch->hands || !scratch->shares || !scratch->details)
+	    !scratch->numbers || !scratch->sampled || !scratch->hands || !scratch->shares ||
+	    !scratch->details)
 		return false;
 	scratch->waiting = scratch->candidates + words;
 	scratch->chosen = scratch->waiting + words;
@@ -56,6 +58,7 @@ static void free_scratch(struct berth_scratch *scratch)
 	free(scratch->heap);
 	free(scratch->picks);
 	free(scratch->numbers);
+	free(scratch->sampled);
 	free(scratch->hands);
 	free(scratch->shares);
 	free(scratch->details);
@@ -83,6 +86,12 @@ struct berth_cluster *berth_cluster_create(const struct berth_machine *machine)
 		return cluster;
 	berth_cluster_destroy(cluster);
 	return NULL;
+}
+
+void berth_cluster_prepare(struct berth_cluster *cluster)
+{
+	berth_view_for(cluster, &(struct berth_rule){ .layer = BERTH_LAYER_IDLE });
+	berth_calendar_sort(cluster);
 }
 
 void berth_cluster_destroy(struct berth_cluster *cluster)

@@ -3,21 +3,9 @@
  * Keeps a job's nodes close on the network: under the lowest unit that can hold
  * it, on as few leaves as will do.
  */
-#include "topology.h"
+#include "quest.h"
 
 #define FULL_WORTH (1U << 20)
-
-struct quest {
-	struct berth_search *search;
-	struct berth_topology *topology;
-	struct berth_need need;
-	struct berth_filter filter;
-	uint64_t *scope;      /* the nodes that may be used */
-	uint32_t base;	      /* picks before this one belong to earlier segments */
-	uint32_t top_level;   /* the job must lie within one unit no higher than this */
-	uint32_t group_level; /* and within this many units of this level... */
-	uint32_t group_limit; /* ...unless that is 0 */
-};
 
 static void add(struct berth_amount *sum, const struct berth_amount *more)
 {
@@ -27,7 +15,7 @@ static void add(struct berth_amount *sum, const struct berth_amount *more)
 		sum->totals[i] += more->totals[i];
 }
 
-static bool completes(const struct quest *quest, struct berth_amount sum,
+static bool completes(const struct berth_quest *quest, struct berth_amount sum,
 		      const struct berth_branch *unit)
 {
 	add(&sum, &unit->open);
@@ -39,7 +27,7 @@ static uint64_t fraction(int64_t part, int64_t whole)
 	return part >= whole ? FULL_WORTH : berth_times(part, FULL_WORTH) / whole;
 }
 
-static void tally_leaves(const struct quest *quest)
+void berth_tally_leaves(const struct berth_quest *quest)
 {
 	const struct berth_search *search = quest->search;
 	struct berth_branch *units = quest->topology->units;
@@ -65,9 +53,8 @@ static void tally_leaves(const struct quest *quest)
 	}
 }
 
-/* Adds to the list a unit's members of one level, or itself if it is no higher. */
-static uint32_t list_at(const struct berth_topology *topology, struct berth_branch *unit,
-			uint32_t level, struct berth_branch **list)
+uint32_t berth_list_at(const struct berth_topology *topology, struct berth_branch *unit,
+		       uint32_t level, struct berth_branch **list)
 {
 	uint32_t count = 0;
 
@@ -105,7 +92,7 @@ static int by_worth(const void *left, const void *right)
  * Moves to the front the fewest units that hold the job, and returns how many,
  * or 0: those that it is on already, then the largest, and last the tightest.
  */
-static uint32_t cover(const struct quest *quest, struct berth_branch **list, uint32_t count)
+static uint32_t cover(const struct berth_quest *quest, struct berth_branch **list, uint32_t count)
 {
 	const struct berth_amount *least = &quest->need.least;
 	struct berth_amount sum = quest->search->picked;
@@ -141,7 +128,7 @@ static uint32_t cover(const struct quest *quest, struct berth_branch **list, uin
 }
 
 /* Lists the leaves that the job would use under a unit, and returns how many, or 0. */
-static uint32_t plan(const struct quest *quest, struct berth_branch *unit)
+static uint32_t plan(const struct berth_quest *quest, struct berth_branch *unit)
 {
 	const struct berth_topology *topology = quest->topology;
 	struct berth_branch **leaves = topology->list;
@@ -151,18 +138,18 @@ static uint32_t plan(const struct quest *quest, struct berth_branch *unit)
 
 	groups[0] = unit;
 	if (quest->group_level) {
-		group_count =
-			cover(quest, groups, list_at(topology, unit, quest->group_level, groups));
+		group_count = cover(quest, groups,
+				    berth_list_at(topology, unit, quest->group_level, groups));
 		if (group_count > quest->group_limit)
 			return 0;
 	}
 	for (uint32_t i = 0; i < group_count; i++)
-		count += list_at(topology, groups[i], 0, leaves + count);
+		count += berth_list_at(topology, groups[i], 0, leaves + count);
 	count = cover(quest, leaves, count);
 	return !quest->group_level && quest->group_limit && count > quest->group_limit ? 0 : count;
 }
 
-static bool fill_listed(const struct quest *quest, uint32_t leaves)
+bool berth_fill_listed(const struct berth_quest *quest, uint32_t leaves)
 {
 	struct berth_search *search = quest->search;
 	const struct berth_topology *topology = quest->topology;
@@ -184,7 +171,7 @@ static bool fill_listed(const struct quest *quest, uint32_t leaves)
 	return berth_fill(search, &need, &filter);
 }
 
-static bool fill_level(const struct quest *quest, struct berth_branch *first,
+static bool fill_level(const struct berth_quest *quest, struct berth_branch *first,
 		       const struct berth_branch *end)
 {
 	const struct berth_search *search = quest->search;
@@ -208,21 +195,22 @@ static bool fill_level(const struct quest *quest, struct berth_branch *first,
 		if (!best)
 			return false;
 		best->span = 0;
-		if (fill_listed(quest, plan(quest, best)))
+		if (berth_fill_listed(quest, plan(quest, best)))
 			return true;
 		/* The fewest leaves may need more nodes than the job can have. */
 		if (best->level && !quest->group_limit &&
-		    fill_listed(quest, list_at(quest->topology, best, 0, quest->topology->list)))
+		    berth_fill_listed(
+			    quest, berth_list_at(quest->topology, best, 0, quest->topology->list)))
 			return true;
 	}
 }
 
-static bool fill_lowest_unit(const struct quest *quest)
+static bool fill_lowest_unit(const struct berth_quest *quest)
 {
 	struct berth_branch *first = quest->topology->units;
 	const struct berth_branch *last = first + quest->topology->unit_count;
 
-	tally_leaves(quest);
+	berth_tally_leaves(quest);
 	while (first < last && first->level <= quest->top_level) {
 		struct berth_branch *end = first;
 
@@ -235,25 +223,8 @@ static bool fill_lowest_unit(const struct quest *quest)
 	return false;
 }
 
-/* The pool's order within a word depends on the cluster's past, and a choice must not. */
-static void order_within_words(const struct berth_search *search)
-{
-	struct berth_bunch *pool = search->scratch->pool;
-
-	for (uint32_t i = 1; i < search->pool_size; i++) {
-		struct berth_bunch bunch = pool[i];
-		uint32_t place = i;
-
-		for (; place && pool[place - 1].word == bunch.word &&
-		       pool[place - 1].nodes > bunch.nodes;
-		     place--)
-			pool[place] = pool[place - 1];
-		pool[place] = bunch;
-	}
-}
-
 /* On a dragonfly, a job that is too large for one leaf does best on as many as possible. */
-static bool fill_round_robin(struct quest *quest)
+static bool fill_round_robin(struct berth_quest *quest)
 {
 	struct berth_search *search = quest->search;
 	struct berth_branch *units = quest->topology->units;
@@ -261,7 +232,8 @@ static bool fill_round_robin(struct quest *quest)
 	uint32_t round = 0;
 	bool more = true;
 
-	order_within_words(search);
+	/* The pool's order depends on the cluster's past, and a choice must not. */
+	berth_pool_sort(search);
 	for (; more; round++) {
 		more = false;
 		for (uint32_t i = 0; i < search->pool_size; i++) {
@@ -290,10 +262,10 @@ static bool fill_round_robin(struct quest *quest)
 	return false;
 }
 
-static bool fill_network(struct quest *quest)
+static bool fill_network(struct berth_quest *quest)
 {
 	if (quest->topology->network == BERTH_DRAGONFLY && !quest->group_limit) {
-		struct quest one_leaf = *quest;
+		struct berth_quest one_leaf = *quest;
 
 		one_leaf.top_level = 0;
 		if (fill_lowest_unit(&one_leaf) || fill_round_robin(quest))
@@ -323,7 +295,7 @@ static void keep_lighter(struct berth_search *search, uint32_t first, uint64_t w
  * Weight outranks the network: a choice that ignores the network shows which
  * nodes are light enough. Only if the network forbids those are others tried.
  */
-static bool fill_by_weight(struct quest *quest)
+bool berth_fill_by_weight(struct berth_quest *quest)
 {
 	struct berth_search *search = quest->search;
 	struct berth_filter anywhere = BERTH_ANY_NODE;
@@ -333,9 +305,9 @@ static bool fill_by_weight(struct quest *quest)
 	if (!berth_fill(search, &quest->need, &anywhere))
 		return false;
 	quest->need.wanted_nodes = berth_min(quest->need.wanted_nodes, search->pick_count);
-	quest->filter = (struct berth_filter){
-		.shortfall = search->shape->outline.flexible ? UINT32_MAX : 0, .scope = quest->scope
-	};
+	quest->filter = anywhere;
+	quest->filter.weight = 0;
+	quest->filter.shortfall = search->shape->outline.flexible ? UINT32_MAX : 0;
 	for (uint32_t i = first; i < search->pick_count; i++) {
 		const struct berth_pick *pick = &search->scratch->picks[i];
 
@@ -358,11 +330,11 @@ static bool fill_by_weight(struct quest *quest)
 }
 
 /* A job with a range of sizes gets the largest that the network allows. */
-static bool fill_largest(struct quest quest)
+static bool fill_largest(struct berth_quest quest)
 {
 	uint32_t first = quest.search->pick_count;
 
-	if (fill_by_weight(&quest))
+	if (berth_fill_by_weight(&quest))
 		return true;
 
 	uint32_t fits = quest.need.least.nodes - 1;
@@ -370,19 +342,19 @@ static bool fill_largest(struct quest quest)
 	for (uint32_t fails = berth_min(quest.need.wanted_nodes, quest.search->pooled.nodes);
 	     fits + 1 < fails;) {
 		quest.need.wanted_nodes = fits + (fails - fits) / 2;
-		if (fill_by_weight(&quest))
+		if (berth_fill_by_weight(&quest))
 			fits = quest.need.wanted_nodes;
 		else
 			fails = quest.need.wanted_nodes;
 		berth_unpick(quest.search, first);
 	}
 	quest.need.wanted_nodes = fits;
-	return fits >= quest.need.least.nodes && fill_by_weight(&quest);
+	return fits >= quest.need.least.nodes && berth_fill_by_weight(&quest);
 }
 
 /* A job goes in the smallest size of block that holds it, and on as few of the size below as can.
  */
-static void set_block_limits(struct quest *quest, uint32_t nodes)
+void berth_set_block_limits(struct berth_quest *quest, uint32_t nodes)
 {
 	const struct berth_topology *topology = quest->topology;
 	const struct berth_branch *below = topology->units;
@@ -397,80 +369,60 @@ static void set_block_limits(struct quest *quest, uint32_t nodes)
 	quest->group_limit = berth_divide_up(nodes, below->size);
 }
 
-static void set_leaf_in_scope(const struct quest *quest, uint32_t leaf, bool in_scope)
+/* The most nodes that are open within the quest's limits. The units must have been tallied. */
+static int64_t most_within_limits(const struct berth_quest *quest)
 {
-	const struct berth_branch *unit = &quest->topology->units[leaf];
+	const struct berth_topology *topology = quest->topology;
+	struct berth_branch **groups = topology->list;
+	int64_t most = 0;
 
-	for (uint32_t p = unit->first_piece; p < unit->end_piece; p++) {
-		const struct berth_piece *piece = &quest->topology->by_leaf[p];
-		uint64_t *word = &quest->scope[piece->word];
-
-		*word = in_scope ? *word | piece->nodes : *word & ~piece->nodes;
-	}
-}
-
-static void close_segment_leaves(const struct quest *quest)
-{
-	for (uint32_t i = quest->base; i < quest->search->pick_count; i++) {
-		uint32_t node = quest->search->scratch->picks[i].node;
-
-		BERTH_FOR_EACH_PIECE(piece, quest->topology, node / 64) {
-			if (piece->nodes >> node % 64 & 1)
-				set_leaf_in_scope(quest, piece->leaf, false);
-		}
-	}
-}
-
-static bool fill_segments(struct quest quest, uint32_t size)
-{
-	const struct berth_amount least = quest.need.least;
-	int64_t segments = least.nodes / size;
-
-	if (least.nodes % size || (segments > 1 && quest.search->pick_count)) {
-		quest.search->no_route = true;
-		return false;
-	}
-	set_block_limits(&quest, size);
-	for (int64_t done = 1; done <= segments; done++) {
-		quest.need.least.nodes = quest.need.wanted_nodes = quest.need.max_nodes =
-			done * size;
-		quest.need.least.tasks = least.tasks * done / segments;
-		for (int i = 0; i < BERTH_TOTALS; i++)
-			quest.need.least.totals[i] = least.totals[i] / segments * done +
-						     least.totals[i] % segments * done / segments;
-		if (!fill_by_weight(&quest))
-			return false;
-		if (quest.search->request->flags & BERTH_SPREAD_SEGMENTS)
-			close_segment_leaves(&quest);
-		quest.base = quest.search->pick_count;
-	}
-	return true;
-}
-
-static bool fill_consolidated(struct quest quest, uint32_t size)
-{
-	const struct berth_topology *topology = quest.topology;
-	uint32_t first = quest.search->pick_count;
-	uint32_t room = size;
-
-	if (quest.search->request->flags & BERTH_SPREAD_SEGMENTS)
-		room = berth_divide_up(size, topology->units->size) * topology->units->size;
-	set_block_limits(&quest, quest.need.least.nodes / size * room);
-	for (uint32_t i = 0; i < topology->unit_count; i++) {
-		uint32_t count = 0;
-
-		if (topology->units[i].level != quest.top_level)
+	for (struct berth_branch *unit = topology->units;
+	     unit < topology->units + topology->unit_count && unit->level <= quest->top_level;
+	     unit++) {
+		if (unit->open.nodes <= most)
 			continue;
-		berth_bits_clear_all(quest.scope, quest.search->cluster->node_count);
-		count = list_at(topology, &topology->units[i], 0, topology->list);
-		while (count--)
-			set_leaf_in_scope(&quest, topology->list[count] - topology->units, true);
-		if (fill_segments(quest, size))
-			return true;
-		berth_unpick(quest.search, first);
+
+		uint32_t count = berth_list_at(topology, unit, quest->group_level, groups);
+		int64_t sum = 0;
+
+		for (uint32_t i = 0; i < count; i++)
+			groups[i]->worth = groups[i]->open.nodes;
+		qsort(groups, count, sizeof(struct berth_branch *), by_worth);
+		for (uint32_t i = 0; i < count && i < quest->group_limit; i++)
+			sum += groups[i]->open.nodes;
+		most = sum > most ? sum : most;
 	}
-	quest.search->no_route = true;
-	return false;
+	return most;
+}
+
+uint32_t berth_largest_in_blocks(struct berth_search *search, uint32_t nodes)
+{
+	struct berth_topology *topology = search->cluster->topology;
+	struct berth_quest quest = { .search = search,
+				     .topology = topology,
+				     .filter = BERTH_ANY_NODE };
+	int64_t open = 0;
+
+	berth_unpick(search, 0);
+	berth_tally_leaves(&quest);
+	for (uint32_t i = 0; i < topology->unit_count; i++) {
+		if (topology->units[i].level)
+			tally_upper(topology, &topology->units[i]);
+		open |= topology->units[i].open.nodes;
+	}
+	/* The limits change only at multiples of the smallest block. */
+	while (open && nodes) {
+		uint32_t below = (nodes - 1) / topology->units->size * topology->units->size;
+
+		berth_set_block_limits(&quest, nodes);
+
+		int64_t most = most_within_limits(&quest);
+
+		if (most > below)
+			return berth_min(most, nodes);
+		nodes = below;
+	}
+	return nodes;
 }
 
 static bool pool_in_blocks(const struct berth_search *search)
@@ -492,7 +444,7 @@ static bool is_connected(const struct berth_topology *topology)
 
 bool berth_fill_close(struct berth_search *search, const struct berth_need *need)
 {
-	struct quest quest = {
+	struct berth_quest quest = {
 		.search = search,
 		.topology = search->cluster->topology,
 		.need = *need,
@@ -520,26 +472,14 @@ bool berth_fill_close(struct berth_search *search, const struct berth_need *need
 	}
 	if (!pool_in_blocks(search))
 		return berth_fill(search, need, &BERTH_ANY_NODE);
-	if (search->request->segment && search->request->segment <= need->least.nodes) {
-		quest.scope = search->scratch->narrowed;
-		berth_bits_copy(quest.scope, quest.topology->nodes, search->cluster->node_count);
-		/* A job that names all its nodes has its segments cut from those. */
-		if (first == need->least.nodes && first > search->request->segment) {
-			berth_bits_and(quest.scope, quest.scope, search->request->required,
-				       search->cluster->node_count);
-			berth_unpick(search, 0);
-			return fill_segments(quest, search->request->segment);
-		}
-		return search->request->flags & BERTH_CONSOLIDATE_SEGMENTS
-			       ? fill_consolidated(quest, search->request->segment)
-			       : fill_segments(quest, search->request->segment);
-	}
+	if (search->request->segment && search->request->segment <= need->least.nodes)
+		return berth_fill_segments(quest);
 
 	/* Blocks are sized for the fewest nodes that will do, so a job gets no more than that. */
 	quest.need.wanted_nodes = need->least.nodes;
 	if (!berth_fill(search, &quest.need, &BERTH_ANY_NODE))
 		return false;
-	set_block_limits(&quest, search->pick_count);
+	berth_set_block_limits(&quest, search->pick_count);
 	berth_unpick(search, first);
-	return fill_by_weight(&quest);
+	return berth_fill_by_weight(&quest);
 }

@@ -10,6 +10,12 @@ bool berth_request_valid(const struct berth_request *request)
 
 bool berth_attempt(struct berth_search *search)
 {
+	bool partial = berth_pool_sample(search);
+
+	if (berth_choose(search))
+		return true;
+	if (!partial)
+		return false;
 	berth_pool_gather(search, NULL);
 	return berth_choose(search);
 }

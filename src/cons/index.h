@@ -73,9 +73,10 @@ struct berth_kind {
 	uint32_t usable_cores; /* not specialised */
 	uint32_t holding_size;
 	uint32_t node_count;
-	bool affine;	   /* some device is attached to particular sockets */
-	uint64_t *general; /* cores open to any job */
-	uint64_t *kept;	   /* cores open to jobs with GPUs; NULL if there are none */
+	uint32_t least_weight; /* of its nodes */
+	bool affine;	       /* some device is attached to particular sockets */
+	uint64_t *general;     /* cores open to any job */
+	uint64_t *kept;	       /* cores open to jobs with GPUs; NULL if there are none */
 	uint64_t hash;
 };
 
@@ -210,6 +211,7 @@ struct berth_moment {
 struct berth_flock {
 	const struct berth_state *state;
 	uint64_t nodes;
+	uint32_t free_cpus; /* the state's, so that a scan can pass it by unread */
 };
 
 struct berth_view {
@@ -220,6 +222,7 @@ struct berth_view {
 	uint32_t last_foreseen; /* the node whose futures were last made */
 	uint64_t *stale;
 	uint8_t *flock_counts;	    /* for each word; nodes with no free core are in no flock */
+	uint32_t *most_free;	    /* for each word: CPUs on any one node */
 	struct berth_flock *flocks; /* the first of every word, then the second, ... */
 	const struct berth_state **states;
 	const struct berth_state ***futures; /* after 0, 1, ... holdings end; made on demand */
@@ -282,7 +285,8 @@ struct berth_cluster {
 	uint32_t kind_count;
 	struct {
 		uint32_t cpus, cores, sockets, slots;
-	} most; /* on any node */
+	} most;		      /* on any node */
+	uint32_t fewest_cpus; /* that any node has for jobs */
 	struct berth_offered *offered;
 	uint32_t offered_count;
 	struct berth_victim *verdict; /* the victims of the last decision */

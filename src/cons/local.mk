@@ -40,7 +40,10 @@ libberth_core_la_SOURCES += \
 	src/cons/preempt.c \
 	src/cons/preference.c \
 	src/cons/preference.h \
+	src/cons/quest.h \
+	src/cons/sample.c \
 	src/cons/search.h \
+	src/cons/segments.c \
 	src/cons/settle.c \
 	src/cons/shape.c \
 	src/cons/shape.h \

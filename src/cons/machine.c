@@ -100,6 +100,10 @@ static struct berth_kind *kind_of(struct berth_cluster *cluster, const struct be
 
 	if (!kind)
 		return NULL;
+	uint32_t cpus = kind->usable_cores * node->threads;
+
+	cluster->fewest_cpus = cluster->kind_count ? berth_min(cluster->fewest_cpus, cpus) : cpus;
+	kind->least_weight = node->weight;
 	kind->index = cluster->kind_count++;
 	cluster->kinds[kind->index] = kind;
 	cluster->most.cpus = berth_max(cluster->most.cpus, (uint64_t)kind->cores * node->threads);
@@ -132,6 +136,7 @@ bool berth_machine_read(struct berth_cluster *cluster, const struct berth_machin
 		if (!kind)
 			return false;
 		kind->node_count++;
+		kind->least_weight = berth_min(kind->least_weight, node.weight);
 		cluster->hosts[index] = (struct berth_host){ .kind = kind, .weight = node.weight };
 		berth_bits_set(cluster->present, index);
 		berth_bits_set(cluster->changed, index);

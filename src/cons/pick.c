@@ -91,7 +91,7 @@ static const struct berth_bunch *tightest(const struct berth_search *search,
 {
 	bool far = best->offer.far;
 
-	for (uint32_t i = 0; i < search->pool_size; i++) {
+	for (uint32_t i = filter->first; i < berth_min(filter->end, search->pool_size); i++) {
 		const struct berth_bunch *bunch = &search->scratch->pool[i];
 
 		if (bunch->weight == best->weight &&
@@ -133,7 +133,7 @@ static void take_in_order(struct berth_search *search, const struct berth_need *
 	const struct berth_bunch *best = NULL;
 	size_t size = 0;
 
-	for (uint32_t i = 0; i < search->pool_size; i++) {
+	for (uint32_t i = filter->first; i < berth_min(filter->end, search->pool_size); i++) {
 		struct berth_bunch *bunch = &search->scratch->pool[i];
 
 		if (!berth_filter_nodes(search, filter, bunch))

@@ -30,18 +30,9 @@ struct suspect {
 	uint64_t size;
 };
 
-static struct berth_offer offer_at(const struct hunt *hunt, uint32_t node,
-				   const struct berth_moment *moment)
-{
-	struct berth_search *search = hunt->search;
-
-	return berth_memo_for(search->cluster, search->shape, berth_state_at(search, node, moment))
-		->offer;
-}
-
 static bool serves(const struct hunt *hunt, uint32_t node, const struct berth_offer *goal)
 {
-	struct berth_offer offer = offer_at(hunt, node, &hunt->doomed);
+	struct berth_offer offer = berth_offer_at(hunt->search, node, &hunt->doomed);
 
 	return offer.tasks && offer.shortfall <= goal->shortfall;
 }
@@ -324,8 +315,8 @@ static void consider(struct hunt *hunt, const struct berth_tenant *tenant,
 			previous = node;
 			first = speaks_first(&search->cluster->hosts[node], tenant, before);
 			if (first) {
-				was = offer_at(hunt, node, before);
-				is = offer_at(hunt, node, &hunt->allowed);
+				was = berth_offer_at(search, node, before);
+				is = berth_offer_at(search, node, &hunt->allowed);
 			}
 		}
 		if (!first)

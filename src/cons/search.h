@@ -37,6 +37,7 @@ struct berth_scratch {
 	struct berth_bunch **heap;
 	struct berth_pick *picks, *spare_picks;
 	uint32_t *numbers; /* one for each node */
+	uint32_t *sampled; /* one for each kind */
 	struct berth_hand *hands;
 	struct berth_share *shares;
 	uint64_t *details; /* the shares' cores and slots */
@@ -69,6 +70,13 @@ struct berth_search {
 	bool no_route;	  /* the network has stood in the way */
 };
 
+/* Whether no explicit policy says which of the nodes of one weight comes first. */
+static inline bool berth_has_own_choice(const struct berth_search *search)
+{
+	return !(search->shape->outline.demand.flags & BERTH_LEAST_LOADED_NODE) &&
+	       !(search->request->flags & BERTH_LAST_NODES_FIRST);
+}
+
 /* decide.c */
 bool berth_request_valid(const struct berth_request *request);
 /* The rule under which the least counts as taken for a request. */
@@ -79,20 +87,37 @@ bool berth_attempt(struct berth_search *search);
 /* pool.c */
 const struct berth_state *berth_state_at(struct berth_search *search, uint32_t node,
 					 const struct berth_moment *moment);
+struct berth_offer berth_offer_at(struct berth_search *search, uint32_t node,
+				  const struct berth_moment *moment);
 /* Starts a pool with the candidates that are not in `skip`, which may be NULL. */
 void berth_pool_gather(struct berth_search *search, const uint64_t *skip);
 void berth_pool_add(struct berth_search *search, const struct berth_state *state, uint32_t word,
 		    uint64_t nodes);
-/* At least what a pool would hold at present. */
+/* Gathers only as many nodes as a good choice needs. True if some may have been left out. */
+bool berth_pool_sample(struct berth_search *search);
+/* At least what a pool would hold at present, or else enough for the job. */
 struct berth_amount berth_pool_estimate(struct berth_search *search);
+/* Puts the pool in order of word, and within each in order of nodes. */
+void berth_pool_sort(struct berth_search *search);
+
+/* sample.c */
+struct berth_sample {
+	uint32_t sated; /* kinds */
+};
+/* False if the query's policy must see every node. */
+bool berth_sample_begin(struct berth_search *search);
+/* Counts the pool's bunches from `first` on. True once every kind has given enough. */
+bool berth_sample_count(struct berth_search *search, struct berth_sample *sample, uint32_t first);
+uint64_t berth_sated_nodes(struct berth_search *search, uint32_t word);
 
 /* pick.c */
 struct berth_filter {
 	const uint64_t *scope; /* NULL for all nodes */
 	uint64_t weight;       /* the heaviest allowed */
 	uint32_t shortfall;    /* the worst allowed */
+	uint32_t first, end;   /* the part of the pool to look in */
 };
-#define BERTH_ANY_NODE ((struct berth_filter){ NULL, UINT64_MAX, UINT32_MAX })
+#define BERTH_ANY_NODE ((struct berth_filter){ NULL, UINT64_MAX, UINT32_MAX, 0, UINT32_MAX })
 
 static inline uint64_t berth_filter_nodes(const struct berth_search *search,
 					  const struct berth_filter *filter,

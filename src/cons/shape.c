@@ -119,6 +119,9 @@ static void outline_tasks(struct berth_outline *outline, const struct berth_clus
 		berth_max(demand->min_cpus, (uint64_t)(overcommit ? 1 : outline->least_tasks) *
 						    demand->cpus_per_task),
 		UINT32_MAX);
+	/* A whole node may include its specialised cores, but must have all the others free. */
+	if (demand->flags & BERTH_WHOLE_NODE)
+		outline->least_cpus = cluster->fewest_cpus;
 	outline->tasks_given = request->tasks || demand->tasks_per_node;
 	outline->flexible =
 		need->max_nodes > need->wanted_nodes && outline->most_tasks > outline->least_tasks;

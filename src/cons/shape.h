@@ -69,7 +69,7 @@ struct berth_timeline {
 struct berth_outline {
 	struct berth_demand demand;
 	uint32_t least_tasks, most_tasks, share_tasks;
-	uint32_t least_cpus;
+	uint32_t least_cpus; /* a node with fewer free is of no use */
 	uint32_t want_count;
 	uint16_t flexible; /* smaller offers would mean more nodes */
 	uint16_t tasks_given;

@@ -85,6 +85,8 @@ static bool extend(struct berth_search *search, struct berth_timeline *timeline)
 			return false;
 		while (end < host->count && berth_holding_at(host, end)->end == tenant->job.end)
 			end++;
+		if (futures[end]->free_cpus < search->shape->outline.least_cpus)
+			continue;
 		if (futures[first] != before || futures[end] != event.state) {
 			before = futures[first];
 			event = growth(search, before, futures[end]);

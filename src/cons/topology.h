@@ -56,4 +56,7 @@ void berth_clear_blocks(struct berth_search *search);
 /* compact.c */
 bool berth_fill_close(struct berth_search *search, const struct berth_need *need);
 
+/* Of the sizes up to `nodes`, none above the result can be placed whole on the pool's blocks. */
+uint32_t berth_largest_in_blocks(struct berth_search *search, uint32_t nodes);
+
 #endif

@@ -13,8 +13,15 @@ bool berth_offer_victims(struct berth_cluster *cluster, const struct berth_victi
 	for (uint32_t i = 0; i < cluster->offered_count; i++)
 		if (cluster->offered[i].tenant)
 			cluster->offered[i].tenant->victim = UINT32_MAX;
-	for (uint32_t i = 0; room && i < count; i++) {
-		struct berth_tenant *tenant = berth_tenant_find(cluster, victims[i].key);
+	for (uint32_t i = 0, old = 0; room && i < count; i++) {
+		/* The list is mostly the last one again, in which case no search is needed. */
+		while (old < cluster->offered_count && !cluster->offered[old].tenant)
+			old++;
+
+		bool again = old < cluster->offered_count &&
+			     cluster->offered[old].victim.key == victims[i].key;
+		struct berth_tenant *tenant = again ? cluster->offered[old++].tenant
+						    : berth_tenant_find(cluster, victims[i].key);
 
 		offered[i].victim = victims[i];
 		if (!tenant || !victims[i].eviction || (tenant->eviction && tenant->victim < i))

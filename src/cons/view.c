@@ -11,6 +11,7 @@ static void reset(struct berth_cluster *cluster, struct berth_view *view)
 	view->any_stale = true;
 	berth_bits_copy(view->stale, cluster->present, cluster->node_count);
 	memset(view->flock_counts, 0, cluster->words);
+	memset(view->most_free, 0, cluster->words * sizeof(uint32_t));
 	memset(view->states, 0, cluster->node_count * sizeof(struct berth_state *));
 }
 
@@ -18,6 +19,7 @@ static void release(struct berth_view *view)
 {
 	free(view->stale);
 	free(view->flock_counts);
+	free(view->most_free);
 	free(view->flocks);
 	free(view->states);
 	free(view->futures);
@@ -29,10 +31,12 @@ static bool allocate(const struct berth_cluster *cluster, struct berth_view *vie
 
 	view->stale = calloc(words, sizeof(uint64_t));
 	view->flock_counts = malloc(words);
+	view->most_free = malloc(words * sizeof(uint32_t));
 	view->flocks = malloc(64 * words * sizeof(*view->flocks));
 	view->states = malloc(64 * words * sizeof(struct berth_state *));
 	view->futures = malloc(64 * words * sizeof(struct berth_state **));
-	if (view->stale && view->flock_counts && view->flocks && view->states && view->futures)
+	if (view->stale && view->flock_counts && view->most_free && view->flocks && view->states &&
+	    view->futures)
 		return true;
 	release(view);
 	return false;
@@ -45,6 +49,7 @@ static void regroup(const struct berth_cluster *cluster, struct berth_view *view
 	size_t stride = cluster->words;
 	uint64_t bit = UINT64_C(1) << node % 64;
 	size_t count = view->flock_counts[node / 64];
+	uint32_t most_free = state->free_cpus;
 	bool homeless = state->free_cpus;
 
 	for (size_t i = count; i--;) {
@@ -56,10 +61,13 @@ static void regroup(const struct berth_cluster *cluster, struct berth_view *view
 			homeless = false;
 		} else if (!flock->nodes) {
 			*flock = flocks[--count * stride];
+			continue;
 		}
+		most_free = berth_max(most_free, flock->free_cpus);
 	}
 	if (homeless)
-		flocks[count++ * stride] = (struct berth_flock){ state, bit };
+		flocks[count++ * stride] = (struct berth_flock){ state, bit, state->free_cpus };
+	view->most_free[node / 64] = most_free;
 	view->flock_counts[node / 64] = (uint8_t)count;
 	view->states[node] = state;
 }

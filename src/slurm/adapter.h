@@ -86,7 +86,13 @@ void nodes_free(void);
 /* drift.c: each rebuilds the index if a node is no longer as it knows it, and says so. */
 void drift_reset(void);
 void drift_notice(void);
-bool drift_check_all(time_t now, bool thoroughly);
+/* How many seconds old the last look at every node may be. */
+enum freshness {
+	THIS_MOMENT = 0,
+	THIS_SECOND = 1,
+	LATELY = 10
+};
+bool drift_check_all(time_t now, enum freshness freshness);
 bool drift_check_chosen(const struct berth_allocation *allocation);
 void drift_free(void);
 

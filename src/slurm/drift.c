@@ -120,11 +120,12 @@ void drift_notice(void)
 	seen.noticed = true;
 }
 
-bool drift_check_all(time_t now, bool thoroughly)
+bool drift_check_all(time_t now, enum freshness freshness)
 {
 	bool drifted = adapter.node_count != (uint32_t)node_record_count;
 	bool due = seen.noticed || (last_node_update >= seen.watched && configs_changed(now)) ||
-		   (last_node_update >= seen.swept && (thoroughly || now != seen.swept));
+		   (last_node_update >= seen.swept &&
+		    (now - seen.swept >= freshness || now < seen.swept));
 
 	if (!adapter.cluster || !(due || drifted))
 		return false;

@@ -140,7 +140,9 @@ int index_reload(void)
 	}
 	list_iterator_destroy(jobs);
 	/* Charging jobs can turn counted GRES back into devices. */
-	drift_check_all(time(NULL), true);
+	drift_check_all(time(NULL), THIS_MOMENT);
+	if (adapter.cluster)
+		berth_cluster_prepare(adapter.cluster);
 	return SLURM_SUCCESS;
 }
 

@@ -125,27 +125,32 @@ struct attempt {
 
 static int refuse(const struct job_test *test, enum berth_status status, struct attempt *attempt)
 {
+	bool ever = test->mode == SELECT_MODE_TEST_ONLY;
+
 	if (status == BERTH_NO_MEMORY)
 		error("berth: no memory to place %pJ", test->job);
-	if (test->mode != SELECT_MODE_TEST_ONLY)
-		return ESLURM_NODES_BUSY;
 	/* A "never" refuses the job, so it must not rest on old knowledge. */
-	attempt->rebuilt = drift_check_all(test->now, true);
-	return status == BERTH_NO_ROUTE ? NO_ROUTE_ERROR : ESLURM_NODES_BUSY;
+	attempt->rebuilt = drift_check_all(test->now, ever ? THIS_MOMENT : THIS_SECOND);
+	return status == BERTH_NO_ROUTE && ever ? NO_ROUTE_ERROR : ESLURM_NODES_BUSY;
 }
 
 static bool withstands_check(const struct job_test *test, const struct berth_query *query,
 			     struct attempt *attempt)
 {
+	const struct berth_decision *decision = &attempt->decision;
+	bool starts = test->mode == SELECT_MODE_RUN_NOW;
+
+	/* A node that has grown might spare the wait, or the victims. */
+	if (decision->last || (starts && decision->victim_count))
+		attempt->rebuilt = drift_check_all(test->now, THIS_SECOND);
 	/* A reservation comes as a job without an id. */
-	if (test->mode == SELECT_MODE_TEST_ONLY ||
-	    (test->mode == SELECT_MODE_WILL_RUN && test->job->job_id))
-		return true;
-	attempt->rebuilt = drift_check_chosen(&attempt->decision.allocation);
-	if (attempt->rebuilt || test->mode != SELECT_MODE_RUN_NOW)
+	if (!attempt->rebuilt &&
+	    (starts || (test->mode == SELECT_MODE_WILL_RUN && !test->job->job_id)))
+		attempt->rebuilt = drift_check_chosen(&decision->allocation);
+	if (attempt->rebuilt || !starts)
 		return !attempt->rebuilt;
 
-	const char *fault = audit_start(test, query, &attempt->decision);
+	const char *fault = audit_start(test, query, decision);
 
 	attempt->rebuilt = fault && audit_mend(test, fault, attempt->again);
 	return !fault;
@@ -212,7 +217,7 @@ static int answer(struct job_test *test)
 	test->now = time(NULL);
 	if (!adapter.cluster)
 		index_reload();
-	drift_check_all(test->now, false);
+	drift_check_all(test->now, LATELY);
 	apply_job_defaults(job);
 	if (job->job_resrcs)
 		free_job_resources(&job->job_resrcs);

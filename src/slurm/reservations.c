@@ -173,7 +173,7 @@ static bool take_cores_as_wished(const struct wish *wish, bitstr_t *taken)
 bitstr_t *choose_reservation(const resv_desc_msg_t *asked, uint32_t node_count,
 			     bitstr_t *candidates, bitstr_t **cores)
 {
-	drift_check_all(time(NULL), true);
+	drift_check_all(time(NULL), THIS_MOMENT);
 	if (!adapter.cluster)
 		return NULL;
 	if (!asked->core_cnt || !asked->core_cnt[0] || !cores)

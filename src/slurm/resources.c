@@ -97,38 +97,40 @@ static void read_cores(struct cursor *cursor, uint64_t *cores, uint32_t room)
 	}
 }
 
-static void make_room(const uint64_t *nodes, size_t size, uint32_t count)
+/* Lists a job's nodes, and makes room for its shares. The bitmap is read only as far as need be. */
+static uint32_t list_nodes(const job_resources_t *resources)
 {
 	size_t words = 0;
+	uint32_t count = 0;
 
-	BERTH_FOR_EACH_BIT(index, nodes, size) {
+	held.nodes = room_for(held.nodes, resources->nhosts + 1, sizeof(uint32_t));
+	BERTH_FOR_EACH_BIT(index, words_of(resources->node_bitmap),
+			   size_of_bitmap(resources->node_bitmap)) {
 		const struct berth_node *node = berth_cluster_node(adapter.cluster, index);
 
 		words += node ? BERTH_WORDS(cores_of(node)) + node->slot_count : 0;
+		held.nodes[count++] = index;
+		if (count >= resources->nhosts)
+			break;
 	}
 	held.shares = room_for(held.shares, count, sizeof(*held.shares));
 	held.details = room_for(held.details, words, sizeof(*held.details));
 	memset(held.details, 0, words * sizeof(*held.details));
+	return MIN(count, resources->nhosts);
 }
 
 struct berth_allocation read_resources(const job_record_t *job)
 {
 	const job_resources_t *resources = job->job_resrcs;
-	const uint64_t *nodes = words_of(resources->node_bitmap);
-	size_t size = size_of_bitmap(resources->node_bitmap);
 	struct cursor cursor = { .resources = resources };
+	uint32_t hosts = list_nodes(resources);
+	uint64_t *details = held.details;
 	struct gres_entries gres;
-	uint32_t offset = 0;
 	uint32_t count = 0;
 
-	make_room(nodes, size, resources->nhosts);
 	list_gres(job->gres_list_alloc, &gres);
-
-	uint64_t *details = held.details;
-
-	for (size_t index = berth_bits_next(nodes, size, 0);
-	     index < size && offset < resources->nhosts;
-	     index = berth_bits_next(nodes, size, index + 1), offset++) {
+	for (uint32_t offset = 0; offset < hosts; offset++) {
+		uint32_t index = held.nodes[offset];
 		const struct berth_node *node = berth_cluster_node(adapter.cluster, index);
 
 		read_cores(&cursor, details, node && resources->cpus[offset] ? cores_of(node) : 0);

@@ -2,6 +2,9 @@
 /* Passes on Slurm's candidates for preemption, and hands back the victims. */
 #include "adapter.h"
 
+/* How many jobs ahead to fetch. */
+#define AHEAD 8
+
 /* Backfill offers the same list many times over, so the last one is remembered. */
 static struct {
 	job_record_t **jobs;
@@ -44,6 +47,15 @@ static uint64_t rank_of(const job_record_t *job)
 	return priority << 32 | job->node_cnt;
 }
 
+/* Reading tens of thousands of records is mostly a wait for memory. */
+static void fetch(const job_record_t *job)
+{
+	__builtin_prefetch(&job->het_job_list);
+	__builtin_prefetch(&job->node_cnt);
+	__builtin_prefetch(&job->part_ptr);
+	__builtin_prefetch(&job->qos_ptr);
+}
+
 static void add_victim(struct berth_victim victim)
 {
 	offer.victims = room_for(offer.victims, offer.victim_count + 1, sizeof(victim));
@@ -77,6 +89,9 @@ bool offer_victims(const struct job_test *test)
 	offer.job_changes = adapter.job_changes;
 	offer.victim_count = 0;
 	for (uint32_t i = 0; i < offer.count; i++) {
+		if (i + AHEAD < offer.count)
+			fetch(offer.jobs[i + AHEAD]);
+
 		job_record_t *job = offer.jobs[i];
 		enum berth_eviction eviction = eviction_of(job);
 

@@ -31,6 +31,7 @@ enum {
 
 enum site {
 	PLAIN,
+	RAGGED, /* filled evenly, so that no two nodes are alike and all have room */
 	WITH_GPUS,
 	WITH_SHARDS,
 	MANY_KINDS,
@@ -50,7 +51,7 @@ struct bench {
 	unsigned seed;
 	struct berth_cluster *cluster;
 	struct berth_slot slots[2 * GPUS];
-	uint64_t *all, *sizes;
+	uint64_t *all, *one, *sizes;
 	struct job *jobs;
 	uint32_t job_count;
 	struct berth_request request;
@@ -169,6 +170,19 @@ static void ask_unlike_any(struct bench *bench)
 	ask(bench, 1, 1 + below(bench, 32))->demand.memory_per_cpu = 100 + below(bench, 3000);
 }
 
+static void ask_on(struct bench *bench, uint32_t node)
+{
+	ask(bench, 1, 14 + below(bench, 8))->demand.memory_per_cpu = 100 + below(bench, 3000);
+	berth_bits_clear_all(bench->one, bench->nodes);
+	berth_bits_set(bench->one, node);
+	bench->request.required = bench->one;
+}
+
+static void ask_tiny(struct bench *bench)
+{
+	ask(bench, 1, 1U << below(bench, 4));
+}
+
 static void ask_large_unlike_any(struct bench *bench)
 {
 	ask(bench, 1 + below(bench, 16), 64 + below(bench, 32))->demand.memory_per_cpu =
@@ -202,7 +216,7 @@ static void ask_any_size(struct bench *bench)
 static bool decide(struct bench *bench, struct berth_query query, struct berth_decision *decision)
 {
 	query.request = &bench->request;
-	query.candidates = bench->all;
+	query.candidates = bench->request.required ? bench->one : bench->all;
 	query.from = BERTH_AT_ONCE;
 	return berth_decide(bench->cluster, &query, decision) == BERTH_OK &&
 	       (query.question != BERTH_NOW ||
@@ -271,12 +285,14 @@ static bool fill(struct bench *bench)
 
 	for (uint32_t i = 0; i < bench->job_count; i++) {
 		ask_small(bench);
+		if (bench->site == RAGGED)
+			ask_on(bench, i % bench->nodes);
 		start(bench, &bench->jobs[i]);
 		victims[i] =
 			(struct berth_victim){ .key = &bench->jobs[i], .eviction = BERTH_KILL };
 	}
 	/* A third is replaced, so that the nodes are as ragged as real ones. */
-	for (uint32_t i = 0; i < bench->job_count / 3; i++) {
+	for (uint32_t i = 0; bench->site != RAGGED && i < bench->job_count / 3; i++) {
 		ask_small(bench);
 		replace_one(bench);
 	}
@@ -304,6 +320,11 @@ static const struct row {
 	{ "plain start", PLAIN, FULL, ask_small, replace_one },
 	{ "plain start, never alike", PLAIN, FULL, ask_unlike_any, replace_one },
 	{ "plain start a tenth", PLAIN, HALF, ask_tenth, start_and_end },
+	{ "ragged plan", RAGGED, FULL, ask_large, plan },
+	{ "ragged plan, never alike", RAGGED, FULL, ask_large_unlike_any, plan },
+	{ "ragged preempt", RAGGED, FULL, ask_large, preempt },
+	{ "ragged start", RAGGED, FULL, ask_tiny, start_and_end },
+	{ "ragged start, never alike", RAGGED, FULL, ask_unlike_any, start_and_end },
 	{ "gpus plan", WITH_GPUS, FULL, ask_large, plan },
 	{ "gpus preempt", WITH_GPUS, FULL, ask_large, preempt },
 	{ "gpus start", WITH_GPUS, FULL, ask_small, replace_one },
@@ -329,6 +350,7 @@ static void close_bench(struct bench *bench)
 {
 	berth_cluster_destroy(bench->cluster);
 	free(bench->all);
+	free(bench->one);
 	free(bench->sizes);
 	free(bench->jobs);
 }
@@ -342,6 +364,7 @@ static void open_bench(struct bench *bench, const struct row *row, uint32_t node
 		.nodes = nodes,
 		.seed = 1,
 		.all = berth_bits_create(nodes),
+		.one = berth_bits_create(nodes),
 		.sizes = berth_bits_create(nodes),
 		.jobs = calloc(nodes, row->jobs_per_node * sizeof(struct job)),
 		.job_count = row->jobs_per_node * nodes,

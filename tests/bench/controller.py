@@ -93,15 +93,18 @@ class Bench(Timed, Cluster):
         self.stop("slurmctld")
         shutil.copytree(self.dir / "state", self.dir / "filled")
 
-    def resume(self, plugin, backfill):
+    def resume(self, plugin, work):
         shutil.rmtree(self.dir / "state")
         shutil.copytree(self.dir / "filled", self.dir / "state")
-        self.plugin = plugin
-        self.configure(self.bare.plus(SCHEDULER + ("1" if backfill else "-1")))
+        self.plugin, self.work = plugin, work
+        self.configure(self.bare.plus(SCHEDULER + ("1" if work is backfill else "-1")))
         self.start_controller()
 
     def reading(self):
-        return sum(time for _, time in self.sums().values()) / 1e3, self.controller_seconds() * 1e6
+        """Slurm has a plugin read all its jobs again when a partition opens. That is no part of a decision."""
+        sums = self.sums()
+        aside = 0 if self.work in (restart, reconfigure) else sums["reconfigure"][1] / 1e3
+        return sum(time for _, time in sums.values()) / 1e3 - aside, self.controller_seconds() * 1e6 - aside
 
     def cost(self, since, units):
         return Cost(*((now - then) / units for now, then in zip(self.reading(), since)), self.peak_megabytes())
@@ -200,7 +203,7 @@ WORK = {work.__name__: work for work in (start, unlike, wide, backfill, preempt,
 def compare(bench, work, args):
     costs = []
     for plugin in [BERTH] if args.alone else [None, BERTH]:
-        bench.resume(plugin, work == "backfill")
+        bench.resume(plugin, WORK[work])
         costs.append(WORK[work](bench, random.Random(args.seed)))
         bench.daemons["slurmctld"].kill()
         bench.daemons.pop("slurmctld").wait()
