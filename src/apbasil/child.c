@@ -2,11 +2,11 @@
 /* Runs one program against a deadline. */
 #include "child.h"
 
+#include "system/background.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
-#include <signal.h>
-#include <spawn.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -64,8 +64,6 @@ static int file_holding(const char *text)
 static int spawn(const struct child *child, const int *fds, pid_t *pid)
 {
 	posix_spawn_file_actions_t actions;
-	posix_spawnattr_t attributes;
-	sigset_t signals;
 	int failure = 0;
 
 	posix_spawn_file_actions_init(&actions);
@@ -73,21 +71,9 @@ static int spawn(const struct child *child, const int *fds, pid_t *pid)
 		failure = fds[fd] == NO_FD
 				  ? posix_spawn_file_actions_addclose(&actions, fd)
 				  : posix_spawn_file_actions_adddup2(&actions, fds[fd], fd);
-#if __GLIBC_PREREQ(2, 34)
 	if (!failure)
-		failure = posix_spawn_file_actions_addclosefrom_np(&actions, LEASE_FILENO + 1);
-#endif
-	posix_spawnattr_init(&attributes);
-	sigemptyset(&signals);
-	posix_spawnattr_setsigmask(&attributes, &signals);
-	sigfillset(&signals);
-	posix_spawnattr_setsigdefault(&attributes, &signals);
-	posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK |
-						      POSIX_SPAWN_SETSIGDEF);
-	if (!failure)
-		failure = posix_spawn(pid, child->arguments[0], &actions, &attributes,
-				      (char *const *)child->arguments, environ);
-	posix_spawnattr_destroy(&attributes);
+		failure = start_program(pid, (char *const *)child->arguments, environ, &actions,
+					LEASE_FILENO);
 	posix_spawn_file_actions_destroy(&actions);
 	return failure;
 }

@@ -2,11 +2,14 @@
 
 EXTRA_DIST += src/plugins/exports.map
 
+# Without an -rpath, libtool makes no shared object.
+module_link_flags = -module -avoid-version -shared -rpath '$(plugindir)' $(LTO_CFLAGS)
 # Lazy binding lets Slurm's clients load a plugin that calls functions of slurmctld's.
-plugin_link_flags = -module -avoid-version -shared -Wl,-z,lazy \
+plugin_link_flags = $(module_link_flags) -Wl,-z,lazy \
 	-Wl,--version-script=$(top_srcdir)/src/plugins/exports.map
 
-consdir = $(plugindir)/cons
+plugins = select_cons_tres.la select_berth_cons_tres.la select_placeholder.la
+$(plugins): src/plugins/exports.map
 
 # Each is BUILT:INSTALLED. By hand, because libtool would put its .la file beside the plugin.
 plugin_files = \
@@ -15,8 +18,7 @@ plugin_files = \
 	select_placeholder:named/select_cons_tres
 
 if HAVE_SLURM
-noinst_LTLIBRARIES += libberth_entry.la select_cons_tres.la select_berth_cons_tres.la \
-	select_placeholder.la
+noinst_LTLIBRARIES += libberth_entry.la $(plugins)
 
 install-data-local: $(noinst_LTLIBRARIES)
 	set -e; for pair in $(plugin_files); do \
@@ -41,21 +43,15 @@ libberth_entry_la_LIBADD = libberth_slurm.la libberth_core.la
 
 select_cons_tres_la_SOURCES = src/plugins/cons_identity.c
 select_cons_tres_la_CPPFLAGS = $(libberth_slurm_la_CPPFLAGS)
-select_cons_tres_la_CFLAGS = $(libberth_slurm_la_CFLAGS)
-select_cons_tres_la_LDFLAGS = $(plugin_link_flags) -rpath '$(consdir)'
+select_cons_tres_la_LDFLAGS = $(plugin_link_flags)
 select_cons_tres_la_LIBADD = libberth_entry.la
-EXTRA_select_cons_tres_la_DEPENDENCIES = src/plugins/exports.map
 
 select_berth_cons_tres_la_SOURCES = src/plugins/named_identity.c
 select_berth_cons_tres_la_CPPFLAGS = $(libberth_slurm_la_CPPFLAGS)
-select_berth_cons_tres_la_CFLAGS = $(libberth_slurm_la_CFLAGS)
-select_berth_cons_tres_la_LDFLAGS = $(plugin_link_flags) -rpath '$(consdir)'
+select_berth_cons_tres_la_LDFLAGS = $(plugin_link_flags)
 select_berth_cons_tres_la_LIBADD = libberth_entry.la
-EXTRA_select_berth_cons_tres_la_DEPENDENCIES = src/plugins/exports.map
 
 select_placeholder_la_SOURCES = src/plugins/placeholder.c
 select_placeholder_la_CPPFLAGS = $(libberth_slurm_la_CPPFLAGS)
-select_placeholder_la_CFLAGS = $(libberth_slurm_la_CFLAGS)
-select_placeholder_la_LDFLAGS = $(plugin_link_flags) -rpath '$(consdir)'
+select_placeholder_la_LDFLAGS = $(plugin_link_flags)
 select_placeholder_la_LIBADD = libberth_entry.la
-EXTRA_select_placeholder_la_DEPENDENCIES = src/plugins/exports.map

@@ -50,7 +50,7 @@ void workers_start(void);
 void workers_join(void);
 
 /* keeper.c */
-bool start_thread(pthread_t *thread, void *(*run)(void *));
+bool alps_start_thread(pthread_t *thread, void *(*run)(void *));
 void keeper_start(void);
 void keeper_join(void);
 

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The thread that keeps time for the workers, and alone takes Slurm's locks. */
 #include "alps.h"
+#include "system/background.h"
 
-#include <signal.h>
 #include <sys/eventfd.h>
 
 #define BEAT_NS 100000000L
@@ -19,17 +19,10 @@ struct told {
 	int64_t review_at;
 };
 
-bool start_thread(pthread_t *thread, void *(*run)(void *))
+bool alps_start_thread(pthread_t *thread, void *(*run)(void *))
 {
-	sigset_t all, before;
+	int failure = start_thread(thread, run);
 
-	/* Signals are for slurmctld's own threads. */
-	sigfillset(&all);
-	pthread_sigmask(SIG_SETMASK, &all, &before);
-
-	int failure = pthread_create(thread, NULL, run, NULL);
-
-	pthread_sigmask(SIG_SETMASK, &before, NULL);
 	if (failure)
 		error("berth: cannot start a thread for ALPS: %s", slurm_strerror(failure));
 	return !failure;
@@ -135,7 +128,7 @@ static void *keep(void *unused)
 
 void keeper_start(void)
 {
-	has_keeper = start_thread(&keeper, keep);
+	has_keeper = alps_start_thread(&keeper, keep);
 }
 
 void keeper_join(void)

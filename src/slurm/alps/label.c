@@ -5,40 +5,24 @@
  */
 #include "alps.h"
 #include "label.h"
+#include "slurm/variables.h"
 
 #define VARIABLE "BASIL_RESERVATION_ID="
 
-static char **find_variable(const job_record_t *job)
-{
-	for (uint32_t i = 0; job->details && i < job->details->env_cnt; i++)
-		if (!xstrncmp(job->details->env_sup[i], VARIABLE, strlen(VARIABLE)))
-			return &job->details->env_sup[i];
-	return NULL;
-}
-
 uint32_t labelled_reservation(const job_record_t *job)
 {
-	char **variable = find_variable(job);
+	const char *id = find_variable(job, VARIABLE);
 
-	return variable ? strtoul(*variable + strlen(VARIABLE), NULL, 10) : 0;
+	return id ? strtoul(id, NULL, 10) : 0;
 }
 
 void label_environment(job_record_t *job, uint32_t reservation)
 {
-	__typeof__(job->details) details = job->details;
-	char **variable = find_variable(job);
-
-	if (variable) {
-		char **last = &details->env_sup[--details->env_cnt];
-
-		xfree(*variable);
-		*variable = *last;
-		*last = NULL;
-	}
-	if (!reservation)
+	if (!job->details)
 		return;
-	xrecalloc(details->env_sup, details->env_cnt + 2, sizeof(char *));
-	details->env_sup[details->env_cnt++] = xstrdup_printf(VARIABLE "%u", reservation);
+	drop_variables(job, VARIABLE);
+	if (reservation)
+		add_variable(job, xstrdup_printf(VARIABLE "%u", reservation));
 }
 
 void label_comment(job_record_t *job, uint32_t reservation, const char *why)

@@ -1,11 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 
-alpsdir = $(plugindir)/alps
 plugin_files += select_berth_alps:alps/select_berth_alps spank_berth_alps:alps/spank_berth_alps
-
-if HAVE_SLURM
-noinst_LTLIBRARIES += select_berth_alps.la spank_berth_alps.la
-endif
+plugins += select_berth_alps.la spank_berth_alps.la
 
 select_berth_alps_la_SOURCES = \
 	src/plugins/alps.c \
@@ -24,13 +20,11 @@ select_berth_alps_la_SOURCES = \
 	src/slurm/alps/workers.c
 select_berth_alps_la_CPPFLAGS = $(libberth_slurm_la_CPPFLAGS)
 select_berth_alps_la_CFLAGS = $(libberth_slurm_la_CFLAGS) -pthread
-select_berth_alps_la_LDFLAGS = $(plugin_link_flags) -rpath '$(alpsdir)'
+select_berth_alps_la_LDFLAGS = $(plugin_link_flags)
 select_berth_alps_la_LIBADD = libberth_entry.la libberth_apbasil.la
-EXTRA_select_berth_alps_la_DEPENDENCIES = src/plugins/exports.map
 
 spank_berth_alps_la_SOURCES = src/plugins/alps_spank.c
 spank_berth_alps_la_CPPFLAGS = $(libberth_slurm_la_CPPFLAGS)
-spank_berth_alps_la_CFLAGS = $(libberth_slurm_la_CFLAGS)
-spank_berth_alps_la_LDFLAGS = -module -avoid-version -shared -rpath '$(alpsdir)' \
+spank_berth_alps_la_LDFLAGS = $(module_link_flags) \
 	-export-symbols-regex '^(plugin_|spank_plugin_|slurm_spank_)'
 spank_berth_alps_la_LIBADD = libberth_apbasil.la libberth_core.la -ldl

@@ -104,7 +104,8 @@ static void *work(void *unused)
 
 void workers_start(void)
 {
-	while (worker_count < BERTH_MIRROR_WORKERS && start_thread(&workers[worker_count], work))
+	while (worker_count < BERTH_MIRROR_WORKERS &&
+	       alps_start_thread(&workers[worker_count], work))
 		worker_count++;
 }
 

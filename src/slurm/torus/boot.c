@@ -1,10 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Runs BootProgram for each block that is booting. */
+#include "system/background.h"
 #include "torus.h"
 
 #include <fcntl.h>
-#include <signal.h>
-#include <spawn.h>
 #include <sys/wait.h>
 
 #define MOST_BOOTS 64
@@ -90,31 +89,17 @@ void boots_review(void)
 			add(&dock->block);
 }
 
-/* In a process group of its own, so that all of it can be killed. Returns an errno. */
+/* Returns an errno. */
 static int spawn(struct boot *boot)
 {
 	char *environment[] = { "PATH=/usr/local/bin:/usr/bin:/bin", NULL };
 	posix_spawn_file_actions_t files;
-	posix_spawnattr_t attributes;
-	sigset_t signals;
 
 	posix_spawn_file_actions_init(&files);
 	posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-#if __GLIBC__ > 2 || __GLIBC_MINOR__ >= 34
-	posix_spawn_file_actions_addclosefrom_np(&files, STDERR_FILENO + 1);
-#endif
-	posix_spawnattr_init(&attributes);
-	sigemptyset(&signals);
-	posix_spawnattr_setsigmask(&attributes, &signals);
-	sigfillset(&signals);
-	posix_spawnattr_setsigdefault(&attributes, &signals);
-	posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK |
-						      POSIX_SPAWN_SETSIGDEF);
 
-	int failure = posix_spawn(&boot->pid, boot->words[PROGRAM], &files, &attributes,
-				  boot->words, environment);
+	int failure = start_program(&boot->pid, boot->words, environment, &files, STDERR_FILENO);
 
-	posix_spawnattr_destroy(&attributes);
 	posix_spawn_file_actions_destroy(&files);
 	return failure;
 }

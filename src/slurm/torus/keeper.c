@@ -4,10 +4,10 @@
  * the state. It holds Slurm's locks only to look at the yard, and only on cause.
  */
 #include "slurm/controller.h"
+#include "system/background.h"
 #include "torus.h"
 
 #include <glob.h>
-#include <signal.h>
 
 #define BEAT_MICROSECONDS 50000
 #define BEATS_BETWEEN_LOOKS 10
@@ -69,7 +69,8 @@ static const char *visit_yard(const char *order)
 	if (torus.site && controller_is_in_charge()) {
 		answer = order ? obey(order) : NULL;
 		boots_review();
-		review_jobs();
+		let_jobs_start();
+		hasten_reboots();
 		state = berth_yard_save(torus.yard);
 	}
 	unlock_slurmctld(locks);
@@ -135,18 +136,11 @@ static void *keep(void *unused)
 
 void keeper_start(void)
 {
-	sigset_t all;
-	sigset_t before;
-
 	if (keeper.started)
 		return;
-	/* Signals are for slurmctld's own threads. */
-	sigfillset(&all);
-	pthread_sigmask(SIG_SETMASK, &all, &before);
-	keeper.started = !(errno = pthread_create(&keeper.thread, NULL, keep, NULL));
+	keeper.started = !(errno = start_thread(&keeper.thread, keep));
 	if (!keeper.started)
 		error("berth: cannot start a thread, so blocks do not boot and orders wait: %m");
-	pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
 
 void keeper_stop(void)

@@ -49,11 +49,17 @@ bool read_label(const job_record_t *job, struct berth_placement *placement);
 /* tenants.c */
 void torus_commit(job_record_t *job);
 void torus_release(job_record_t *job);
-/* Lets the jobs start whose blocks have booted, and has failed cnodes cleared. */
-void review_jobs(void);
+/* False unless the job runs in a block that this site has. */
+bool block_of(const job_record_t *job, struct berth_placement *placement);
+/* Those whose blocks have booted. */
+void let_jobs_start(void);
+void tenants_free(void);
+
+/* evict.c */
+/* Empties the blocks with failed cnodes whose jobs all yield to a reboot. */
+void hasten_reboots(void);
 void end_jobs(const struct berth_order *order);
 void abandon_block(const struct berth_block *block, const char *nodes);
-void tenants_free(void);
 
 /* boot.c: the keeper's own. Only boots_review() needs, or may have, Slurm's locks. */
 void boots_review(void);
