@@ -12,6 +12,7 @@ struct alps alps = {
 };
 
 static bool has_threads, jobs_are_newly_loaded;
+static char *old_parameters;
 
 struct berth_mirror *lock_mirror(int64_t *now)
 {
@@ -69,21 +70,33 @@ static void read_cray_conf(void)
 	pthread_mutex_unlock(&alps.mutex);
 }
 
-/* Slurm ignores a plugin's objection to shrinking, and hears one to expanding only too late. */
-static void forbid_resizing(void)
+static char *without_resizing(const char *parameters)
 {
 	static const char expansion[] = "permit_job_expansion";
+	char *text = xstrdup(parameters);
 
-	for (char *word; (word = xstrcasestr(slurm_conf.sched_params, expansion));) {
+	for (char *word; (word = xstrcasestr(text, expansion));) {
 		const char *rest = word + strlen(expansion);
 
 		info("berth: ignoring %s, since an ALPS reservation cannot be resized", expansion);
 		rest += *rest == ',';
 		memmove(word, rest, strlen(rest) + 1);
 	}
-	if (!xstrcasestr(slurm_conf.sched_params, "disable_job_shrink"))
-		xstrfmtcat(slurm_conf.sched_params, "%sdisable_job_shrink",
-			   slurm_conf.sched_params && *slurm_conf.sched_params ? "," : "");
+	if (!xstrcasestr(text, "disable_job_shrink"))
+		xstrfmtcat(text, "%sdisable_job_shrink", text && *text ? "," : "");
+	return text;
+}
+
+/*
+ * Slurm ignores a plugin's objection to shrinking, and hears one to expanding only too late.
+ * Backfill reads the parameters with no lock, so the old text is neither changed nor freed yet.
+ */
+static void forbid_resizing(void)
+{
+	xfree(old_parameters);
+	old_parameters =
+		__atomic_exchange_n(&slurm_conf.sched_params,
+				    without_resizing(slurm_conf.sched_params), __ATOMIC_RELEASE);
 }
 
 /* If a task is out, the worker that finishes last destroys the old one. */
@@ -159,6 +172,7 @@ void alps_shut_down(void)
 	has_threads = alps.closing = false;
 	replace_mirror(NULL);
 	xfree(alps.lease_path);
+	xfree(old_parameters);
 	node_map_free();
 	choose_free();
 }
