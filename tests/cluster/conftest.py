@@ -9,14 +9,20 @@ from pathlib import Path
 
 import pytest
 
+import sanitizer
 from cray import Cray
 from harness import Cluster, release
-from torus import TorusCluster
+from torus import TorusCluster, TorusSite
 
 
 def pytest_addoption(parser):
     parser.addoption("--stock", action="store_true", help="test Slurm's own cons_tres, to check the tests themselves")
     parser.addoption("--alps-jobs", type=int, default=25, help="the size of the run with random faults in ALPS")
+    parser.addoption("--soak", action="store_true", help="run the soaks, even without a sanitizer")
+    parser.addoption("--soak-jobs", type=int, default=1500, help="jobs that cons must start; the others start fewer")
+    parser.addoption("--soak-kills", type=int, default=1, help="how often a soak kills the controller")
+    parser.addoption("--odd-requests", type=int, default=60, help="random requests for each site")
+    parser.addoption("--seed", type=int, default=1, help="of the soaks and the random requests")
 
 
 def pytest_configure(config):
@@ -29,6 +35,8 @@ def pytest_collection_modifyitems(config, items):
         for mark in item.iter_markers("since"):
             if release() < mark.args:
                 item.add_marker(pytest.mark.skip(reason="needs Slurm {}.{:02}".format(*mark.args)))
+        if item.get_closest_marker("soak") and not (sanitizer.PREFIX or config.getoption("soak")):
+            item.add_marker(pytest.mark.skip(reason="runs under scripts/soak, or with --soak"))
         if not config.getoption("stock"):
             continue
         if item.get_closest_marker("berth_only"):
@@ -120,3 +128,10 @@ def torus(shim):
 def make_cray(shim):
     """Gives a new cluster that runs the ALPS plugin."""
     yield from own_clusters(lambda site, **options: Cray(site, shim, **options))
+
+
+@pytest.fixture
+def any_plugin(private, torus, make_cray):
+    """Gives a new cluster that runs whichever plugin the site is for."""
+    return lambda site: (torus if isinstance(site, TorusSite) else make_cray if "berth_alps" in site.conf
+                         else private)(site)

@@ -7,6 +7,7 @@ import shlex
 import subprocess
 from pathlib import Path
 
+import sanitizer
 from alps_emulator import Alps, Node
 from harness import PATIENCE, Cluster, ClusterError, Job, Site, until
 
@@ -43,9 +44,10 @@ class Cray(Cluster):
         return "select/berth_alps" in self.site.conf
 
     def verify_plugin(self, daemon="slurmctld"):
+        library = sanitizer.twin(FOLDER) / "select_berth_alps.so"
         if not self.mirrors:
             super().verify_plugin(daemon)
-        elif str(FOLDER / "select_berth_alps.so") not in Path(f"/proc/{self.daemons[daemon].pid}/maps").read_text():
+        elif str(library) not in Path(f"/proc/{self.daemons[daemon].pid}/maps").read_text():
             raise ClusterError(f"{daemon} has not loaded the ALPS plugin:\n{self.log(daemon)[-3000:]}")
 
     def node_states(self):

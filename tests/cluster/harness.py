@@ -21,6 +21,8 @@ from pathlib import Path
 
 import pytest
 
+import sanitizer
+
 BUSY, NEVER = "busy", "never"
 PATIENCE = 45  # Seconds; only ever used up by a test that fails.
 PATH = os.environ.get("PATH", "") + ":/usr/sbin:/sbin"
@@ -62,6 +64,8 @@ ResumeTimeout=60000
 ResumeRate=0
 PrivateData=cloud
 """
+# Such nodes take no more jobs after a restart. With this line they stay powered down instead, and do.
+ASLEEP = "SuspendTime=-1"
 
 
 @functools.cache
@@ -92,7 +96,8 @@ def hosts(hostlist):
     """'a[1-2],b1' gives ['a1', 'a2', 'b1']."""
     names = []
     for stem, ranges in re.findall(r"([\w-]+)(?:\[([\d,-]+)\])?", hostlist):
-        names += [f"{stem}{number}" for number in numbers(ranges)] if ranges else [stem]
+        names += [f"{stem}{number:0{len(span.split('-')[0])}}" for span in ranges.split(",")
+                  for number in numbers(span)] or [stem]
     return names
 
 
@@ -259,7 +264,7 @@ class Cluster:
             for name in self.nodes:
                 self.start_slurmd(name)
             until(lambda: self.node_states() == {"idle"}, "the nodes to register")
-        else:
+        elif ASLEEP not in self.site.conf:
             self.run(f"scontrol update NodeName={','.join(self.nodes)} State=POWER_UP")
             until(lambda: self.node_states() == {"idle#"}, "the nodes to power up")
 
@@ -340,6 +345,9 @@ class Cluster:
                 where = f"Port={self.port(name)}" if self.site.live else "State=CLOUD"
                 lines.append(f"NodeName={name}{found[2]} {where}")
         self.write("slurm.conf", "\n".join(lines))
+        if self.sanitized:
+            text = "\n".join(lines).replace(str(self.plugin), str(sanitizer.twin(self.plugin)))
+            self.write("sanitized.conf", text if "DebugFlags" in given else f"{text}\nDebugFlags=NO_CONF_HASH")
         self.write("gres.conf", self.site.gres)
         self.write("topology.conf", self.site.topology)
         for name, text in self.site.files:
@@ -376,10 +384,22 @@ class Cluster:
     def _require_running(self, *names):
         for name in names:
             if name in self.daemons and (status := self.daemons[name].poll()) is not None:
-                raise ClusterError(f"{name} ended with status {status}:\n{self.log(name)[-3000:]}")
+                raise ClusterError(f"{name} ended with status {status}:\n{self.log(name)[-3000:]}"
+                                   + "\n".join(sanitizer.findings(self.dir)))
+
+    @property
+    def sanitized(self):
+        return bool(sanitizer.PREFIX and self.plugin)
+
+    def _spawn_controller(self, name, **env):
+        if not self.sanitized:
+            return self.spawn(name, "slurmctld -D", **env)
+        env |= sanitizer.environment(self.dir, self.env["LD_PRELOAD"]) | {"SLURM_CONF": f"{self.dir}/sanitized.conf"}
+        # The runtimes of GCC 12 fail on kernels that randomise many bits of an address.
+        self.spawn(name, f"setarch -R env {shlex.join(map('='.join, env.items()))} slurmctld -D")
 
     def start_controller(self):
-        self.spawn("slurmctld", "slurmctld -D")
+        self._spawn_controller("slurmctld")
         self._await("slurmctld", lambda: self._listens("slurmctld"))
         self.run("sinfo")
         self.verify_plugin()
@@ -387,7 +407,7 @@ class Cluster:
     def start_backup(self):
         """For a site whose second SlurmctldHost is backup(127.0.0.2)."""
         (self.dir / "slurmctld.pid").unlink()  # Or it would end the primary as a stale copy of itself.
-        self.spawn("backup", "slurmctld -D", LOOPBACK_HOST="backup", LOOPBACK_ADDRESS="127.0.0.2")
+        self._spawn_controller("backup", LOOPBACK_HOST="backup", LOOPBACK_ADDRESS="127.0.0.2")
         self._await("backup", lambda: self._listens("slurmctld", "127.0.0.2"))
 
     def start_slurmd(self, name, options=""):
@@ -398,7 +418,7 @@ class Cluster:
         maps = Path(f"/proc/{self.daemons[daemon].pid}/maps").read_text()
         library = f"select_{self.select_type}.so"
         loaded = set(re.findall(rf"(?m)(/.*/{library})", maps))
-        wanted = str(((self.plugin or stock_folder()) / library).resolve())
+        wanted = str(((sanitizer.twin(self.plugin) or stock_folder()) / library).resolve())
         if loaded != {wanted}:
             raise ClusterError(f"{daemon} loaded {loaded}, not {wanted}:\n{self.log(daemon)[-3000:]}")
 
@@ -468,8 +488,10 @@ class Cluster:
         self.expected_errors.append(pattern)
 
     def check(self):
-        """Raise if a controller has died, or if Berth or Slurm's GRES accounts have complained of late."""
+        """Raise if a controller has died, or if a sanitizer, Berth or Slurm's GRES accounts have complained."""
         self._require_running("slurmctld", "backup")
+        if findings := sanitizer.findings(self.dir):
+            raise ClusterError("the sanitizer found:\n" + "\n".join(findings))
         text = self.log()
         lines = (text[self.log_checked:] + self.log("backup")).splitlines()
         self.log_checked, expected, self.expected_errors = len(text), self.expected_errors, []
@@ -568,6 +590,13 @@ class Cluster:
 
     def settle(self):
         until(lambda: not self.run("squeue -h -a -t CG -o %i"), "jobs to finish completing")
+
+    def await_backfill(self):
+        """Until backfill has made a round, or the last job in the queue has started."""
+        def cycles():
+            return int(re.search(r"Backfilling stats.*?Total cycles: *(\d+)", self.run("sdiag"), re.S)[1])
+        before, last = cycles(), self.submit("--nice=10000 -o /dev/null")
+        until(lambda: cycles() > before or last.state != "PENDING", "backfill")
 
     def node(self, name):
         return fields(self.run(f"scontrol -d show node {name}"))

@@ -11,6 +11,7 @@
 #include <arpa/inet.h>
 #include <dlfcn.h>
 #include <netdb.h>
+#include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -62,4 +63,30 @@ int getaddrinfo(const char *name, const char *service, const struct addrinfo *re
 	if (!name || strncmp(name, "127.", 4) != 0)
 		name = "127.0.0.1";
 	return real(name, service, &hints, pai);
+}
+
+/* A sanitizer's runtime is preloaded first, for slurmctld alone. Bash crashes under TSan's. */
+int posix_spawn(pid_t *pid, const char *path, const posix_spawn_file_actions_t *actions,
+		const posix_spawnattr_t *attrp, char *const argv[], char *const envp[])
+{
+	__typeof__(posix_spawn) *real;
+	size_t count = 0;
+
+	*(void **)&real = dlsym(RTLD_NEXT, "posix_spawn");
+	while (envp && envp[count])
+		count++;
+
+	char *environment[count + 1], preload[4096];
+
+	for (size_t i = 0; i < count; i++) {
+		const char *runtime =
+			strncmp(envp[i], "LD_PRELOAD=", 11) ? NULL : strstr(envp[i], "san.so");
+
+		if (runtime)
+			snprintf(preload, sizeof(preload), "LD_PRELOAD=%s",
+				 strchrnul(runtime, ' '));
+		environment[i] = runtime ? preload : envp[i];
+	}
+	environment[count] = NULL;
+	return real(pid, path, actions, attrp, argv, environment);
 }
