@@ -1,0 +1,89 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * Wraps the cons plugin. Before a job is first placed, this damages what the index
+ * has of the first node's first job, in the way that the new job's comment names.
+ */
+#include "cons/index.h"
+#include "plugins/operations.h"
+
+static void lose_cores(struct berth_host *host)
+{
+	berth_holding_at(host, 0)->data[0] = 0;
+}
+
+static void lose_memory(struct berth_host *host)
+{
+	berth_holding_at(host, 0)->memory = 0;
+}
+
+static void lose_gres(struct berth_host *host)
+{
+	memset(berth_holding_at(host, 0)->data + host->kind->words, 0,
+	       host->kind->node.slot_count * sizeof(uint64_t));
+}
+
+static void lose_job(struct berth_host *host)
+{
+	berth_cluster_remove(adapter.cluster, berth_holding_at(host, 0)->tenant->job.key);
+}
+
+/* The index is left true to itself, so only Slurm's records can tell. */
+static void misrecord(struct berth_host *host)
+{
+	host->print -= berth_holding_print(host, berth_holding_at(host, 0));
+	lose_cores(host);
+	host->print += berth_holding_print(host, berth_holding_at(host, 0));
+}
+
+static void refresh_views(void)
+{
+	berth_views_reset(adapter.cluster);
+	for (uint32_t i = 0; i < adapter.cluster->view_count; i++)
+		berth_view_for(adapter.cluster, &adapter.cluster->views[i].rule);
+}
+
+static void damage(const char *how)
+{
+	static const struct {
+		const char *name;
+		void (*apply)(struct berth_host *host);
+	} ways[] = {
+		{ "cores", lose_cores }, { "memory", lose_memory }, { "gres", lose_gres },
+		{ "job", lose_job },	 { "record", misrecord },
+	};
+	struct berth_host *host = adapter.cluster->hosts;
+	uint32_t count = host->count;
+
+	/* The holdings stay right, and only what is derived from them goes wrong. */
+	if (!strcmp(how, "views")) {
+		host->count = 0;
+		refresh_views();
+		host->count = count;
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(ways); i++) {
+		if (!strcmp(how, ways[i].name)) {
+			ways[i].apply(host);
+			refresh_views();
+		}
+	}
+}
+
+static int test(struct job_test *question)
+{
+	job_record_t *job = question->job;
+
+	if (job->comment && question->mode == SELECT_MODE_RUN_NOW) {
+		damage(job->comment);
+		xfree(job->comment);
+	}
+	return cons_operations.job_test(question);
+}
+
+static struct operations wrapped;
+const struct operations *operations = &wrapped;
+
+__attribute__((constructor)) static void wrap(void)
+{
+	wrapped = cons_operations;
+	wrapped.job_test = test;
+}

@@ -1,0 +1,47 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""An index that has gone wrong is noticed, logged and made anew before anything is given twice. See saboteur.c."""
+
+import time
+
+import pytest
+
+from audit import audit
+from harness import BUSY, Cluster, Site, until
+
+pytestmark = pytest.mark.berth_only
+
+SITE = Site("""
+GresTypes=gpu
+NodeName=n1 Sockets=1 CoresPerSocket=4 RealMemory=8000 Gres=gpu:2
+NodeName=n2 Sockets=1 CoresPerSocket=4 RealMemory=8000 Gres=gpu:2 Weight=2
+""", gres="Name=gpu File=$DIR/dev[0-1]", live=False)
+CORES, MEMORY, GPUS = "-c2 --mem=100", "--mem=3000", "--gres=gpu:1 --mem=100"
+
+
+@pytest.fixture
+def cluster(plugin, shim):
+    folder = plugin.with_name("saboteur")
+    if not folder.exists():
+        pytest.skip("needs the plugin that `make check-cluster` builds")
+    cluster = Cluster(SITE, folder, shim)
+    yield cluster
+    cluster.close()
+
+
+@pytest.mark.parametrize("damage, options", [
+    ("cores", CORES), ("memory", MEMORY), ("gres", GPUS), ("job", CORES), ("job", MEMORY), ("record", CORES),
+    ("views", CORES), ("views", MEMORY), ("views", GPUS),
+])
+def test_job_goes_elsewhere_and_the_index_is_mended(cluster, damage, options):
+    first = cluster.start("-w n1 -c3 --mem=6000 --gres=gpu:2")
+    started = int(time.time())  # Jobs are compared with their records once a second.
+    until(lambda: time.time() > started + 1)
+    assert cluster.start(f"{options} --comment={damage}").nodes == ["n2"]
+    assert cluster.log().count("rebuilding it") == 1
+    assert cluster.attempt(f"{options} -w n1") == BUSY
+    audit(cluster)
+    first.cancel()
+    assert cluster.outcome("-c4 --mem=8000 --gres=gpu:2") == "4: n1[0-3 8000M gpu:2(0-1)]"
+    cluster.expect_error("rebuilding it")
+    cluster.clear()
+    cluster.check()
