@@ -138,7 +138,8 @@ bool berth_follow_chooser(struct berth_search *search)
 		return settle_choice(search, scene);
 
 	size_t least = scene.least;
-	size_t size = berth_min((uint64_t)scene.most + 1, request->size_limit);
+	size_t size =
+		berth_min(berth_min(scene.most, search->pooled.nodes) + 1, request->size_limit);
 
 	while ((size = berth_bits_previous(request->sizes, size)) != SIZE_MAX && size >= least) {
 		scene.least = scene.wanted = scene.most = size;

@@ -13,6 +13,14 @@
 /* For each kind with devices, which cost far more if they are stranded. */
 #define DEVICE_SAMPLE 512
 
+/* How many nodes the job takes if each holds an even share. */
+static uint64_t width_of(const struct berth_search *search)
+{
+	return berth_max(
+		search->need.wanted_nodes,
+		berth_divide_up(search->need.least.tasks, search->shape->outline.share_tasks));
+}
+
 bool berth_sample_begin(struct berth_search *search)
 {
 	const struct berth_topology *topology = search->cluster->topology;
@@ -21,7 +29,7 @@ bool berth_sample_begin(struct berth_search *search)
 
 	if (query->chooser || query->referee.narrow || request->required || request->sizes ||
 	    request->flags & BERTH_CONTIGUOUS || !berth_has_own_choice(search) ||
-	    (topology && (topology->network == BERTH_BLOCKS || search->need.wanted_nodes > 1)))
+	    (topology && (topology->network == BERTH_BLOCKS || width_of(search) > 1)))
 		return false;
 	memset(search->scratch->sampled, 0, search->cluster->kind_count * sizeof(uint32_t));
 	return true;
@@ -33,7 +41,7 @@ static uint64_t quota_of(const struct berth_search *search, const struct berth_k
 				  ? DEVICE_SAMPLE
 				  : berth_max(SAMPLE / search->cluster->kind_count, LEAST_SAMPLE);
 
-	return beyond + search->need.wanted_nodes;
+	return beyond + width_of(search);
 }
 
 /* Only a bunch counts that no other of its kind could outrank but by its cost. */

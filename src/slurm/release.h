@@ -80,10 +80,8 @@
 
 #if SLURM_SINCE(26, 5)
 #define NODE_USAGE(node) node_select_stats_array[(node)->index]
-
 #else
 #define NODE_USAGE(node) (node)
-
 #endif
 
 #if SLURM_SINCE(25, 5)
@@ -214,7 +212,7 @@ static inline bitstr_t *nodes_called(char *names)
 
 #endif
 
-/* Slurm's commands load the plugin too, and lack these. */
+/* Slurm's commands, and other programs that use libslurm, load the plugin too, and lack these. */
 #pragma weak accounting_enforce
 #pragma weak cg_node_bitmap
 #pragma weak config_list
@@ -226,12 +224,6 @@ static inline bitstr_t *nodes_called(char *names)
 #pragma weak node_record_table_ptr
 #pragma weak slurmctld_config
 #pragma weak slurmctld_tres_cnt
-
-/* So do programs that use libslurm, which lacks these as well. */
-#pragma weak config_list
-#pragma weak last_node_update
-#pragma weak node_record_count
-#pragma weak node_record_table_ptr
 
 /* A Slurm bitmap is a magic number, its size, and then its words. Bits past the size may be set. */
 static inline uint64_t *words_of(bitstr_t *bitmap)

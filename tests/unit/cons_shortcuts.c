@@ -127,6 +127,11 @@ START_TEST(a_sample_keeps_to_the_lightest_nodes)
 
 		reoccupy(site, roll(site, NODES));
 		ask_for(site, nodes, 1 + roll(site, CORES));
+		/* Where a node holds one task, a count of tasks comes to the same. */
+		if (site->request.demand.cpus_per_task > CORES / 2 && roll(site, 2)) {
+			site->request.tasks = nodes;
+			site->request.min_nodes = site->request.wanted_nodes = 1;
+		}
 		for (uint32_t weight = 0; weight < 3; weight++)
 			for (uint32_t node = 0; node < NODES && left; node++)
 				if (site->weights[node] == weight && has_room(site, node))
