@@ -8,8 +8,8 @@
 /* States of node to give up on when even that fails. */
 #define MOST_DROPPED 8
 
-/* Of a list of sizes, so many are tried in turn. Then some are skipped, lest the search stall. */
-#define SIZES_IN_TURN 32
+/* What is left of a list of sizes is divided by this at each try, once the search is weary. */
+#define WEARY_STRIDE 8
 
 static bool pick_required(struct berth_search *search)
 {
@@ -76,6 +76,7 @@ static bool fill_by_policy(struct berth_search *search, const struct berth_need 
 
 static bool try_need(struct berth_search *search, const struct berth_need *need)
 {
+	search->effort += search->pool_size + berth_min(need->wanted_nodes, search->pooled.nodes);
 	if (!pick_required(search) || search->pick_count > need->max_nodes ||
 	    !fill_by_policy(search, need))
 		return false;
@@ -87,6 +88,7 @@ static bool try_need(struct berth_search *search, const struct berth_need *need)
 static bool settle(struct berth_search *search, const struct berth_state **suspect)
 {
 	search->culprit = UINT32_MAX;
+	search->effort += search->pick_count;
 	if (berth_settle(search))
 		return true;
 	if (search->culprit != UINT32_MAX)
@@ -108,7 +110,8 @@ static bool choose_once(struct berth_search *search, struct berth_need need,
 	for (int extra = 0; extra <= EXTRA_NODES && try_need(search, &need); extra++) {
 		if (settle(search, suspect))
 			return true;
-		if (search->pick_count >= berth_min(need.max_nodes, search->pooled.nodes))
+		if (search->pick_count >= berth_min(need.max_nodes, search->pooled.nodes) ||
+		    berth_is_weary(search))
 			break;
 		need.wanted_nodes = berth_min(search->pick_count + (1U << extra), need.max_nodes);
 	}
@@ -141,7 +144,7 @@ static bool choose_for(struct berth_search *search, struct berth_need need)
 
 		if (choose_once(search, need, &suspect))
 			return true;
-		if (!suspect || !drop_state(search, suspect))
+		if (!suspect || berth_is_weary(search) || !drop_state(search, suspect))
 			break;
 	}
 	return false;
@@ -173,7 +176,7 @@ static bool choose_largest_size(struct berth_search *search)
 	size_t least = berth_bits_next(request->sizes, request->size_limit, need.least.nodes);
 	size_t size = berth_min(need.max_nodes, search->pooled.nodes);
 
-	for (uint32_t tries = 1; size >= least && least < request->size_limit; tries++) {
+	for (bool first = true; size >= least && least < request->size_limit; first = false) {
 		size = berth_bits_previous(request->sizes,
 					   berth_min(size + 1, request->size_limit));
 		need.least.nodes = need.wanted_nodes = need.max_nodes = size;
@@ -182,8 +185,8 @@ static bool choose_largest_size(struct berth_search *search)
 		if (size == least)
 			break;
 		size = next_size(search, size);
-		if (tries >= SIZES_IN_TURN && size > least)
-			size -= (size - least) / 8;
+		if (!first && berth_is_weary(search) && size > least)
+			size = least + (size - least) / WEARY_STRIDE;
 	}
 	return false;
 }

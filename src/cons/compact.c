@@ -88,25 +88,42 @@ static int by_worth(const void *left, const void *right)
 	return a < b ? -1 : 1;
 }
 
+/* What units are ranked by. */
+enum focus {
+	ON_ALL,
+	ON_NODES,
+	ON_TASKS,
+	ON_GRES,
+	FOCUSES
+};
+
+static uint64_t worth_of(const struct berth_quest *quest, const struct berth_branch *unit,
+			 enum focus focus)
+{
+	const struct berth_amount *least = &quest->need.least;
+	uint64_t parts[FOCUSES] = {
+		[ON_NODES] = fraction(unit->open.nodes, quest->need.wanted_nodes),
+		[ON_TASKS] = fraction(unit->open.tasks, least->tasks),
+		[ON_GRES] = fraction(unit->open.totals[0], least->totals[0]) +
+			    fraction(unit->open.totals[1], least->totals[1]),
+	};
+
+	return unit->picked
+		       ? UINT64_MAX
+		       : (parts[focus] << 32) + parts[ON_NODES] + parts[ON_TASKS] + parts[ON_GRES];
+}
+
 /*
  * Moves to the front the fewest units that hold the job, and returns how many,
  * or 0: those that it is on already, then the largest, and last the tightest.
  */
-static uint32_t cover(const struct berth_quest *quest, struct berth_branch **list, uint32_t count)
+static uint32_t cover(const struct berth_quest *quest, struct berth_branch **list, uint32_t count,
+		      enum focus focus)
 {
-	const struct berth_amount *least = &quest->need.least;
 	struct berth_amount sum = quest->search->picked;
 
-	for (uint32_t i = 0; i < count; i++) {
-		const struct berth_amount *open = &list[i]->open;
-
-		list[i]->worth = list[i]->picked
-					 ? UINT64_MAX
-					 : fraction(open->nodes, quest->need.wanted_nodes) +
-						   fraction(open->tasks, least->tasks) +
-						   fraction(open->totals[0], least->totals[0]) +
-						   fraction(open->totals[1], least->totals[1]);
-	}
+	for (uint32_t i = 0; i < count; i++)
+		list[i]->worth = worth_of(quest, list[i], focus);
 	if (count > 1)
 		qsort(list, count, sizeof(struct berth_branch *), by_worth);
 	for (uint32_t used = 0; used < count; add(&sum, &list[used++]->open)) {
@@ -127,6 +144,22 @@ static uint32_t cover(const struct berth_quest *quest, struct berth_branch **lis
 	return 0;
 }
 
+/* Likewise, but no more than the quest's limit. Another ranking may meet it where one does not. */
+static uint32_t cover_within_limit(const struct berth_quest *quest, struct berth_branch **list,
+				   uint32_t count)
+{
+	const struct berth_amount *least = &quest->need.least;
+	enum focus last = least->totals[0] ? ON_GRES : least->tasks ? ON_TASKS : ON_ALL;
+
+	for (enum focus focus = ON_ALL; focus <= last; focus++) {
+		uint32_t used = cover(quest, list, count, focus);
+
+		if (used <= quest->group_limit)
+			return used;
+	}
+	return 0;
+}
+
 /* Lists the leaves that the job would use under a unit, and returns how many, or 0. */
 static uint32_t plan(const struct berth_quest *quest, struct berth_branch *unit)
 {
@@ -137,16 +170,13 @@ static uint32_t plan(const struct berth_quest *quest, struct berth_branch *unit)
 	uint32_t count = 0;
 
 	groups[0] = unit;
-	if (quest->group_level) {
-		group_count = cover(quest, groups,
-				    berth_list_at(topology, unit, quest->group_level, groups));
-		if (group_count > quest->group_limit)
-			return 0;
-	}
+	if (quest->group_level)
+		group_count = cover_within_limit(
+			quest, groups, berth_list_at(topology, unit, quest->group_level, groups));
 	for (uint32_t i = 0; i < group_count; i++)
 		count += berth_list_at(topology, groups[i], 0, leaves + count);
-	count = cover(quest, leaves, count);
-	return !quest->group_level && quest->group_limit && count > quest->group_limit ? 0 : count;
+	return quest->group_limit && !quest->group_level ? cover_within_limit(quest, leaves, count)
+							 : cover(quest, leaves, count, ON_ALL);
 }
 
 bool berth_fill_listed(const struct berth_quest *quest, uint32_t leaves)

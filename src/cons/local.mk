@@ -9,6 +9,7 @@ pkginclude_HEADERS += \
 	include/berth/request.h
 
 libberth_core_la_SOURCES += \
+	src/cons/balance.c \
 	src/cons/blocks.c \
 	src/cons/calendar.c \
 	src/cons/check.c \

@@ -37,8 +37,8 @@ static double size_of(const struct berth_search *search, const struct berth_offe
 	return size;
 }
 
-static bool better(const struct berth_search *search, const struct berth_bunch *a,
-		   const struct berth_bunch *b)
+bool berth_is_better(const struct berth_search *search, const struct berth_bunch *a,
+		     const struct berth_bunch *b)
 {
 	if (search->order) {
 		if (search->order == BERTH_BY_SIZE &&
@@ -65,9 +65,9 @@ static void sift_down(const struct berth_search *search, size_t size, size_t pla
 	struct berth_bunch *bunch = heap[place];
 
 	for (size_t child; (child = 2 * place + 1) < size; place = child) {
-		if (child + 1 < size && better(search, heap[child + 1], heap[child]))
+		if (child + 1 < size && berth_is_better(search, heap[child + 1], heap[child]))
 			child++;
-		if (!better(search, heap[child], bunch))
+		if (!berth_is_better(search, heap[child], bunch))
 			break;
 		heap[place] = heap[child];
 	}
@@ -98,7 +98,7 @@ static const struct berth_bunch *tightest(const struct berth_search *search,
 		    bunch->offer.idles_gpus == best->offer.idles_gpus && bunch->offer.far <= far &&
 		    (bunch->offer.shortfall > best->offer.shortfall ||
 		     (bunch->offer.shortfall == best->offer.shortfall &&
-		      better(search, bunch, best))) &&
+		      berth_is_better(search, bunch, best))) &&
 		    berth_filter_nodes(search, filter, bunch) &&
 		    would_complete(search, need, bunch))
 			best = bunch;
@@ -139,7 +139,7 @@ static void take_in_order(struct berth_search *search, const struct berth_need *
 		if (!berth_filter_nodes(search, filter, bunch))
 			continue;
 		heap[size++] = bunch;
-		if (!best || better(search, bunch, best))
+		if (!best || berth_is_better(search, bunch, best))
 			best = bunch;
 	}
 	/* Most jobs are done with the best bunch, and need no heap. */
@@ -174,6 +174,8 @@ bool berth_fill(struct berth_search *search, const struct berth_need *need,
 		take_in_order(search, need, filter);
 	}
 	search->order = order;
+	if (need->least.totals[0] && search->pick_count == need->max_nodes)
+		berth_balance(search, need, filter, count);
 	if (berth_covers(&search->picked, &need->least))
 		return true;
 	berth_unpick(search, count);

@@ -12,6 +12,11 @@
 /* On a node with more victims than this, none is swapped for a smaller one. */
 #define MOST_TO_SWAP 16
 
+#define NODES_TO_A_REPRIEVE 16
+
+/* Pricing a node is as much work as choosing among so many. */
+#define PRICING_EFFORT 8
+
 #define WHOLE_JOB 1024
 #define WHOLE_SIZE 65536
 
@@ -220,24 +225,49 @@ static bool sentence(const struct hunt *hunt, uint32_t first, enum berth_doom do
 	       berth_covers(&search->picked, &search->need.least);
 }
 
+/* Whether offers that add up are sure to be settled. */
+static bool offers_are_exact(const struct berth_search *search)
+{
+	const struct berth_outline *outline = &search->shape->outline;
+	bool exact = !search->request->required_tasks &&
+		     (!outline->want_count || outline->least_tasks == outline->most_tasks);
+
+	for (uint32_t w = 0; w < outline->want_count; w++)
+		exact &= search->shape->wants[w].basis != BERTH_PER_JOB;
+	return exact;
+}
+
+/* The first `count` suspects have been spared on trust, and are doomed again if that was wrong. */
+static void confirm_reprieves(const struct hunt *hunt, uint32_t count)
+{
+	if (count && !berth_settle(hunt->search))
+		while (count--)
+			sentence(hunt, hunt->suspects[count].tenant->victim, BERTH_DOOMED);
+}
+
 static void spare_whom_possible(const struct hunt *hunt)
 {
 	struct berth_search *search = hunt->search;
 	const struct berth_offered *offered = search->cluster->offered;
-	/* Where offers are not the whole truth, each reprieve is settled. */
-	bool exact = !search->request->required_tasks &&
-		     (!search->request->gres_count ||
-		      search->shape->outline.least_tasks == search->shape->outline.most_tasks);
+	bool exact = offers_are_exact(search);
+	/* Settling takes longer the wider the job, so a wide one has several confirmed at once. */
+	uint32_t batch = berth_divide_up(search->pick_count, NODES_TO_A_REPRIEVE);
+	uint32_t pending = 0;
 
-	for (uint32_t w = 0; w < search->shape->outline.want_count; w++)
-		exact &= search->shape->wants[w].basis != BERTH_PER_JOB;
 	for (uint32_t i = hunt->allowed.victims; i--;) {
 		if (!offered[i].tried || offered[i].victim.attached || !offered[i].tenant ||
 		    offered[i].tenant->doom != BERTH_DOOMED)
 			continue;
-		if (!sentence(hunt, i, BERTH_SPARED) || !(exact || berth_settle(search)))
+		if (!sentence(hunt, i, BERTH_SPARED))
 			sentence(hunt, i, BERTH_DOOMED);
+		else if (!exact)
+			hunt->suspects[pending++].tenant = offered[i].tenant;
+		if (pending == batch) {
+			confirm_reprieves(hunt, pending);
+			pending = 0;
+		}
 	}
+	confirm_reprieves(hunt, pending);
 }
 
 static void doom_all_on_picks(const struct hunt *hunt)
@@ -265,6 +295,7 @@ static bool choose_victims(const struct hunt *hunt)
 	struct berth_search *search = hunt->search;
 
 	gather_priced(hunt);
+	search->effort += PRICING_EFFORT * (uint64_t)hunt->helped;
 	if (!berth_choose(search))
 		return false;
 	search->moment = hunt->doomed;
@@ -343,7 +374,11 @@ static bool open_ranks(struct hunt *hunt)
 		bool sampled = false;
 
 		/* Offers that add up may still not fit; then ranks are opened in growing steps. */
-		end = berth_min(first + 1 + (failures > SAMPLE ? first / 8 : 0), count);
+		end = first + 1 +
+		      (berth_is_weary(search) ? first
+		       : failures > SAMPLE    ? first / 8
+					      : 0);
+		end = berth_min(end, count);
 		while (end < count &&
 		       (!offered[end].victim.next_rank || offered[end].victim.attached))
 			end++;

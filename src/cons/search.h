@@ -66,9 +66,16 @@ struct berth_search {
 	uint32_t pick_count;
 	struct berth_amount picked;
 	enum berth_order order;
+	uint64_t effort;  /* bunches and nodes that choosing has handled so far */
 	uint32_t culprit; /* the pick on which settling last failed, or UINT32_MAX */
 	bool no_route;	  /* the network has stood in the way */
 };
+
+/* No request may stall the caller. Past this effort, retries that seldom help are left out. */
+static inline bool berth_is_weary(const struct berth_search *search)
+{
+	return search->effort > UINT64_C(1) << 18;
+}
 
 /* Whether no explicit policy says which of the nodes of one weight comes first. */
 static inline bool berth_has_own_choice(const struct berth_search *search)
@@ -129,6 +136,8 @@ static inline uint64_t berth_filter_nodes(const struct berth_search *search,
 	       (filter->scope ? filter->scope[bunch->word] : UINT64_MAX);
 }
 
+bool berth_is_better(const struct berth_search *search, const struct berth_bunch *a,
+		     const struct berth_bunch *b);
 void berth_pick(struct berth_search *search, const struct berth_bunch *bunch, uint32_t node);
 /* Keeps only the first `count` picks. */
 void berth_unpick(struct berth_search *search, uint32_t count);
@@ -137,6 +146,10 @@ bool berth_picks_complete(const struct berth_search *search, const struct berth_
 bool berth_fill(struct berth_search *search, const struct berth_need *need,
 		const struct berth_filter *filter);
 void berth_sort_picks(struct berth_search *search);
+
+/* balance.c: swaps picks from `first` on for other nodes, while that brings the need nearer. */
+void berth_balance(struct berth_search *search, const struct berth_need *need,
+		   const struct berth_filter *filter, uint32_t first);
 
 /* choose.c: on success the picks are in order of node, and settled. */
 bool berth_choose(struct berth_search *search);

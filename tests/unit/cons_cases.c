@@ -26,9 +26,8 @@ static struct berth_node node_of(uint16_t sockets, uint16_t cores, uint32_t weig
 }
 
 /* The set of nodes that the request gets on an empty cluster; 0 if it is refused. */
-static uint64_t place(struct berth_node *nodes, uint32_t count, const struct berth_request *request)
+static uint64_t place_on(struct berth_machine machine, const struct berth_request *request)
 {
-	struct berth_machine machine = { count, describe_listed, nodes, BERTH_FLAT, 0, NULL };
 	struct berth_query query = { .request = request, .candidates = &(uint64_t){ UINT64_MAX } };
 	uint64_t chosen = 0;
 
@@ -38,6 +37,13 @@ static uint64_t place(struct berth_node *nodes, uint32_t count, const struct ber
 	for (uint32_t i = 0; i < decision.allocation.count; i++)
 		berth_bits_set(&chosen, decision.allocation.shares[i].node);
 	return chosen;
+}
+
+static uint64_t place(struct berth_node *nodes, uint32_t count, const struct berth_request *request)
+{
+	return place_on(
+		(struct berth_machine){ count, describe_listed, nodes, BERTH_FLAT, 0, NULL },
+		request);
 }
 
 static struct berth_request request_for(uint32_t tasks, const struct berth_gres *gres)
@@ -195,6 +201,44 @@ START_TEST(one_job_cannot_have_a_gpu_both_whole_and_shared)
 }
 END_TEST
 
+START_TEST(nodes_rich_in_cores_are_mixed_with_nodes_rich_in_gpus)
+{
+	struct berth_slot one = { GPU_ON(BERTH_NONE) };
+	struct berth_slot four = { GPU_ON(BERTH_NONE) };
+	struct berth_node nodes[8];
+	struct berth_gres gres = { .name = GPU, .per_job = 10 };
+	struct berth_request request = request_for(10, &gres);
+
+	four.capacity = 4;
+	for (int i = 0; i < 8; i++) {
+		nodes[i] = node_of(1, i < 4 ? 4 : 1, 0);
+		nodes[i].slots = i < 4 ? &one : &four;
+		nodes[i].slot_count = 1;
+	}
+	request.min_nodes = request.max_nodes = 4;
+	ck_assert_uint_eq(place(nodes, 8, &request), 0x33);
+}
+END_TEST
+
+START_TEST(a_limit_on_switches_prefers_nodes_to_cores_that_are_not_needed)
+{
+	struct berth_node nodes[] = { node_of(1, 8, 0), node_of(1, 1, 0), node_of(1, 1, 0),
+				      node_of(1, 1, 0), node_of(1, 1, 0) };
+	struct berth_unit units[] = { { &(uint64_t){ 0x01 }, 0, 0 },
+				      { &(uint64_t){ 0x06 }, 0, 0 },
+				      { &(uint64_t){ 0x18 }, 0, 0 },
+				      { &(uint64_t){ 0x1f }, 1, 0 } };
+	struct berth_machine machine = { 5, describe_listed, nodes, BERTH_TREE, 4, units };
+	struct berth_request request = request_for(4, NULL);
+
+	request.max_nodes = request.wanted_nodes = 4;
+	request.sizes = &(uint64_t){ 1 << 1 | 1 << 4 };
+	request.size_limit = 5;
+	request.max_switches = 2;
+	ck_assert_uint_eq(place_on(machine, &request), 0x1e);
+}
+END_TEST
+
 int main(void)
 {
 	Suite *suite = suite_create("cons_cases");
@@ -209,6 +253,8 @@ int main(void)
 	tcase_add_test(tcase, the_last_node_of_a_bound_job_may_have_fewer_tasks);
 	tcase_add_test(tcase, each_type_of_gpu_serves_the_socket_that_it_brought);
 	tcase_add_test(tcase, one_job_cannot_have_a_gpu_both_whole_and_shared);
+	tcase_add_test(tcase, nodes_rich_in_cores_are_mixed_with_nodes_rich_in_gpus);
+	tcase_add_test(tcase, a_limit_on_switches_prefers_nodes_to_cores_that_are_not_needed);
 	suite_add_tcase(suite, tcase);
 	return run_suite(suite);
 }
