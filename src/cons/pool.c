@@ -234,7 +234,7 @@ bool berth_pool_sample(struct berth_search *search)
 	struct berth_sample sample = { 0 };
 
 	gather(search, NULL, berth_sample_begin(search) ? &sample : NULL);
-	return sample.sated;
+	return sample.partial;
 }
 
 struct berth_amount berth_pool_estimate(struct berth_search *search)

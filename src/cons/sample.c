@@ -21,6 +21,11 @@ static uint64_t width_of(const struct berth_search *search)
 		berth_divide_up(search->need.least.tasks, search->shape->outline.share_tasks));
 }
 
+static bool any_will_do(const struct berth_search *search)
+{
+	return search->query->question == BERTH_EVER && search->query->any_nodes;
+}
+
 bool berth_sample_begin(struct berth_search *search)
 {
 	const struct berth_topology *topology = search->cluster->topology;
@@ -29,7 +34,11 @@ bool berth_sample_begin(struct berth_search *search)
 
 	if (query->chooser || query->referee.narrow || request->required || request->sizes ||
 	    request->flags & BERTH_CONTIGUOUS || !berth_has_own_choice(search) ||
-	    (topology && (topology->network == BERTH_BLOCKS || width_of(search) > 1)))
+	    (topology && topology->network == BERTH_BLOCKS))
+		return false;
+	if (any_will_do(search))
+		return true;
+	if (topology && width_of(search) > 1)
 		return false;
 	memset(search->scratch->sampled, 0, search->cluster->kind_count * sizeof(uint32_t));
 	return true;
@@ -47,6 +56,11 @@ static uint64_t quota_of(const struct berth_search *search, const struct berth_k
 /* Only a bunch counts that no other of its kind could outrank but by its cost. */
 bool berth_sample_count(struct berth_search *search, struct berth_sample *sample, uint32_t first)
 {
+	if (any_will_do(search)) {
+		sample->partial = search->pooled.nodes >= (int64_t)width_of(search) &&
+				  berth_covers(&search->pooled, &search->need.least);
+		return sample->partial;
+	}
 	for (uint32_t i = first; i < search->pool_size; i++) {
 		const struct berth_bunch *bunch = &search->scratch->pool[i];
 		const struct berth_kind *kind = bunch->state->kind;
@@ -56,6 +70,7 @@ bool berth_sample_count(struct berth_search *search, struct berth_sample *sample
 			sample->sated +=
 				++search->scratch->sampled[kind->index] == quota_of(search, kind);
 	}
+	sample->partial = sample->sated;
 	return sample->sated == search->cluster->kind_count;
 }
 

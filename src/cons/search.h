@@ -110,10 +110,11 @@ void berth_pool_sort(struct berth_search *search);
 /* sample.c */
 struct berth_sample {
 	uint32_t sated; /* kinds */
+	bool partial;
 };
 /* False if the query's policy must see every node. */
 bool berth_sample_begin(struct berth_search *search);
-/* Counts the pool's bunches from `first` on. True once every kind has given enough. */
+/* Counts the pool's bunches from `first` on. True once it has enough. */
 bool berth_sample_count(struct berth_search *search, struct berth_sample *sample, uint32_t first);
 uint64_t berth_sated_nodes(struct berth_search *search, uint32_t word);
 

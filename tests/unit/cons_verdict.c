@@ -221,9 +221,6 @@ START_TEST(ever_is_now_on_an_empty_cluster)
 		stir(world);
 		ask_anything(world, &ask);
 		ask.request.max_switches = 0;
-		/* How far a job may spread over blocks goes by the nodes that it would prefer. */
-		if (world->machine.network == BERTH_BLOCKS)
-			fix_size(&ask);
 		/* A total of GPUs is divided greedily, which is exact only if no cores depend on
 		 * it. */
 		if (ask.gres[0].per_job) {
@@ -234,6 +231,9 @@ START_TEST(ever_is_now_on_an_empty_cluster)
 		ask.query.question = BERTH_EVER;
 
 		bool ever = says_yes(world->cluster, &ask.query);
+
+		ask.query.any_nodes = true;
+		REQUIRE(says_yes(world->cluster, &ask.query) == ever);
 
 		ask.query.question = BERTH_NOW;
 		ask.query.overlay.nodes = NULL;
