@@ -75,6 +75,10 @@ def cons_request(random):
     return f"-a 1-{count} -p {partition} {size} {gres} {extra} {maybe(0.5, '--mem=3000', '--mem-per-cpu=1500')}"
 
 
+def small_jobs(random):
+    return f"-a 1-{random.randint(300, 700)} {random.choice(['', '--mem=700', '-p requeue', '--mem-per-cpu=300'])}"
+
+
 def whole_node_request(*sizes):
     return lambda random: f"-a 1-{random.randint(2, 8)} -p {random.choice(['main', 'requeue'])} {random.choice(sizes)}"
 

@@ -20,11 +20,14 @@ IDLE_STAGES = 15  # With no job started, before the scheduler is taken for stuck
 
 
 class Soak:
-    """request(random) gives the options of a job array. A mishap is a method that says whether it took effect."""
+    """request(random) gives the options of a job array, and filler(random) those of one that leads each batch.
 
-    def __init__(self, cluster, seed, request, mishaps):
+    A mishap is a method that says whether it took effect.
+    """
+
+    def __init__(self, cluster, seed, request, mishaps, filler=None):
         self.cluster, self.random, self.request = cluster, random.Random(seed), request
-        self.mishaps = mishaps
+        self.mishaps, self.filler = mishaps, filler
         self.jobs, self.started, self.withheld = {}, set(), set()
         self.deck, self.down, self.dynamic, self.reserved = [], [], [], []
         self.tally, self.megabytes, self.serials = Counter(), [], itertools.count()
@@ -89,6 +92,8 @@ class Soak:
         return self.does(f"sbatch -o /dev/null -t {self.random.choice([60, 90, 240, 1000])} {options} --wrap=true")
 
     def submit_some(self):
+        if self.filler:
+            self.submit(self.filler(self.random))
         for _ in range(10):
             options = self.request(self.random)
             if self.reserved and self.random.random() < 0.1:
@@ -101,7 +106,7 @@ class Soak:
         if doomed:
             self.does(f"scancel {' '.join(doomed)}")
         # A job that cannot start holds up its partition.
-        if self.random.random() < 0.7:
+        if self.random.random() < 0.85:
             self.does("scancel --user=$USER --state=PENDING")
 
     def kill_controller(self):

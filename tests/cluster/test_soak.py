@@ -29,13 +29,13 @@ def run(soak, config, share=1, kills=None):
 def test_cons(private, pytestconfig):
     cluster = private(sites.TREE.plus("MaxNodeCount=104\nTreeWidth=65533"))
     mishaps = [*CONS, Soak.change_nodes, Soak.reconfigure]
-    run(Soak(cluster, pytestconfig.getoption("seed"), sites.cons_request, mishaps), pytestconfig)
+    run(Soak(cluster, pytestconfig.getoption("seed"), sites.cons_request, mishaps, sites.small_jobs), pytestconfig)
 
 
 def test_memory_stays_flat(private, pytestconfig):
     if pytestconfig.getoption("soak_jobs") < JOBS_TO_SETTLE:
         pytest.skip(f"needs --soak-jobs={JOBS_TO_SETTLE} or more")
-    soak = Soak(private(sites.TREE), pytestconfig.getoption("seed"), sites.cons_request, CONS)
+    soak = Soak(private(sites.TREE), pytestconfig.getoption("seed"), sites.cons_request, CONS, sites.small_jobs)
     run(soak, pytestconfig, kills=0)
     count = len(soak.megabytes)
     fifths = [statistics.median(soak.megabytes[i * count // 5:(i + 1) * count // 5]) for i in range(5)]

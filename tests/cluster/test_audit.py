@@ -1,0 +1,30 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""The audit that the soaks rest on, shown made-up answers of scontrol's."""
+
+from types import SimpleNamespace
+
+import pytest
+
+from audit import audit
+
+
+def job(number, cpus, memory=100, gres="", partition="main", state="RUNNING"):
+    return (f"JobId={number} JobState={state} StartTime=5 SuspendTime=None Partition={partition} CoreSpec=* "
+            f"Nodes=n1 CPU_IDs={cpus} Mem={memory} GRES={gres}")
+
+
+@pytest.mark.parametrize("jobs, complaint", [
+    ([job(1, "0-1"), job(2, "1-2")], "CPU 1 of n1 is given twice"),
+    ([job(1, "0"), job(2, "0", partition="share")], "CPU 0 of n1 is given twice"),
+    ([job(number, "0", partition="share") for number in (1, 2, 3)], "too many jobs"),
+    ([job(1, "4")], "lacks a CPU"),
+    ([job(1, "0", 600, state="SUSPENDED"), job(2, "0", 401)], "memory"),
+    ([job(1, "0", gres="gpu:a:2(IDX:0-1)"), job(2, "1", gres="gpu:a:1(IDX:1)")], "a GPU"),
+    ([job(1, "0", gres="gpu:a:1(IDX:1)"), job(2, "1", gres="shard:1(0/8,1/8)")], "a GPU"),
+    ([job(1, "0", gres="shard:5(IDX:1)"), job(2, "1", gres="shard:4(IDX:1)")], "a shard"),
+])
+def test_what_is_given_twice_is_seen(jobs, complaint):
+    node = "NodeName=n1 CPUTot=4 CPUAlloc=0 RealMemory=1000 AllocMem=0"
+    cluster = SimpleNamespace(select_type="cons_tres", run=lambda words: "\n".join(jobs) if "job" in words else node)
+    with pytest.raises(AssertionError, match=complaint):
+        audit(cluster)
