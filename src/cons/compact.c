@@ -505,9 +505,17 @@ bool berth_fill_close(struct berth_search *search, const struct berth_need *need
 	if (search->request->segment && search->request->segment <= need->least.nodes)
 		return berth_fill_segments(quest);
 
-	/* Blocks are sized for the fewest nodes that will do, so a job gets no more than that. */
+	/*
+	 * Blocks are sized for the fewest nodes that will do, so a job gets no more than that.
+	 * Costs change as jobs are learnt, and must not decide whether a job can run.
+	 */
 	quest.need.wanted_nodes = need->least.nodes;
-	if (!berth_fill(search, &quest.need, &BERTH_ANY_NODE))
+	search->ignores_cost = true;
+
+	bool enough = berth_fill(search, &quest.need, &BERTH_ANY_NODE);
+
+	search->ignores_cost = false;
+	if (!enough)
 		return false;
 	berth_set_block_limits(&quest, search->pick_count);
 	berth_unpick(search, first);
