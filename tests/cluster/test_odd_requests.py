@@ -14,6 +14,7 @@ pytestmark = [pytest.mark.berth_only, pytest.mark.soak]
 
 EDGES = [0, 255, 256, 257, 4096, 32767, 32768, 65533, 65534, 65535, 65536, 65537, 2**24, 2**31 - 1]
 WIDE_EDGES = [2**31, 2**32 - 3, 2**32 - 1, 2**32, 2**48, 2**63 - 1, 2**63, 2**64 - 3]
+NO_NODES = "-N0 --bb=none"  # Slurm takes -N0 only with a burst buffer.
 # In these, # is a count and % one that may need 64 bits.
 OPTIONS = """
     -N# -N# -N#-# -N0 -N1-#:# -n# -n# -c# -c# --mincpus=# --ntasks-per-node=# --ntasks-per-socket=# --ntasks-per-core=#
@@ -21,7 +22,7 @@ OPTIONS = """
     --mem=% --mem-per-cpu=% --tmp=# -O -s --exclusive --exclusive=user --contiguous --spread-job --use-min-nodes
     --hint=nomultithread --switches=# --switches=#@# -mplane=# -mcyclic:fcyclic -mblock:block,Pack -marbitrary
     --time-min=# -t# -Lsolver:# -purgent -prequeue,main --no-kill --array=1-3
-""".split()
+""".split() + [NO_NODES]
 GRES = """
     --gres=gpu:% --gres=gpu:a:%,gpu:b:% --gres=shard:% --gpus=% --gpus=a:%,b:% --gpus-per-node=% --gpus-per-socket=%
     --gpus-per-task=% --ntasks-per-gpu=# --cpus-per-gpu=# --mem-per-gpu=% --gres-flags=enforce-binding
@@ -37,7 +38,8 @@ UPDATES = """
     ReqSockets=# ReqThreads=# MinMemoryNode=% MinMemoryCPU=% Gres=gpu:% Contiguous=yes OverSubscribe=yes Switches=#
 """.split()
 KNOWN = [
-    "-N0", "-N0 -n0 --mem=0", "-N0-0 --gres=gpu:1", "-n65536 -c65533", "-n2147483647 -c65533 -O", "-N1 -n2147483647 -O",
+    NO_NODES, f"{NO_NODES} --exclusive --mem=0", f"{NO_NODES} --gres=gpu:1 -n2",
+    "-n65536 -c65533", "-n2147483647 -c65533 -O", "-N1 -n2147483647 -O",
     "-N16 --ntasks-per-node=65533 -c65533", f"-c2 --mem-per-cpu={2**62}", f"-n4 --gpus-per-task={2**62}",
     f"--gpus=4 --mem-per-gpu={2**62}", "--gpus=65536 --cpus-per-gpu=65533 --ntasks-per-gpu=65533",
     "-N" + ",".join(map(str, range(1, 3000, 3))), "-N1-65533:1 --contiguous",
@@ -101,4 +103,5 @@ def test_controller_answers_and_keeps_its_books(any_plugin, pytestconfig, site, 
     print(f"{len(requests)} requests, {len(started)} jobs started; {dict(tally)}")
     cluster.clear()
     cluster.submit("-N1").reaches("RUNNING")
+    cluster.stop("slurmctld")  # A leak is reported only at a clean exit.
     assert started
