@@ -19,8 +19,6 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-import pytest
-
 import sanitizer
 
 BUSY, NEVER = "busy", "never"
@@ -271,6 +269,8 @@ class Cluster:
     def _start_accounting(self):
         options = "--no-defaults --datadir=$DIR/db --tmpdir=$DIR --user=$USER --innodb-log-file-size=8M"
         self.run(f"mariadb-install-db {options} --skip-test-db --skip-name-resolve")
+        # Debian 13's libmariadb rejects every query on a handle that once failed to connect for want of this.
+        (self.dir / "db/slurm_acct_db").mkdir()
         self.spawn("mariadbd", f"mariadbd {options} --skip-grant-tables --skip-name-resolve --socket=$DIR/db.socket "
                    f"--bind-address=127.0.0.1 --port={self.port('mariadbd')} --innodb-flush-log-at-trx-commit=0")
         self._await("mariadbd", lambda: "ready for connections" in self.log("mariadbd"))
@@ -287,12 +287,7 @@ class Cluster:
         """, mode=0o600)
         self.configure()
         self.spawn("slurmdbd", "slurmdbd -D")
-        try:
-            self._await("slurmdbd", lambda: self._listens("slurmdbd"))
-        except ClusterError:
-            if "allowed number of columns (=0)" in self.log("slurmdbd"):
-                pytest.skip("this libmariadb rejects every query of slurmdbd's with error 5027")
-            raise
+        self._await("slurmdbd", lambda: self._listens("slurmdbd"))
         for command in ("add cluster test", *self.site.accounts):
             self.run(f"sacctmgr -i {command}")
 
