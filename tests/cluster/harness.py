@@ -229,6 +229,7 @@ class Cluster:
         self.site, self.plugin = site, plugin
         self.daemons, self.ports, self.sockets = {}, {}, []
         self.log_checked, self.expected_errors = 0, []
+        self.census = False  # For the next controller; see sanitizer.py.
         # Not pytest's tmp_path: that is too long for a socket's name.
         self.dir = Path(tempfile.mkdtemp(prefix="berth-")).resolve()
         self.shim = self.dir / "loopback.so"
@@ -389,7 +390,8 @@ class Cluster:
     def _spawn_controller(self, name, **env):
         if not self.sanitized:
             return self.spawn(name, "slurmctld -D", **env)
-        env |= sanitizer.environment(self.dir, self.env["LD_PRELOAD"]) | {"SLURM_CONF": f"{self.dir}/sanitized.conf"}
+        env |= sanitizer.environment(self.dir, self.env["LD_PRELOAD"], self.census)
+        env["SLURM_CONF"] = str(self.dir / "sanitized.conf")
         # The runtimes of GCC 12 fail on kernels that randomise many bits of an address.
         self.spawn(name, f"setarch -R env {shlex.join(map('='.join, env.items()))} slurmctld -D")
 

@@ -25,13 +25,16 @@ def runtime():
     return re.search(r"=> (\S+/lib[at]san\.so\S*)", needs)[1]
 
 
-def environment(folder, preload):
-    """Slurm itself leaks and races, so neither may end it: findings() picks out Berth's."""
+def environment(folder, preload, census=False):
+    """Slurm itself leaks and races, so neither may end it: findings() picks out Berth's.
+
+    With a census, all that is still allocated at the exit is listed as if it had leaked.
+    """
     common = f"log_path={folder}/sanitizer:{FRAME}"
     return {
         "LD_PRELOAD": f"{runtime()} {preload}",
         "ASAN_OPTIONS": f"{common}:abort_on_error=1:disable_coredump=1:quarantine_size_mb=64:hard_rss_limit_mb=4000",
-        "LSAN_OPTIONS": "exitcode=0",
+        "LSAN_OPTIONS": "exitcode=0" + ":use_globals=0:use_stacks=0:use_tls=0:use_registers=0" * census,
         "UBSAN_OPTIONS": "print_stacktrace=1",
         "TSAN_OPTIONS": f"{common}:exitcode=0:report_thread_leaks=0:history_size=4",
     }
@@ -55,3 +58,12 @@ def findings(folder):
             elif _concerns_berth(report):
                 found.append(report)
     return found
+
+
+def take_census(folder):
+    """The bytes that Berth's calls had allocated, and not freed, when the controller ended."""
+    found = findings(folder)
+    assert all(re.match(r"\s*(Ind|D)irect leak", finding) for finding in found), found
+    for path in folder.glob("sanitizer.*"):
+        path.unlink()
+    return sum(int(re.search(r"leak of (\d+)", finding)[1]) for finding in found)

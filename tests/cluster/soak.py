@@ -11,7 +11,6 @@ import signal
 import time
 from collections import Counter
 from contextlib import suppress
-from pathlib import Path
 
 from audit import audit, read_nodes
 from harness import Job, until
@@ -30,7 +29,7 @@ class Soak:
         self.mishaps, self.filler = mishaps, filler
         self.jobs, self.started, self.withheld = {}, set(), set()
         self.deck, self.down, self.dynamic, self.reserved = [], [], [], []
-        self.tally, self.megabytes, self.serials = Counter(), [], itertools.count()
+        self.tally, self.serials = Counter(), itertools.count()
 
     def run(self, jobs, kills):
         """Until that many jobs have been seen running, and each mishap has taken effect."""
@@ -67,8 +66,6 @@ class Soak:
         self.await_scheduler()
         self.look()
         self.tally["stages"] += 1
-        status = Path(f"/proc/{self.cluster.daemons['slurmctld'].pid}/status").read_text()
-        self.megabytes.append(int(re.search(r"VmRSS:\s+(\d+)", status)[1]) / 1024)
 
     def await_scheduler(self):
         """An audit is dear, and would only be repeated if jobs started in the middle of it."""

@@ -1,10 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """Each plugin through a long history. --soak-jobs, --soak-kills and --seed set it; -s shows what happened."""
 
-import statistics
+import time
 
 import pytest
 
+import sanitizer
 import sites
 from harness import release
 from soak import COMMON, Soak
@@ -13,7 +14,8 @@ pytestmark = [pytest.mark.berth_only, pytest.mark.soak]
 
 # From 25.05, no job can be expanded until its nodes have booted.
 CONS = [*COMMON, Soak.shrink] + [Soak.expand] * (release() < (25, 5))
-JOBS_TO_SETTLE = 20000
+JOBS_TO_SETTLE = 40000
+SMALLEST_BLOCK = 16  # Bytes: what any one xmalloc() left behind for each job would exceed.
 
 
 def run(soak, config, share=1, kills=None):
@@ -33,14 +35,23 @@ def test_cons(private, pytestconfig):
 
 
 def test_memory_stays_flat(private, pytestconfig):
-    if pytestconfig.getoption("soak_jobs") < JOBS_TO_SETTLE:
-        pytest.skip(f"needs --soak-jobs={JOBS_TO_SETTLE} or more")
-    soak = Soak(private(sites.TREE), pytestconfig.getoption("seed"), sites.cons_request, CONS, sites.small_jobs)
-    run(soak, pytestconfig, kills=0)
-    count = len(soak.megabytes)
-    fifths = [statistics.median(soak.megabytes[i * count // 5:(i + 1) * count // 5]) for i in range(5)]
-    print("median megabytes in each fifth:", *(f"{size:.1f}" for size in fifths))
-    assert fifths[4] < 1.1 * fifths[2]
+    """Counts the plugin's own bytes, since slurmctld's resident size creeps up under stock too."""
+    jobs = pytestconfig.getoption("soak_jobs")
+    if jobs < JOBS_TO_SETTLE or not sanitizer.PREFIX or release() > (22, 5):
+        pytest.skip(f"needs ASan, --soak-jobs={JOBS_TO_SETTLE}, and a Slurm that leaves the index alone at its exit")
+
+    def held_after(count):
+        cluster = private(sites.TREE)
+        cluster.census = True
+        cluster.restart()
+        Soak(cluster, pytestconfig.getoption("seed"), sites.cons_request, CONS, sites.small_jobs).run(count, kills=0)
+        time.sleep(14)  # For Slurm to purge the jobs, with what the plugin has put in their records.
+        cluster.stop("slurmctld")
+        return sanitizer.take_census(cluster.dir)
+
+    early, late = held_after(jobs // 5), held_after(jobs)
+    print(f"the plugin holds {early} bytes after {jobs // 5} jobs, and {late} after {jobs}")
+    assert 0 < early and late - early < SMALLEST_BLOCK * (jobs - jobs // 5)
 
 
 @pytest.mark.parametrize("site, request_", [
