@@ -185,9 +185,10 @@ enum berth_status decide_within_pools(const struct job_test *test, const struct 
 int64_t end_of(void *record);
 int job_test(struct job_test *test);
 
-/* audit.c: what is wrong with a decision to start a job, or NULL. */
+/* audit.c: what is wrong with a decision that a job can start, or must wait; or NULL. */
 const char *audit_start(const struct job_test *test, const struct berth_query *query,
 			const struct berth_decision *decision);
+const char *audit_wait(time_t now);
 /* Logs the fault and makes the index anew; false if that has been tried in vain. */
 bool audit_mend(const struct job_test *test, const char *fault, bool again);
 void audit_free(void);

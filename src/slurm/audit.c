@@ -5,6 +5,8 @@
 /* Once a second, so many of the jobs on the chosen nodes are compared with their records. */
 #define SAMPLED_JOBS 16
 
+#define SECONDS_BETWEEN_CENSUSES 30
+
 /* A reload that has not helped is not repeated sooner than this, lest it stall the controller. */
 #define SECONDS_BETWEEN_VAIN_RELOADS 60
 
@@ -12,7 +14,7 @@ static struct {
 	/* Slurm's count of a node's jobs can itself go wrong. This is by how much it has. */
 	int32_t *miscounts;
 	uint32_t generation;
-	time_t sampled, in_vain;
+	time_t sampled, counted, in_vain;
 } audit;
 
 static int32_t miscount_of(uint32_t index)
@@ -58,15 +60,17 @@ static bool all_jobs_agree(void)
 	return true;
 }
 
+static bool is_miscounted(uint32_t node)
+{
+	return miscount_of(node) !=
+	       (audit.generation == adapter.generation ? audit.miscounts[node] : 0);
+}
+
 static bool counts_agree(const struct berth_allocation *allocation)
 {
-	for (uint32_t i = 0; i < allocation->count; i++) {
-		uint32_t node = allocation->shares[i].node;
-
-		if (miscount_of(node) !=
-		    (audit.generation == adapter.generation ? audit.miscounts[node] : 0))
+	for (uint32_t i = 0; i < allocation->count; i++)
+		if (is_miscounted(allocation->shares[i].node))
 			return all_jobs_agree();
-	}
 	return true;
 }
 
@@ -101,6 +105,19 @@ const char *audit_start(const struct job_test *test, const struct berth_query *q
 	}
 	if (test->job->gres_list_req && !decision->victim_count && !gres_is_free(allocation))
 		return "GRES that Slurm has in use";
+	return NULL;
+}
+
+/* A node that wrongly seems full is never chosen, so now and then a wait has all nodes counted. */
+const char *audit_wait(time_t now)
+{
+	if (now >= audit.counted && now - audit.counted < SECONDS_BETWEEN_CENSUSES)
+		return NULL;
+	audit.counted = now;
+	for (uint32_t node = 0; node < adapter.node_count; node++)
+		if (is_miscounted(node))
+			return all_jobs_agree() ? NULL
+						: "no room, by jobs that are not as Slurm has them";
 	return NULL;
 }
 

@@ -131,6 +131,13 @@ static int refuse(const struct job_test *test, enum berth_status status, struct 
 		error("berth: no memory to place %pJ", test->job);
 	/* A "never" refuses the job, so it must not rest on old knowledge. */
 	attempt->rebuilt = drift_check_all(test->now, ever ? THIS_MOMENT : THIS_SECOND);
+
+	const char *fault = test->mode == SELECT_MODE_RUN_NOW && !attempt->rebuilt
+				    ? audit_wait(test->now)
+				    : NULL;
+
+	if (fault)
+		attempt->rebuilt = audit_mend(test, fault, attempt->again);
 	return status == BERTH_NO_ROUTE && ever ? NO_ROUTE_ERROR : ESLURM_NODES_BUSY;
 }
 

@@ -26,8 +26,6 @@ CONF = """
     MaxArraySize=1000000
     MessageTimeout=100
     SlurmctldDebug=error
-    PreemptType=preempt/partition_prio
-    PreemptMode={preempt}
     PartitionName=main Nodes=ALL Default=YES MaxTime=2-0 {sharing}
     PartitionName=urgent Nodes=ALL MaxTime=2-0 PriorityTier=2 State=DOWN
     PartitionName=later Nodes=ALL MaxTime=2-0 State=DOWN {sharing}
@@ -38,8 +36,7 @@ SCHEDULER = ("SchedulerParameters=default_queue_depth=1000000,sched_min_interval
 
 
 def make_site(name, count):
-    lines = [CONF.format(preempt="CANCEL,GANG" if name == "gang" else "CANCEL",
-                         sharing="OverSubscribe=FORCE:2" if name == "gang" else "")]
+    lines = [CONF.format(sharing="OverSubscribe=FORCE:2" if name == "gang" else "")]
     gres = {"gpus": "Gres=gpu:4", "shards": "Gres=gpu:4,shard:80"}.get(name, "")
     kinds = KINDS if name == "kinds" else 1
     for kind in range(kinds):
@@ -72,7 +69,16 @@ class Cost:
 class Bench(Timed, Cluster):
     def __init__(self, name, count, shim):
         self.name, self.count, self.bare = name, count, make_site(name, count)
-        super().__init__(self.bare.plus(SCHEDULER + "-1"), BERTH, shim)
+        super().__init__(self.site_for(None), BERTH, shim)
+
+    def site_for(self, work):
+        """With preemption on, Slurm itself reads every job for each decision."""
+        modes = ["CANCEL"] * (work is preempt) + ["GANG"] * (self.name == "gang")
+        return self.bare.plus(f"""
+            {SCHEDULER}{1 if work is backfill else -1}
+            PreemptType=preempt/{"partition_prio" if work is preempt else "none"}
+            PreemptMode={",".join(modes) or "OFF"}
+        """)
 
     def devices(self, quarters):
         """GRES to go with so many quarters of a node."""
@@ -97,7 +103,7 @@ class Bench(Timed, Cluster):
         shutil.rmtree(self.dir / "state")
         shutil.copytree(self.dir / "filled", self.dir / "state")
         self.plugin, self.work = plugin, work
-        self.configure(self.bare.plus(SCHEDULER + ("1" if work is backfill else "-1")))
+        self.configure(self.site_for(work))
         self.start_controller()
 
     def reading(self):

@@ -35,6 +35,18 @@ static void misrecord(struct berth_host *host)
 	host->print += berth_holding_print(host, berth_holding_at(host, 0));
 }
 
+/* As if a job's end had gone unnoticed. */
+static void haunt(struct berth_host *host)
+{
+	static job_record_t ghost;
+	uint64_t cores =
+		~berth_holding_at(host, 0)->data[0] & ((UINT64_C(1) << host->kind->cores) - 1);
+	struct berth_share share = { .cores = &cores };
+
+	berth_cluster_add(adapter.cluster, &(struct berth_job){ .key = &ghost },
+			  &(struct berth_allocation){ 1, &share });
+}
+
 static void refresh_views(void)
 {
 	berth_views_reset(adapter.cluster);
@@ -49,7 +61,7 @@ static void damage(const char *how)
 		void (*apply)(struct berth_host *host);
 	} ways[] = {
 		{ "cores", lose_cores }, { "memory", lose_memory }, { "gres", lose_gres },
-		{ "job", lose_job },	 { "record", misrecord },
+		{ "job", lose_job },	 { "record", misrecord },   { "ghost", haunt },
 	};
 	struct berth_host *host = adapter.cluster->hosts;
 	uint32_t count = host->count;

@@ -45,3 +45,9 @@ def test_job_goes_elsewhere_and_the_index_is_mended(cluster, damage, options):
     cluster.expect_error("rebuilding it")
     cluster.clear()
     cluster.check()
+
+
+def test_a_job_that_has_gone_does_not_keep_its_node(cluster):
+    cluster.start("-w n1 -c1 --mem=100")
+    assert cluster.start("-w n1 -c3 --mem=100 --comment=ghost").holding == "3: n1[1-3 100M]"
+    assert cluster.log().count("rebuilding it") == 1
