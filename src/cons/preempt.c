@@ -8,6 +8,8 @@
 
 /* Nodes priced beyond those that the job needs, once there are enough. */
 #define SAMPLE 64
+/* Or only so many if they all cost the same, as where the victims are an array's tasks. */
+#define EVEN_SAMPLE 12
 
 /* On a node with more victims than this, none is swapped for a smaller one. */
 #define MOST_TO_SWAP 16
@@ -290,12 +292,24 @@ static bool settle_with_doomed(const struct hunt *hunt)
 	return berth_covers(&search->picked, &search->need.least) && berth_settle(search);
 }
 
-static bool choose_victims(const struct hunt *hunt)
+static bool prices_are_even(const struct berth_search *search)
+{
+	const struct berth_bunch *pool = search->scratch->pool;
+
+	for (uint32_t i = 1; i < search->pool_size; i++)
+		if (pool[i].weight != pool[0].weight || pool[i].grade != pool[0].grade)
+			return false;
+	return search->pool_size > 1;
+}
+
+static bool choose_victims(const struct hunt *hunt, bool only_if_even)
 {
 	struct berth_search *search = hunt->search;
 
 	gather_priced(hunt);
 	search->effort += PRICING_EFFORT * (uint64_t)hunt->helped;
+	if (only_if_even && !prices_are_even(search))
+		return false;
 	if (!berth_choose(search))
 		return false;
 	search->moment = hunt->doomed;
@@ -365,13 +379,14 @@ static bool open_ranks(struct hunt *hunt)
 	struct berth_search *search = hunt->search;
 	const struct berth_offered *offered = search->cluster->offered;
 	uint32_t count = search->cluster->offered_count;
-	uint32_t enough =
-		SAMPLE + berth_min(search->need.wanted_nodes, search->cluster->node_count);
+	uint32_t wanted = berth_min(search->need.wanted_nodes, search->cluster->node_count);
 	uint32_t failures = 0;
 
 	for (uint32_t first = 0, end; first < count; first = end) {
 		struct berth_moment before = hunt->allowed;
-		bool sampled = false;
+		/* The next sample to be tried. A job far wider than the samples goes straight to
+		 * the larger. */
+		uint32_t sample = wanted < SAMPLE ? EVEN_SAMPLE : SAMPLE;
 
 		/* Offers that add up may still not fit; then ranks are opened in growing steps. */
 		end = first + 1 +
@@ -386,15 +401,15 @@ static bool open_ranks(struct hunt *hunt)
 		for (uint32_t i = first; i < end; i++) {
 			if (offered[i].tenant)
 				consider(hunt, offered[i].tenant, &before);
-			if (sampled || hunt->helped < enough ||
+			if (!sample || hunt->helped < wanted + sample ||
 			    !berth_covers(&hunt->amount, &search->need.least))
 				continue;
-			sampled = true;
-			if (choose_victims(hunt))
+			if (choose_victims(hunt, sample == EVEN_SAMPLE))
 				return true;
+			sample = sample == EVEN_SAMPLE ? SAMPLE : 0;
 		}
 		if (berth_covers(&hunt->amount, &search->need.least)) {
-			if (choose_victims(hunt))
+			if (choose_victims(hunt, false))
 				return true;
 			failures++;
 		}
@@ -427,7 +442,7 @@ static bool hunt_victims(struct hunt *hunt)
 	}
 	gather_priced(hunt);
 	hunt->amount = search->pooled;
-	if (berth_covers(&hunt->amount, &search->need.least) && choose_victims(hunt))
+	if (berth_covers(&hunt->amount, &search->need.least) && choose_victims(hunt, false))
 		return true;
 	/* Nodes in barred blocks are missing from that amount, which would then be too low. */
 	if (berth_blocks_matter(search))
