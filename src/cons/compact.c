@@ -24,7 +24,7 @@ static bool completes(const struct berth_quest *quest, struct berth_amount sum,
 
 static uint64_t fraction(int64_t part, int64_t whole)
 {
-	return part >= whole ? FULL_WORTH : berth_times(part, FULL_WORTH) / whole;
+	return part >= whole || !whole ? FULL_WORTH : berth_times(part, FULL_WORTH) / whole;
 }
 
 void berth_tally_leaves(const struct berth_quest *quest)

@@ -138,7 +138,9 @@ static int refuse(const struct job_test *test, enum berth_status status, struct 
 
 	if (fault)
 		attempt->rebuilt = audit_mend(test, fault, attempt->again);
-	return status == BERTH_NO_ROUTE && ever ? NO_ROUTE_ERROR : ESLURM_NODES_BUSY;
+	if (status == BERTH_NO_ROUTE && ever)
+		return NO_ROUTE_ERROR;
+	return ESLURM_NODES_BUSY;
 }
 
 static bool withstands_check(const struct job_test *test, const struct berth_query *query,
