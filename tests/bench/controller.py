@@ -74,7 +74,9 @@ class Bench(Timed, Cluster):
     def site_for(self, work):
         """With preemption on, Slurm itself reads every job for each decision."""
         modes = ["CANCEL"] * (work is preempt) + ["GANG"] * (self.name == "gang")
-        return self.bare.plus(f"""
+        # Blocks would overrule the even filling.
+        bare = make_site("plain", self.count) if self.name == "blocks" and not work else self.bare
+        return bare.plus(f"""
             {SCHEDULER}{1 if work is backfill else -1}
             PreemptType=preempt/{"partition_prio" if work is preempt else "none"}
             PreemptMode={",".join(modes) or "OFF"}
@@ -161,7 +163,10 @@ def backfill(bench, rng):
     until(lambda: bench.sums()["when"][0], "backfill to begin")
     while bench.backfill_cycles() == cycles:
         time.sleep(0.3)
-    return bench.cost(since, 20 * (bench.backfill_cycles() - cycles))
+    cost = bench.cost(since, 20 * (bench.backfill_cycles() - cycles))
+    planned = re.findall(r"\d+", bench.run("squeue -h -t PD -p later -o %S"))
+    assert len(planned) == 20, f"only {len(planned)} jobs wait and have a start time"
+    return cost
 
 
 def preempt(bench, rng):
