@@ -17,6 +17,12 @@ static struct {
 	time_t sampled, counted, in_vain;
 } audit;
 
+/* The clock may be set back. */
+static bool is_recent(time_t then, time_t now, time_t seconds)
+{
+	return then <= now && now - then < seconds;
+}
+
 static int32_t miscount_of(uint32_t index)
 {
 	const node_record_t *node = node_record_table_ptr[index];
@@ -42,6 +48,9 @@ static int find_misrecorded(void *record, void *count)
 
 	if ((!IS_JOB_RUNNING(job) && !IS_JOB_SUSPENDED(job)) || !has_resources(job))
 		return false;
+	/* A job that has been merged into another runs on, with nothing. */
+	if (!is_tracked(job))
+		return allocation_of(job).count > 0;
 	++*(uint32_t *)count;
 	return !is_recorded_rightly(job);
 }
@@ -111,7 +120,7 @@ const char *audit_start(const struct job_test *test, const struct berth_query *q
 /* A node that wrongly seems full is never chosen, so now and then a wait has all nodes counted. */
 const char *audit_wait(time_t now)
 {
-	if (now >= audit.counted && now - audit.counted < SECONDS_BETWEEN_CENSUSES)
+	if (is_recent(audit.counted, now, SECONDS_BETWEEN_CENSUSES))
 		return NULL;
 	audit.counted = now;
 	for (uint32_t node = 0; node < adapter.node_count; node++)
@@ -123,7 +132,7 @@ const char *audit_wait(time_t now)
 
 bool audit_mend(const struct job_test *test, const char *fault, bool again)
 {
-	if (test->now - audit.in_vain < SECONDS_BETWEEN_VAIN_RELOADS)
+	if (is_recent(audit.in_vain, test->now, SECONDS_BETWEEN_VAIN_RELOADS))
 		return false;
 	if (again) {
 		error("berth: a new index too gave %pJ %s; the job must wait", test->job, fault);
