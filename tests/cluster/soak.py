@@ -153,8 +153,13 @@ class Soak:
     def preempt(self):
         """Aimed at a busy node, as Berth would rather find a free one."""
         victims = [job for job in self.active() if job["Partition"] in ("main", "requeue")]
-        return any([self.submit(f"-p urgent --exclusive -w {next(iter(job.holdings))}")
+        sent = any([self.submit(f"-p urgent --exclusive -w {next(iter(job.holdings))}")
                     for job in self.some(victims, 2)])
+        # The stage goes on to cancel what is pending, and can beat the scheduler's next pass every time.
+        deadline = time.monotonic() + 3
+        while sent and not self._preempted() and time.monotonic() < deadline:
+            time.sleep(0.1)
+        return sent
 
     def suspend(self):
         ids = [job.id for job in self.some(self.active(), 5) if job.state != "SUSPENDED"]
