@@ -125,6 +125,8 @@ struct job_request {
 void apply_job_defaults(job_record_t *job);
 /* False, with the cause in the log, if the request is beyond Berth's limits. */
 bool read_request(const struct job_test *test, struct job_request *out);
+/* A step that leaves one of its nodes without a task can crash slurmctld. */
+uint32_t most_usable_nodes(const job_record_t *job);
 void request_free(void);
 
 /*

@@ -108,6 +108,9 @@ const char *audit_start(const struct job_test *test, const struct berth_query *q
 
 	if (!berth_decision_is_sound(adapter.cluster, query, decision))
 		return "what is taken, or not what it asked for";
+	if (!query->chooser &&
+	    allocation->count > MAX(most_usable_nodes(test->job), test->min_nodes))
+		return "more nodes than it has tasks";
 	if (!counts_agree(allocation) || !sample_agrees(allocation, test->now)) {
 		audit.sampled = 0;
 		return "a node whose jobs are not as Slurm has them";

@@ -40,6 +40,8 @@
 #define HAVE_ARBITRARY_COUNTS SLURM_SINCE(24, 11)
 #define HAVE_SOCKET_CPU_CAP SLURM_SINCE(24, 11)
 #define HAVE_PLANNED_NODE_COPY SLURM_SINCE(24, 11)
+/* With --ntasks-per-node, srun makes its step as large as the nodes that the job was given. */
+#define HAVE_TASKS_BY_NODES SLURM_SINCE(24, 11)
 /* Entry points that only give notice of a signal or a registration, or print job data. */
 #define HAVE_NOTICES (!SLURM_SINCE(24, 11))
 /* Slurm's commands load the plugin to decode its data in jobs and nodes, and it has steps. */

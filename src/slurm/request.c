@@ -348,6 +348,14 @@ static bitstr_t *named_nodes(const job_record_t *job)
 	return (uint32_t)bit_set_count(named) <= job->details->min_nodes ? named : NULL;
 }
 
+uint32_t most_usable_nodes(const job_record_t *job)
+{
+	uint32_t tasks = given32(job->details->num_tasks);
+
+	return tasks && !(HAVE_TASKS_BY_NODES && given(job->details->ntasks_per_node)) ? tasks
+										       : UINT32_MAX;
+}
+
 static void read_nodes(const struct job_test *test, struct berth_request *request)
 {
 	const job_record_t *job = test->job;
@@ -356,6 +364,8 @@ static void read_nodes(const struct job_test *test, struct berth_request *reques
 	request->min_nodes = test->min_nodes;
 	request->wanted_nodes = test->wanted_nodes;
 	request->max_nodes = test->max_nodes;
+	if (most_usable_nodes(job) < (test->max_nodes ? test->max_nodes : UINT32_MAX))
+		request->max_nodes = MAX(most_usable_nodes(job), test->min_nodes);
 	request->max_switches = switch_limit(test);
 	request->flags |= job->details->contiguous ? BERTH_CONTIGUOUS : 0;
 	request->flags |= wants_whole_blocks(job) ? BERTH_WHOLE_BLOCKS : 0;
