@@ -7,6 +7,7 @@
 #define BERTH_SLURM_ADAPTER_H
 
 #include "release.h"
+#include "request.h"
 
 #include <berth/bitstring.h>
 #include <berth/decide.h>
@@ -115,19 +116,6 @@ void network_referee(const struct job_test *test, struct berth_query *query);
 /* partitions.c */
 struct berth_partition partition_of(const part_record_t *partition);
 void partitions_forget(void);
-
-/* request.c */
-struct job_request {
-	struct berth_request request;
-	uint16_t select_type; /* the CR_* bits that apply */
-	struct berth_gres gres[BERTH_MAX_GRES];
-};
-void apply_job_defaults(job_record_t *job);
-/* False, with the cause in the log, if the request is beyond Berth's limits. */
-bool read_request(const struct job_test *test, struct job_request *out);
-/* A step that leaves one of its nodes without a task can crash slurmctld. */
-uint32_t most_usable_nodes(const job_record_t *job);
-void request_free(void);
 
 /*
  * What a plugin adds if it gives jobs blocks of a network. A block stays with its

@@ -33,20 +33,6 @@ static uint32_t total_cpus(const struct berth_request *request,
 	return total;
 }
 
-static uint32_t needed_cpus(const job_record_t *job, const struct berth_request *request,
-			    const struct berth_allocation *allocation)
-{
-	uint64_t tasks = 0;
-
-	if (job->details->overcommit && request->tasks)
-		return MIN(request->tasks, job->total_cpus);
-	for (uint32_t i = 0; i < allocation->count; i++)
-		tasks += allocation->shares[i].tasks;
-	return MIN(MAX(MAX(tasks * request->demand.cpus_per_task, job->details->min_cpus),
-		       (uint64_t)allocation->count * job->details->pn_min_cpus),
-		   job->total_cpus);
-}
-
 static void note_nodes(job_record_t *job, const struct berth_allocation *allocation)
 {
 #if HAVE_NODE_PROTOCOLS
@@ -80,7 +66,7 @@ static void give_resources(job_record_t *job, const struct job_request *asked,
 
 	job->job_resrcs = make_resources(allocation, asked->select_type,
 					 job->details->mc_ptr->threads_per_core);
-	job->job_resrcs->ncpus = needed_cpus(job, &asked->request, allocation);
+	job->job_resrcs->ncpus = needed_cpus(job, asked, allocation);
 	job->job_resrcs->node_req = marks[asked->request.demand.sharing];
 	job->job_resrcs->whole_node = job->details->whole_node;
 	note_nodes(job, allocation);

@@ -24,6 +24,7 @@ libberth_slurm_la_SOURCES += \
 	src/slurm/release.h \
 	src/slurm/report.c \
 	src/slurm/request.c \
+	src/slurm/request.h \
 	src/slurm/reservations.c \
 	src/slurm/reserved.c \
 	src/slurm/resize.c \

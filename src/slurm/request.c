@@ -410,6 +410,21 @@ bool read_request(const struct job_test *test, struct job_request *out)
 	return true;
 }
 
+uint32_t needed_cpus(const job_record_t *job, const struct job_request *asked,
+		     const struct berth_allocation *allocation)
+{
+	const struct berth_request *request = &asked->request;
+	uint64_t tasks = 0;
+
+	if (job->details->overcommit && request->tasks)
+		return MIN(request->tasks, job->total_cpus);
+	for (uint32_t i = 0; i < allocation->count; i++)
+		tasks += allocation->shares[i].tasks;
+	return MIN(MAX(MAX(tasks * request->demand.cpus_per_task, job->details->min_cpus),
+		       (uint64_t)allocation->count * job->details->pn_min_cpus),
+		   job->total_cpus);
+}
+
 void request_free(void)
 {
 	FREE_NULL_BITMAP(named);

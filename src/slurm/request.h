@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Reads what a job asks for. */
+#ifndef BERTH_SLURM_REQUEST_H
+#define BERTH_SLURM_REQUEST_H
+
+#include "release.h"
+
+#include <berth/cluster.h>
+
+struct job_test;
+
+struct job_request {
+	struct berth_request request;
+	uint16_t select_type; /* the CR_* bits that apply */
+	struct berth_gres gres[BERTH_MAX_GRES];
+};
+void apply_job_defaults(job_record_t *job);
+/* False, with the cause in the log, if the request is beyond Berth's limits. */
+bool read_request(const struct job_test *test, struct job_request *out);
+/* A step that leaves one of its nodes without a task can crash slurmctld. */
+uint32_t most_usable_nodes(const job_record_t *job);
+/* For job_resources' ncpus; the job's total_cpus must have been set. */
+uint32_t needed_cpus(const job_record_t *job, const struct job_request *asked,
+		     const struct berth_allocation *allocation);
+void request_free(void);
+
+#endif
