@@ -50,6 +50,8 @@ libberth_core_la_SOURCES += \
 	src/cons/shape.h \
 	src/cons/sockets.c \
 	src/cons/state.c \
+	src/cons/tasks.c \
+	src/cons/tasks.h \
 	src/cons/timeline.c \
 	src/cons/topology.c \
 	src/cons/topology.h \

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Divides a job's tasks and GRES among its nodes, and makes its shares. */
-#include "search.h"
+/* Divides a job's GRES among its nodes, and makes its shares. */
+#include "tasks.h"
 
 struct plan {
 	enum berth_reach reach;
@@ -36,14 +36,6 @@ static bool make_room_for_counts(struct berth_search *search)
 	return true;
 }
 
-static uint64_t job_tasks(const struct berth_search *search)
-{
-	uint64_t tasks = search->need.least.tasks;
-
-	return tasks ? berth_max(tasks, search->pick_count)
-		     : (uint64_t)search->pick_count * search->shape->outline.least_tasks;
-}
-
 /* The most of `left` that one of `nodes` nodes may have, if each is to have some. */
 static uint64_t part_of(uint64_t left, uint64_t nodes, bool even)
 {
@@ -60,7 +52,7 @@ static bool divide_gres(struct berth_search *search, const struct plan *plan)
 	const struct berth_shape *shape = search->shape;
 	struct berth_fit *fit = &search->scratch->fit;
 	uint32_t wants = shape->outline.want_count;
-	uint64_t tasks = job_tasks(search);
+	uint64_t tasks = berth_job_tasks(search);
 	uint64_t left[BERTH_MAX_GRES];
 
 	for (uint32_t w = 0; w < wants; w++)
@@ -101,73 +93,6 @@ static bool divide_gres(struct berth_search *search, const struct plan *plan)
 	for (uint32_t w = 0; w < wants; w++)
 		if (left[w])
 			return false;
-	return true;
-}
-
-/* The CPUs that each later node is sure to be left. */
-static uint64_t least_grain(const struct berth_demand *demand, const struct berth_node *node)
-{
-	uint64_t threads = node->threads;
-
-	if (demand->threads_per_core)
-		threads = berth_min(threads, demand->threads_per_core);
-	if (demand->tasks_per_core)
-		threads = berth_min(threads,
-				    (uint64_t)demand->tasks_per_core * demand->cpus_per_task);
-	return demand->grain == BERTH_BY_SOCKET ? threads * node->cores_per_socket : threads;
-}
-
-/*
- * Slurm's users and their bills expect the first nodes to be filled, with only
- * a core or so held back for each later one. Tasks are dealt within those
- * quotas, and only what is left over goes beyond them.
- */
-static bool divide_tasks(struct berth_search *search)
-{
-	const struct berth_request *request = search->request;
-	const struct berth_demand *demand = &request->demand;
-	struct berth_scratch *scratch = search->scratch;
-	uint32_t least = search->shape->outline.least_tasks;
-	uint64_t per_task = demand->cpus_per_task;
-	uint64_t tasks = job_tasks(search);
-	uint64_t cpus =
-		berth_max(tasks * per_task, (uint64_t)search->need.least.nodes * demand->min_cpus);
-
-	for (uint32_t i = 0; i < search->pick_count; i++) {
-		const struct berth_node *node = &scratch->picks[i].state->kind->node;
-		struct berth_hand *hand = &scratch->hands[i];
-		uint64_t later = berth_less(search->need.least.nodes, i + 1);
-		uint64_t quota =
-			berth_min(hand->tasks * per_task,
-				  berth_max(berth_less(cpus, later * least_grain(demand, node)),
-					    berth_max(demand->min_cpus, least * per_task)));
-
-		cpus = berth_less(cpus, quota);
-		scratch->shares[i].tasks = hand->room;
-		hand->tasks = 1;
-		hand->room = quota / per_task;
-		hand->stride =
-			request->plane ? request->plane : berth_max(node->threads / per_task, 1);
-	}
-	tasks = berth_layout_deal(scratch->hands, search->pick_count, tasks - search->pick_count);
-	for (uint32_t i = 0; i < search->pick_count; i++)
-		scratch->hands[i].room = scratch->shares[i].tasks;
-	return !tasks || !berth_layout_deal(scratch->hands, search->pick_count, tasks);
-}
-
-static bool take_required_tasks(struct berth_search *search)
-{
-	const struct berth_request *request = search->request;
-	uint32_t next = 0;
-
-	for (uint32_t i = 0; i < search->pick_count; i++) {
-		struct berth_hand *hand = &search->scratch->hands[i];
-		bool named = berth_bits_test(request->required, search->scratch->picks[i].node);
-
-		hand->tasks = named ? berth_max(request->required_tasks[next++], 1) : 1;
-		if (hand->tasks > hand->room)
-			return false;
-	}
 	return true;
 }
 
@@ -228,9 +153,6 @@ static bool make_shares(struct berth_search *search, enum berth_reach reach)
 
 static bool follow(struct berth_search *search, const struct plan *plan)
 {
-	bool named = search->request->required && search->request->required_tasks &&
-		     search->need.least.tasks;
-
 	if (search->shape->outline.want_count) {
 		if (!divide_gres(search, plan))
 			return false;
@@ -239,8 +161,7 @@ static bool follow(struct berth_search *search, const struct plan *plan)
 			search->scratch->hands[i].tasks = search->scratch->hands[i].room =
 				search->scratch->picks[i].offer.tasks;
 	}
-	return (named ? take_required_tasks(search) : divide_tasks(search)) &&
-	       make_shares(search, plan->reach);
+	return berth_divide_tasks(search) && make_shares(search, plan->reach);
 }
 
 bool berth_settle(struct berth_search *search)
