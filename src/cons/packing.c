@@ -22,6 +22,13 @@
 #define PRESUMED_JOBS 4
 #define PRESUMED_PART (1.0F / 128)
 
+/* The first price of a stranded GPU: more than an empty node is worth, so that it comes first. */
+#define STRANDED_WORTH 64
+/* That price falls to nothing over this many jobs that show what else GPUs are wanted for. */
+#define ENOUGH_JOBS 32
+/* Jobs are told apart by their GPUs on a node, up to this many. */
+#define MOST_GPUS 16
+
 /* All the CPUs or memory of a cluster, as a part of the worth of all its GPUs. */
 #define HOST_WORTH 0.25F
 /* The price of a place for a share, in GPUs: high, since a sliver left on a GPU is lost. */
@@ -67,6 +74,8 @@ struct kind {
 	struct berth_room capacity;
 	uint32_t nodes;
 	uint32_t rarity;
+	float gpus_per_cpu; /* how many free GPUs a free CPU is presumed to keep in use */
+	float gpus_per_megabyte;
 	uint64_t epoch;	      /* of the prices, which are copied here when first needed */
 	lanes prices[BLOCKS]; /* 0 for a shape that can never run here */
 };
@@ -75,11 +84,16 @@ struct berth_packing {
 	struct berth_mix seen;
 	struct berth_mix whole_nodes;
 	uint64_t jobs;
+	uint32_t gpu_jobs;		    /* these two fade with the mix */
+	uint32_t heavy_jobs[MOST_GPUS + 1]; /* by their GPUs; shares are at 0 */
 	uint64_t epoch;
 	uint64_t epoch_ends; /* at this many jobs */
 	float gpus;
 	float cpu_worth;
 	float megabyte_worth;
+	float cpus_per_gpu; /* the least of any kind */
+	float megabytes_per_gpu;
+	float stranded_price;
 	uint32_t priced_count;
 	struct priced_shape priced[PRICED_SHAPES];
 	struct block blocks[BLOCKS];
@@ -131,7 +145,8 @@ static float places_in_cluster(const struct berth_packing *packing,
 	return packing->gpus * (float)to_a_gpu;
 }
 
-static void add_demand(const struct berth_packing *packing, struct berth_mix *mix,
+/* False if no node could take it. */
+static bool add_demand(const struct berth_packing *packing, struct berth_mix *mix,
 		       struct berth_appetite appetite, uint32_t nodes)
 {
 	if (!appetite.cpus)
@@ -139,7 +154,7 @@ static void add_demand(const struct berth_packing *packing, struct berth_mix *mi
 	if (appetite.gpus)
 		appetite.share = 0;
 	if (appetite.share > WHOLE_GPU)
-		return;
+		return false;
 
 	struct berth_mix_shape *shape = berth_mix_find(mix, &appetite);
 
@@ -147,10 +162,11 @@ static void add_demand(const struct berth_packing *packing, struct berth_mix *mi
 		float places = places_in_cluster(packing, &appetite);
 
 		if (places < 1)
-			return;
+			return false;
 		shape = berth_mix_add(mix, &appetite, places);
 	}
 	shape->demand += (float)nodes;
+	return true;
 }
 
 static float size_in_gpus(const struct berth_packing *packing,
@@ -205,6 +221,23 @@ static void fill_lane(struct block *block, uint32_t lane, const struct berth_app
 	block->slack[lane] = appetite->gpus ? GPU_SLACK : appetite->share ? SHARE_SLACK : 1;
 }
 
+/*
+ * Heavy jobs of one width, or jobs without GPUs, teach neither what a stranded GPU loses nor what
+ * the other nodes are needed for. Until other jobs do, stranding has a price of its own.
+ */
+static float price_of_stranding(const struct berth_packing *packing)
+{
+	uint32_t alike = 0;
+
+	for (uint32_t gpus = 0; gpus <= MOST_GPUS; gpus++)
+		if (packing->heavy_jobs[gpus] > alike)
+			alike = packing->heavy_jobs[gpus];
+
+	uint32_t others = packing->gpu_jobs - alike;
+
+	return others < ENOUGH_JOBS ? STRANDED_WORTH * (1 - (float)others / ENOUGH_JOBS) : 0;
+}
+
 static void start_epoch(struct berth_packing *packing)
 {
 	const struct berth_mix *seen = &packing->seen;
@@ -227,6 +260,7 @@ static void start_epoch(struct berth_packing *packing)
 		fill_lane(&packing->blocks[i / LANES], i % LANES, &packing->priced[i].appetite);
 	}
 
+	packing->stranded_price = price_of_stranding(packing);
 	packing->epoch++;
 	packing->epoch_ends = packing->jobs + at_most(LONGEST_EPOCH, packing->jobs, 1);
 }
@@ -254,6 +288,43 @@ static void weigh_cluster(struct berth_packing *packing)
 		packing->kinds[k].rarity = RARITY_STEPS / (packing->kinds[k].nodes + 1ULL);
 }
 
+static float least_of(float a, float b)
+{
+	return a < b ? a : b;
+}
+
+/* A GPU is presumed to want its part of its node, or of the average node if that is less. */
+static void presume_needs(struct berth_packing *packing)
+{
+	float all_cpus = 0, all_memory = 0;
+
+	for (uint32_t k = 0; k < packing->kind_count; k++) {
+		const struct kind *kind = &packing->kinds[k];
+
+		if (!kind->capacity.gpus)
+			continue;
+		all_cpus += (float)kind->nodes * (float)kind->capacity.cpus;
+		all_memory += (float)kind->nodes * (float)kind->capacity.memory;
+	}
+	packing->cpus_per_gpu = packing->megabytes_per_gpu = UNLIMITED;
+	for (uint32_t k = 0; k < packing->kind_count; k++) {
+		struct kind *kind = &packing->kinds[k];
+		const struct berth_room *node = &kind->capacity;
+
+		if (!node->gpus || !kind->nodes)
+			continue;
+
+		float gpus = (float)node->gpus;
+		float cpus = least_of((float)node->cpus / gpus, all_cpus / packing->gpus);
+		float memory = least_of((float)node->memory / gpus, all_memory / packing->gpus);
+
+		kind->gpus_per_cpu = GPU_SLACK * reciprocal(cpus);
+		kind->gpus_per_megabyte = GPU_SLACK * reciprocal(memory);
+		packing->cpus_per_gpu = least_of(packing->cpus_per_gpu, cpus);
+		packing->megabytes_per_gpu = least_of(packing->megabytes_per_gpu, memory);
+	}
+}
+
 struct berth_packing *berth_packing_create(const struct berth_room *capacity,
 					   const uint32_t *nodes_of_kind, uint32_t kinds)
 {
@@ -268,6 +339,7 @@ struct berth_packing *berth_packing_create(const struct berth_room *capacity,
 		packing->kinds[k].nodes = nodes_of_kind[k];
 	}
 	weigh_cluster(packing);
+	presume_needs(packing);
 
 	/* Any node as large will do, so a node is never cheaper than one that it could replace. */
 	for (uint32_t k = 0; k < kinds; k++) {
@@ -287,12 +359,39 @@ void berth_packing_destroy(struct berth_packing *packing)
 	free(packing);
 }
 
+/* With a share for its part of a GPU. */
+static float gpus_of(const struct berth_appetite *appetite)
+{
+	return appetite->gpus ? (float)appetite->gpus : (float)appetite->share / WHOLE_GPU;
+}
+
+/* A job is heavy if it takes more CPUs or memory with each GPU than some node has. */
+static void count_gpu_job(struct berth_packing *packing, const struct berth_appetite *appetite)
+{
+	float gpus = gpus_of(appetite);
+
+	packing->gpu_jobs++;
+	if ((float)appetite->cpus > gpus * packing->cpus_per_gpu ||
+	    (float)appetite->memory > gpus * packing->megabytes_per_gpu)
+		packing->heavy_jobs[appetite->gpus < MOST_GPUS ? appetite->gpus : MOST_GPUS]++;
+}
+
+static void fade(struct berth_packing *packing)
+{
+	berth_mix_fade(&packing->seen);
+	packing->gpu_jobs /= 2;
+	for (uint32_t gpus = 0; gpus <= MOST_GPUS; gpus++)
+		packing->heavy_jobs[gpus] /= 2;
+}
+
 void berth_packing_learn(struct berth_packing *packing, const struct berth_appetite *appetite,
 			 uint32_t nodes)
 {
-	add_demand(packing, &packing->seen, *appetite, nodes);
+	if (add_demand(packing, &packing->seen, *appetite, nodes) &&
+	    (appetite->gpus || appetite->share))
+		count_gpu_job(packing, appetite);
 	if (++packing->jobs % HALF_LIFE == 0)
-		berth_mix_fade(&packing->seen);
+		fade(packing);
 	if (packing->jobs >= packing->epoch_ends)
 		start_epoch(packing);
 }
@@ -361,15 +460,28 @@ static float worth_of(const struct berth_packing *packing, const struct berth_ro
 	return (sum[0] + sum[1]) + (sum[2] + sum[3]);
 }
 
-/* What best fit minimises. */
-static float left_over(const struct berth_packing *packing, const struct berth_room *room)
+static float free_gpus(const struct berth_room *room)
 {
 	uint32_t parts = 0;
 
 	for (uint32_t i = 0; i < room->partial_count; i++)
 		parts += room->partial[i];
-	return (float)room->gpus + (float)parts / WHOLE_GPU +
-	       (float)room->cpus * packing->cpu_worth;
+	return (float)room->gpus + (float)parts / WHOLE_GPU;
+}
+
+/* What best fit minimises. */
+static float left_over(const struct berth_packing *packing, const struct berth_room *room)
+{
+	return free_gpus(room) + (float)room->cpus * packing->cpu_worth;
+}
+
+/* How many of `gpus` lack the CPUs or memory that they are presumed to need. */
+static float stranded_in(const struct kind *kind, const struct berth_room *room, float gpus)
+{
+	float served = least_of((float)room->cpus * kind->gpus_per_cpu,
+				((float)room->memory + 0.5F) * kind->gpus_per_megabyte);
+
+	return gpus - least_of(gpus, served);
 }
 
 /* Higher for a better room to leave behind. */
@@ -436,6 +548,13 @@ int64_t berth_packing_cost(struct berth_packing *packing, const struct berth_roo
 
 	float cost = worth_of(packing, room);
 
+	if (packing->stranded_price > 0 && kind->capacity.gpus) {
+		float gpus = free_gpus(room);
+
+		cost += packing->stranded_price *
+			(stranded_in(kind, &after, gpus - gpus_of(appetite)) -
+			 stranded_in(kind, room, gpus));
+	}
 	if (appetite->share && !appetite->gpus)
 		cost -= choose_device(packing, &after, appetite->share, device);
 	else

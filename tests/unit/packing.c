@@ -112,6 +112,110 @@ START_TEST(rare_kind_is_used_last)
 }
 END_TEST
 
+/* The job fits both nodes, and strands fewer GPUs on the second. */
+static const struct stranding {
+	struct berth_room worse, better;
+	struct berth_appetite job;
+} strandings[] = {
+#define NODE(c, m, g)                                   \
+	{                                               \
+		.cpus = (c), .memory = (m), .gpus = (g) \
+	}
+	{ NODE(24, 64000, 4), NODE(64, 64000, 4), { .cpus = 22, .memory = 2200, .gpus = 1 } },
+	{ NODE(24, 0, 4), NODE(64, 0, 4), { .cpus = 22, .gpus = 1 } },
+	{ NODE(24, 0, 4), NODE(48, 0, 4), { .cpus = 24, .gpus = 1 } },
+	{ NODE(24, 0, 4), NODE(32, 0, 4), { .cpus = 22, .gpus = 1 } },
+	{ NODE(24, 0, 4), NODE(64, 0, 4), { .cpus = 22, .gpus = 2 } },
+	{ NODE(24, 0, 4), NODE(64, 0, 4), { .cpus = 22, .share = 250 } },
+	{ NODE(24, 0, 4), NODE(64, 0, 4), { .cpus = 22 } },
+	{ NODE(8, 32000, 2), NODE(128, 999000, 8), { .cpus = 8, .memory = 800, .gpus = 1 } },
+	{ NODE(8, 32000, 1), NODE(128, 999000, 16), { .cpus = 8, .memory = 800 } },
+	{ NODE(32, 96000, 4), NODE(32, 256000, 4), { .cpus = 1, .memory = 90000, .gpus = 1 } },
+	{ NODE(32, 96000, 4), NODE(32, 256000, 4), { .cpus = 1, .memory = 90000 } },
+	{ NODE(64, 96000, 4), NODE(24, 256000, 4), { .cpus = 4, .memory = 90000, .gpus = 1 } },
+	{ NODE(24, 256000, 4), NODE(64, 96000, 4), { .cpus = 22, .memory = 9000, .gpus = 1 } },
+	{ NODE(32, 0, 8), NODE(32, 0, 2), { .cpus = 32, .gpus = 1 } },
+#undef NODE
+};
+
+#define STRANDINGS ((int)(sizeof(strandings) / sizeof(*strandings)))
+
+/* Whichever kind is the rare one, and however many such jobs came before. */
+START_TEST(job_goes_where_it_strands_fewer_gpus)
+{
+	static const uint32_t counts[][2] = { { 1, 1 }, { 200, 1 }, { 1, 200 } };
+	const struct stranding *row = &strandings[_i / 3];
+	struct berth_appetite job = row->job;
+
+	job.kinds = ANY_KIND;
+	two_kinds(row->worse, counts[_i % 3][0], row->better, counts[_i % 3][1]);
+	for (int jobs = 0; jobs < 10000; jobs++) {
+		if (cost(&empty[1], &job) >= cost(&empty[0], &job))
+			ck_abort_msg("strands more after %d jobs", jobs);
+		teach(&job, 1);
+	}
+}
+END_TEST
+
+static void small_and_large(void)
+{
+	two_kinds(*ROOM(.cpus = 24, .memory = 64000, .gpus = 4), 1,
+		  *ROOM(.cpus = 64, .memory = 64000, .gpus = 4), 1);
+}
+
+START_TEST(job_that_strands_nothing_leaves_the_large_node_alone)
+{
+	const struct berth_appetite *jobs[] = { JOB(.cpus = 6, .gpus = 1),
+						JOB(.cpus = 24, .gpus = 4), JOB(.cpus = 2) };
+
+	small_and_large();
+	teach(jobs[_i], 1);
+	assert_prefers(jobs[_i], &empty[0], &empty[1]);
+}
+END_TEST
+
+START_TEST(empty_node_is_opened_rather_than_gpus_stranded)
+{
+	const struct berth_appetite *job = JOB(.cpus = 12, .gpus = _i % 2);
+
+	two_kinds(gpu_node, 2, cpu_node, 0);
+	teach(job, histories[_i / 2]);
+	assert_prefers(job, &empty[0], ROOM(.cpus = 12, .memory = 64000, .gpus = 3));
+}
+END_TEST
+
+START_TEST(other_histories_strand_no_gpus)
+{
+	small_and_large();
+	for (uint32_t i = 0; i < 2000; i++) {
+		const struct berth_appetite *others[] = {
+			JOB(.cpus = 1 + i % 64),
+			JOB(.cpus = 12 + i % 53, .memory = i, .gpus = 1),
+			JOB(.cpus = 1 + i % 6, .gpus = 1),
+			JOB(.cpus = 8, .gpus = 4),
+		};
+
+		teach(others[_i], 1);
+		assert_prefers(JOB(.cpus = 22, .gpus = 1), &empty[1], &empty[0]);
+	}
+}
+END_TEST
+
+START_TEST(large_node_is_kept_while_jobs_need_it)
+{
+	const struct berth_appetite *job = JOB(.cpus = 22, .gpus = 1);
+
+	small_and_large();
+	for (int i = 0; i < 200; i++) {
+		teach(job, 1);
+		teach(JOB(.cpus = 64, .gpus = 4), 1);
+	}
+	assert_prefers(job, &empty[0], &empty[1]);
+	teach(job, 20000);
+	assert_prefers(job, &empty[1], &empty[0]);
+}
+END_TEST
+
 START_TEST(cores_and_memory_stay_beside_free_gpus)
 {
 	two_kinds(gpu_node, 10, cpu_node, 0);
@@ -294,6 +398,11 @@ int main(void)
 	tcase_add_loop_test(tests, gpus_fill_a_used_node_first, 0, 3);
 	tcase_add_loop_test(tests, cpus_fill_the_fullest_node_first, 0, 3);
 	tcase_add_loop_test(tests, rare_kind_is_used_last, 0, 3);
+	tcase_add_loop_test(tests, job_goes_where_it_strands_fewer_gpus, 0, 3 * STRANDINGS);
+	tcase_add_loop_test(tests, job_that_strands_nothing_leaves_the_large_node_alone, 0, 3);
+	tcase_add_loop_test(tests, empty_node_is_opened_rather_than_gpus_stranded, 0, 6);
+	tcase_add_loop_test(tests, other_histories_strand_no_gpus, 0, 4);
+	tcase_add_test(tests, large_node_is_kept_while_jobs_need_it);
 	tcase_add_test(tests, cores_and_memory_stay_beside_free_gpus);
 	tcase_add_test(tests, kind_in_demand_is_kept_until_demand_moves);
 	tcase_add_test(tests, usual_shape_outlasts_a_flood_of_rare_ones);
