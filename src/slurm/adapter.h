@@ -157,6 +157,8 @@ void reserved_free(void);
 
 /* victims.c */
 enum berth_eviction eviction_of(job_record_t *job);
+/* False while the controller has yet to try another alternative of the job's constraint. */
+bool may_kill(const struct job_test *test);
 bool offer_victims(const struct job_test *test);
 /* True if any must be killed before the job can start. */
 bool list_victims(const struct job_test *test, const struct berth_decision *decision);
@@ -184,6 +186,8 @@ bool audit_mend(const struct job_test *test, const char *fault, bool again);
 void audit_free(void);
 
 /* hand_over.c */
+/* Whether limits on GRES will be checked against an answer that starts nothing. */
+bool limits_need_gres(const job_record_t *job);
 void hand_over(const struct job_test *test, const struct job_request *asked,
 	       const struct berth_decision *decision);
 
@@ -196,6 +200,8 @@ void resources_free(void);
 
 /* gres.c */
 void list_gres(list_t *list, struct gres_entries *entries);
+/* Whether a slot is of the name and type that an entry of a job's list asks for. */
+bool belongs(const struct berth_slot *slot, const gres_state_t *entry);
 gres_node_state_t *node_gres(const node_record_t *node, uint32_t name);
 uint64_t held_count(const gres_job_state_t *state, uint32_t offset);
 void select_gres(job_record_t *job, const struct berth_allocation *allocation);

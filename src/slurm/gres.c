@@ -18,7 +18,7 @@ void list_gres(list_t *list, struct gres_entries *entries)
 		list_for_each(list, add_entry, entries);
 }
 
-static bool belongs(const struct berth_slot *slot, const gres_state_t *entry)
+bool belongs(const struct berth_slot *slot, const gres_state_t *entry)
 {
 	const gres_job_state_t *state = entry->gres_data;
 

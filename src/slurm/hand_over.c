@@ -74,6 +74,28 @@ static void give_resources(job_record_t *job, const struct job_request *asked,
 		select_gres(job, allocation);
 }
 
+bool limits_need_gres(const job_record_t *job)
+{
+	return job->gres_list_req && accounting_enforce & ACCOUNTING_ENFORCE_LIMITS;
+}
+
+static int note_planned_gres(void *entry, void *planned)
+{
+	const struct berth_allocation *allocation = planned;
+	gres_job_state_t *state = ((gres_state_t *)entry)->gres_data;
+
+	state->total_gres = 0;
+	for (uint32_t i = 0; i < allocation->count; i++) {
+		const struct berth_share *share = &allocation->shares[i];
+		const struct berth_node *node = berth_cluster_node(adapter.cluster, share->node);
+
+		for (uint32_t s = 0; share->slots && s < node->slot_count; s++)
+			if (belongs(&node->slots[s], entry))
+				state->total_gres += share->slots[s];
+	}
+	return 0;
+}
+
 /* Limits on nodes are checked against this while the job has none. */
 static void note_planned_nodes(const struct job_test *test)
 {
@@ -108,6 +130,9 @@ void hand_over(const struct job_test *test, const struct job_request *asked,
 
 	if (waits)
 		note_planned_nodes(test);
+	/* Slurm kills no victim, and sets no node aside, for a job that a limit will stop. */
+	if (waits && limits_need_gres(job))
+		list_for_each(job->gres_list_req, note_planned_gres, (void *)allocation);
 	if (test->mode == SELECT_MODE_WILL_RUN)
 		job->start_time =
 			decision->last ? expected_end(decision->last, test->now) : test->now;

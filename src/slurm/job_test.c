@@ -48,7 +48,7 @@ static void frame_question(const struct job_test *test, struct berth_query *quer
 		if (!(job->bit_flags & TEST_NOW_ONLY))
 			query->until = test->until ? test->until : INT64_MAX;
 		query->name_victims = test->victims;
-		query->name_cores = !job->job_id;
+		query->name_cores = !job->job_id || limits_need_gres(job);
 	}
 	query->may_evict = test->candidates && offer_victims(test);
 	read_penalties(test, query);

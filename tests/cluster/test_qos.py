@@ -11,7 +11,7 @@ pytestmark = ACCOUNTING
 SITE = Site("""
 GresTypes=gpu
 AccountingStorageTRES=gres/gpu
-AccountingStorageEnforce=qos
+AccountingStorageEnforce=qos,limits
 PreemptType=preempt/qos
 PreemptMode=SUSPEND,GANG
 NodeName=n[1-2] Sockets=1 CoresPerSocket=8 RealMemory=8000 Gres=gpu:2
@@ -23,9 +23,10 @@ PartitionName=main Nodes=ALL Default=YES OverSubscribe=FORCE:1
     "add qos pause Priority=1 PreemptMode=suspend",
     "add qos exempt Priority=1 PreemptMode=cancel PreemptExemptTime=60",
     "add qos high Priority=9 Preempt=low,middle,requeue,pause,exempt",
+    "add qos capped Priority=9 Preempt=low",
     "add account physics",
     "add user $USER Account=physics",
-    "modify user $USER set DefaultAccount=physics QOS=normal,low,middle,requeue,pause,exempt,high",
+    "modify user $USER set DefaultAccount=physics QOS=normal,low,middle,requeue,pause,exempt,high,capped",
 ))
 
 
@@ -65,6 +66,30 @@ def test_job_that_may_not_preempt_waits(shared):
     job = cluster.start("-w n1 -q low -c8")
     cluster.submit("-w n1 -q middle").waits_for("Resources")
     assert job.state == "RUNNING"
+
+
+@pytest.fixture
+def capped(shared):
+    """The database learns of GPUs from the controller, so the limit can be set only now."""
+    cluster = shared(SITE)
+    cluster.call("sacctmgr -i modify qos capped set MaxTRESPerUser=gres/gpu=3 GrpJobs=99")
+    until(lambda: "GrpJobs=99" in cluster.run("scontrol show assoc_mgr flags=qos qos=capped"), "the limit")
+    return cluster
+
+
+def test_job_that_a_limit_on_gpus_will_stop_takes_no_victim(capped):
+    """Only the choice of two nodes shows that it needs four."""
+    job = capped.start("-q low -N2 -n16")
+    capped.submit("-q capped -n16 --gres=gpu:2").waits_for("QOSMaxGRESPerUser")
+    assert job.state == "RUNNING"
+    capped.submit("-q capped -n16 --gres=gpu:1").reaches("RUNNING")
+
+
+def test_job_that_a_limit_on_gpus_will_stop_has_no_nodes_set_aside(capped):
+    capped.start("-q normal -N2 -n14")
+    stopped = capped.submit("-q capped -n16 --gres=gpu:2")
+    capped.submit("-q normal -t 600").reaches("RUNNING")
+    stopped.waits_for("QOSMaxGRESPerUser")
 
 
 def test_gpus_are_accounted(shared):
