@@ -39,6 +39,7 @@ struct berth_victim {
 	enum berth_eviction eviction;
 	bool next_rank; /* to be touched only if those before it do not suffice */
 	bool attached;	/* stands or falls with the one before it */
+	bool signalled; /* is on its way out, and costs nothing; these must lead the offer */
 };
 
 struct berth_penalty {

@@ -28,6 +28,7 @@ struct hunt {
 	struct berth_moment doomed;
 	struct berth_amount amount; /* at least what the nodes could offer */
 	uint32_t helped;	    /* nodes that gained an offer */
+	uint32_t signalled;	    /* how many at the head of the offer cost nothing */
 	struct suspect *suspects;
 };
 
@@ -302,6 +303,15 @@ static bool prices_are_even(const struct berth_search *search)
 	return search->pool_size > 1;
 }
 
+static void mark_signalled(const struct hunt *hunt, enum berth_doom doom)
+{
+	struct berth_cluster *cluster = hunt->search->cluster;
+
+	for (uint32_t i = 0; i < hunt->signalled; i++)
+		if (cluster->offered[i].tenant && cluster->offered[i].tenant->doom != BERTH_LOST)
+			berth_doom(cluster, cluster->offered[i].tenant, doom);
+}
+
 static bool choose_victims(const struct hunt *hunt, bool only_if_even)
 {
 	struct berth_search *search = hunt->search;
@@ -313,7 +323,10 @@ static bool choose_victims(const struct hunt *hunt, bool only_if_even)
 	if (!berth_choose(search))
 		return false;
 	search->moment = hunt->doomed;
+	/* A signalled job that bars a block must be seen there, or it would be spared below. */
+	mark_signalled(hunt, BERTH_SPARED);
 	berth_clear_blocks(search);
+	mark_signalled(hunt, BERTH_DOOMED);
 	for (uint32_t i = 0; i < search->pick_count; i++)
 		clear_node(hunt, search->scratch->picks[i].node, &search->scratch->picks[i].offer);
 	/* Even shares do not suit a job on uneven nodes. */
@@ -382,7 +395,7 @@ static bool open_ranks(struct hunt *hunt)
 	uint32_t wanted = berth_min(search->need.wanted_nodes, search->cluster->node_count);
 	uint32_t failures = 0;
 
-	for (uint32_t first = 0, end; first < count; first = end) {
+	for (uint32_t first = hunt->allowed.victims, end; first < count; first = end) {
 		struct berth_moment before = hunt->allowed;
 		/* The next sample to be tried. A job far wider than the samples goes straight to
 		 * the larger. */
@@ -422,23 +435,43 @@ static uint32_t most_holdings(const struct berth_cluster *cluster)
 	return berth_min(cluster->offered_count, cluster->tenants.count);
 }
 
+static void doom_in_advance(const struct hunt *hunt, const struct berth_tenant *tenant,
+			    enum berth_doom doom)
+{
+	struct berth_scratch *scratch = hunt->search->scratch;
+
+	berth_doom(hunt->search->cluster, tenant, doom);
+	for (uint32_t n = 0; n < tenant->node_count; n++)
+		if (berth_bits_test(scratch->candidates, tenant->nodes[n]))
+			berth_bits_set(scratch->touched, tenant->nodes[n]);
+}
+
+/* No node is priced for them, and as they lead the offer they are the last to be spared. */
+static void doom_signalled(struct hunt *hunt)
+{
+	const struct berth_cluster *cluster = hunt->search->cluster;
+	uint32_t i = 0;
+
+	for (; i < cluster->offered_count && cluster->offered[i].victim.signalled; i++)
+		if (cluster->offered[i].tenant)
+			doom_in_advance(hunt, cluster->offered[i].tenant, BERTH_DOOMED);
+	hunt->allowed.victims = hunt->signalled = i;
+}
+
 static bool hunt_victims(struct hunt *hunt)
 {
 	struct berth_search *search = hunt->search;
 	struct berth_cluster *cluster = search->cluster;
 	const struct berth_query *query = search->query;
-	uint64_t *touched = search->scratch->touched;
 
-	berth_bits_clear_all(touched, cluster->node_count);
+	berth_bits_clear_all(search->scratch->touched, cluster->node_count);
+	if (!hunt->allowed.suspend_only)
+		doom_signalled(hunt);
 	for (uint32_t i = 0; i < query->lost_count; i++) {
 		const struct berth_tenant *tenant = berth_tenant_find(cluster, query->lost[i]);
 
-		if (!tenant || !tenant->eviction)
-			continue;
-		berth_doom(cluster, tenant, BERTH_LOST);
-		for (uint32_t n = 0; n < tenant->node_count; n++)
-			if (berth_bits_test(search->scratch->candidates, tenant->nodes[n]))
-				berth_bits_set(touched, tenant->nodes[n]);
+		if (tenant && tenant->eviction)
+			doom_in_advance(hunt, tenant, BERTH_LOST);
 	}
 	gather_priced(hunt);
 	hunt->amount = search->pooled;

@@ -57,6 +57,8 @@
 #define HAVE_SEGMENT_POLICIES SLURM_SINCE(25, 11)
 /* The plugin notes the oldest protocol that a job's nodes speak. */
 #define HAVE_NODE_PROTOCOLS SLURM_SINCE(25, 11)
+/* The controller says when it has more alternatives of a constraint, as in [a|b], to try. */
+#define HAVE_FEATURE_NOTICE SLURM_SINCE(25, 11)
 /* Tasks are laid out in the order that the topology gives a job's nodes. */
 #define HAVE_NODE_RANKS SLURM_SINCE(26, 5)
 #define HAVE_MEMORY_REDUCTION SLURM_SINCE(26, 5)

@@ -9,7 +9,7 @@
 static struct {
 	job_record_t **jobs;
 	uint32_t count, next;
-	bool changed;
+	bool changed, kills;
 	time_t time;
 	uint64_t job_changes;
 	struct berth_victim *victims;
@@ -53,6 +53,7 @@ static void fetch(const job_record_t *job)
 	__builtin_prefetch(&job->het_job_list);
 	__builtin_prefetch(&job->node_cnt);
 	__builtin_prefetch(&job->part_ptr);
+	__builtin_prefetch(&job->preempt_time);
 	__builtin_prefetch(&job->qos_ptr);
 }
 
@@ -69,25 +70,17 @@ static int add_component(void *job, void *leader)
 			.key = job,
 			.eviction = offer.victims[offer.victim_count - 1].eviction,
 			.attached = true,
+			.signalled = offer.victims[offer.victim_count - 1].signalled,
 		});
 	return 0;
 }
 
-bool offer_victims(const struct job_test *test)
+/* Adds the candidates that are in their GraceTime, or the others. True if it has left any out. */
+static bool add_candidates(bool signalled)
 {
-	offer.jobs = room_for(offer.jobs, list_count(test->candidates), sizeof(job_record_t *));
-	offer.changed = offer.time != test->now || offer.job_changes != adapter.job_changes;
-	offer.next = 0;
-	list_for_each(test->candidates, note_candidate, NULL);
-	if (!offer.changed && offer.next == offer.count)
-		return offer.victim_count;
-
 	uint64_t rank = 0;
+	bool left_out = false;
 
-	offer.count = offer.next;
-	offer.time = test->now;
-	offer.job_changes = adapter.job_changes;
-	offer.victim_count = 0;
 	for (uint32_t i = 0; i < offer.count; i++) {
 		if (i + AHEAD < offer.count)
 			fetch(offer.jobs[i + AHEAD]);
@@ -95,16 +88,56 @@ bool offer_victims(const struct job_test *test)
 		job_record_t *job = offer.jobs[i];
 		enum berth_eviction eviction = eviction_of(job);
 
-		if (!eviction)
+		if (!eviction || (eviction == BERTH_KILL && !offer.kills))
 			continue;
+		if (signalled != (eviction == BERTH_KILL && job->preempt_time)) {
+			left_out = true;
+			continue;
+		}
 		add_victim((struct berth_victim){
 			.key = job,
 			.eviction = eviction,
 			.next_rank = adapter.settings.strict_order || rank_of(job) != rank,
+			.signalled = signalled,
 		});
 		rank = rank_of(job);
 		if (job->het_job_list)
 			list_for_each(job->het_job_list, add_component, job);
+	}
+	return left_out;
+}
+
+/* The flag outlives a start that a limit has stopped, so it means nothing in other modes. */
+bool may_kill(const struct job_test *test)
+{
+#if HAVE_FEATURE_NOTICE
+	return test->mode != SELECT_MODE_RUN_NOW || !(test->job->bit_flags & NEED_MORE_FEATURES);
+#else
+	(void)test;
+	return true;
+#endif
+}
+
+bool offer_victims(const struct job_test *test)
+{
+	offer.jobs = room_for(offer.jobs, list_count(test->candidates), sizeof(job_record_t *));
+	offer.changed = offer.time != test->now || offer.job_changes != adapter.job_changes ||
+			offer.kills != may_kill(test);
+	offer.next = 0;
+	list_for_each(test->candidates, note_candidate, NULL);
+	if (!offer.changed && offer.next == offer.count)
+		return offer.victim_count;
+
+	offer.count = offer.next;
+	offer.kills = may_kill(test);
+	offer.time = test->now;
+	offer.job_changes = adapter.job_changes;
+	offer.victim_count = 0;
+	/* Signalled jobs go first, but are too rare to be worth a pass of their own each time. */
+	if (add_candidates(false)) {
+		offer.victim_count = 0;
+		add_candidates(true);
+		add_candidates(false);
 	}
 	if (!berth_offer_victims(adapter.cluster, offer.victims, offer.victim_count))
 		offer.victim_count = 0;
@@ -127,6 +160,9 @@ bool list_victims(const struct job_test *test, const struct berth_decision *deci
 			*test->victims = list_create(NULL);
 		list_append(*test->victims, victim->key);
 	}
+	/* Slurm is about to signal them, and will not say so. */
+	if (kills && test->mode == SELECT_MODE_RUN_NOW)
+		offer.time = 0;
 	return kills;
 }
 

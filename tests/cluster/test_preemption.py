@@ -21,6 +21,14 @@ PartitionName=safe Nodes=ALL PriorityTier=1 PreemptMode=OFF
 PartitionName=grace Nodes=ALL PriorityTier=1 GraceTime=600
 PartitionName=high Nodes=ALL PriorityTier=3
 """, gres="Name=gpu File=$DIR/dev[0-1]")
+FEATURES = Site("""
+PreemptType=preempt/partition_prio
+PreemptMode=CANCEL
+NodeName=n1 CPUs=8 RealMemory=8000 Features=a
+NodeName=n2 CPUs=8 RealMemory=8000 Features=b
+PartitionName=low Nodes=ALL PriorityTier=1 Default=YES
+PartitionName=high Nodes=ALL PriorityTier=3
+""")
 MANY = fault("stock preempts more jobs than it must")
 
 
@@ -91,6 +99,33 @@ def test_victim_keeps_its_cores_during_its_grace_time(shared):
     assert (job.state, urgent.state) == ("RUNNING", "PENDING")
     job.cancel()
     assert urgent.reaches("RUNNING").nodes == ["n1"]
+
+
+def test_victim_in_its_grace_time_is_waited_for(shared):
+    """Meanwhile a job ends, after which a smaller victim would do."""
+    cluster = shared(SITE.plus("MessageTimeout=2"))  # So long, with KillWait, Slurm signals no more victims.
+    large, small, safe = cluster.start_all("-p grace -w n1 -c8", "-p grace -w n2 -c4", "-p safe -w n2 -c4")
+    planned = large.end, small.end
+    urgent = cluster.submit("-p high -x n[3-4] -c8")
+    until(lambda: large.end < planned[0], "the victim to be chosen")
+    safe.cancel()
+    until(lambda: int(urgent["LastSchedEval"]) > int(large["PreemptTime"]) + 4, "Slurm to be ready to signal again")
+    assert small.end == planned[1]
+    large.cancel()
+    assert urgent.reaches("RUNNING").nodes == ["n1"]
+
+
+@pytest.mark.since(25, 11)
+@pytest.mark.parametrize("load, expected, node", [
+    pytest.param("-w n1 -c8", [], "n2", id="second is idle"),
+    pytest.param("-w n2 -c8", [], "n1", id="first is idle"),
+    pytest.param("-w n1 -c8; -w n2 -c8", [1], "n2", id="neither is"),
+])
+def test_every_alternative_of_a_constraint_is_tried_before_a_job_is_killed(shared, load, expected, node):
+    cluster = shared(FEATURES)
+    jobs = cluster.start_all(*load.split(";"))
+    assert victims(cluster, jobs, "-c8 -C [a|b]") == expected
+    assert cluster.run("squeue -h -p high -o %N").split() == [node]
 
 
 def test_young_job_is_exempt(private):

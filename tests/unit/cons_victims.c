@@ -53,6 +53,35 @@ static void check_need(const struct world *world, struct ask *ask, const struct 
 	}
 }
 
+/* Has the first jobs on offer be in their grace time, as a rank of their own; returns how many. */
+static uint32_t signal_some(struct world *world)
+{
+	uint32_t most = below(world, 4);
+	uint32_t count = 0;
+
+	for (; count < world->offer_count && world->offer[count].eviction == BERTH_KILL &&
+	       (count < most || world->offer[count].attached);
+	     count++) {
+		world->offer[count].signalled = true;
+		world->offer[count].next_rank = false;
+	}
+	if (count < world->offer_count)
+		world->offer[count].next_rank = true;
+	REQUIRE(berth_offer_victims(world->cluster, world->offer, world->offer_count));
+	return count;
+}
+
+/* If the signalled jobs make room enough, the others are left alone. */
+static void check_signalled(const struct world *world, const struct berth_query *query,
+			    const struct berth_decision *decision, uint32_t signalled)
+{
+	struct fates fates = fates_before(world, signalled);
+
+	if (signalled && fits_afresh(world, &fates, *query))
+		for (uint32_t i = 0; i < decision->victim_count; i++)
+			REQUIRE(decision->victims[i].signalled);
+}
+
 START_TEST(victims_are_few_and_low)
 {
 	struct world *world = world_create(_i, _i % 2 ? BERTH_FLAT : _i / 2 % 4);
@@ -63,6 +92,9 @@ START_TEST(victims_are_few_and_low)
 		stir(world);
 		stir(world);
 		offer_victims(world);
+
+		uint32_t signalled = _i % 3 ? 0 : signal_some(world);
+
 		ask_plainly(world, &ask);
 		ask.query.may_evict = true;
 		/* With these, a job that fits may stop fitting when there is more room. */
@@ -82,6 +114,7 @@ START_TEST(victims_are_few_and_low)
 		if (!decision.victim_count)
 			continue;
 		fates = fates_after(world, &ask.query, &decision);
+		check_signalled(world, &ask.query, &decision, signalled);
 		check_rank(world, &ask.query, &fates);
 		check_need(world, &ask, &fates, &decision.allocation);
 	}
