@@ -17,6 +17,7 @@ enum berth_slot_flag {
 	BERTH_SLOT_SHARED = 2,	    /* a device's shards or MPS percentage */
 	BERTH_SLOT_ONE_AT_ONCE = 4, /* only one of a node's devices may be shared out at a time */
 	BERTH_SLOT_NO_CONSUME = 8,
+	BERTH_SLOT_COUNT_ONLY = 16, /* does not spread a job over sockets, even if it is a device */
 };
 
 /* One device, the shares of one device, or a stock of something that is only counted. */

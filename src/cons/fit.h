@@ -17,6 +17,7 @@ struct berth_socket {
 	uint32_t cores;			 /* that the job may use */
 	uint32_t kept;			 /* how many of them are restricted to jobs with GPUs */
 	uint32_t taken;			 /* that it does use */
+	uint16_t locked;		 /* restricted cores that it has yet to unlock */
 	bool bound;			 /* its devices serve the job */
 	uint64_t supply;		 /* of the GRES in hand */
 	const struct berth_want *patron; /* the want that bound it first, if any */
@@ -38,6 +39,7 @@ struct berth_fit {
 	uint32_t least_tasks;	     /* the shape's, but for a node that is to take a remainder */
 	uint32_t paced_tasks;	     /* the most that go well with its GRES */
 	uint32_t bound_sockets;	     /* 0 if no device is tied to any */
+	bool count_only;	     /* none of its GRES has a bearing on which cores it gets */
 	uint64_t gres[BERTH_MAX_GRES];
 };
 
@@ -55,6 +57,20 @@ static inline bool berth_devices_decide(const struct berth_demand *demand,
 	return demand->flags & BERTH_ENFORCE_BINDING || kind->kept;
 }
 
+static inline bool berth_serves(const struct berth_slot *slot, const struct berth_want *want)
+{
+	return slot->name == want->name && (!want->type || slot->type == want->type);
+}
+
+/* A slot that is attached to no socket in particular is near all. */
+static inline bool berth_is_near(const struct berth_node *node, uint32_t slot, uint32_t socket)
+{
+	const struct berth_slot *device = &node->slots[slot];
+
+	return device->first_socket == BERTH_NONE ||
+	       (device->first_socket <= socket && socket <= device->last_socket);
+}
+
 /* fit.c: false means that the node is of no use. */
 bool berth_fit_cpus(struct berth_fit *fit, const struct berth_shape *shape,
 		    const struct berth_state *state);
@@ -66,6 +82,8 @@ uint32_t berth_fit_charged_threads(const struct berth_fit *fit);
 bool berth_fit_gres(struct berth_fit *fit, enum berth_reach reach, const uint64_t *limits);
 uint64_t berth_spare(const struct berth_fit *fit, const struct berth_want *want, uint32_t slot);
 uint32_t berth_home(const struct berth_fit *fit, const struct berth_slot *slot);
+/* Whether a GPU of a type that the job asks for, whole or in shares, is near; free or not. */
+bool berth_has_wanted_gpu(const struct berth_fit *fit, uint32_t socket);
 uint64_t berth_cpus_beside(const struct berth_fit *fit, const struct berth_want *want,
 			   enum berth_reach reach);
 

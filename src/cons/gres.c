@@ -7,7 +7,7 @@ struct supply {
 	uint64_t loose;
 	bool one_device; /* shares that must all come from one device: these do not add up */
 	bool tied;
-	bool gpus, shared;
+	bool gpus, shared, count_only;
 };
 
 /* What the wants leave over once each has its least. */
@@ -29,8 +29,7 @@ uint64_t berth_spare(const struct berth_fit *fit, const struct berth_want *want,
 	const struct berth_slot *device = &fit->node->slots[slot];
 	const uint64_t *used = fit->state->used;
 
-	if (device->name != want->name || (want->type && device->type != want->type) ||
-	    (device->twin != BERTH_NONE && used[device->twin]) ||
+	if (!berth_serves(device, want) || (device->twin != BERTH_NONE && used[device->twin]) ||
 	    (device->flags & BERTH_SLOT_ONE_AT_ONCE && !used[slot] &&
 	     other_device_shared(fit, slot)))
 		return 0;
@@ -95,6 +94,8 @@ static struct supply survey(struct berth_fit *fit, const struct berth_want *want
 			supply.shared && (!(fit->demand->flags & BERTH_SHARES_SPAN_DEVICES) ||
 					  slot->flags & BERTH_SLOT_ONE_AT_ONCE);
 		supply.tied |= home != BERTH_NONE;
+		supply.count_only = !supply.tied && (slot->flags & BERTH_SLOT_COUNT_ONLY ||
+						     (slot->device == BERTH_NONE && !supply.gpus));
 		*sum = combine(&supply, *sum, spare);
 	}
 	return supply;
@@ -178,6 +179,21 @@ static uint64_t devices_on(const struct berth_fit *fit, uint32_t socket)
 	return sum;
 }
 
+bool berth_has_wanted_gpu(const struct berth_fit *fit, uint32_t socket)
+{
+	for (uint32_t i = 0; i < fit->node->slot_count; i++) {
+		const struct berth_slot *slot = &fit->node->slots[i];
+
+		if (!(slot->flags & (BERTH_SLOT_GPU | BERTH_SLOT_SHARED)) ||
+		    !berth_is_near(fit->node, i, socket))
+			continue;
+		for (uint32_t w = 0; w < fit->shape->outline.want_count; w++)
+			if (berth_serves(slot, &fit->shape->wants[w]))
+				return true;
+	}
+	return false;
+}
+
 /* Each of the job's GPUs unlocks a few restricted cores, beside it where it has a place. */
 static void ration_kept_cores(struct berth_fit *fit, uint64_t gpus)
 {
@@ -206,6 +222,44 @@ static void ration_kept_cores(struct berth_fit *fit, uint64_t gpus)
 				: socket->kept;
 
 		ration = berth_less(ration, spent);
+	}
+}
+
+static void unlock_for_shares(struct berth_fit *fit, uint32_t s, uint64_t most, uint64_t *ration)
+{
+	struct berth_socket *socket = &fit->sockets[s];
+	uint64_t more = berth_min(berth_min(most, *ration), socket->locked);
+
+	socket->kept += more;
+	socket->locked -= more;
+	*ration -= more;
+}
+
+/* Each share unlocks as many restricted cores as a GPU does, and on any socket. */
+static void ration_kept_cores_by_shares(struct berth_fit *fit, uint64_t shares)
+{
+	uint64_t ration = berth_times(shares, fit->node->cores_per_gpu);
+	uint32_t sockets = fit->node->sockets;
+
+	for (uint32_t s = 0; s < sockets; s++) {
+		struct berth_socket *socket = &fit->sockets[s];
+
+		socket->locked =
+			berth_has_wanted_gpu(fit, s) ? berth_min(socket->kept, socket->cores) : 0;
+		socket->kept = 0;
+		/* Under enforced binding, each of the job's sockets needs a core. */
+		if (socket->bound && berth_binds(fit->demand))
+			unlock_for_shares(fit, s, 1, &ration);
+	}
+	for (uint32_t s = 0; s < sockets; s++)
+		if (fit->sockets[s].bound)
+			unlock_for_shares(fit, s, UINT64_MAX, &ration);
+	for (uint32_t s = 0; s < sockets; s++) {
+		struct berth_socket *socket = &fit->sockets[s];
+
+		unlock_for_shares(fit, s, UINT64_MAX, &ration);
+		socket->cores =
+			berth_min(socket->cores, berth_state_general(fit->state)[s] + socket->kept);
 	}
 }
 
@@ -294,10 +348,12 @@ bool berth_fit_gres(struct berth_fit *fit, enum berth_reach reach, const uint64_
 					      fit->demand->min_cpus));
 	bool rationed = fit->state->kind->kept && !whole && fit->demand->grain != BERTH_BY_SOCKET;
 	uint64_t gpus = 0;
+	bool shares = false;
 	struct budget left;
 
 	if (!budget_for(fit, reach, &left))
 		return false;
+	fit->count_only = true;
 	for (uint32_t w = 0; w < fit->shape->outline.want_count; w++) {
 		const struct berth_want *want = &fit->shape->wants[w];
 		uint64_t cpus_each = berth_cpus_beside(fit, want, reach);
@@ -311,12 +367,13 @@ bool berth_fit_gres(struct berth_fit *fit, enum berth_reach reach, const uint64_
 			return false;
 		fit->gres[w] = afford(&left, want, cpus_each, least_of(fit, want), count);
 		if (rationed && fit->shape->outline.want_count == 1)
-			cap_kept_cores(fit, supply.shared ? 1 : fit->gres[w]);
+			cap_kept_cores(fit, fit->gres[w]);
 		if (supply.tied && supply.loose < (supply.one_device ? fit->gres[w] : 1))
 			bind(fit, want, &supply, fit->gres[w],
 			     enforced && reach == BERTH_FULL ? cores : 0);
-		if (supply.gpus)
-			gpus += supply.shared ? 1 : fit->gres[w];
+		gpus += supply.gpus ? fit->gres[w] : 0;
+		shares |= supply.shared;
+		fit->count_only &= supply.count_only;
 	}
 	for (uint32_t s = 0; s < fit->node->sockets; s++) {
 		if (!fit->bound_sockets)
@@ -324,7 +381,10 @@ bool berth_fit_gres(struct berth_fit *fit, enum berth_reach reach, const uint64_
 		else if (confined && !fit->sockets[s].bound)
 			fit->sockets[s].cores = 0;
 	}
-	if (fit->state->kind->kept && !whole && !(gpus && fit->demand->grain == BERTH_BY_SOCKET))
+	if (rationed && shares)
+		ration_kept_cores_by_shares(fit, gpus);
+	else if (fit->state->kind->kept && !whole &&
+		 !(gpus && fit->demand->grain == BERTH_BY_SOCKET))
 		ration_kept_cores(fit, gpus);
 	return berth_fit_measure(fit) && limit_tasks(fit, reach);
 }

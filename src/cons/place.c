@@ -87,6 +87,8 @@ static void narrow(const struct placing *placing)
 	uint64_t tasks = fit->demand->tasks_per_node;
 	uint64_t cpus = 0;
 
+	if (outline->want_count && fit->count_only)
+		return;
 	if (!outline->want_count) {
 		if (!tasks || fit->task_cores > 1)
 			tasks = tasks_that_fit(fit);

@@ -62,6 +62,7 @@ static struct berth_slot *add_slot(struct draft *draft, const gres_state_t *gres
 					  gres->config_flags & GRES_CONF_ONE_SHARING
 				  ? BERTH_SLOT_ONE_AT_ONCE
 				  : 0) |
+			 (gres->config_flags & GRES_CONF_COUNT_ONLY ? BERTH_SLOT_COUNT_ONLY : 0) |
 			 (state->no_consume ? BERTH_SLOT_NO_CONSUME : 0),
 	};
 	return &held.slots[draft->count++];

@@ -4,7 +4,7 @@
 import pytest
 
 from harness import BUSY, NEVER, Site
-from tables import NEW, OLD_DIFFERS, new_fault, old_fault, table
+from tables import NEW, OLD_DIFFERS, fault, new_fault, old_fault, table
 
 PLAIN = Site("""
 GresTypes=gpu
@@ -27,6 +27,7 @@ NodeName=mig Name=gpu Type=1g.5gb MultipleFiles=$DIR/dev0,$DIR/dev1
 NodeName=mig Name=gpu Type=1g.5gb MultipleFiles=$DIR/dev0,$DIR/dev2
 NodeName=mig Name=gpu Type=3g.20gb MultipleFiles=$DIR/dev0,$DIR/dev3
 """)
+SPLITS = fault("stock spreads a job with any GRES over the sockets", before=(26, 5))
 LINKS = new_fault("stock takes the worst linked devices first")
 
 
@@ -200,4 +201,19 @@ def test_counted_and_unconsumed_gres(shared, requests, expected):
         Name=bandwidth Type=lustre Count=4G Flags=CountOnly
         Name=dongle Count=2 Flags=CountOnly
     """)
+    assert shared(site).outcome(requests) == expected
+
+
+@table(
+    ("-n1 -c4 --gres=bw:10", "4: n1[0-3 400M bw(CNT:10)]", SPLITS),
+    ("-n1 -c3 --gres=bw:10 --gres-flags=enforce-binding", "3: n1[0-2 300M bw(CNT:10)]", SPLITS),
+    ("-n4 --gres=bw:10 -m block:block", "4: n1[0-3 400M bw(CNT:10)]", SPLITS),
+    ("-n1; -n1 -c4 --gres=bw:10", "4: n1[4-7 400M bw(CNT:10)]", SPLITS),
+    ("-n2 --gres=bw:10", "2: n1[0,4 200M bw(CNT:10)]"),
+)
+def test_counted_gres_does_not_spread_a_job(shared, requests, expected):
+    site = Site("""
+        GresTypes=bw
+        NodeName=n1 Sockets=2 CoresPerSocket=4 RealMemory=16000 Gres=bw:100
+    """, gres="Name=bw Count=100 Flags=CountOnly")
     assert shared(site).outcome(requests) == expected

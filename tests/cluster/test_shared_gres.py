@@ -8,6 +8,14 @@ from tables import NEW, fault, old_fault
 
 OVERBOOKS = old_fault("stock gives out a shared device whole, if gres.conf has no Cores")
 ACCEPTS = fault("stock accepts a share that no device could hold")
+RESTRICTED = Site("""
+    GresTypes=gpu,shard
+    NodeName=n1 Sockets=2 CoresPerSocket=6 RealMemory=16000 Gres=gpu:4,shard:40 RestrictedCoresPerGPU=2
+""", gres="""
+    Name=gpu File=$DIR/dev[0-1] Cores=0-5
+    Name=gpu File=$DIR/dev[2-3] Cores=6-11
+    Name=shard Count=40
+""")
 
 
 def site(kind="shard", flags=""):
@@ -127,3 +135,22 @@ def test_shares_survive(private, event):
     getattr(cluster, event)()
     assert [cluster.attempt("--gres=gpu:1"), cluster.attempt("--gres=shard:31")] == [BUSY, BUSY]
     assert "shard:30" in cluster.outcome("--gres=shard:30")
+
+
+@NEW
+@fault("stock keeps restricted cores from jobs with shares", before=(25, 11))
+@pytest.mark.parametrize("options, cpus", [
+    ("-c12 --gres=shard:4", 12),
+    ("-c6 --gres=shard:1", 6),
+    ("-c10 --gres=shard:3", 10),
+    ("-n1 -c8 --tres-per-task=gres/shard:10", 8),
+    ("-c6 --gres=shard:2 --gres-flags=enforce-binding", 6),
+])
+def test_each_share_unlocks_restricted_cores(shared, options, cpus):
+    assert len(shared(RESTRICTED).start(options).shares["n1"].cpus) == cpus
+
+
+@NEW
+@pytest.mark.parametrize("options", ["-c7 --gres=shard:1", "-c11 --gres=shard:3"])
+def test_shares_unlock_no_more_than_their_number_allows(shared, options):
+    assert shared(RESTRICTED).attempt(options) == NEVER

@@ -113,6 +113,7 @@ static void check_devices(const struct audit *audit)
 	bool bound = audit->demand->flags & BERTH_ENFORCE_BINDING && !audit->whole && slots;
 	uint32_t served = 0;
 	uint32_t gpus = 0;
+	uint64_t unlocked = 0;
 
 	for (uint32_t i = 0; slots && i < node->slot_count; i++) {
 		const struct berth_slot *slot = &node->slots[i];
@@ -122,6 +123,8 @@ static void check_devices(const struct audit *audit)
 			continue;
 		REQUIRE(slots[i] <= audit->vacancy.slots[i]);
 		gpus += slot->name == GPU || slot->name == SHARD;
+		if (slot->name == GPU || slot->name == SHARD)
+			unlocked += slots[i] * node->cores_per_gpu;
 		REQUIRE(slot->name != SHARD || gpus == 1 ||
 			(audit->demand->flags & BERTH_SHARES_SPAN_DEVICES &&
 			 !(slot->flags & BERTH_SLOT_ONE_AT_ONCE)));
@@ -139,8 +142,7 @@ static void check_devices(const struct audit *audit)
 
 	size_t kept = berth_bits_count_and(audit->share->cores, node->restricted, cores_of(node));
 
-	REQUIRE(kept <= gpus * node->cores_per_gpu ||
-		(gpus && audit->demand->grain == BERTH_BY_SOCKET));
+	REQUIRE(kept <= unlocked || (gpus && audit->demand->grain == BERTH_BY_SOCKET));
 }
 
 static void check_nodes(const struct world *world, const struct berth_query *query,
