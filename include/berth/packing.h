@@ -57,4 +57,9 @@ uint64_t berth_packing_epoch(const struct berth_packing *packing);
 int64_t berth_packing_cost(struct berth_packing *packing, const struct berth_room *room,
 			   const struct berth_appetite *appetite, uint32_t *device);
 
+/* The part of that cost which is for GPUs left without CPUs or memory. It is 0 once the history
+ * shows what GPUs are wanted for, and below 2^56 in magnitude. */
+int64_t berth_packing_stranding(const struct berth_packing *packing, const struct berth_room *room,
+				const struct berth_appetite *appetite);
+
 #endif

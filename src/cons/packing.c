@@ -475,15 +475,6 @@ static float left_over(const struct berth_packing *packing, const struct berth_r
 	return free_gpus(room) + (float)room->cpus * packing->cpu_worth;
 }
 
-/* How many of `gpus` lack the CPUs or memory that they are presumed to need. */
-static float stranded_in(const struct kind *kind, const struct berth_room *room, float gpus)
-{
-	float served = least_of((float)room->cpus * kind->gpus_per_cpu,
-				((float)room->memory + 0.5F) * kind->gpus_per_megabyte);
-
-	return gpus - least_of(gpus, served);
-}
-
 /* Higher for a better room to leave behind. */
 static float merit_of(const struct berth_packing *packing, const struct berth_room *room)
 {
@@ -534,6 +525,37 @@ static uint64_t less(uint64_t amount, uint64_t taken)
 	return amount > taken ? amount - taken : 0;
 }
 
+static int64_t fixed_point(float worth)
+{
+	worth = worth > MOST_WORTH ? MOST_WORTH : worth < -MOST_WORTH ? -MOST_WORTH : worth;
+	return (int64_t)(worth * WORTH_SCALE) * RARITY_STEPS;
+}
+
+/* How many of `gpus` lack the CPUs or memory that they are presumed to need. */
+static float stranded_of(const struct kind *kind, float gpus, uint64_t cpus, uint64_t memory)
+{
+	float served = least_of((float)cpus * kind->gpus_per_cpu,
+				((float)memory + 0.5F) * kind->gpus_per_megabyte);
+
+	return gpus - least_of(gpus, served);
+}
+
+int64_t berth_packing_stranding(const struct berth_packing *packing, const struct berth_room *room,
+				const struct berth_appetite *appetite)
+{
+	const struct kind *kind = &packing->kinds[room->kind];
+
+	if (packing->stranded_price <= 0 || !kind->capacity.gpus)
+		return 0;
+
+	float gpus = free_gpus(room);
+	float before = stranded_of(kind, gpus, room->cpus, room->memory);
+	float after = stranded_of(kind, gpus - gpus_of(appetite), less(room->cpus, appetite->cpus),
+				  less(room->memory, appetite->memory));
+
+	return fixed_point(packing->stranded_price * (after - before));
+}
+
 int64_t berth_packing_cost(struct berth_packing *packing, const struct berth_room *room,
 			   const struct berth_appetite *appetite, uint32_t *device)
 {
@@ -548,18 +570,11 @@ int64_t berth_packing_cost(struct berth_packing *packing, const struct berth_roo
 
 	float cost = worth_of(packing, room);
 
-	if (packing->stranded_price > 0 && kind->capacity.gpus) {
-		float gpus = free_gpus(room);
-
-		cost += packing->stranded_price *
-			(stranded_in(kind, &after, gpus - gpus_of(appetite)) -
-			 stranded_in(kind, room, gpus));
-	}
 	if (appetite->share && !appetite->gpus)
 		cost -= choose_device(packing, &after, appetite->share, device);
 	else
 		cost -= merit_of(packing, &after);
 
-	cost = cost > MOST_WORTH ? MOST_WORTH : cost < -MOST_WORTH ? -MOST_WORTH : cost;
-	return (int64_t)(cost * WORTH_SCALE) * RARITY_STEPS + kind->rarity;
+	return fixed_point(cost) + kind->rarity +
+	       (packing->stranded_price > 0 ? berth_packing_stranding(packing, room, appetite) : 0);
 }

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Takes nodes from the pool, best first. */
-#include "search.h"
+#include "preference.h"
 
 void berth_pick(struct berth_search *search, const struct berth_bunch *bunch, uint32_t node)
 {
@@ -83,25 +83,39 @@ static bool would_complete(const struct berth_search *search, const struct berth
 	return sum.nodes >= need->wanted_nodes && berth_covers(&sum, &need->least);
 }
 
-/* What is left of a job after its large nodes goes on the smallest that can finish it. */
+/*
+ * What is left of a job after its large nodes goes on the smallest that can finish it, of those
+ * where it strands the least.
+ */
 static const struct berth_bunch *tightest(const struct berth_search *search,
 					  const struct berth_need *need,
 					  const struct berth_filter *filter,
 					  const struct berth_bunch *best)
 {
 	bool far = best->offer.far;
+	int64_t least = berth_stranding_of_rest(search, best, need);
 
 	for (uint32_t i = filter->first; i < berth_min(filter->end, search->pool_size); i++) {
 		const struct berth_bunch *bunch = &search->scratch->pool[i];
 
-		if (bunch->weight == best->weight &&
-		    bunch->offer.idles_gpus == best->offer.idles_gpus && bunch->offer.far <= far &&
-		    (bunch->offer.shortfall > best->offer.shortfall ||
-		     (bunch->offer.shortfall == best->offer.shortfall &&
-		      berth_is_better(search, bunch, best))) &&
-		    berth_filter_nodes(search, filter, bunch) &&
-		    would_complete(search, need, bunch))
+		if (bunch->weight != best->weight ||
+		    bunch->offer.idles_gpus != best->offer.idles_gpus || bunch->offer.far > far)
+			continue;
+
+		bool tighter = bunch->offer.shortfall > best->offer.shortfall ||
+			       (bunch->offer.shortfall == best->offer.shortfall &&
+				berth_is_better(search, bunch, best));
+
+		if (!(tighter || least > 0) || !berth_filter_nodes(search, filter, bunch) ||
+		    !would_complete(search, need, bunch))
+			continue;
+
+		int64_t stranding = berth_stranding_of_rest(search, bunch, need);
+
+		if (stranding < least || (stranding == least && tighter)) {
 			best = bunch;
+			least = stranding;
+		}
 	}
 	return best;
 }

@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "preference.h"
 
-#include "search.h"
-
 #define THOUSAND 1000
 
 /* If set, partial_slots[] gets the slot behind each of the room's partly shared GPUs. */
@@ -52,14 +50,14 @@ static void add_want(struct berth_appetite *appetite, const struct berth_node *n
 	}
 }
 
-/* An even share of the job, or as much of one as is on offer. */
+/* A part of the job with so many tasks, or as much of it as is on offer. */
 static struct berth_appetite appetite_of(const struct berth_shape *shape,
 					 const struct berth_memo *memo,
-					 const struct berth_room *room)
+					 const struct berth_room *room, uint64_t part)
 {
 	const struct berth_demand *demand = &shape->outline.demand;
 	const struct berth_node *node = &memo->state->kind->node;
-	uint64_t tasks = berth_min(memo->offer.tasks, shape->outline.share_tasks);
+	uint64_t tasks = berth_min(memo->offer.tasks, part);
 	uint64_t cpus = berth_max(tasks * demand->cpus_per_task, demand->min_cpus);
 	struct berth_appetite appetite = { .memory = demand->memory, .kinds = UINT64_MAX };
 
@@ -124,9 +122,15 @@ int64_t berth_preference_cost(struct berth_cluster *cluster, const struct berth_
 
 	room_of(memo->state, &room, partial_slots);
 
-	struct berth_appetite appetite = appetite_of(shape, memo, &room);
+	struct berth_appetite appetite =
+		appetite_of(shape, memo, &room, shape->outline.share_tasks);
 	int64_t cost = berth_packing_cost(cluster->packing, &room, &appetite, &device);
 
+	/* The first nodes of a job are filled, so any of them may get more than an even share. */
+	if (room.gpus && shape->outline.most_tasks > shape->outline.share_tasks) {
+		appetite = appetite_of(shape, memo, &room, shape->outline.most_tasks);
+		cost += berth_packing_stranding(cluster->packing, &room, &appetite);
+	}
 	if (!favourite)
 		return cost;
 	*favourite = device < room.partial_count ? partial_slots[device] : BERTH_NONE;
@@ -138,6 +142,26 @@ int64_t berth_preference_cost(struct berth_cluster *cluster, const struct berth_
 		    (node->slots[i].twin == BERTH_NONE || !memo->state->used[node->slots[i].twin]))
 			*favourite = i;
 	return cost;
+}
+
+int64_t berth_stranding_of_rest(const struct berth_search *search, const struct berth_bunch *bunch,
+				const struct berth_need *need)
+{
+	if (!(bunch->state->flags & BERTH_HAS_FREE_GPU) || search->query->question == BERTH_EVER ||
+	    search->ignores_cost)
+		return 0;
+
+	const struct berth_memo memo = { .state = bunch->state, .offer = bunch->offer };
+	int64_t rest = need->least.tasks - search->picked.tasks;
+	struct berth_room room;
+
+	room_of(bunch->state, &room, NULL);
+
+	struct berth_appetite appetite =
+		appetite_of(search->shape, &memo, &room, rest > 0 ? rest : 1);
+	int64_t cost = berth_packing_stranding(search->cluster->packing, &room, &appetite);
+
+	return cost > 0 ? cost : 0;
 }
 
 void berth_learn(struct berth_cluster *cluster, const struct berth_request *request,
@@ -181,7 +205,8 @@ void berth_learn(struct berth_cluster *cluster, const struct berth_request *requ
 
 	room_of(best.state, &room, NULL);
 
-	struct berth_appetite appetite = appetite_of(shape, &best, &room);
+	struct berth_appetite appetite =
+		appetite_of(shape, &best, &room, shape->outline.share_tasks);
 
 	appetite.kinds = kinds;
 	berth_packing_learn(cluster->packing, &appetite, need.least.nodes);

@@ -3,7 +3,7 @@
 #ifndef BERTH_CONS_PREFERENCE_H
 #define BERTH_CONS_PREFERENCE_H
 
-#include "shape.h"
+#include "search.h"
 
 #include <berth/packing.h>
 
@@ -13,5 +13,9 @@ bool berth_preference_init(struct berth_cluster *cluster, const struct berth_vie
 /* The memo's offer must be of use. If set, *favourite gets the slot to share out, or BERTH_NONE. */
 int64_t berth_preference_cost(struct berth_cluster *cluster, const struct berth_shape *shape,
 			      const struct berth_memo *memo, uint32_t *favourite);
+
+/* The cost of the GPUs that the tasks not yet picked for would strand on a node of the bunch. */
+int64_t berth_stranding_of_rest(const struct berth_search *search, const struct berth_bunch *bunch,
+				const struct berth_need *need);
 
 #endif

@@ -6,7 +6,7 @@ import pytest
 from harness import ASLEEP, Site
 from tables import fault
 
-pytestmark = fault("stock ignores what a choice strands")
+STRANDS = fault("stock ignores what a choice strands")
 
 
 def site(*nodes):
@@ -17,8 +17,11 @@ def site(*nodes):
 CORES = site("few CoresPerSocket=24 RealMemory=64000", "many CoresPerSocket=64 RealMemory=64000")
 MEMORY = site("few CoresPerSocket=32 RealMemory=96000", "many CoresPerSocket=32 RealMemory=256000")
 PAIRS = site("few[1-2] CoresPerSocket=24 RealMemory=64000", "many[1-2] CoresPerSocket=64 RealMemory=64000")
+THREE = site(*(f"{name} CoresPerSocket={cores} RealMemory=64000"
+               for name, cores in [("large", 64), ("little", 24), ("middle", 48)]))
 
 
+@STRANDS
 @pytest.mark.parametrize("nodes, options, chosen", [
     (CORES, "-c22 --gres=gpu:1", ["many"]),
     (CORES, "-n22 --gres=gpu:1", ["many"]),
@@ -34,23 +37,33 @@ PAIRS = site("few[1-2] CoresPerSocket=24 RealMemory=64000", "many[1-2] CoresPerS
     (PAIRS, "-N2 --ntasks-per-node=22", ["many1", "many2"]),
     (PAIRS, "-n44 --ntasks-per-node=22 --gres=gpu:1", ["many1", "many2"]),
     (PAIRS, "-n86 --gres=gpu:1", ["many1", "many2"]),
+    (PAIRS, "-n86", ["many1", "many2"]),
+    (PAIRS, "-N2 -n26 --gres=gpu:1", ["many1", "many2"]),
+    (PAIRS, "-N2 -n24", ["many1", "many2"]),
+    (THREE, "-n86 --gres=gpu:1", ["large", "middle"]),
+    (THREE, "-n86", ["large", "middle"]),
 ], ids=lambda value: value if isinstance(value, str) else "")
 def test_first_job(private, nodes, options, chosen):
     assert private(nodes).start(options).nodes == chosen
 
 
+def test_rest_that_strands_nothing_takes_the_smallest_node(private):
+    assert private(THREE).start("-n68").nodes == ["large", "little"]
+
+
+@STRANDS
 def test_every_gpu_can_still_be_used(private):
     cluster = private(CORES)
     cluster.start("-c22 --gres=gpu:1")
     assert sorted(cluster.start("-c6 --gres=gpu:1").nodes[0] for _ in range(7)) == ["few"] * 4 + ["many"] * 3
 
 
+@STRANDS
 @pytest.mark.parametrize("options", ["-c22 --gres=gpu:1", "-c22"])
 def test_history_of_only_such_jobs_and_a_restart(private, options):
     cluster = private(CORES.plus(ASLEEP))
     for _ in range(8):
-        job = cluster.start(options)
-        assert job.nodes == ["many"]
+        assert cluster.start(options).nodes == ["many"]
         cluster.clear()
     cluster.restart()
     assert cluster.start(options).nodes == ["many"]

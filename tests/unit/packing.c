@@ -216,6 +216,23 @@ START_TEST(large_node_is_kept_while_jobs_need_it)
 }
 END_TEST
 
+START_TEST(stranding_is_priced_by_the_gpu_until_jobs_teach)
+{
+	const struct berth_appetite *job = JOB(.cpus = 24, .gpus = 1);
+
+	small_and_large();
+
+	int64_t three = berth_packing_stranding(packing, &empty[0], job);
+	int64_t one = berth_packing_stranding(packing, &empty[0], JOB(.cpus = 24, .gpus = 3));
+
+	ck_assert_int_gt(one, 0);
+	ck_assert_int_eq(three, 3 * one);
+	ck_assert_int_eq(berth_packing_stranding(packing, &empty[1], job), 0);
+	teach(JOB(.cpus = 2, .gpus = 1), 32);
+	ck_assert_int_eq(berth_packing_stranding(packing, &empty[0], job), 0);
+}
+END_TEST
+
 START_TEST(cores_and_memory_stay_beside_free_gpus)
 {
 	two_kinds(gpu_node, 10, cpu_node, 0);
@@ -403,6 +420,7 @@ int main(void)
 	tcase_add_loop_test(tests, empty_node_is_opened_rather_than_gpus_stranded, 0, 6);
 	tcase_add_loop_test(tests, other_histories_strand_no_gpus, 0, 4);
 	tcase_add_test(tests, large_node_is_kept_while_jobs_need_it);
+	tcase_add_test(tests, stranding_is_priced_by_the_gpu_until_jobs_teach);
 	tcase_add_test(tests, cores_and_memory_stay_beside_free_gpus);
 	tcase_add_test(tests, kind_in_demand_is_kept_until_demand_moves);
 	tcase_add_test(tests, usual_shape_outlasts_a_flood_of_rare_ones);
