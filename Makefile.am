@@ -53,6 +53,7 @@ libberth_slurm_la_CFLAGS = $(AM_CFLAGS) $(LTO_CFLAGS)
 
 include src/core/local.mk
 include src/cons/local.mk
+include src/rules/local.mk
 include src/layout/local.mk
 include src/torus/local.mk
 include src/basil/local.mk

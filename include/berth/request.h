@@ -89,6 +89,7 @@ enum berth_request_flag {
 	BERTH_WHOLE_BLOCKS = 1 << 4,
 	BERTH_SPREAD_SEGMENTS = 1 << 5,	     /* no two in one leaf */
 	BERTH_CONSOLIDATE_SEGMENTS = 1 << 6, /* all in one block of the least size that could do */
+	BERTH_SPREAD_TASKS = 1 << 7, /* evenly over its nodes, instead of filling the first */
 };
 
 struct berth_request {

@@ -61,6 +61,16 @@ static bool deal_tasks(struct berth_search *search)
 	return !tasks || !berth_layout_deal(scratch->hands, search->pick_count, tasks);
 }
 
+static bool spread_tasks(struct berth_search *search)
+{
+	struct berth_hand *hands = search->scratch->hands;
+
+	for (uint32_t i = 0; i < search->pick_count; i++)
+		hands[i].tasks = hands[i].stride = 1;
+	return !berth_layout_deal(hands, search->pick_count,
+				  berth_job_tasks(search) - search->pick_count);
+}
+
 static bool take_required_tasks(struct berth_search *search)
 {
 	const struct berth_request *request = search->request;
@@ -82,5 +92,8 @@ bool berth_divide_tasks(struct berth_search *search)
 	bool named = search->request->required && search->request->required_tasks &&
 		     search->need.least.tasks;
 
-	return named ? take_required_tasks(search) : deal_tasks(search);
+	if (named)
+		return take_required_tasks(search);
+	return search->request->flags & BERTH_SPREAD_TASKS ? spread_tasks(search)
+							   : deal_tasks(search);
 }

@@ -19,10 +19,9 @@
 #define SECONDS_PER_MINUTE ((time_t)60)
 
 struct settings {
-	bool spec_cores_first, serial_at_end, busy_nodes_first;
-	bool strict_order, reclaim_licences, soft_limits;
-	bool preempt_by_partition, preempt_by_qos, gang;
-	bool topology_optional, foreign_topology, node_features;
+	struct berth_conf_record conf;
+	bool busy_nodes_first, strict_order, reclaim_licences, soft_limits, preempt_by_qos;
+	bool foreign_topology, node_features;
 	enum berth_network network;
 };
 
@@ -114,6 +113,7 @@ void network_mark_blocked(job_record_t *job);
 void network_referee(const struct job_test *test, struct berth_query *query);
 
 /* partitions.c */
+struct berth_partition_record partition_record(const part_record_t *partition);
 struct berth_partition partition_of(const part_record_t *partition);
 void partitions_forget(void);
 
@@ -178,8 +178,8 @@ int64_t end_of(void *record);
 int job_test(struct job_test *test);
 
 /* audit.c: what is wrong with a decision that a job can start, or must wait; or NULL. */
-const char *audit_start(const struct job_test *test, const struct berth_query *query,
-			const struct berth_decision *decision);
+const char *audit_start(const struct job_test *test, const struct job_request *asked,
+			const struct berth_query *query, const struct berth_decision *decision);
 const char *audit_wait(time_t now);
 /* Logs the fault and makes the index anew; false if that has been tried in vain. */
 bool audit_mend(const struct job_test *test, const char *fault, bool again);

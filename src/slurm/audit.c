@@ -2,6 +2,8 @@
 /* Lets nothing be handed over that Slurm's records contradict, and mends an index found wrong. */
 #include "adapter.h"
 
+#include "rules/size.h"
+
 /* Once a second, so many of the jobs on the chosen nodes are compared with their records. */
 #define SAMPLED_JOBS 16
 
@@ -101,15 +103,14 @@ static bool sample_agrees(const struct berth_allocation *allocation, time_t now)
 	return true;
 }
 
-const char *audit_start(const struct job_test *test, const struct berth_query *query,
-			const struct berth_decision *decision)
+const char *audit_start(const struct job_test *test, const struct job_request *asked,
+			const struct berth_query *query, const struct berth_decision *decision)
 {
 	const struct berth_allocation *allocation = &decision->allocation;
 
 	if (!berth_decision_is_sound(adapter.cluster, query, decision))
 		return "what is taken, or not what it asked for";
-	if (!query->chooser &&
-	    allocation->count > MAX(most_usable_nodes(test->job), test->min_nodes))
+	if (!query->chooser && allocation->count > berth_rules_most_nodes(&asked->record))
 		return "more nodes than it has tasks";
 	if (!counts_agree(allocation) || !sample_agrees(allocation, test->now)) {
 		audit.sampled = 0;

@@ -10,8 +10,8 @@ static struct {
 
 static bool applies(void)
 {
-	return HAVE_SUSPEND_EXEMPTION && adapter.settings.gang && slurm_conf.preempt_exempt_time &&
-	       slurm_conf.preempt_exempt_time != INFINITE;
+	return HAVE_SUSPEND_EXEMPTION && adapter.settings.conf.gang &&
+	       slurm_conf.preempt_exempt_time && slurm_conf.preempt_exempt_time != INFINITE;
 }
 
 void note_exemption(job_record_t *job)

@@ -28,8 +28,7 @@ static bool scheduler_has(const char *word)
 static void read_settings(void)
 {
 	adapter.settings = (struct settings){
-		.spec_cores_first = scheduler_has("spec_cores_first"),
-		.serial_at_end = scheduler_has("pack_serial_at_end"),
+		.conf = conf_record(&slurm_conf),
 		.busy_nodes_first = scheduler_has("bf_busy_nodes"),
 		.strict_order = scheduler_has("preempt_strict_order") ||
 				scheduler_has("preempt_youngest_first") ||
@@ -37,10 +36,7 @@ static void read_settings(void)
 				xstrcasestr(PREEMPT_PARAMETERS, "youngest_first"),
 		.reclaim_licences = xstrcasestr(PREEMPT_PARAMETERS, "reclaim_licenses"),
 		.soft_limits = HAVE_SOFT_LIMITS && scheduler_has("time_min_as_soft_limit"),
-		.preempt_by_partition = xstrcasestr(slurm_conf.preempt_type, "partition"),
 		.preempt_by_qos = xstrcasestr(slurm_conf.preempt_type, "qos"),
-		.gang = slurm_conf.preempt_mode & PREEMPT_MODE_GANG,
-		.topology_optional = xstrcasestr(slurm_conf.topology_param, "TopoOptional"),
 		.node_features =
 			slurm_conf.node_features_plugins && *slurm_conf.node_features_plugins,
 	};

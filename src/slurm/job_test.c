@@ -143,8 +143,8 @@ static int refuse(const struct job_test *test, enum berth_status status, struct 
 	return ESLURM_NODES_BUSY;
 }
 
-static bool withstands_check(const struct job_test *test, const struct berth_query *query,
-			     struct attempt *attempt)
+static bool withstands_check(const struct job_test *test, const struct job_request *asked,
+			     const struct berth_query *query, struct attempt *attempt)
 {
 	const struct berth_decision *decision = &attempt->decision;
 	bool starts = test->mode == SELECT_MODE_RUN_NOW;
@@ -159,7 +159,7 @@ static bool withstands_check(const struct job_test *test, const struct berth_que
 	if (attempt->rebuilt || !starts)
 		return !attempt->rebuilt;
 
-	const char *fault = audit_start(test, query, decision);
+	const char *fault = audit_start(test, asked, query, decision);
 
 	attempt->rebuilt = fault && audit_mend(test, fault, attempt->again);
 	return !fault;
@@ -176,6 +176,8 @@ static int ask(const struct job_test *test, struct attempt *attempt)
 		return ESLURM_NODES_BUSY;
 	if (!read_request(test, &asked))
 		return ESLURM_INVALID_GRES;
+	if (slurm_conf.debug_flags & DEBUG_FLAG_SELECT_TYPE)
+		log_request(test->job, &asked);
 	if (!network_serves(test->job))
 		return NO_ROUTE_ERROR;
 	if (test->mode == SELECT_MODE_RUN_NOW || test->job->bit_flags & BACKFILL_TEST)
@@ -197,7 +199,7 @@ static int ask(const struct job_test *test, struct attempt *attempt)
 	}
 	if (status)
 		return refuse(test, status, attempt);
-	if (!withstands_check(test, &query, attempt))
+	if (!withstands_check(test, &asked, &query, attempt))
 		return ESLURM_NODES_BUSY;
 	if (!decision->last)
 		decision->last = licence_holder;

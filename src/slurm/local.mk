@@ -29,4 +29,5 @@ libberth_slurm_la_SOURCES += \
 	src/slurm/reserved.c \
 	src/slurm/resize.c \
 	src/slurm/resources.c \
+	src/slurm/terms.h \
 	src/slurm/victims.c

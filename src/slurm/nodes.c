@@ -35,7 +35,7 @@ static const uint64_t *specialised_cores(const node_record_t *record)
 	for (uint32_t i = 0; i < MIN(record->core_spec_cnt, record->tot_cores); i++) {
 		uint32_t core = i % record->tot_sockets * record->cores + i / record->tot_sockets;
 
-		berth_bits_set(held.specialised, adapter.settings.spec_cores_first
+		berth_bits_set(held.specialised, adapter.settings.conf.spec_cores_first
 							 ? core
 							 : record->tot_cores - 1 - core);
 	}

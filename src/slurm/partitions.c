@@ -21,19 +21,17 @@ static uint16_t number_of(const part_record_t *partition)
 	return (uint16_t)(known.last % UINT16_MAX + 1);
 }
 
+struct berth_partition_record partition_record(const part_record_t *partition)
+{
+	return partition ? PARTITION_RECORD(partition, number_of(partition))
+			 : BERTH_UNKNOWN_PARTITION(number_of(partition));
+}
+
 struct berth_partition partition_of(const part_record_t *partition)
 {
-	struct berth_partition result = { .id = number_of(partition), .depth = 1 };
+	struct berth_partition_record record = partition_record(partition);
 
-	if (!partition)
-		return result;
-	result.tier = partition->priority_tier;
-	result.depth = MAX(partition->max_share & ~SHARED_FORCE, 1);
-	if (adapter.settings.preempt_by_partition)
-		result.flags =
-			BERTH_TIERS_APPLY | (adapter.settings.gang ? BERTH_SUSPENDS_LOWER : 0) |
-			(partition->preempt_mode == PREEMPT_MODE_OFF ? BERTH_NEVER_YIELDS : 0);
-	return result;
+	return berth_rules_partition(&adapter.settings.conf, &record);
 }
 
 void partitions_forget(void)

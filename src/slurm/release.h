@@ -19,6 +19,8 @@
 #include "src/slurmctld/licenses.h"
 #include "src/slurmctld/reservation.h"
 
+#include "terms.h"
+
 #ifdef SLURM_BIGENDIAN
 #error "Berth reads Slurm's bitmaps by the word, and Slurm orders their bits differently here"
 #endif
@@ -38,10 +40,7 @@
 #define HAVE_RESTRICTED_CORES SLURM_SINCE(24, 11)
 #define HAVE_SIZE_LISTS SLURM_SINCE(24, 11)
 #define HAVE_ARBITRARY_COUNTS SLURM_SINCE(24, 11)
-#define HAVE_SOCKET_CPU_CAP SLURM_SINCE(24, 11)
 #define HAVE_PLANNED_NODE_COPY SLURM_SINCE(24, 11)
-/* With --ntasks-per-node, srun makes its step as large as the nodes that the job was given. */
-#define HAVE_TASKS_BY_NODES SLURM_SINCE(24, 11)
 /* Entry points that only give notice of a signal or a registration, or print job data. */
 #define HAVE_NOTICES (!SLURM_SINCE(24, 11))
 /* Slurm's commands load the plugin to decode its data in jobs and nodes, and it has steps. */
@@ -54,7 +53,6 @@
 #define HAVE_LICENCES_BY_NODE SLURM_SINCE(25, 11)
 /* A node that is moved remembers where the topology file put it. */
 #define HAVE_TOPOLOGY_HISTORY SLURM_SINCE(25, 11)
-#define HAVE_SEGMENT_POLICIES SLURM_SINCE(25, 11)
 /* The plugin notes the oldest protocol that a job's nodes speak. */
 #define HAVE_NODE_PROTOCOLS SLURM_SINCE(25, 11)
 /* The controller says when it has more alternatives of a constraint, as in [a|b], to try. */
@@ -66,15 +64,6 @@
 #define HAVE_SUSPEND_EXEMPTION SLURM_SINCE(26, 5)
 
 #if SLURM_SINCE(25, 11)
-#define CR_CPU SELECT_CPU
-#define CR_CORE SELECT_CORE
-#define CR_SOCKET SELECT_SOCKET
-#define CR_MEMORY SELECT_MEMORY
-#define CR_LLN SELECT_LLN
-#define CR_ONE_TASK_PER_CORE SELECT_ONE_TASK_PER_CORE
-#define CR_CORE_DEFAULT_DIST_BLOCK SELECT_CORE_DEFAULT_DIST_BLOCK
-#define MULTIPLE_SHARING_GRES_PJ SELECT_MULTIPLE_SHARING_GRES_PJ
-#define LL_SHARED_GRES SELECT_LL_SHARED_GRES
 #define free_topology_report topology_g_topoinfo_free
 #define OFFER_WORTH avail_res_prod
 #else

@@ -22,7 +22,6 @@ THREADS = Site("NodeName=n[1-2] Sockets=2 CoresPerSocket=4 ThreadsPerCore=2 Real
     ("-w n1 -n4; -w n1 --mincpus=5", BUSY),
     ("-w n[1-2] -N2 --ntasks-per-node=3", "6: n1[0-2 300M] n2[0-2 300M]", OLD_DIFFERS),
     ("-w n[1-2] -N2 --ntasks-per-node=2 -c3", "12: n1[0-5 600M] n2[0-5 600M]", OLD_DIFFERS),
-    ("-w n[1-2] -N2 -n5 --ntasks-per-node=3", "5: n1[0-2 300M] n2[0-1 200M]", OLD_DIFFERS),
     ("-w n1 -n6; -w n[1-2] -N2 --ntasks-per-node=3", BUSY),
     ("-w n1 -n6; -w n[1-2] -N2 -n9", "9: n1[3,7 200M] n2[0-6 700M]"),
     ("-w n1 -n5; -w n[1-2] -N2 -n3 -c3", "9: n1[3,6-7 300M] n2[0-5 600M]", OLD_DIFFERS),

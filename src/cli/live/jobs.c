@@ -99,13 +99,14 @@ static int compare_shares(const void *a, const void *b)
 static void add_job(struct live *live, slurm_job_info_t *info, struct holding *seen)
 {
 	const job_resources_t *resources = info->job_resrcs;
-	const partition_info_t *partition = live_partition(live, info->partition);
+	struct berth_partition_record partition =
+		live_partition_record(live, live_partition(live, info->partition));
 	bool suspended = (info->job_state & JOB_STATE_BASE) == JOB_SUSPENDED;
 	struct berth_job job = {
 		.key = info,
 		.end = suspended || info->time_limit == INFINITE ? UNKNOWN_END : info->end_time,
-		.partition = live_partition_rules(live, partition),
-		.sharing = live_sharing(partition, info->shared == JOB_SHARED_OK),
+		.partition = berth_rules_partition(&live->settings, &partition),
+		.sharing = berth_rules_sharing(&partition, info->shared == JOB_SHARED_OK),
 		.suspended = suspended,
 	};
 	struct berth_share *shares = allocated(calloc(resources->nhosts + 1, sizeof(*shares)));
@@ -202,10 +203,11 @@ static void add_hidden(struct live *live, uint32_t index, const struct holding *
 	guess_cores(node, seen, &hidden, cores);
 	berth_bits_set(live->guessed, index);
 
+	struct berth_partition_record unknown = live_partition_record(live, NULL);
 	struct berth_job job = {
 		.key = info,
 		.end = UNKNOWN_END,
-		.partition = live_partition_rules(live, NULL),
+		.partition = berth_rules_partition(&live->settings, &unknown),
 	};
 	struct berth_share share = share_of(index, &hidden);
 

@@ -68,6 +68,7 @@ void live_load(struct live *live)
 	check_unless_private(slurm_load_partitions(0, &live->partitions, SHOW_ALL | SHOW_LOCAL),
 			     "the partitions");
 	check_unless_private(slurm_load_reservations(0, &live->reservations), "the reservations");
+	live->settings = conf_record(live->conf);
 	live->now = time(NULL);
 	index_nodes(live);
 }
@@ -143,34 +144,12 @@ const partition_info_t *live_partition(const struct live *live, const char *name
 	return NULL;
 }
 
-struct berth_partition live_partition_rules(const struct live *live,
-					    const partition_info_t *partition)
+struct berth_partition_record live_partition_record(const struct live *live,
+						    const partition_info_t *partition)
 {
-	const char *preempt = live->conf->preempt_type;
-	struct berth_partition rules = { .id = UINT16_MAX, .depth = 1 };
-
-	if (!partition)
-		return rules;
-	rules.id = (uint16_t)(partition - live->partitions->partition_array + 1);
-	rules.tier = partition->priority_tier;
-	if (partition->max_share & ~SHARED_FORCE)
-		rules.depth = partition->max_share & ~SHARED_FORCE;
-	if (preempt && strstr(preempt, "partition_prio"))
-		rules.flags =
-			BERTH_TIERS_APPLY |
-			(live->conf->preempt_mode & PREEMPT_MODE_GANG ? BERTH_SUSPENDS_LOWER : 0) |
-			(partition->preempt_mode == PREEMPT_MODE_OFF ? BERTH_NEVER_YIELDS : 0);
-	return rules;
-}
-
-enum berth_sharing live_sharing(const partition_info_t *partition, bool oversubscribe)
-{
-	uint16_t share = partition ? partition->max_share : 1;
-
-	if (!share)
-		return BERTH_OWN_NODES;
-	return share & SHARED_FORCE || (share > 1 && oversubscribe) ? BERTH_SHARED_CORES
-								    : BERTH_OWN_CORES;
+	return partition ? PARTITION_RECORD(partition,
+					    partition - live->partitions->partition_array + 1)
+			 : BERTH_UNKNOWN_PARTITION(UINT16_MAX);
 }
 
 uint32_t live_word(struct live *live, const char *word)

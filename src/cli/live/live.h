@@ -27,6 +27,7 @@ struct live_switch {
 struct live {
 	time_t now;
 	slurm_conf_t *conf;
+	struct berth_conf_record settings;
 	job_info_msg_t *jobs;
 	node_info_msg_t *nodes; /* NULL if PrivateData hides them; so are the next two */
 	partition_info_msg_t *partitions;
@@ -64,10 +65,9 @@ uint64_t *live_nodes_in(const struct live *live, const char *hostlist);
 /* The default partition if `name` is NULL; NULL if there is none. */
 const partition_info_t *live_partition(const struct live *live, const char *name);
 
-/* How a job of the partition, which may be NULL, shares cores. */
-struct berth_partition live_partition_rules(const struct live *live,
-					    const partition_info_t *partition);
-enum berth_sharing live_sharing(const partition_info_t *partition, bool oversubscribe);
+/* The partition may be NULL. */
+struct berth_partition_record live_partition_record(const struct live *live,
+						    const partition_info_t *partition);
 
 /* The number for a GRES name or type; 0 for an empty one. */
 uint32_t live_word(struct live *live, const char *word);

@@ -6,6 +6,8 @@
 #include <slurm/slurm.h>
 #include <slurm/slurm_errno.h>
 
+#include "slurm/terms.h"
+
 #define LIBSLURM_SINCE(year, month) (SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(year, month, 0))
 
 #if LIBSLURM_SINCE(23, 11)
@@ -14,7 +16,6 @@ typedef hostlist_t *host_list;
 #define STEPS_KEEP_CPUS_PER_TASK true
 #define TOPOLOGY_NEEDS_PLUGIN true
 #define SPARE_CORES_ALLOWED CONF_FLAG_ASRU
-#define SOCKET_CPU_CAP(partition) ((partition)->max_cpus_per_socket)
 #define RESTRICTED_CORES(node) ((node)->gpu_spec)
 #define CORES_PER_GPU(node) ((node)->res_cores_per_gpu)
 #define reason_name slurm_job_state_reason_string
@@ -26,11 +27,8 @@ typedef hostlist_t host_list;
 #define STEPS_KEEP_CPUS_PER_TASK false
 #define TOPOLOGY_NEEDS_PLUGIN false
 #define SPARE_CORES_ALLOWED CTL_CONF_ASRU
-#define SOCKET_CPU_CAP(partition) INFINITE
 #define RESTRICTED_CORES(node) NULL
 #define CORES_PER_GPU(node) 0
-#define ENFORCE_BINDING_GRES 0
-#define MULTIPLE_SHARING_GRES_PJ 0
 #define reason_name slurm_job_reason_string
 char *slurm_job_reason_string(enum job_state_reason reason);
 #endif
@@ -53,12 +51,6 @@ char *slurm_job_reason_string(enum job_state_reason reason);
 
 #if LIBSLURM_SINCE(25, 11)
 #define JOB_ID(job) ((job)->step_id.job_id)
-#define CR_SOCKET SELECT_SOCKET
-#define CR_CORE SELECT_CORE
-#define CR_MEMORY SELECT_MEMORY
-#define CR_ONE_TASK_PER_CORE SELECT_ONE_TASK_PER_CORE
-#define ENFORCE_BINDING_GRES SELECT_ENFORCE_BINDING_GRES
-#define MULTIPLE_SHARING_GRES_PJ SELECT_MULTIPLE_SHARING_GRES_PJ
 #else
 #define JOB_ID(job) ((job)->job_id)
 #endif

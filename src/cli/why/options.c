@@ -118,8 +118,11 @@ static void read_gres(struct wish *wish, const struct settings *settings)
 		job->cpus_per_tres =
 			format_text(GRES_PREFIX "gpu:%u", count_of(settings, "cpus-per-gpu"));
 	job->ntasks_per_tres = count_of(settings, "ntasks-per-gpu");
-	job->bitflags |= flags && strstr(flags, "enforce-binding") ? GRES_ENFORCE_BIND : 0;
-	job->bitflags |= flags && strstr(flags, "disable-binding") ? GRES_DISABLE_BIND : 0;
+	job->bitflags |= has_word(flags, "enforce-binding") ? GRES_ENFORCE_BIND : 0;
+	job->bitflags |= has_word(flags, "disable-binding") ? GRES_DISABLE_BIND : 0;
+	job->bitflags |= has_word(flags, "one-task-per-sharing") ? GRES_ONE_TASK_PER_SHARING : 0;
+	job->bitflags |=
+		has_word(flags, "multiple-tasks-per-sharing") ? GRES_MULT_TASKS_PER_SHARING : 0;
 }
 
 static void read_node_count(job_desc_msg_t *job, const char *text)

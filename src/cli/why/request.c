@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Turns a job into libberth's request, with the defaults that the controller would add. */
+/* Makes the record that the controller would make of a job, with its defaults, for the rules. */
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
@@ -8,15 +8,7 @@
 #include "cli/live/gres_text.h"
 #include "cli/text.h"
 #include "cli/why/trial.h"
-
-static uint16_t select_type_of(const struct job_trial *trial)
-{
-	uint16_t type = trial->live->conf->select_type_param;
-
-	if (trial->partition->cr_type && type & (CR_CORE | CR_SOCKET))
-		type = (type & ~(CR_CORE | CR_SOCKET | CR_MEMORY)) | trial->partition->cr_type;
-	return type;
-}
+#include "rules/request.h"
 
 /* The partition's value wins over the cluster's. */
 static uint64_t gpu_default(const struct job_trial *trial, uint16_t type)
@@ -44,10 +36,10 @@ static struct berth_gres *gres_for(struct job_trial *trial, const struct gres_it
 	uint32_t type = live_word(trial->live, item->type);
 	struct berth_gres *gres = trial->gres;
 
-	for (; gres < trial->gres + trial->request.gres_count; gres++)
+	for (; gres < trial->gres + trial->record.gres_count; gres++)
 		if (gres->name == name && gres->type == type)
 			return gres;
-	if (trial->request.gres_count++ == BERTH_MAX_GRES)
+	if (trial->record.gres_count++ == BERTH_MAX_GRES)
 		refuse(EXIT_USAGE, "a job can ask for at most %d kinds of GRES", BERTH_MAX_GRES);
 	*gres = (struct berth_gres){ .name = name, .type = type };
 	return gres;
@@ -72,22 +64,22 @@ static uint64_t first_count(const char *list)
 /* --ntasks-per-gpu gives the GPUs from the tasks, or the tasks from the GPUs. */
 static void tie_tasks_to_gpus(struct job_trial *trial, uint32_t each)
 {
-	struct berth_request *request = &trial->request;
+	struct berth_job_record *record = &trial->record;
 	uint32_t gpu = live_word(trial->live, "gpu");
 	struct berth_gres *gres = NULL;
 
-	for (uint32_t i = 0; i < request->gres_count; i++)
+	for (uint32_t i = 0; i < record->gres_count; i++)
 		gres = trial->gres[i].name == gpu ? &trial->gres[i] : gres;
 	if (!gres) {
 		gres = gres_for(trial, &(struct gres_item){ .name = "gpu" });
-		gres->per_job = MAX(request->tasks / each, 1);
+		gres->per_job = MAX(record->num_tasks / each, 1);
 	}
 	gres->tasks_each = each;
 
-	uint64_t gpus = gres->per_job ? gres->per_job : gres->per_node * request->min_nodes;
+	uint64_t gpus = gres->per_job ? gres->per_job : gres->per_node * record->min_nodes;
 
-	if (!request->tasks)
-		request->tasks = MIN(MIN(gpus, INT32_MAX) * each, INT32_MAX);
+	if (!record->num_tasks)
+		record->num_tasks = MIN(MIN(gpus, INT32_MAX) * each, INT32_MAX);
 }
 
 static void read_gres(struct job_trial *trial)
@@ -112,9 +104,7 @@ static void read_gres(struct job_trial *trial)
 		cpus = gpu_default(trial, JOB_DEF_CPU_PER_GPU);
 	if (!memory)
 		memory = gpu_default(trial, JOB_DEF_MEM_PER_GPU);
-	if (job->pn_min_memory != NO_VAL64 || !(select_type_of(trial) & CR_MEMORY))
-		memory = 0;
-	for (uint32_t i = 0; i < trial->request.gres_count; i++) {
+	for (uint32_t i = 0; i < trial->record.gres_count; i++) {
 		if (trial->gres[i].name != live_word(trial->live, "gpu"))
 			continue;
 		trial->gres[i].cpus_each = (uint32_t)cpus;
@@ -123,162 +113,133 @@ static void read_gres(struct job_trial *trial)
 }
 
 /* Rather than refuse a job that is over MaxMemPerCPU, Slurm gives it more CPUs. */
-static void obey_memory_cap(struct berth_demand *demand, uint64_t cap)
+static void obey_memory_cap(struct berth_job_record *record, uint64_t cap)
 {
-	uint64_t times = (demand->memory_per_cpu + cap - 1) / cap;
+	uint64_t times = howmany(record->pn_min_memory, cap);
 
-	if (times > 1) {
-		demand->cpus_per_task = MIN(demand->cpus_per_task * times, UINT16_MAX);
-		demand->memory_per_cpu = (demand->memory_per_cpu + times - 1) / times;
+	if (!(record->flags & BERTH_JOB_MEM_PER_CPU)) {
+		record->pn_min_cpus = MAX(record->pn_min_cpus, MIN(times, UINT16_MAX));
+	} else if (times > 1) {
+		record->cpus_per_task = MIN(record->cpus_per_task * times, UINT16_MAX);
+		record->pn_min_memory = howmany(record->pn_min_memory, times);
 	}
-	demand->min_cpus = MAX(demand->min_cpus, MIN((demand->memory + cap - 1) / cap, UINT16_MAX));
+}
+
+static bool has_memory_by_gres(const struct berth_job_record *record)
+{
+	for (uint32_t i = 0; i < record->gres_count; i++)
+		if (record->gres[i].memory_each)
+			return true;
+	return false;
 }
 
 static void read_memory(struct job_trial *trial)
 {
 	const partition_info_t *partition = trial->partition;
 	const slurm_conf_t *conf = trial->live->conf;
-	struct berth_demand *demand = &trial->request.demand;
 	uint64_t cap =
 		partition->max_mem_per_cpu ? partition->max_mem_per_cpu : conf->max_mem_per_cpu;
 	uint64_t memory = trial->job->pn_min_memory;
 
-	for (uint32_t i = 0; i < trial->request.gres_count; i++)
-		if (trial->gres[i].memory_each)
-			return;
-	if (memory == NO_VAL64)
+	if (memory != NO_VAL64)
+		trial->record.flags |= BERTH_JOB_MEM_SET;
+	else if (has_memory_by_gres(&trial->record))
+		return;
+	else
 		memory = partition->def_mem_per_cpu ? partition->def_mem_per_cpu
 						    : conf->def_mem_per_cpu;
-	if (!(memory & ~MEM_PER_CPU))
-		memory = cap;
-	if (!(memory & ~MEM_PER_CPU))
-		demand->flags |= BERTH_ALL_MEMORY;
-	else if (memory & MEM_PER_CPU)
-		demand->memory_per_cpu = memory & ~MEM_PER_CPU;
-	else
-		demand->memory = memory;
+	record_memory(&trial->record, memory & ~MEM_PER_CPU ? memory : cap);
 	if (cap > MEM_PER_CPU)
-		obey_memory_cap(demand, MAX(cap - MEM_PER_CPU, 1));
+		obey_memory_cap(&trial->record, cap - MEM_PER_CPU);
 }
 
-static void read_spare_cores(const struct job_trial *trial, struct berth_demand *demand)
+static uint32_t flags_of(const job_desc_msg_t *job, uint16_t select)
 {
-	uint16_t spare = trial->job->core_spec;
+	bool binds = select & ENFORCE_BINDING_GRES && !(job->bitflags & GRES_DISABLE_BIND);
+	bool separates = select & ONE_TASK_PER_SHARING_GRES &&
+			 !(job->bitflags & GRES_MULT_TASKS_PER_SHARING);
 
-	if (spare == NO_VAL16 || !(trial->live->conf->conf_flags & SPARE_CORES_ALLOWED))
-		return;
-	demand->flags |= BERTH_WHOLE_NODE;
-	if (spare & CORE_SPEC_THREAD) {
-		demand->spare_threads = spare & ~CORE_SPEC_THREAD;
-	} else {
-		demand->spare_cores = spare;
-		demand->flags |= BERTH_SPECIALISE;
-	}
+	return (job_flags_of(job->bitflags) & ~BERTH_JOB_MEM_SET) |
+	       bit_if(binds, BERTH_JOB_ENFORCE_BINDING) |
+	       bit_if(separates, BERTH_JOB_ONE_TASK_PER_SHARING) |
+	       bit_if(job->shared == JOB_SHARED_NONE, BERTH_JOB_EXCLUSIVE) |
+	       bit_if(job->shared == JOB_SHARED_OK, BERTH_JOB_OVERSUBSCRIBE) |
+	       bit_if(job->overcommit == 1, BERTH_JOB_OVERCOMMIT) |
+	       bit_if(given16(job->contiguous), BERTH_JOB_CONTIGUOUS) |
+	       bit_if(given32(job->req_switch), BERTH_JOB_SWITCHES);
 }
 
-static struct berth_demand demand_of(const struct job_trial *trial)
+static void read_counts(struct job_trial *trial)
 {
 	const job_desc_msg_t *job = trial->job;
-	uint16_t type = select_type_of(trial);
-	struct berth_demand demand = {
+	const struct live *live = trial->live;
+
+	trial->record = (struct berth_job_record){
+		.conf = live->settings,
+		.partition = live_partition_record(live, trial->partition),
+		.flags = flags_of(job, live->settings.select),
+		.num_tasks = given32(job->num_tasks),
+		.pn_min_cpus = given16(job->pn_min_cpus),
 		.cpus_per_task = MAX(given16(job->cpus_per_task), 1),
-		.min_cpus = given16(job->pn_min_cpus),
-		.tasks_per_node = given16(job->ntasks_per_node),
-		.tasks_per_socket = given16(job->ntasks_per_socket),
-		.tasks_per_core = given16(job->ntasks_per_core),
-		.threads_per_core = given16(job->threads_per_core),
-		.sockets = given16(job->sockets_per_node),
+		.ntasks_per_node = given16(job->ntasks_per_node),
+		.ntasks_per_socket = given16(job->ntasks_per_socket),
+		.ntasks_per_core = given16(job->ntasks_per_core),
+		.sockets_per_node = given16(job->sockets_per_node),
 		.cores_per_socket = given16(job->cores_per_socket),
-		.partition_cpus = given32(trial->partition->max_cpus_per_node),
-		.partition_socket_cpus = given32(SOCKET_CPU_CAP(trial->partition)),
-		.grain = type & CR_SOCKET ? BERTH_BY_SOCKET
-			 : type & CR_CORE ? BERTH_BY_CORE
-					  : BERTH_BY_CPU,
-		.sharing = live_sharing(trial->partition, job->shared == JOB_SHARED_OK),
+		.threads_per_core = given16(job->threads_per_core),
+		.gres = trial->gres,
 	};
-
-	if (job->shared == JOB_SHARED_NONE || demand.sharing == BERTH_OWN_NODES)
-		demand.flags |= BERTH_WHOLE_NODE;
-	if (job->overcommit == 1)
-		demand.flags |= BERTH_OVERCOMMIT;
-	if (type & CR_ONE_TASK_PER_CORE && job->ntasks_per_core == NO_VAL16)
-		demand.tasks_per_core = 1;
-	read_spare_cores(trial, &demand);
-	return demand;
+	if (live->settings.select & CR_ONE_TASK_PER_CORE && job->ntasks_per_core == NO_VAL16)
+		trial->record.ntasks_per_core = 1;
+	if (live->conf->conf_flags & SPARE_CORES_ALLOWED)
+		record_core_spec(&trial->record, job->core_spec);
 }
 
-static void read_gres_flags(struct job_trial *trial)
+/* A list that is longer than the job is one to choose from. */
+static bool requires_named_nodes(const struct job_trial *trial, uint32_t named)
 {
-	struct berth_demand *demand = &trial->request.demand;
-	uint16_t type = trial->live->conf->select_type_param;
-	uint64_t flags = trial->job->bitflags;
-
-	if (flags & GRES_ENFORCE_BIND ||
-	    (type & ENFORCE_BINDING_GRES && !(flags & GRES_DISABLE_BIND)))
-		demand->flags |= BERTH_ENFORCE_BINDING;
-	if (type & MULTIPLE_SHARING_GRES_PJ)
-		demand->flags |= BERTH_SHARES_SPAN_DEVICES;
-	for (uint32_t i = 0; i < trial->request.gres_count; i++)
-		if (type & CR_ONE_TASK_PER_CORE && trial->gres[i].cpus_each)
-			demand->tasks_per_core = 0;
+	return named && (!given32(trial->job->max_nodes) || named <= trial->job->max_nodes);
 }
 
-static void read_nodes(struct job_trial *trial)
+static void read_nodes(struct job_trial *trial, uint32_t named)
 {
-	const job_desc_msg_t *job = trial->job;
-	struct berth_request *request = &trial->request;
-	uint32_t named = berth_bits_count(trial->named, trial->live->node_count);
+	struct berth_job_record *record = &trial->record;
 	uint32_t allowed = given32(trial->partition->max_nodes);
 
-	request->min_nodes = MAX(given32(job->min_nodes), 1);
-	request->max_nodes = given32(job->max_nodes);
-	/* A list that is longer than the job is one to choose from. */
-	if (named && (!request->max_nodes || named <= request->max_nodes)) {
-		request->required = trial->named;
-		request->min_nodes = MAX(request->min_nodes, named);
-	}
-	if (!request->max_nodes || request->max_nodes >= trial->partition->min_nodes)
-		request->min_nodes = MAX(request->min_nodes, trial->partition->min_nodes);
-	if (allowed >= request->min_nodes && (!request->max_nodes || request->max_nodes > allowed))
-		request->max_nodes = allowed;
-	request->max_switches = trial->live->network == BERTH_FLAT ? 0 : given32(job->req_switch);
-	request->flags = given16(job->contiguous) ? BERTH_CONTIGUOUS : 0;
-	if (!request->max_switches && trial->live->conf->topology_param &&
-	    strcasestr(trial->live->conf->topology_param, "TopoOptional"))
-		request->flags |= BERTH_IGNORE_NETWORK;
+	record->min_nodes = MAX(given32(trial->job->min_nodes), 1);
+	record->max_nodes = given32(trial->job->max_nodes);
+	if (requires_named_nodes(trial, named))
+		record->min_nodes = MAX(record->min_nodes, named);
+	if (!record->max_nodes || record->max_nodes >= trial->partition->min_nodes)
+		record->min_nodes = MAX(record->min_nodes, trial->partition->min_nodes);
+	if (allowed >= record->min_nodes && (!record->max_nodes || record->max_nodes > allowed))
+		record->max_nodes = allowed;
 }
 
 /* Each node must get one of the job's total. */
-static void bound_nodes_by_gres(struct berth_request *request)
+static void bound_nodes_by_gres(struct berth_job_record *record)
 {
-	for (uint32_t i = 0; i < request->gres_count; i++) {
-		uint64_t total = request->gres[i].per_job;
+	for (uint32_t i = 0; i < record->gres_count; i++) {
+		uint64_t total = record->gres[i].per_job;
 
-		if (total >= request->min_nodes &&
-		    total < (request->max_nodes ? request->max_nodes : UINT32_MAX))
-			request->max_nodes = (uint32_t)total;
+		if (total >= record->min_nodes &&
+		    total < (record->max_nodes ? record->max_nodes : UINT32_MAX))
+			record->max_nodes = (uint32_t)total;
 	}
 }
 
 void read_job_request(struct job_trial *trial)
 {
-	struct berth_demand *demand = &trial->request.demand;
+	uint32_t named = berth_bits_count(trial->named, trial->live->node_count);
 
-	trial->request = (struct berth_request){
-		.demand = demand_of(trial),
-		.partition = live_partition_rules(trial->live, trial->partition),
-		.tasks = given32(trial->job->num_tasks),
-		.gres = trial->gres,
-	};
-	read_nodes(trial);
+	read_counts(trial);
+	read_nodes(trial, named);
 	read_gres(trial);
-	if (trial->request.gres_count) {
-		read_gres_flags(trial);
-		bound_nodes_by_gres(&trial->request);
-	}
-	if (select_type_of(trial) & CR_MEMORY)
-		read_memory(trial);
-	/* Slurm also works this out from the tasks, and then it is no floor of its own. */
-	if (demand->min_cpus <= (uint32_t)MAX(demand->tasks_per_node, 1) * demand->cpus_per_task)
-		demand->min_cpus = 0;
+	bound_nodes_by_gres(&trial->record);
+	read_memory(trial);
+	berth_rules_request(&trial->record, &trial->request);
+	if (requires_named_nodes(trial, named))
+		trial->request.required = trial->named;
+	if (trial->live->network != BERTH_FLAT)
+		trial->request.max_switches = given32(trial->job->req_switch);
 }

@@ -25,6 +25,7 @@ struct job_trial {
 	const job_desc_msg_t *job;
 	const partition_info_t *partition;
 
+	struct berth_job_record record; /* as the controller would have it */
 	struct berth_request request;
 	struct berth_gres gres[BERTH_MAX_GRES];
 	uint64_t *named;  /* the nodes of --nodelist */

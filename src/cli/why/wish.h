@@ -17,15 +17,4 @@ void wish_from_options(struct wish *wish, int argc, char **argv);
 
 void wish_from_record(struct wish *wish, const slurm_job_info_t *record);
 
-/* Slurm has three ways to say "not set". */
-static inline uint16_t given16(uint16_t value)
-{
-	return value >= NO_VAL16 ? 0 : value;
-}
-
-static inline uint32_t given32(uint32_t value)
-{
-	return value >= NO_VAL ? 0 : value;
-}
-
 #endif

@@ -119,7 +119,7 @@ int alps_job_test(struct job_test *test, int (*inner)(struct job_test *test))
 		return inner(test);
 	require_whole_node(job);
 	/* Jobs can share a node only by taking turns. */
-	if (!adapter.settings.gang)
+	if (!adapter.settings.conf.gang)
 		job->details->share_res = 0;
 	if (test->mode == SELECT_MODE_TEST_ONLY)
 		return inner(test);
