@@ -55,13 +55,18 @@
 #define HAVE_TOPOLOGY_HISTORY SLURM_SINCE(25, 11)
 /* The plugin notes the oldest protocol that a job's nodes speak. */
 #define HAVE_NODE_PROTOCOLS SLURM_SINCE(25, 11)
-/* The controller says when it has more alternatives of a constraint, as in [a|b], to try. */
-#define HAVE_FEATURE_NOTICE SLURM_SINCE(25, 11)
 /* Tasks are laid out in the order that the topology gives a job's nodes. */
 #define HAVE_NODE_RANKS SLURM_SINCE(26, 5)
 #define HAVE_MEMORY_REDUCTION SLURM_SINCE(26, 5)
 /* PreemptExemptTime protects from suspension too. */
 #define HAVE_SUSPEND_EXEMPTION SLURM_SINCE(26, 5)
+
+/* From 25.11.6 the controller says when it has more alternatives of [a|b] to try. */
+#ifdef NEED_MORE_FEATURES
+#define HAVE_FEATURE_NOTICE 1
+#else
+#define HAVE_FEATURE_NOTICE 0
+#endif
 
 #if SLURM_SINCE(25, 11)
 #define free_topology_report topology_g_topoinfo_free
@@ -207,6 +212,7 @@ static inline bitstr_t *nodes_called(char *names)
 
 /* Slurm's commands, and other programs that use libslurm, load the plugin too, and lack these. */
 #pragma weak accounting_enforce
+#pragma weak booting_node_bitmap
 #pragma weak cg_node_bitmap
 #pragma weak config_list
 #pragma weak idle_node_bitmap
