@@ -3,18 +3,32 @@
 #include "adapter.h"
 
 /* Bits of a node's sched_weight. Below them is its weight, in Berth's units too. */
+#define SLURM_OUTSIDE_RESERVATION (UINT64_C(1) << 40)
+#define SLURM_NOT_UP (UINT64_C(1) << 41)
+
+/* Each outweighs any Weight, and all that come before it. */
 #define OUTSIDE_RESERVATION (UINT64_C(1) << 40)
-#define NEEDS_BOOT (UINT64_C(1) << 41)
+#define BOOTING (UINT64_C(1) << 41)
+#define NEEDS_BOOT (UINT64_C(1) << 42)
 
 /* Among nodes of one weight. */
-#define COMPLETING 1
+#define DELAYED 1
 #define IDLE 2
 
 static uint64_t *marks;
 
+static struct {
+	uint64_t *nodes;
+	uint32_t generation;
+	time_t time;
+} rebooting;
+
+/* A penalty on all candidates changes no choice, and would keep a sample from sufficing. */
 static void penalise(struct berth_query *query, const uint64_t *nodes, uint64_t weight)
 {
-	query->penalties[query->penalty_count++] = (struct berth_penalty){ nodes, weight };
+	if (berth_bits_overlap(query->candidates, nodes, adapter.node_count) &&
+	    !berth_bits_subset(query->candidates, nodes, adapter.node_count))
+		query->penalties[query->penalty_count++] = (struct berth_penalty){ nodes, weight };
 }
 
 static bool caps_nodes(const uint64_t *limits)
@@ -65,9 +79,10 @@ static void read_each_node(const struct job_test *test, struct berth_query *quer
 
 		if (!node)
 			continue;
-		if (node->sched_weight & NEEDS_BOOT)
+		if (node->sched_weight & SLURM_NOT_UP &&
+		    !berth_bits_test(words_of(booting_node_bitmap), index))
 			berth_bits_set(marks, index);
-		if (node->sched_weight & OUTSIDE_RESERVATION)
+		if (node->sched_weight & SLURM_OUTSIDE_RESERVATION)
 			berth_bits_set(marks + words, index);
 		if ((uint32_t)(node->sched_weight / BERTH_WEIGHT_UNIT) > node->config_ptr->weight)
 			berth_bits_set(marks + 2 * words, index);
@@ -75,6 +90,38 @@ static void read_each_node(const struct job_test *test, struct berth_query *quer
 	penalise(query, marks, NEEDS_BOOT);
 	penalise(query, marks + words, OUTSIDE_RESERVATION);
 	penalise(query, marks + 2 * words, BERTH_WEIGHT_UNIT);
+}
+
+/* Slurm has no bitmap of these, so after a change to any node all are read, once a second. */
+static const uint64_t *rebooting_nodes(time_t now)
+{
+	if (rebooting.generation == adapter.generation &&
+	    (last_node_update < rebooting.time || now == rebooting.time))
+		return rebooting.nodes;
+	rebooting.generation = adapter.generation;
+	rebooting.time = now;
+	rebooting.nodes =
+		room_for(rebooting.nodes, BERTH_WORDS(adapter.node_count), sizeof(uint64_t));
+	berth_bits_clear_all(rebooting.nodes, adapter.node_count);
+	for (uint32_t i = 0; i < adapter.node_count; i++) {
+		const node_record_t *node = node_record_table_ptr[i];
+
+		if (node && (IS_NODE_REBOOT_REQUESTED(node) || IS_NODE_REBOOT_ISSUED(node)))
+			berth_bits_set(rebooting.nodes, i);
+	}
+	return rebooting.nodes;
+}
+
+/* Nodes on which a job that is planned may start late. */
+static const uint64_t *delayed_nodes(const struct job_test *test)
+{
+	const uint64_t *nodes = rebooting_nodes(test->now);
+
+	if (test->from > test->now)
+		return nodes;
+	marks = room_for(marks, BERTH_WORDS(adapter.node_count), sizeof(*marks));
+	berth_bits_or(marks, nodes, words_of(cg_node_bitmap), adapter.node_count);
+	return marks;
 }
 
 void read_penalties(const struct job_test *test, struct berth_query *query)
@@ -85,10 +132,10 @@ void read_penalties(const struct job_test *test, struct berth_query *query)
 		read_each_node(test, query);
 	else
 		penalise(query, words_of(POWERED_DOWN_NODES), NEEDS_BOOT);
+	penalise(query, words_of(booting_node_bitmap), BOOTING);
 	if (test->mode == SELECT_MODE_RUN_NOW)
 		return;
-	if (test->from <= test->now)
-		penalise(query, words_of(cg_node_bitmap), COMPLETING);
+	penalise(query, delayed_nodes(test), DELAYED);
 	if (adapter.settings.busy_nodes_first)
 		penalise(query, words_of(idle_node_bitmap), IDLE);
 }
@@ -96,4 +143,6 @@ void read_penalties(const struct job_test *test, struct berth_query *query)
 void penalties_free(void)
 {
 	xfree(marks);
+	xfree(rebooting.nodes);
+	rebooting.generation = 0;
 }

@@ -6,7 +6,7 @@ import re
 import pytest
 
 from harness import BUSY, NEVER, Site, until
-from tables import fault
+from tables import NEW, fault
 
 SITE = Site("""
 GresTypes=gpu
@@ -55,6 +55,31 @@ def test_nodes_that_are_up_come_before_those_powered_down(private):
     assert sorted(cluster.start("-c4").nodes + cluster.start("-c4").nodes) == ["n2", "n3"]
     job = cluster.submit("-c4").reaches("CONFIGURING")
     assert job.nodes == ["n1"]
+
+
+@pytest.mark.parametrize("choice", [
+    pytest.param(lambda cluster: cluster.submit("-c4").reaches("RUNNING", "CONFIGURING").nodes, id="start",
+                 marks=fault("stock takes a node that is powering up as up", before=(25, 5))),
+    pytest.param(lambda cluster: cluster.forecast("-c4")[1], id="forecast",
+                 marks=fault("stock takes a node that is powering up as up", before=(25, 5))),
+])
+def test_nodes_that_are_up_come_before_those_powering_up(private, choice):
+    cluster = private(SITE.plus("SuspendProgram=/bin/true\nResumeProgram=/bin/true\nSuspendTime=60000\n"
+                                "SuspendTimeout=1\nResumeTimeout=60000\nSlurmctldParameters=power_save_interval=1"))
+    cluster.stop("n1")
+    cluster.run("scontrol update NodeName=n1 State=POWER_DOWN")
+    until(lambda: "POWERED_DOWN" in cluster.node("n1")["State"], "the node to power down")
+    cluster.run("scontrol update NodeName=n1 State=POWER_UP")
+    until(lambda: "POWERING_UP" in cluster.node("n1")["State"], "the node to begin to power up")
+    assert choice(cluster) == ["n2"]
+
+
+@NEW
+def test_plan_avoids_a_node_that_is_to_reboot(private):
+    cluster = private(SITE.plus("RebootProgram=/bin/true"))
+    job = cluster.start("-N3 --exclusive")
+    cluster.run("scontrol reboot n1")
+    assert cluster.forecast("-c4") == (job.end, ["n2"])
 
 
 @pytest.mark.parametrize("choice", [
