@@ -74,7 +74,9 @@ int select_p_job_test(job_record_t *job, bitstr_t *nodes, uint32_t min_nodes, ui
 
 #if HAVE_RESERVED_GRES
 	if (reserved) {
-		test.reserved_cores = reserved->core_bitmap;
+		/* Its core_bitmap lacks the cores that are denied to a job of a FLEX reservation.
+		 */
+		test.reserved_by_node = reserved->exc_cores;
 		test.forbidden_gres = reserved->gres_list_exc;
 		test.granted_gres = reserved->gres_list_inc;
 	}

@@ -44,7 +44,10 @@ struct job_test {
 	uint16_t mode;
 	list_t *candidates;
 	list_t **victims;
+	/* Cores that are denied: those of the whole cluster end to end, or a bitmap or NULL a node.
+	 */
 	bitstr_t *reserved_cores;
+	bitstr_t **reserved_by_node;
 	list_t *forbidden_gres, *granted_gres;
 	time_t from, until; /* 0 for no bound */
 	time_t now;
@@ -147,8 +150,8 @@ void penalties_free(void);
 
 /* exemption.c */
 void note_exemption(job_record_t *job);
-/* The reserved cores and the protected ones, or NULL. */
-bitstr_t *forbidden_cores(const struct job_test *test);
+/* The protected cores, of the whole cluster end to end; or NULL. */
+bitstr_t *exempt_cores(const struct job_test *test);
 void exemption_forget(void);
 
 /* reserved.c */

@@ -4,7 +4,6 @@
 
 static struct {
 	bitstr_t *cores; /* NULL for none */
-	bitstr_t *with_reserved;
 	time_t time;
 } exempt;
 
@@ -32,26 +31,20 @@ static bool visit(void *unused, void *job)
 	return true;
 }
 
-bitstr_t *forbidden_cores(const struct job_test *test)
+bitstr_t *exempt_cores(const struct job_test *test)
 {
 	if (test->mode != SELECT_MODE_RUN_NOW || !applies())
-		return test->reserved_cores;
+		return NULL;
 	if (exempt.time != test->now) {
 		exemption_forget();
 		exempt.time = test->now;
 		berth_cluster_walk(adapter.cluster, visit, NULL);
 	}
-	if (!exempt.cores || !test->reserved_cores)
-		return exempt.cores ? exempt.cores : test->reserved_cores;
-	FREE_NULL_BITMAP(exempt.with_reserved);
-	exempt.with_reserved = bit_copy(test->reserved_cores);
-	bit_or(exempt.with_reserved, exempt.cores);
-	return exempt.with_reserved;
+	return exempt.cores;
 }
 
 void exemption_forget(void)
 {
 	FREE_NULL_BITMAP(exempt.cores);
-	FREE_NULL_BITMAP(exempt.with_reserved);
 	exempt.time = 0;
 }

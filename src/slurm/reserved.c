@@ -3,7 +3,8 @@
 #include "adapter.h"
 
 static struct {
-	bitstr_t *cores;
+	bitstr_t *cores; /* of the whole cluster, end to end */
+	bitstr_t **by_node;
 	struct gres_entries forbidden, granted;
 	uint64_t *nodes;
 	uint64_t *scratch;
@@ -21,6 +22,14 @@ static void withhold_cores(uint32_t node, uint64_t *cores)
 	berth_bits_clear_all(reserved.scratch, count);
 	berth_bits_copy_range(reserved.scratch, 0, words_of(reserved.cores), first, count);
 	berth_bits_or(cores, cores, reserved.scratch, count);
+}
+
+static void withhold_own_cores(const struct berth_node *node, bitstr_t *denied, uint64_t *cores)
+{
+	size_t count = (size_t)node->sockets * node->cores_per_socket;
+
+	BERTH_FOR_EACH_BIT(core, words_of(denied), MIN(count, size_of_bitmap(denied)))
+		berth_bits_set(cores, core);
 }
 
 static const uint64_t *held_by(const struct gres_entries *entries, uint32_t index,
@@ -48,6 +57,8 @@ static void withhold(void *context, uint32_t index, uint64_t *cores, uint64_t *s
 	(void)context;
 	if (reserved.cores)
 		withhold_cores(index, cores);
+	if (reserved.by_node && reserved.by_node[index])
+		withhold_own_cores(node, reserved.by_node[index], cores);
 
 	const uint64_t *held = held_by(&reserved.forbidden, index, node);
 
@@ -79,8 +90,10 @@ static void mark_core_nodes(void)
 
 void read_reserved(const struct job_test *test, struct berth_query *query)
 {
-	reserved.cores = forbidden_cores(test);
-	if (!reserved.cores && !test->forbidden_gres && !test->granted_gres)
+	/* No release has both: exemption came after reserved cores were given by node. */
+	reserved.cores = test->reserved_cores ? test->reserved_cores : exempt_cores(test);
+	reserved.by_node = test->reserved_by_node;
+	if (!reserved.cores && !reserved.by_node && !test->forbidden_gres && !test->granted_gres)
 		return;
 	list_gres(test->forbidden_gres, &reserved.forbidden);
 	list_gres(test->granted_gres, &reserved.granted);
@@ -89,6 +102,9 @@ void read_reserved(const struct job_test *test, struct berth_query *query)
 	berth_bits_clear_all(reserved.nodes, adapter.node_count);
 	if (reserved.cores)
 		mark_core_nodes();
+	for (uint32_t node = 0; reserved.by_node && node < adapter.node_count; node++)
+		if (reserved.by_node[node])
+			berth_bits_set(reserved.nodes, node);
 	if (reserved.granted.count)
 		berth_bits_set_range(reserved.nodes, 0, adapter.node_count);
 	for (uint32_t i = 0; i < reserved.forbidden.count; i++) {

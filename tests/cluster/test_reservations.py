@@ -31,6 +31,17 @@ def test_nodes(shared):
     assert cluster.start("-N2 --reservation=held").nodes == ["n2", "n4"]
 
 
+@pytest.mark.since(25, 11)
+def test_flexible_reservation_does_not_take_the_cores_of_another(shared):
+    """Earlier controllers do not tell the plugin of them."""
+    cluster = shared(SITE)
+    others = reserve_cores(cluster, "Nodes=n1 CoreCnt=6", "other")
+    cluster.reserve("Nodes=n2 Flags=FLEX")
+    job = cluster.start("--reservation=held -w n1 -N1 -n2")
+    assert not job.shares["n1"].cpus & set(numbers(others["n1"]))
+    assert cluster.attempt("--reservation=held -w n1") == BUSY
+
+
 def test_cores(shared):
     cluster = shared(SITE)
     reserved = reserve_cores(cluster, "Nodes=n1 CoreCnt=3")
