@@ -176,8 +176,6 @@ enum berth_status decide_within_pools(const struct job_test *test, const struct 
 				      struct berth_decision *decision);
 
 /* job_test.c */
-/* When a running job is expected to end. */
-int64_t end_of(void *record);
 int job_test(struct job_test *test);
 
 /* audit.c: what is wrong with a decision that a job can start, or must wait; or NULL. */

@@ -1,22 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Writes a decision into the job's record, and the other places where Slurm looks for it. */
 #include "adapter.h"
-
-/* A job that is past its end has until Slurm kills it. */
-static time_t expected_end(job_record_t *job, time_t now)
-{
-	uint16_t grace = job->part_ptr && job->part_ptr->over_time_limit != NO_VAL16
-				 ? job->part_ptr->over_time_limit
-				 : slurm_conf.over_time_limit;
-
-	if (job->end_time > now)
-		return MAX(end_of(job), now + 1);
-	if (grace == INFINITE16)
-		return now + (job->time_limit && job->time_limit < NO_VAL
-				      ? job->time_limit * SECONDS_PER_MINUTE
-				      : YEAR_SECONDS);
-	return MAX(job->end_time + grace * SECONDS_PER_MINUTE + slurm_conf.kill_wait, now + 1);
-}
+#include "ends.h"
 
 static uint32_t total_cpus(const struct berth_request *request,
 			   const struct berth_allocation *allocation)
@@ -135,7 +120,7 @@ void hand_over(const struct job_test *test, const struct job_request *asked,
 		list_for_each(job->gres_list_req, note_planned_gres, (void *)allocation);
 	if (test->mode == SELECT_MODE_WILL_RUN)
 		job->start_time =
-			decision->last ? expected_end(decision->last, test->now) : test->now;
+			decision->last ? MAX(end_of(decision->last), test->now + 1) : test->now;
 	/* A reservation comes as a job without an id, and takes its cores from there. */
 	if (!waits || !job->job_id)
 		give_resources(job, asked, allocation);

@@ -1,30 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Answers select_p_job_test(): now, ever, or when. */
 #include "adapter.h"
-
-/* A job that has outrun its soft limit is given half of what it has left. */
-int64_t end_of(void *record)
-{
-	const job_record_t *job = record;
-
-	if (!adapter.settings.soft_limits || !job->time_min)
-		return job->end_time;
-
-	time_t now = time(NULL);
-	time_t soft = job->start_time + job->time_min * SECONDS_PER_MINUTE;
-
-	return soft >= now ? soft : now + (job->end_time - now) / 2;
-}
-
-/* End times move without notice. Backfill asks so often that it gets a full look once a second. */
-static void refresh_ends(const struct job_test *test)
-{
-	static time_t refreshed;
-	bool all = test->now != refreshed || !(test->job->bit_flags & BACKFILL_TEST);
-
-	berth_cluster_retime(adapter.cluster, end_of, all);
-	refreshed = test->now;
-}
+#include "ends.h"
 
 static void frame_question(const struct job_test *test, struct berth_query *query)
 {

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Finds out whether a job's licences are free, or which jobs must go before they are. */
 #include "adapter.h"
+#include "ends.h"
 
 static void **lost;
 

@@ -6,6 +6,8 @@ libberth_slurm_la_SOURCES += \
 	src/slurm/berth_conf.c \
 	src/slurm/controller.h \
 	src/slurm/drift.c \
+	src/slurm/ends.c \
+	src/slurm/ends.h \
 	src/slurm/exemption.c \
 	src/slurm/gres.c \
 	src/slurm/hand_over.c \

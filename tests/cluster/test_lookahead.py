@@ -2,6 +2,7 @@
 """When a job will start. Start times are compared with the end times that the controller reports."""
 
 import random
+import time
 
 import pytest
 
@@ -51,6 +52,17 @@ def test_waits_for_whole_nodes(shared, options, last, nodes):
     jobs = [cluster.start(f"-w n{node} --exclusive -t {100 * (rank + 1)}")
             for rank, node in enumerate([4, 2, 6, 1, 5, 3])]
     assert cluster.forecast(options) == (jobs[last].end, nodes)
+
+
+@fault("stock takes a job that is past its limit to be the first to end")
+def test_job_in_overtime_ends_after_one_that_keeps_its_limit(shared):
+    cluster = shared(SITE.plus("OverTimeLimit=60"))
+    late, punctual = cluster.start_all("-w n1 --exclusive", "-w n2 --exclusive -t 10")
+    cluster.start("-w n[3-6] -N4 --exclusive -t 600")
+    late.update("EndTime=now+1")
+    until(lambda: time.time() > late.end + 1, "the job to be past its limit")
+    assert cluster.forecast("-N1") == (punctual.end, ["n2"])
+    assert cluster.forecast("-N2") == (late.end + 3600 + 1, ["n1", "n2"])  # KillWait is 1.
 
 
 def test_waits_for_memory(shared):
