@@ -3,6 +3,9 @@
 #include "adapter.h"
 #include "ends.h"
 
+/* A node may have changed, and after that the index be found wrong. */
+#define MOST_TRIES 3
+
 static void frame_question(const struct job_test *test, struct berth_query *query)
 {
 	const job_record_t *job = test->job;
@@ -96,14 +99,22 @@ static enum berth_status decide(const struct job_test *test, struct berth_query 
 /* One try at an answer. */
 struct attempt {
 	struct berth_decision decision;
-	bool again;   /* an earlier one has had the index made anew */
-	bool rebuilt; /* this one has, and its answer is void */
+	bool mended;	/* a fault has had the index made anew from Slurm's jobs, in this call */
+	bool rebuilt;	/* this try has had it made anew for any cause, and its answer is void */
+	bool undecided; /* it failed for a reason that says nothing of the job */
 };
+
+static void mend(const struct job_test *test, const char *fault, struct attempt *attempt)
+{
+	attempt->rebuilt = audit_mend(test, fault, attempt->mended);
+	attempt->mended |= attempt->rebuilt;
+}
 
 static int refuse(const struct job_test *test, enum berth_status status, struct attempt *attempt)
 {
 	bool ever = test->mode == SELECT_MODE_TEST_ONLY;
 
+	attempt->undecided = status == BERTH_NO_MEMORY;
 	if (status == BERTH_NO_MEMORY)
 		error("berth: no memory to place %pJ", test->job);
 	/* A "never" refuses the job, so it must not rest on old knowledge. */
@@ -114,7 +125,7 @@ static int refuse(const struct job_test *test, enum berth_status status, struct 
 				    : NULL;
 
 	if (fault)
-		attempt->rebuilt = audit_mend(test, fault, attempt->again);
+		mend(test, fault, attempt);
 	if (status == BERTH_NO_ROUTE && ever)
 		return NO_ROUTE_ERROR;
 	return ESLURM_NODES_BUSY;
@@ -138,7 +149,8 @@ static bool withstands_check(const struct job_test *test, const struct job_reque
 
 	const char *fault = audit_start(test, asked, query, decision);
 
-	attempt->rebuilt = fault && audit_mend(test, fault, attempt->again);
+	if (fault)
+		mend(test, fault, attempt);
 	return !fault;
 }
 
@@ -149,7 +161,8 @@ static int ask(const struct job_test *test, struct attempt *attempt)
 	struct berth_query query = { .request = &asked.request };
 	job_record_t *licence_holder = NULL;
 
-	if (!adapter.cluster || size_of_bitmap(test->nodes) < adapter.node_count)
+	attempt->undecided = !adapter.cluster || size_of_bitmap(test->nodes) < adapter.node_count;
+	if (attempt->undecided)
 		return ESLURM_NODES_BUSY;
 	if (!read_request(test, &asked))
 		return ESLURM_INVALID_GRES;
@@ -195,6 +208,20 @@ static int place_nowhere(const struct job_test *test)
 	return SLURM_SUCCESS;
 }
 
+/*
+ * A "never" would refuse the job, or hold it for good, so one that cannot be judged
+ * is let in. Limits are checked against the count of nodes, which is thus the least.
+ */
+static int accept_unjudged(const struct job_test *test)
+{
+	uint32_t kept = 0;
+
+	BERTH_FOR_EACH_BIT(node, words_of(test->nodes), size_of_bitmap(test->nodes))
+		if (kept++ >= MAX(test->min_nodes, 1))
+			berth_bits_clear(words_of(test->nodes), node);
+	return SLURM_SUCCESS;
+}
+
 static int answer(struct job_test *test)
 {
 	job_record_t *job = test->job;
@@ -214,10 +241,12 @@ static int answer(struct job_test *test)
 
 	int code = ask(test, &attempt);
 
-	if (attempt.rebuilt) {
-		attempt = (struct attempt){ .again = true };
+	for (int tries = 1; attempt.rebuilt && tries < MOST_TRIES; tries++) {
+		attempt = (struct attempt){ .mended = attempt.mended };
 		code = ask(test, &attempt);
 	}
+	if (test->mode == SELECT_MODE_TEST_ONLY && (attempt.undecided || attempt.rebuilt))
+		code = accept_unjudged(test);
 	if (slurm_conf.debug_flags & DEBUG_FLAG_SELECT_TYPE)
 		log_decision(test, code, &attempt.decision);
 	return code;

@@ -13,7 +13,7 @@ check_LTLIBRARIES = select_saboteur.la
 select_saboteur_la_SOURCES = src/plugins/cons_identity.c tests/cluster/saboteur.c
 select_saboteur_la_CPPFLAGS = $(libberth_slurm_la_CPPFLAGS)
 select_saboteur_la_LDFLAGS = $(plugin_link_flags) $(NO_LTO_LDFLAGS)
-select_saboteur_la_LIBADD = libberth_entry.la
+select_saboteur_la_LIBADD = libberth_entry.la -ldl
 
 check-local: check-cluster
 clean-local: clean-cluster

@@ -2,9 +2,33 @@
 /*
  * Wraps the cons plugin. Before a job is first placed, this damages what the index
  * has of the first node's first job, in the way that the new job's comment names.
+ * A comment that begins with "starve" has the plugin get no memory for that job.
  */
 #include "cons/index.h"
 #include "plugins/operations.h"
+
+#include <dlfcn.h>
+
+static bool starved;
+
+/* These are not exported, so they serve the plugin alone, and dlsym() finds the real ones. */
+void *malloc(size_t size)
+{
+	static void *(*real)(size_t);
+
+	if (!real)
+		real = (void *(*)(size_t))dlsym(RTLD_DEFAULT, "malloc");
+	return starved ? NULL : real(size);
+}
+
+void *calloc(size_t count, size_t size)
+{
+	static void *(*real)(size_t, size_t);
+
+	if (!real)
+		real = (void *(*)(size_t, size_t))dlsym(RTLD_DEFAULT, "calloc");
+	return starved ? NULL : real(count, size);
+}
 
 static void lose_cores(struct berth_host *host)
 {
@@ -25,6 +49,13 @@ static void lose_gres(struct berth_host *host)
 static void lose_job(struct berth_host *host)
 {
 	berth_cluster_remove(adapter.cluster, berth_holding_at(host, 0)->tenant->job.key);
+}
+
+/* The index is rebuilt for the node first, which does not bring the job back. */
+static void lose_job_and_change_node(struct berth_host *host)
+{
+	lose_job(host);
+	node_record_table_ptr[0]->real_memory++;
 }
 
 /* The index is left true to itself, so only Slurm's records can tell. */
@@ -60,8 +91,13 @@ static void damage(const char *how)
 		const char *name;
 		void (*apply)(struct berth_host *host);
 	} ways[] = {
-		{ "cores", lose_cores }, { "memory", lose_memory }, { "gres", lose_gres },
-		{ "job", lose_job },	 { "record", misrecord },   { "ghost", haunt },
+		{ "cores", lose_cores },
+		{ "memory", lose_memory },
+		{ "gres", lose_gres },
+		{ "job", lose_job },
+		{ "record", misrecord },
+		{ "ghost", haunt },
+		{ "drift", lose_job_and_change_node },
 	};
 	struct berth_host *host = adapter.cluster->hosts;
 	uint32_t count = host->count;
@@ -80,10 +116,24 @@ static void damage(const char *how)
 	}
 }
 
+static int test_starved(struct job_test *question)
+{
+	starved = true;
+	if (!strcmp(question->job->comment, "starve-index"))
+		index_reload();
+
+	int code = cons_operations.job_test(question);
+
+	starved = false;
+	return code;
+}
+
 static int test(struct job_test *question)
 {
 	job_record_t *job = question->job;
 
+	if (!xstrncmp(job->comment, "starve", strlen("starve")))
+		return test_starved(question);
 	if (job->comment && question->mode == SELECT_MODE_RUN_NOW) {
 		damage(job->comment);
 		xfree(job->comment);

@@ -30,7 +30,7 @@ def cluster(plugin, shim):
 
 @pytest.mark.parametrize("damage, options", [
     ("cores", CORES), ("memory", MEMORY), ("gres", GPUS), ("job", CORES), ("job", MEMORY), ("record", CORES),
-    ("views", CORES), ("views", MEMORY), ("views", GPUS),
+    ("views", CORES), ("views", MEMORY), ("views", GPUS), ("drift", CORES),
 ])
 def test_job_goes_elsewhere_and_the_index_is_mended(cluster, damage, options):
     first = cluster.start("-w n1 -c3 --mem=6000 --gres=gpu:2")
@@ -51,3 +51,11 @@ def test_a_job_that_has_gone_does_not_keep_its_node(cluster):
     cluster.start("-w n1 -c1 --mem=100")
     assert cluster.start("-w n1 -c3 --mem=100 --comment=ghost").holding == "3: n1[1-3 100M]"
     assert cluster.log().count("rebuilding it") == 1
+
+
+@pytest.mark.parametrize("shortage", ["starve", "starve-index"])
+def test_job_waits_while_memory_is_short(cluster, shortage):
+    job = cluster.submit(f"-N2 --comment={shortage}").waits_for("Resources")
+    assert "berth: no memory" in cluster.log()
+    job.update("Comment=none")
+    assert job.reaches("RUNNING").nodes == ["n1", "n2"]
