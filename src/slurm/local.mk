@@ -33,3 +33,17 @@ libberth_slurm_la_SOURCES += \
 	src/slurm/resources.c \
 	src/slurm/terms.h \
 	src/slurm/victims.c
+
+EXTRA_DIST += src/slurm/contract.awk src/slurm/contract.txt
+
+if HAVE_SLURM
+# No plugin is built for a Slurm that could tell it something of which it has not heard.
+slurm_header = $(SLURM_SOURCE)/slurm/slurm.h
+contract_stamp = contract.stamp
+CLEANFILES += $(contract_stamp)
+EXTRA_libberth_slurm_la_DEPENDENCIES = $(contract_stamp)
+
+$(contract_stamp): $(srcdir)/src/slurm/contract.awk $(srcdir)/src/slurm/contract.txt $(slurm_header)
+	$(AM_V_GEN)$(AWK) -f $(srcdir)/src/slurm/contract.awk $(srcdir)/src/slurm/contract.txt '$(slurm_header)'
+	@touch $@
+endif

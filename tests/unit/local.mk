@@ -62,3 +62,12 @@ tests_unit_command_input_SOURCES = \
 	src/cli/try/jobs.c \
 	src/cli/try/sacct.c \
 	src/cli/try/swf.c
+
+EXTRA_DIST += tests/unit/contract.sh
+
+if HAVE_SLURM
+check-local: check-contract
+check-contract: libberth_slurm.la
+	$(SHELL) $(srcdir)/tests/unit/contract.sh '$(MAKE)' '$(srcdir)' '$(slurm_header)'
+endif
+.PHONY: check-contract
