@@ -52,6 +52,7 @@ void berth_cluster_destroy(struct berth_cluster *cluster);
 /*
  * Adds the network of `machine`, whose nodes are not read, under an id that is
  * new. The cluster's own has id 0; an id that has none is flat. False if memory is short.
+ * BERTH_EXCLUSIVE_UNITS may be added under the id of another network, which they then extend.
  */
 bool berth_cluster_add_network(struct berth_cluster *cluster, uint16_t id,
 			       const struct berth_machine *machine);

@@ -53,6 +53,8 @@ enum berth_network {
 	BERTH_TREE,
 	BERTH_DRAGONFLY,
 	BERTH_BLOCKS,
+	BERTH_EXCLUSIVE_UNITS, /* leaves that BERTH_WHOLE_BLOCKS takes whole; they guide no choice
+				*/
 };
 
 /* A switch or a block. Leaves have level 0; a higher unit is the union of some leaves. */

@@ -15,7 +15,7 @@ static struct berth_tenant *rival_in(const struct berth_search *search,
 				     const struct berth_moment *moment)
 {
 	bool whole = search->request->flags & BERTH_WHOLE_BLOCKS &&
-		     topology == search->cluster->topology;
+		     topology->id == search->query->network;
 
 	for (uint32_t p = leaf->first_piece; p < leaf->end_piece; p++) {
 		const struct berth_piece *piece = &topology->by_leaf[p];
@@ -48,6 +48,11 @@ static bool touches(const struct berth_topology *topology, const struct berth_br
 	return false;
 }
 
+static bool can_be_taken_whole(const struct berth_topology *topology)
+{
+	return topology->network == BERTH_BLOCKS || topology->network == BERTH_EXCLUSIVE_UNITS;
+}
+
 /* A job's whole blocks are those of its own network, and bind the jobs of every other too. */
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names being declared
 #define FOR_EACH_BLOCK(leaf, topology, search)                                           \
@@ -55,7 +60,7 @@ static bool touches(const struct berth_topology *topology, const struct berth_br
 		     berth_blocks_matter(search) ? (search)->cluster->topologies : NULL; \
 	     (topology); (topology) = (topology)->next)                                  \
 		for (const struct berth_branch *leaf = (topology)->units;                \
-		     (topology)->network == BERTH_BLOCKS &&                              \
+		     can_be_taken_whole(topology) &&                                     \
 		     (leaf) < (topology)->units + (topology)->leaf_count;                \
 		     (leaf)++)
 // NOLINTEND(bugprone-macro-parentheses)

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Chooses a job's nodes from the pool, by whichever policy applies. */
+#include "referee.h"
 #include "topology.h"
 
 /* Further nodes to try when offers that add up cannot be settled. */
@@ -32,26 +33,6 @@ static bool pick_required(struct berth_search *search)
 	return !missing;
 }
 
-static bool fill_by_referee(struct berth_search *search, const struct berth_need *need)
-{
-	const struct berth_referee *referee = &search->query->referee;
-	struct berth_scratch *scratch = search->scratch;
-	struct berth_filter filter = BERTH_ANY_NODE;
-
-	berth_bits_clear_all(scratch->narrowed, search->cluster->node_count);
-	for (uint32_t i = 0; i < search->pool_size; i++) {
-		const struct berth_bunch *bunch = &scratch->pool[i];
-
-		scratch->narrowed[bunch->word] |= bunch->nodes;
-		for (uint64_t nodes = bunch->nodes; nodes; nodes &= nodes - 1)
-			scratch->numbers[64 * bunch->word + __builtin_ctzll(nodes)] =
-				bunch->offer.tasks;
-	}
-	filter.scope = scratch->narrowed;
-	return referee->narrow(referee->context, scratch->narrowed, scratch->numbers) &&
-	       berth_fill(search, need, &filter);
-}
-
 static bool fill_by_policy(struct berth_search *search, const struct berth_need *need)
 {
 	const struct berth_topology *topology = search->cluster->topology;
@@ -63,14 +44,14 @@ static bool fill_by_policy(struct berth_search *search, const struct berth_need 
 	    (topology->network == BERTH_BLOCKS || !(contiguous || flags & BERTH_IGNORE_NETWORK)))
 		return berth_fill_close(search, need);
 	if (search->query->referee.binding) {
-		bool allowed = fill_by_referee(search, need);
+		bool allowed = berth_fill_by_referee(search, need);
 
 		search->no_route |= !allowed;
 		return allowed;
 	}
 	if (contiguous)
 		return berth_fill_contiguous(search, need);
-	return (search->query->referee.narrow && fill_by_referee(search, need)) ||
+	return (search->query->referee.narrow && berth_fill_by_referee(search, need)) ||
 	       berth_fill(search, need, &BERTH_ANY_NODE);
 }
 
@@ -150,20 +131,26 @@ static bool choose_for(struct berth_search *search, struct berth_need need)
 	return false;
 }
 
+static bool on_blocks(const struct berth_search *search)
+{
+	return search->cluster->topology && search->cluster->topology->network == BERTH_BLOCKS;
+}
+
 /* After a failure, the largest size worth trying. One try as a range spares a long walk. */
 static size_t next_size(struct berth_search *search, size_t failed)
 {
-	const struct berth_topology *topology = search->cluster->topology;
 	uint32_t segment = search->request->segment;
 	struct berth_need need = search->need;
 
 	need.wanted_nodes = need.max_nodes = failed - 1;
 	search->order = BERTH_BY_PREFERENCE;
-	if (!topology || topology->network != BERTH_BLOCKS)
+	if (!on_blocks(search) && !search->query->referee.binding)
 		return try_need(search, &need) ? search->pick_count : 0;
-	/* Blocks give a range its fewest nodes, and so cannot tell. */
+	/* Blocks and referees give a range its fewest nodes, and so cannot tell. */
 	if (!pick_required(search) || !berth_fill(search, &need, &BERTH_ANY_NODE))
 		return 0;
+	if (!on_blocks(search))
+		return failed - 1;
 	if (segment && segment < failed)
 		return (failed - 1) / segment * segment;
 	return berth_largest_in_blocks(search, failed - 1);
@@ -191,7 +178,30 @@ static bool choose_largest_size(struct berth_search *search)
 	return false;
 }
 
-bool berth_choose(struct berth_search *search)
+static enum berth_shortage find_shortage(struct berth_search *search)
+{
+	struct berth_need need = search->need;
+	bool no_route = search->no_route;
+
+	if (search->pooled.nodes < need.least.nodes || !pick_required(search))
+		return BERTH_SHORT_OF_NODES;
+	if (!on_blocks(search) || !need.least.totals[0])
+		return BERTH_SHORT_OF_UNITS;
+	memset(need.least.totals, 0, sizeof(need.least.totals));
+
+	bool fits_without = try_need(search, &need);
+
+	berth_unpick(search, 0);
+	search->no_route = no_route;
+	return fits_without ? BERTH_SHORT_OF_GRES : BERTH_SHORT_OF_UNITS;
+}
+
+enum berth_shortage berth_shortage(const struct berth_cluster *cluster)
+{
+	return cluster->scratch->shortage;
+}
+
+static bool choose(struct berth_search *search)
 {
 	if (!berth_covers(&search->pooled, &search->need.least))
 		return false;
@@ -199,4 +209,13 @@ bool berth_choose(struct berth_search *search)
 		return berth_follow_chooser(search);
 	return search->request->sizes ? choose_largest_size(search)
 				      : choose_for(search, search->need);
+}
+
+bool berth_choose(struct berth_search *search)
+{
+	if (choose(search))
+		return true;
+	if (search->query->question == BERTH_NOW)
+		search->scratch->shortage = find_shortage(search);
+	return false;
 }

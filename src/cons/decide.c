@@ -204,6 +204,7 @@ enum berth_status berth_decide(struct berth_cluster *cluster, const struct berth
 	};
 
 	*decision = (struct berth_decision){ 0 };
+	cluster->scratch->shortage = BERTH_SHORT_OF_NODES;
 	if (!berth_request_valid(query->request))
 		return BERTH_NO_ROOM;
 	berth_topology_select(cluster, query->network);

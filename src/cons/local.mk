@@ -5,6 +5,7 @@ pkginclude_HEADERS += \
 	include/berth/decide.h \
 	include/berth/explain.h \
 	include/berth/machine.h \
+	include/berth/network.h \
 	include/berth/packing.h \
 	include/berth/request.h
 
@@ -42,6 +43,8 @@ libberth_core_la_SOURCES += \
 	src/cons/preference.c \
 	src/cons/preference.h \
 	src/cons/quest.h \
+	src/cons/referee.c \
+	src/cons/referee.h \
 	src/cons/sample.c \
 	src/cons/search.h \
 	src/cons/segments.c \

@@ -5,7 +5,7 @@
 void berth_pick(struct berth_search *search, const struct berth_bunch *bunch, uint32_t node)
 {
 	search->scratch->picks[search->pick_count++] =
-		(struct berth_pick){ node, bunch->weight, bunch->state, bunch->offer };
+		(struct berth_pick){ node, 0, bunch->weight, bunch->state, bunch->offer };
 	berth_bits_set(search->scratch->chosen, node);
 	berth_amount_add(&search->picked, &bunch->offer, 1);
 }

@@ -10,6 +10,7 @@
 #include "fit.h"
 
 #include <berth/layout.h>
+#include <berth/network.h>
 
 /* Nodes within one word of a node set that are equally good. Lower is better, in field order. */
 struct berth_bunch {
@@ -24,6 +25,7 @@ struct berth_bunch {
 
 struct berth_pick {
 	uint32_t node;
+	uint32_t segment; /* from 1; 0 for none */
 	uint64_t weight;
 	const struct berth_state *state;
 	struct berth_offer offer;
@@ -43,6 +45,8 @@ struct berth_scratch {
 	uint64_t *details; /* the shares' cores and slots */
 	uint64_t *counts;  /* of GRES, for each pick and want */
 	size_t count_room;
+	struct berth_need referee_need;
+	enum berth_shortage shortage;
 };
 
 /* Which nodes come first. The later orders put weight second, so that a job may fit at all. */

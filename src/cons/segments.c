@@ -29,11 +29,21 @@ static void close_segment_leaves(const struct berth_quest *quest)
 	}
 }
 
+/* How a job is cut into segments. There are always as many as its fewest nodes make. */
+struct cut {
+	uint32_t size;
+	bool named;	 /* it names all its nodes, and they are cut from those */
+	bool may_grow;	 /* a segment that is too small for its part of the job takes more nodes */
+	bool gres_first; /* the first segment has all of the GRES totals, not an even part */
+};
+
 /* A job's segments, placed one after another. */
 struct series {
 	struct berth_quest quest;
+	struct cut cut;
 	struct berth_amount least; /* for them all */
-	int64_t size, count, done;
+	int64_t count, done;
+	uint32_t most_nodes; /* in one */
 };
 
 /* The quest's need is for the segments so far and the next, together. */
@@ -44,9 +54,10 @@ static void aim_at_next(struct series *series)
 	int64_t count = series->count;
 	int64_t next = series->done + 1;
 
-	need->least.nodes = need->wanted_nodes = need->max_nodes = next * series->size;
+	need->least.nodes = need->wanted_nodes = series->quest.base + series->cut.size;
+	need->max_nodes = series->quest.base + series->most_nodes;
 	need->least.tasks = least->tasks * next / count;
-	for (int i = 0; i < BERTH_TOTALS; i++)
+	for (int i = 0; i < BERTH_TOTALS && !series->cut.gres_first; i++)
 		need->least.totals[i] =
 			least->totals[i] / count * next + least->totals[i] % count * next / count;
 }
@@ -58,10 +69,16 @@ static bool go_on(struct series *series)
 
 	if (quest->search->request->flags & BERTH_SPREAD_SEGMENTS)
 		close_segment_leaves(quest);
-	quest->base = quest->search->pick_count;
 	series->done++;
+	while (quest->base < quest->search->pick_count)
+		quest->search->scratch->picks[quest->base++].segment = series->done;
 	aim_at_next(series);
 	return series->done < series->count;
+}
+
+uint32_t berth_segment_of(const struct berth_cluster *cluster, uint32_t place)
+{
+	return cluster->scratch->picks[place].segment;
 }
 
 static int by_tightness(const void *left, const void *right)
@@ -103,7 +120,7 @@ static bool sweep_leaves(struct series *series)
 
 	berth_tally_leaves(quest);
 	for (uint32_t i = 0; i < topology->leaf_count; i++)
-		if (topology->units[i].open.nodes >= series->size)
+		if (topology->units[i].open.nodes >= series->cut.size)
 			leaves[count++] = &topology->units[i];
 	qsort(leaves, count, sizeof(struct berth_branch *), by_tightness);
 	for (uint32_t i = 0; i < count; i++) {
@@ -119,15 +136,21 @@ static bool sweep_leaves(struct series *series)
 	return true;
 }
 
-static bool fill_series(struct berth_quest quest, uint32_t size)
+static bool fill_series(struct berth_quest quest, struct cut cut)
 {
-	struct series series = { quest, quest.need.least, size, quest.need.least.nodes / size, 0 };
+	struct series series = { .quest = quest,
+				 .cut = cut,
+				 .least = quest.need.least,
+				 .count = quest.need.least.nodes / cut.size,
+				 .most_nodes = cut.size };
 
-	if (series.least.nodes % size || (series.count > 1 && quest.search->pick_count)) {
+	if (series.least.nodes % cut.size || (series.count > 1 && quest.search->pick_count)) {
 		quest.search->no_route = true;
 		return false;
 	}
-	berth_set_block_limits(&series.quest, size);
+	if (cut.may_grow)
+		series.most_nodes = quest.need.max_nodes / series.count;
+	berth_set_block_limits(&series.quest, cut.size);
 
 	bool sweeps = series.count > FEW_SEGMENTS && !series.quest.top_level;
 
@@ -140,8 +163,9 @@ static bool fill_series(struct berth_quest quest, uint32_t size)
 	return false;
 }
 
-static bool fill_consolidated(struct berth_quest quest, uint32_t size)
+static bool fill_consolidated(struct berth_quest quest, struct cut cut)
 {
+	uint32_t size = cut.size;
 	const struct berth_topology *topology = quest.topology;
 	uint32_t first = quest.search->pick_count;
 	uint32_t room = size;
@@ -169,7 +193,7 @@ static bool fill_consolidated(struct berth_quest quest, uint32_t size)
 		berth_bits_clear_all(quest.scope, quest.search->cluster->node_count);
 		while (count--)
 			set_leaf_in_scope(&quest, topology->list[count] - topology->units, true);
-		if (fill_series(quest, size))
+		if (fill_series(quest, cut))
 			return true;
 		berth_unpick(quest.search, first);
 	}
@@ -177,21 +201,44 @@ static bool fill_consolidated(struct berth_quest quest, uint32_t size)
 	return false;
 }
 
-bool berth_fill_segments(struct berth_quest quest)
+static bool fill_cut(struct berth_quest quest, struct cut cut)
 {
 	struct berth_search *search = quest.search;
 	const struct berth_request *request = search->request;
+	uint32_t first = search->pick_count;
 
-	quest.scope = search->scratch->narrowed;
 	berth_bits_copy(quest.scope, quest.topology->nodes, search->cluster->node_count);
-	/* A job that names all its nodes has its segments cut from those. */
-	if (search->pick_count == quest.need.least.nodes && search->pick_count > request->segment) {
+	if (cut.named)
 		berth_bits_and(quest.scope, quest.scope, request->required,
 			       search->cluster->node_count);
+	if (request->flags & BERTH_CONSOLIDATE_SEGMENTS ? fill_consolidated(quest, cut)
+							: fill_series(quest, cut))
+		return true;
+	berth_unpick(search, first);
+	return false;
+}
+
+bool berth_fill_segments(struct berth_quest quest)
+{
+	struct berth_search *search = quest.search;
+	struct berth_need *need = &quest.need;
+	struct cut cut = { .size = search->request->segment };
+	int64_t count = need->least.nodes / cut.size;
+
+	quest.scope = search->scratch->narrowed;
+	need->max_nodes = berth_min(need->max_nodes, search->cluster->node_count);
+	cut.named = search->pick_count == need->least.nodes && count > 1;
+	if (cut.named) {
+		need->max_nodes = search->pick_count;
 		berth_unpick(search, 0);
-		return fill_series(quest, request->segment);
 	}
-	return request->flags & BERTH_CONSOLIDATE_SEGMENTS
-		       ? fill_consolidated(quest, request->segment)
-		       : fill_series(quest, request->segment);
+	if (fill_cut(quest, cut))
+		return true;
+	cut.may_grow = need->max_nodes / count > cut.size &&
+		       (need->least.tasks > need->least.nodes || need->least.totals[0]);
+	if (cut.may_grow && fill_cut(quest, cut))
+		return true;
+	/* Even parts may split up the only nodes that are rich in GRES. */
+	cut.gres_first = count > 1 && need->least.totals[0];
+	return cut.gres_first && fill_cut(quest, cut);
 }

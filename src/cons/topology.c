@@ -139,7 +139,8 @@ bool berth_cluster_add_network(struct berth_cluster *cluster, uint16_t id,
 void berth_topology_select(struct berth_cluster *cluster, uint16_t id)
 {
 	cluster->topology = cluster->topologies;
-	while (cluster->topology && cluster->topology->id != id)
+	while (cluster->topology &&
+	       (cluster->topology->id != id || cluster->topology->network == BERTH_EXCLUSIVE_UNITS))
 		cluster->topology = cluster->topology->next;
 }
 

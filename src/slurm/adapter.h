@@ -110,10 +110,15 @@ struct network {
 /* The index learns of a network when it is first asked for. NULL gives the default. */
 struct network network_of(const part_record_t *partition);
 void networks_forget(void);
-/* False, with the cause in the log, if the job asks what Berth cannot do on its network. */
-bool network_serves(const job_record_t *job);
 void network_mark_blocked(job_record_t *job);
-void network_referee(const struct job_test *test, struct berth_query *query);
+/* Whether the job is of one node, and its topology leaves such jobs alone. */
+bool network_is_waived(const struct job_test *test);
+/* Puts in the query and its request what the job's topology calls for. */
+void network_frame(const struct job_test *test, struct berth_request *request,
+		   struct berth_query *query);
+/* Adds a leaf to a description, whose units must in the end be freed. */
+void network_add_unit(struct berth_machine *machine, bitstr_t *nodes);
+void network_free_units(struct berth_machine *machine);
 
 /* partitions.c */
 struct berth_partition_record partition_record(const part_record_t *partition);

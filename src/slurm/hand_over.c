@@ -2,6 +2,7 @@
 /* Writes a decision into the job's record, and the other places where Slurm looks for it. */
 #include "adapter.h"
 #include "ends.h"
+#include "segments.h"
 
 static uint32_t total_cpus(const struct berth_request *request,
 			   const struct berth_allocation *allocation)
@@ -55,6 +56,7 @@ static void give_resources(job_record_t *job, const struct job_request *asked,
 	job->job_resrcs->node_req = marks[asked->request.demand.sharing];
 	job->job_resrcs->whole_node = job->details->whole_node;
 	note_nodes(job, allocation);
+	record_segments(job, allocation);
 	if (job->gres_list_req)
 		select_gres(job, allocation);
 }

@@ -2,6 +2,7 @@
 /* Answers select_p_job_test(): now, ever, or when. */
 #include "adapter.h"
 #include "ends.h"
+#include "topology_error.h"
 
 /* A node may have changed, and after that the index be found wrong. */
 #define MOST_TRIES 3
@@ -13,7 +14,6 @@ static void frame_question(const struct job_test *test, struct berth_query *quer
 	query->candidates = words_of(test->nodes);
 	query->from = BERTH_AT_ONCE;
 	query->until = BERTH_AT_ONCE;
-	network_referee(test, query);
 	if (test->mode == SELECT_MODE_TEST_ONLY) {
 		query->question = BERTH_EVER;
 		query->any_nodes = true;
@@ -110,8 +110,10 @@ static void mend(const struct job_test *test, const char *fault, struct attempt 
 	attempt->mended |= attempt->rebuilt;
 }
 
-static int refuse(const struct job_test *test, enum berth_status status, struct attempt *attempt)
+static int refuse(const struct job_test *test, const struct berth_query *query,
+		  enum berth_status status, struct attempt *attempt)
 {
+	int code = topology_error(test, query, status);
 	bool ever = test->mode == SELECT_MODE_TEST_ONLY;
 
 	attempt->undecided = status == BERTH_NO_MEMORY;
@@ -126,9 +128,7 @@ static int refuse(const struct job_test *test, enum berth_status status, struct 
 
 	if (fault)
 		mend(test, fault, attempt);
-	if (status == BERTH_NO_ROUTE && ever)
-		return NO_ROUTE_ERROR;
-	return ESLURM_NODES_BUSY;
+	return code;
 }
 
 static bool withstands_check(const struct job_test *test, const struct job_request *asked,
@@ -168,8 +168,7 @@ static int ask(const struct job_test *test, struct attempt *attempt)
 		return ESLURM_INVALID_GRES;
 	if (slurm_conf.debug_flags & DEBUG_FLAG_SELECT_TYPE)
 		log_request(test->job, &asked);
-	if (!network_serves(test->job))
-		return NO_ROUTE_ERROR;
+	network_frame(test, &asked.request, &query);
 	if (test->mode == SELECT_MODE_RUN_NOW || test->job->bit_flags & BACKFILL_TEST)
 		learn_job(test, &asked.request);
 	frame_question(test, &query);
@@ -188,7 +187,7 @@ static int ask(const struct job_test *test, struct attempt *attempt)
 		status = decide(test, &query, decision);
 	}
 	if (status)
-		return refuse(test, status, attempt);
+		return refuse(test, &query, status, attempt);
 	if (!withstands_check(test, &asked, &query, attempt))
 		return ESLURM_NODES_BUSY;
 	if (!decision->last)

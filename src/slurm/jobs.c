@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Follows a job from its start to its end. */
 #include "adapter.h"
+#include "exclusive_topo.h"
 
 bool has_resources(const job_record_t *job)
 {
@@ -49,7 +50,7 @@ void track_job(job_record_t *job, bool with_cores)
 		.partition = partition_of(job->part_ptr),
 		.sharing = sharing_of(job->job_resrcs),
 		.suspended = !with_cores,
-		.whole_blocks = wants_whole_blocks(job),
+		.whole_blocks = closes_units(job),
 		.network = network_of(job->part_ptr).id,
 	};
 

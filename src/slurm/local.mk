@@ -8,6 +8,8 @@ libberth_slurm_la_SOURCES += \
 	src/slurm/drift.c \
 	src/slurm/ends.c \
 	src/slurm/ends.h \
+	src/slurm/exclusive_topo.c \
+	src/slurm/exclusive_topo.h \
 	src/slurm/exemption.c \
 	src/slurm/gres.c \
 	src/slurm/hand_over.c \
@@ -22,6 +24,8 @@ libberth_slurm_la_SOURCES += \
 	src/slurm/partitions.c \
 	src/slurm/penalties.c \
 	src/slurm/pools.c \
+	src/slurm/referee.c \
+	src/slurm/referee.h \
 	src/slurm/regrid.c \
 	src/slurm/release.h \
 	src/slurm/report.c \
@@ -31,7 +35,11 @@ libberth_slurm_la_SOURCES += \
 	src/slurm/reserved.c \
 	src/slurm/resize.c \
 	src/slurm/resources.c \
+	src/slurm/segments.c \
+	src/slurm/segments.h \
 	src/slurm/terms.h \
+	src/slurm/topology_error.c \
+	src/slurm/topology_error.h \
 	src/slurm/victims.c
 
 EXTRA_DIST += src/slurm/contract.awk src/slurm/contract.txt

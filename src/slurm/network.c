@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Reads Slurm's switches or blocks, and lets any other topology plugin choose for itself. */
-#include "adapter.h"
+/* Reads Slurm's switches or blocks, and finds out which topologies have neither. */
+#include "exclusive_topo.h"
+#include "referee.h"
 
 static uint64_t *add_unit(struct berth_machine *machine, uint32_t level, uint32_t size)
 {
@@ -20,12 +21,17 @@ static void add_nodes(const struct berth_machine *machine, uint64_t *nodes, bits
 				      MIN(size_of_bitmap(more), machine->node_count));
 }
 
+void network_add_unit(struct berth_machine *machine, bitstr_t *nodes)
+{
+	add_nodes(machine, add_unit(machine, 0, 0), nodes);
+}
+
 static enum berth_network tree_kind(void)
 {
 	return xstrcasestr(slurm_conf.topology_param, "dragonfly") ? BERTH_DRAGONFLY : BERTH_TREE;
 }
 
-static void free_units(struct berth_machine *machine)
+void network_free_units(struct berth_machine *machine)
 {
 	struct berth_unit *units = (void *)machine->units;
 
@@ -99,7 +105,7 @@ static void read_network(char *name, struct berth_machine *machine, struct netwo
 
 	/* Plugins with nothing to report may give no report at all. */
 	network->foreign = xstrstr(slurm_conf.topology_plugin, "3d_torus");
-	if (topology_report(name, &data) || !data)
+	if (topology_get(TOPO_DATA_TOPOLOGY_PTR, name, &data) || !data)
 		return;
 
 	const struct report *report = data->data;
@@ -115,7 +121,8 @@ static void read_network(char *name, struct berth_machine *machine, struct netwo
 			add_named(machine, switches[i].nodes, switches[i].level, 0);
 	}
 	network->foreign = data->plugin_id > FLAT_TOPOLOGY && !machine->network;
-	network->binding = network->foreign && data->plugin_id != TOPOLOGY_PLUGIN_3DTORUS;
+	network->binding = network->foreign &&
+			   (HAVE_BINDING_TOPOLOGIES || data->plugin_id != TOPOLOGY_PLUGIN_3DTORUS);
 	free_topology_report(data);
 }
 
@@ -128,84 +135,6 @@ void network_mark_blocked(job_record_t *job)
 		node->node_state &= ~NODE_STATE_BLOCKED;
 	if (job && (IS_JOB_RUNNING(job) || IS_JOB_SUSPENDED(job)) && wants_whole_blocks(job))
 		node_mgr_make_node_blocked(job, true);
-}
-
-static bool evaluate(const struct job_test *test, topology_eval_t *evaluation)
-{
-	job_record_t *job = test->job;
-	list_t *gres = job->gres_list_req;
-	gres_mc_data_t layout = {
-		.cpus_per_task = job->details->cpus_per_task,
-		.ntasks_per_node = job->details->ntasks_per_node,
-	};
-
-	evaluation->mc_ptr = &layout;
-	/* The offers allow for GRES already, and pools are checked afterwards. */
-	job->gres_list_req = NULL;
-#if HAVE_LICENCES_BY_NODE
-	void *pools = job->hres_select;
-
-	job->hres_select = NULL;
-#endif
-
-	bool chosen = topology_g_eval_nodes(evaluation) == SLURM_SUCCESS;
-
-	job->gres_list_req = gres;
-#if HAVE_LICENCES_BY_NODE
-	job->hres_select = pools;
-#endif
-	return chosen;
-}
-
-static bool let_slurm_choose(void *context, uint64_t *nodes, const uint32_t *tasks)
-{
-	const struct job_test *test = context;
-	size_t count = adapter.node_count;
-	avail_res_t *offers = xcalloc(count, sizeof(*offers));
-	topology_eval_t evaluation = {
-		.avail_core = xcalloc(count, sizeof(bitstr_t *)),
-		.avail_res_array = xcalloc(count, sizeof(avail_res_t *)),
-		.cr_type = slurm_conf.select_type_param,
-		.first_pass = true,
-		.job_ptr = test->job,
-		.max_nodes = test->max_nodes,
-		.min_nodes = test->min_nodes,
-		.node_map = bit_alloc((bitoff_t)count),
-		.req_nodes = test->wanted_nodes,
-	};
-
-	berth_bits_copy(words_of(evaluation.node_map), nodes, count);
-	BERTH_FOR_EACH_BIT(node, nodes, count) {
-		uint64_t cpus = (uint64_t)tasks[node] * test->job->details->cpus_per_task;
-
-		cpus = MIN(MAX(cpus, test->job->details->pn_min_cpus),
-			   node_record_table_ptr[node]->cpus);
-		offers[node].avail_cpus = offers[node].OFFER_WORTH = offers[node].max_cpus = cpus;
-		evaluation.avail_res_array[node] = &offers[node];
-		evaluation.avail_core[node] = bit_alloc(node_record_table_ptr[node]->tot_cores);
-		bit_set_all(evaluation.avail_core[node]);
-	}
-
-	bool chosen = evaluate(test, &evaluation);
-
-	BERTH_FOR_EACH_BIT(node, nodes, count)
-		FREE_NULL_BITMAP(evaluation.avail_core[node]);
-	berth_bits_and(nodes, nodes, words_of(evaluation.node_map), count);
-	FREE_NULL_BITMAP(evaluation.node_map);
-	xfree(evaluation.avail_core);
-	xfree(evaluation.avail_res_array);
-	xfree(offers);
-	return chosen;
-}
-
-void network_referee(const struct job_test *test, struct berth_query *query)
-{
-	struct network network = network_of(test->job->part_ptr);
-
-	query->network = network.id;
-	if (network.binding || (network.foreign && test->mode != SELECT_MODE_TEST_ONLY))
-		query->referee =
-			(struct berth_referee){ let_slurm_choose, (void *)test, network.binding };
 }
 
 #else
@@ -225,13 +154,6 @@ static void read_network(const char *name, struct berth_machine *machine,
 void network_mark_blocked(job_record_t *job)
 {
 	(void)job;
-}
-
-/* Other topology plugins only put the nodes in order here, and Berth keeps to that. */
-void network_referee(const struct job_test *test, struct berth_query *query)
-{
-	(void)test;
-	(void)query;
 }
 
 #endif
@@ -268,28 +190,34 @@ struct network network_of(const part_record_t *partition)
 		network->id = id;
 		network->kind = machine.network;
 		network->known = berth_cluster_add_network(adapter.cluster, id, &machine);
-		free_units(&machine);
+		network_free_units(&machine);
 	}
 	return *network;
 }
 
-bool network_serves(const job_record_t *job)
+bool network_is_waived(const struct job_test *test)
 {
-#if HAVE_NAMED_TOPOLOGIES
-	if (wants_whole_blocks(job) && network_of(job->part_ptr).foreign &&
-	    topology_g_whole_topo_enabled(network_of(job->part_ptr).id)) {
-		error("berth: %pJ: --exclusive=topo and ExclusiveTopo are served only on topology/block",
-		      job);
-		return false;
-	}
+#if HAVE_ONE_NODE_WAIVER
+	return test->max_nodes == 1 &&
+	       topology_g_allow_one_node(network_of(test->job->part_ptr).id);
 #else
-	(void)job;
+	(void)test;
+	return false;
 #endif
-	return true;
+}
+
+void network_frame(const struct job_test *test, struct berth_request *request,
+		   struct berth_query *query)
+{
+	query->network = network_of(test->job->part_ptr).id;
+	if (request->flags & BERTH_WHOLE_BLOCKS && !needs_empty_units(test->job))
+		request->flags &= ~BERTH_WHOLE_BLOCKS;
+	appoint_referee(test, query);
 }
 
 void networks_forget(void)
 {
 	xfree(networks.at);
 	networks.count = 0;
+	exclusive_units_forget();
 }

@@ -53,10 +53,18 @@
 #define HAVE_LICENCES_BY_NODE SLURM_SINCE(25, 11)
 /* A node that is moved remembers where the topology file put it. */
 #define HAVE_TOPOLOGY_HISTORY SLURM_SINCE(25, 11)
+/* A job on blocks may carry a list of its segments. */
+#define HAVE_SEGMENT_RECORDS SLURM_SINCE(25, 11)
 /* The plugin notes the oldest protocol that a job's nodes speak. */
 #define HAVE_NODE_PROTOCOLS SLURM_SINCE(25, 11)
 /* Tasks are laid out in the order that the topology gives a job's nodes. */
 #define HAVE_NODE_RANKS SLURM_SINCE(26, 5)
+/* Rings and toruses, whose plugins may refuse a choice of nodes. An older torus only advises. */
+#define HAVE_BINDING_TOPOLOGIES SLURM_SINCE(26, 5)
+/* Each topology says whether it applies to a job of one node. */
+#define HAVE_ONE_NODE_WAIVER SLURM_SINCE(26, 5)
+/* There are codes for why a topology keeps a job waiting. */
+#define HAVE_TOPOLOGY_REASONS SLURM_SINCE(26, 5)
 #define HAVE_MEMORY_REDUCTION SLURM_SINCE(26, 5)
 /* PreemptExemptTime protects from suspension too. */
 #define HAVE_SUSPEND_EXEMPTION SLURM_SINCE(26, 5)
@@ -85,11 +93,15 @@
 #if SLURM_SINCE(25, 5)
 #define copy_licences() cluster_license_copy()
 #define return_licences(job, list) license_job_return_to_list(job, list, false, true)
-#define topology_report(name, data) topology_g_get(TOPO_DATA_TOPOLOGY_PTR, name, data)
+#define topology_get(type, name, data) topology_g_get(type, name, data)
+#define widen_to_units(nodes, id) topology_g_whole_topo(nodes, id)
+#define offers_exclusive_units(id) topology_g_whole_topo_enabled(id)
 #else
 #define copy_licences() license_copy(cluster_license_list)
 #define return_licences(job, list) license_job_return_to_list(job, list)
-#define topology_report(name, data) ((void)(name), topology_g_get(TOPO_DATA_TOPOLOGY_PTR, data))
+#define topology_get(type, name, data) ((void)(name), topology_g_get(type, data))
+#define widen_to_units(nodes, id) topology_g_whole_topo(nodes)
+#define offers_exclusive_units(id) true
 #endif
 
 #if SLURM_SINCE(24, 11)

@@ -547,7 +547,8 @@ class Cluster:
         if granted := re.search(r"Granted job allocation (\d+)", answer):
             return Job(self, granted[1])
         self._require_running("slurmctld", "backup")
-        passing = "are busy|temporarily|Immediate execution|not available .down|currently unavailable|No suitable topo"
+        passing = ("are busy|temporarily|Immediate execution|not available .down|currently unavailable|topology unit"
+                   "|during topology allocation|Required nodes (lack|do not fit)")
         if re.search(passing, answer):
             return BUSY
         impossible = "configuration (is )?not available|can not be satisfied|More processors"

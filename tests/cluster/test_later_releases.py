@@ -2,33 +2,22 @@
 """What Slurm has gained since 24.11: topologies by partition, hierarchical resources, soft limits."""
 
 import json
+import re
 import time
+from pathlib import Path
 
 import pytest
 
 from harness import BUSY, NEVER, Job, Site, numbers, stock_folder, until
+from topologies import FOURS, YAML, partitions, topology_file
 
 since = pytest.mark.since
-YAML = pytest.mark.skipif(not all((stock_folder() / f"serializer_{kind}.so").exists() for kind in ("yaml", "json")),
-                          reason="needs Slurm's YAML and JSON plugins")
 NODES = "NodeName=n[0-15] CPUs=4 RealMemory=8000\n"
-FOURS = [f"n[{first}-{first + 3}]" for first in range(0, 16, 4)]
-COLUMNS = [f"n[{first},{first + 4},{first + 8},{first + 12}]" for first in range(4)]
-KINDS = {
-    "flat": {"flat": True},
-    "blocks": {"block": {"block_sizes": [4, 8, 16],
-                         "blocks": [{"block": f"b{i}", "nodes": nodes} for i, nodes in enumerate(FOURS)]}},
-    "columns": {"tree": {"switches": [{"switch": "top", "children": "s[0-3]"},
-                                      *({"switch": f"s{i}", "nodes": nodes} for i, nodes in enumerate(COLUMNS))]}},
-    "rings": {"ring": {"rings": [{"ring": "r0", "nodes": "n[0-7]"}, {"ring": "r1", "nodes": "n[8-15]"}]}},
-}
 
 
 def site(*kinds, files=()):
     """A partition for each kind of topology. The first is the cluster's default."""
-    topologies = [{"topology": kind, "cluster_default": kind == kinds[0], **KINDS[kind]} for kind in kinds]
-    partitions = "".join(f"PartitionName={kind} Nodes=ALL Topology={kind}\n" for kind in kinds)
-    return Site(NODES + partitions, live=False, files=(("topology.yaml", json.dumps(topologies)), *files))
+    return Site(NODES + partitions(*kinds), live=False, files=(topology_file(*kinds), *files))
 
 
 THREE = site("flat", "blocks", "columns")
@@ -61,6 +50,17 @@ def test_whole_block_keeps_out_jobs_of_other_topologies(shared):
     assert places(cluster.start("-p columns -w n9")) == [9]
 
 
+@since(25, 5)
+@YAML
+@pytest.mark.parametrize("partition, closed, free", [("columns", 9, 6), ("flat", 5, 6)])
+def test_exclusive_topo_beside_blocks_closes_units_but_does_not_wait_for_them(shared, partition, closed, free):
+    cluster = shared(THREE)
+    cluster.start(f"-p flat -w n{closed}")
+    cluster.start(f"-p {partition} -w n5 --exclusive=topo")
+    assert cluster.attempt(f"-p flat -w n{closed}") == BUSY
+    assert places(cluster.start(f"-p flat -w n{free}")) == [free]
+
+
 @since(25, 11)
 @YAML
 def test_node_moved_to_another_block(private):
@@ -86,14 +86,33 @@ def test_consolidate_segments(shared):
     assert places(cluster.start("-p blocks -N6 --segment=2 --consolidate-segments")) == [8, 9, 10, 11, 14, 15]
 
 
-@since(26, 5)
+@since(25, 11)
 @YAML
-def test_job_stays_on_an_unbroken_part_of_one_ring(shared):
-    cluster = shared(site("flat", "rings"))
-    cluster.start("-p flat -w n[1,3,5,7,10-13] --exclusive")
-    assert places(cluster.start("-p rings -N4 --exclusive")) == [8, 9, 14, 15]
-    assert cluster.attempt("-p rings -N2") == BUSY
-    assert cluster.attempt("-p rings -N9") == NEVER
+def test_each_segment_has_an_imex_channel(private):
+    if not (stock_folder() / "switch_nvidia_imex.so").exists():
+        pytest.skip("needs Slurm's nvidia_imex switch")
+    if "imex" in Path("/proc/devices").read_text():
+        pytest.skip("a slurmd would remove this host's own IMEX channels")
+    blocks = [{"block": "even", "nodes": "n[0,2]"}, {"block": "odd", "nodes": "n[1,3]"}]
+    topologies = [{"topology": "flat", "cluster_default": True, "flat": True},
+                  {"topology": "blocks", "block": {"block_sizes": [2], "blocks": blocks}}]
+    cluster = private(Site(partitions("flat", "blocks") + """
+        NodeName=n[0-3] CPUs=4 RealMemory=8000
+        SwitchType=switch/nvidia_imex
+        DebugFlags=Switch
+        SlurmctldDebug=verbose
+    """, files=(("topology.yaml", json.dumps(topologies)),)))
+
+    def channels():
+        return re.findall(r"allocating channel \d+ to \S+ with node_list (\S+)", cluster.log())
+
+    job = cluster.submit("-p blocks -N4 --segment=2 --network=unique-channel-per-segment").reaches("RUNNING")
+    assert sorted(channels()) == ["n[0,2]", "n[1,3]"]
+    until(lambda: job["Reason"] == "None")
+    cluster.run(f"scontrol requeue {job}")
+    job.reaches("PENDING")
+    until(lambda: not cluster.call(f"scontrol update JobId={job} Partition=flat StartTime=now").returncode)
+    assert until(lambda: channels()[2:]) == ["(null)"]
 
 
 @since(25, 11)
@@ -148,15 +167,6 @@ def test_young_job_is_not_suspended(private):
 @pytest.mark.parametrize("options, nodes", [("-N2 --segment=4", 2), ("-N8 --segment=4 -w n[0-3,8-11]", 8)])
 def test_segments_that_leave_no_choice(shared, options, nodes):
     assert len(shared(THREE).start(f"-p blocks {options}").nodes) == nodes
-
-
-@since(26, 5)
-@YAML
-def test_whole_ring_is_refused_by_name(private):
-    cluster = private(site("flat", "rings"))
-    cluster.expect_error("exclusive=topo")
-    assert cluster.call("salloc --no-shell --immediate -p rings --exclusive=topo").returncode
-    assert "served only on topology/block" in cluster.log()
 
 
 @since(25, 5)

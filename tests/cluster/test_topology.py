@@ -98,6 +98,10 @@ def test_dragonfly_takes_one_leaf_or_else_many(shared):
     ("0-1,4-5,8-9,12-13", "-N6 --segment=2", [2, 2, 2]),
     ("0,4,8,12", "-N9 --segment=3", [3, 3, 3]),
     ("0-1,4-5,8-9,12", "-N6 --segment=3", BUSY),
+    ("0,4,8", "-G8 --segment=1", [4]),
+    ("0,4,8", "-N2-4 -G8 --segment=2", [4]),
+    ("0,4,8,12", "-N2-4 -G8 --segment=2", BUSY),
+    ("0,4,8-9,12-13", "-N4-8 -n24 --segment=2", [3, 3]),
     ("0,4,8", "-N2 --exclusive=topo", [2]),
     ("0,4,8,12", "-N2 --exclusive=topo", BUSY),
 ])
@@ -107,6 +111,28 @@ def test_blocks(shared, busy, options, expected):
         occupy(cluster, str(node))
     job = cluster.attempt(options)
     assert (spread(job.nodes) if isinstance(job, Job) else job) == expected
+
+
+@pytest.mark.since(26, 5)
+@pytest.mark.parametrize("busy, load, options, reason", [
+    ("0,4,8,12", "--exclusive", "-N4", "No suitable topology unit found"),
+    ("0,4,8", "--exclusive", "-N8 --segment=4", "No suitable topology unit found for segment"),
+    ("0,4,8,12", "-G1", "-N4 -G8", "Insufficient resources in topology unit"),
+    ("0,4", "--exclusive", "-N16", "Requested nodes are busy"),
+])
+def test_reason_of_a_wait_for_blocks(shared, busy, load, options, reason):
+    cluster = shared(BLOCKS)
+    cluster.start_all(*(f"-w n{node} {load}" for node in numbers(busy)))
+    assert cluster.call(f"salloc --no-shell --immediate {options}").stderr.strip().endswith(reason)
+
+
+@NEW
+def test_job_waits_for_blocks_that_a_reservation_holds(shared):
+    cluster = shared(BLOCKS)
+    cluster.reserve("Nodes=n[0,4,8,12]")
+    job = cluster.submit("-N4")
+    cluster.run("scontrol delete ReservationName=held")
+    assert spread(job.reaches("RUNNING").nodes) == [4]
 
 
 @NEW
