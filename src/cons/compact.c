@@ -3,6 +3,7 @@
  * Keeps a job's nodes close on the network: under the lowest unit that can hold
  * it, on as few leaves as will do.
  */
+#include "fewest.h"
 #include "quest.h"
 
 #define FULL_WORTH (1U << 20)
@@ -505,19 +506,9 @@ bool berth_fill_close(struct berth_search *search, const struct berth_need *need
 	if (search->request->segment && search->request->segment <= need->least.nodes)
 		return berth_fill_segments(quest);
 
-	/*
-	 * Blocks are sized for the fewest nodes that will do, so a job gets no more than that.
-	 * Costs change as jobs are learnt, and must not decide whether a job can run.
+	/* Blocks are sized for the fewest nodes that will do, so a job gets no more than it needs.
 	 */
 	quest.need.wanted_nodes = need->least.nodes;
-	search->ignores_cost = true;
-
-	bool enough = berth_fill(search, &quest.need, &BERTH_ANY_NODE);
-
-	search->ignores_cost = false;
-	if (!enough)
-		return false;
-	berth_set_block_limits(&quest, search->pick_count);
-	berth_unpick(search, first);
+	berth_set_block_limits(&quest, berth_fewest_empty_nodes(search, need));
 	return berth_fill_by_weight(&quest);
 }

@@ -25,6 +25,8 @@ libberth_core_la_SOURCES += \
 	src/cons/explain_obstacle.c \
 	src/cons/explain_remedies.c \
 	src/cons/explain_vacancy.c \
+	src/cons/fewest.c \
+	src/cons/fewest.h \
 	src/cons/fit.c \
 	src/cons/fit.h \
 	src/cons/gres.c \

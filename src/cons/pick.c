@@ -53,7 +53,7 @@ bool berth_is_better(const struct berth_search *search, const struct berth_bunch
 		return a->word != b->word ? a->word > b->word : a->nodes > b->nodes;
 	if (a->grade != b->grade)
 		return a->grade < b->grade;
-	if (a->cost != b->cost && !search->ignores_cost)
+	if (a->cost != b->cost)
 		return a->cost < b->cost;
 	return a->word != b->word ? a->word < b->word
 				  : (a->nodes & -a->nodes) < (b->nodes & -b->nodes);

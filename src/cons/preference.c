@@ -147,8 +147,7 @@ int64_t berth_preference_cost(struct berth_cluster *cluster, const struct berth_
 int64_t berth_stranding_of_rest(const struct berth_search *search, const struct berth_bunch *bunch,
 				const struct berth_need *need)
 {
-	if (!(bunch->state->flags & BERTH_HAS_FREE_GPU) || search->query->question == BERTH_EVER ||
-	    search->ignores_cost)
+	if (!(bunch->state->flags & BERTH_HAS_FREE_GPU) || search->query->question == BERTH_EVER)
 		return 0;
 
 	const struct berth_memo memo = { .state = bunch->state, .offer = bunch->offer };

@@ -30,6 +30,7 @@ unit_tests += tests/unit/cons_binding
 unit_tests += tests/unit/cons_cases
 unit_tests += tests/unit/cons_extremes
 unit_tests += tests/unit/cons_history
+unit_tests += tests/unit/cons_network
 unit_tests += tests/unit/cons_shortcuts
 unit_tests += tests/unit/cons_verdict
 unit_tests += tests/unit/cons_victims
