@@ -76,8 +76,10 @@ def test_job_waits_for_the_epilog_of_its_victim(private):
     urgent.reaches("RUNNING")
 
 
+@NEW
 @ACCOUNTING
 def test_group_keeps_to_its_nodes(shared):
+    """The controller of 22.05 gives no weight to the nodes of a QOS."""
     cluster = shared(GROUP)
     cluster.start_all("-w n1 -c3", "-q pair -w n3")
     assert cluster.start("-q pair").nodes == ["n3"]
