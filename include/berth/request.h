@@ -47,6 +47,9 @@ enum berth_demand_flag {
 	BERTH_DEVICE_PER_TASK = 1 << 7,	    /* no two tasks have shards of one device */
 	BERTH_LEAST_LOADED_DEVICE = 1 << 8,
 	BERTH_LEAST_LOADED_NODE = 1 << 9,
+	BERTH_MIN_CPUS_UNCHARGED = 1 << 10, /* a node must have min_cpus free, but keeps them */
+	BERTH_NEAR_CORES_ONLY = 1 << 11, /* only cores on the fewest sockets that hold its GRES */
+	BERTH_CORE_ON_EACH_SOCKET = 1 << 12, /* with enforced binding to GRES that have no place */
 };
 
 /* What a job asks of each node. It has no padding, and is compared as bytes. */
@@ -90,6 +93,9 @@ enum berth_request_flag {
 	BERTH_SPREAD_SEGMENTS = 1 << 5,	     /* no two in one leaf */
 	BERTH_CONSOLIDATE_SEGMENTS = 1 << 6, /* all in one block of the least size that could do */
 	BERTH_SPREAD_TASKS = 1 << 7, /* evenly over its nodes, instead of filling the first */
+	/* With enforced binding, a node gives CPUs for all the tasks that fit beside its GRES... */
+	BERTH_FILL_BOUND_CORES = 1 << 8,
+	BERTH_FILL_WITHIN_TOTAL = 1 << 9, /* ...as far as the job's total of CPUs leaves room */
 };
 
 struct berth_request {

@@ -192,8 +192,29 @@ static void drop_derived(struct berth_cluster *cluster)
 	berth_views_reset(cluster);
 }
 
-enum berth_status berth_decide(struct berth_cluster *cluster, const struct berth_query *query,
-			       struct berth_decision *decision)
+/*
+ * Whether the job leaves the sockets of its GRES although a node is empty, and could have more
+ * nodes instead. Where only other jobs crowd it out, more nodes would waste their GRES.
+ */
+static bool outgrows_sockets(const struct berth_search *search)
+{
+	const struct berth_request *request = search->request;
+
+	if (!request->gres_count || search->reach == BERTH_NEAR ||
+	    search->query->question != BERTH_NOW || search->pick_count >= search->need.max_nodes ||
+	    search->query->chooser)
+		return false;
+	for (uint32_t i = 0; i < request->gres_count; i++)
+		if (!request->gres[i].per_node)
+			return false;
+	for (uint32_t i = 0; i < search->pick_count; i++)
+		if (search->cluster->hosts[search->scratch->picks[i].node].count)
+			return false;
+	return true;
+}
+
+static enum berth_status decide(struct berth_cluster *cluster, const struct berth_query *query,
+				struct berth_decision *decision, bool *outgrown)
 {
 	struct berth_search search = {
 		.cluster = cluster,
@@ -223,6 +244,7 @@ enum berth_status berth_decide(struct berth_cluster *cluster, const struct berth
 
 	decision->allocation =
 		(struct berth_allocation){ search.pick_count, search.scratch->shares };
+	*outgrown = fits && !decision->victim_count && outgrows_sockets(&search);
 	berth_unpick(&search, 0);
 	if (fits && !cluster->short_of_memory)
 		return BERTH_OK;
@@ -230,4 +252,24 @@ enum berth_status berth_decide(struct berth_cluster *cluster, const struct berth
 	if (cluster->short_of_memory)
 		return BERTH_NO_MEMORY;
 	return search.no_route ? BERTH_NO_ROUTE : BERTH_NO_ROOM;
+}
+
+enum berth_status berth_decide(struct berth_cluster *cluster, const struct berth_query *query,
+			       struct berth_decision *decision)
+{
+	bool outgrown = false;
+	enum berth_status status = decide(cluster, query, decision, &outgrown);
+
+	if (status || !outgrown)
+		return status;
+
+	struct berth_request near = *query->request;
+	struct berth_query idle = *query;
+
+	near.demand.flags |= BERTH_NEAR_CORES_ONLY;
+	idle.request = &near;
+	idle.may_evict = false;
+	return decide(cluster, &idle, decision, &outgrown)
+		       ? decide(cluster, query, decision, &outgrown)
+		       : BERTH_OK;
 }

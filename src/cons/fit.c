@@ -121,6 +121,11 @@ static bool obey_socket_options(struct berth_fit *fit)
 				: UINT32_MAX;
 	uint32_t usable = 0;
 
+	/* A floor of CPUs may need more cores than the tasks do. */
+	if (demand->min_cpus)
+		most = berth_max(most,
+				 berth_divide_up(demand->min_cpus,
+						 (uint64_t)fit->threads * fit->node->sockets));
 	for (uint32_t s = 0; s < fit->node->sockets; s++) {
 		struct berth_socket *socket = &fit->sockets[s];
 

@@ -64,7 +64,8 @@ static struct berth_offer offer_of(struct berth_fit *fit, const struct berth_sha
 {
 	const struct berth_outline *outline = &shape->outline;
 
-	if (!fit_within(fit, shape, state, BERTH_FULL))
+	if (!fit_within(fit, shape, state,
+			outline->demand.flags & BERTH_NEAR_CORES_ONLY ? BERTH_NEAR : BERTH_FULL))
 		return (struct berth_offer){ 0 };
 
 	bool bound = fit->bound_sockets;

@@ -32,6 +32,19 @@ static void count_needs(struct placing *placing, const struct berth_shape *shape
 	placing->cpus = cpus;
 }
 
+/* Enforced binding takes a core on each of these. */
+static uint32_t sockets_to_touch(const struct berth_fit *fit)
+{
+	uint32_t open = 0;
+
+	if (fit->bound_sockets || fit->count_only ||
+	    !(fit->demand->flags & BERTH_CORE_ON_EACH_SOCKET))
+		return fit->bound_sockets;
+	for (uint32_t s = 0; s < fit->node->sockets; s++)
+		open += fit->sockets[s].cores > 0;
+	return berth_min(berth_min(open, fit->cores), fit->socket_limit);
+}
+
 static bool size_up(struct placing *placing)
 {
 	const struct berth_fit *fit = placing->fit;
@@ -45,17 +58,19 @@ static bool size_up(struct placing *placing)
 							 : fit->cpus / demand->cpus_per_task);
 	placing->cpus = berth_max(placing->cpus, tasks * demand->cpus_per_task);
 	placing->cores = berth_fit_cores_for(fit, tasks, placing->cpus);
-	placing->cpus = berth_max(placing->cpus, demand->min_cpus);
+
+	uint64_t floor = demand->flags & BERTH_MIN_CPUS_UNCHARGED ? 0 : demand->min_cpus;
+
+	placing->cpus = berth_max(placing->cpus, floor);
 
 	/* Threads that the tasks leave idle count towards a floor, where they are paid for. */
 	bool spare_count = fit->shape->outline.tasks_given && demand->grain != BERTH_BY_CPU;
 
 	placing->cores = berth_max(
-		placing->cores,
-		berth_divide_up(demand->min_cpus,
-				spare_count ? berth_fit_charged_threads(fit) : fit->threads));
-	if (demand->flags & BERTH_ENFORCE_BINDING && placing->cores < fit->bound_sockets) {
-		placing->cores = fit->bound_sockets;
+		placing->cores, berth_divide_up(floor, spare_count ? berth_fit_charged_threads(fit)
+								   : fit->threads));
+	if (demand->flags & BERTH_ENFORCE_BINDING && placing->cores < sockets_to_touch(fit)) {
+		placing->cores = sockets_to_touch(fit);
 		placing->cpus = berth_min(placing->cores * fit->threads, fit->cpus);
 	}
 	return placing->cpus <= fit->cpus && placing->cores <= fit->cores;

@@ -70,6 +70,7 @@ struct berth_search {
 	uint32_t pick_count;
 	struct berth_amount picked;
 	enum berth_order order;
+	enum berth_reach reach; /* of the last try at settling */
 	uint64_t effort;  /* bunches and nodes that choosing has handled so far */
 	uint32_t culprit; /* the pick on which settling last failed, or UINT32_MAX */
 	bool no_route;	  /* the network has stood in the way */

@@ -153,6 +153,7 @@ static bool make_shares(struct berth_search *search, enum berth_reach reach)
 
 static bool follow(struct berth_search *search, const struct plan *plan)
 {
+	search->reach = plan->reach;
 	if (search->shape->outline.want_count) {
 		if (!divide_gres(search, plan))
 			return false;

@@ -83,8 +83,10 @@ struct berth_need berth_need_of(const struct berth_request *request)
 	for (uint32_t i = 0; i < request->gres_count; i++) {
 		if (!request->gres[i].per_job)
 			continue;
-		/* More nodes would not bring the job more devices. */
-		need.wanted_nodes = 0;
+		/* More nodes would not bring the job more devices, and each must get one. */
+		need.wanted_nodes = request->flags & BERTH_SPREAD_TASKS
+					    ? berth_min(need.wanted_nodes, request->gres[i].per_job)
+					    : 0;
 		if (basis_of(&request->gres[i]) == BERTH_PER_JOB && totals < BERTH_TOTALS)
 			need.least.totals[totals++] =
 				(int64_t)berth_min(request->gres[i].per_job, HUGE_AMOUNT);
@@ -107,6 +109,8 @@ static void outline_tasks(struct berth_outline *outline, const struct berth_clus
 	uint64_t least = berth_less(tasks, berth_times(berth_less(need->max_nodes, 1), ceiling));
 	uint64_t most = tasks > (uint64_t)need->least.nodes ? tasks : 1;
 
+	if (!tasks && request->flags & BERTH_FILL_BOUND_CORES)
+		most = ceiling;
 	if (demand->tasks_per_node && tasks_take_room(request))
 		least = most = demand->tasks_per_node;
 	outline->least_tasks = berth_max(least, 1);

@@ -23,42 +23,83 @@ static uint64_t least_grain(const struct berth_demand *demand, const struct bert
 	return demand->grain == BERTH_BY_SOCKET ? threads * node->cores_per_socket : threads;
 }
 
+/* What is left of a job's CPUs as its nodes are given their quotas in turn. */
+struct quotas {
+	const struct berth_search *search;
+	uint64_t cpus;
+};
+
+static struct quotas quotas_of(const struct berth_search *search)
+{
+	const struct berth_demand *demand = &search->request->demand;
+
+	return (struct quotas){
+		.search = search,
+		.cpus = berth_max(berth_job_tasks(search) * demand->cpus_per_task,
+				  (uint64_t)search->need.least.nodes * demand->min_cpus),
+	};
+}
+
 /*
- * Slurm's users and their bills expect the first nodes to be filled, with only
- * a core or so held back for each later one. Tasks are dealt within those
- * quotas, and only what is left over goes beyond them.
+ * In tasks, of which the node could take `most`. Slurm's users and their bills expect the first
+ * nodes to be filled, with only a core or so held back for each later one.
  */
+static uint32_t next_quota(struct quotas *left, uint32_t pick, uint32_t most)
+{
+	const struct berth_search *search = left->search;
+	const struct berth_demand *demand = &search->request->demand;
+	const struct berth_node *node = &search->scratch->picks[pick].state->kind->node;
+	uint64_t per_task = demand->cpus_per_task;
+	uint64_t later = berth_less(search->need.least.nodes, pick + 1);
+	uint64_t least = berth_max(demand->min_cpus, search->shape->outline.least_tasks * per_task);
+	uint64_t cpus = berth_min(
+		most * per_task,
+		berth_max(berth_less(left->cpus, later * least_grain(demand, node)), least));
+
+	left->cpus = berth_less(left->cpus, cpus);
+	return cpus / per_task;
+}
+
+/* Tasks are dealt within the quotas, and only what is left over goes beyond them. */
 static bool deal_tasks(struct berth_search *search)
 {
 	const struct berth_request *request = search->request;
-	const struct berth_demand *demand = &request->demand;
 	struct berth_scratch *scratch = search->scratch;
-	uint32_t least = search->shape->outline.least_tasks;
-	uint64_t per_task = demand->cpus_per_task;
-	uint64_t tasks = berth_job_tasks(search);
-	uint64_t cpus =
-		berth_max(tasks * per_task, (uint64_t)search->need.least.nodes * demand->min_cpus);
+	struct quotas left = quotas_of(search);
 
 	for (uint32_t i = 0; i < search->pick_count; i++) {
-		const struct berth_node *node = &scratch->picks[i].state->kind->node;
 		struct berth_hand *hand = &scratch->hands[i];
-		uint64_t later = berth_less(search->need.least.nodes, i + 1);
-		uint64_t quota =
-			berth_min(hand->tasks * per_task,
-				  berth_max(berth_less(cpus, later * least_grain(demand, node)),
-					    berth_max(demand->min_cpus, least * per_task)));
+		uint32_t threads = scratch->picks[i].state->kind->node.threads;
 
-		cpus = berth_less(cpus, quota);
 		scratch->shares[i].tasks = hand->room;
+		hand->room = next_quota(&left, i, hand->tasks);
 		hand->tasks = 1;
-		hand->room = quota / per_task;
-		hand->stride =
-			request->plane ? request->plane : berth_max(node->threads / per_task, 1);
+		hand->stride = request->plane
+				       ? request->plane
+				       : berth_max(threads / request->demand.cpus_per_task, 1);
 	}
-	tasks = berth_layout_deal(scratch->hands, search->pick_count, tasks - search->pick_count);
+
+	uint64_t tasks = berth_layout_deal(scratch->hands, search->pick_count,
+					   berth_job_tasks(search) - search->pick_count);
+
 	for (uint32_t i = 0; i < search->pick_count; i++)
 		scratch->hands[i].room = scratch->shares[i].tasks;
 	return !tasks || !berth_layout_deal(scratch->hands, search->pick_count, tasks);
+}
+
+/* Each node keeps the tasks that it should take, even if together those are too many. */
+static bool fill_bound_cores(struct berth_search *search)
+{
+	struct berth_hand *hands = search->scratch->hands;
+	struct quotas left = quotas_of(search);
+	uint64_t tasks = 0;
+
+	for (uint32_t i = 0; i < search->pick_count; i++) {
+		if (search->request->flags & BERTH_FILL_WITHIN_TOTAL)
+			hands[i].tasks = next_quota(&left, i, hands[i].tasks);
+		tasks += hands[i].tasks;
+	}
+	return tasks >= berth_job_tasks(search);
 }
 
 static bool spread_tasks(struct berth_search *search)
@@ -94,6 +135,8 @@ bool berth_divide_tasks(struct berth_search *search)
 
 	if (named)
 		return take_required_tasks(search);
+	if (search->request->flags & BERTH_FILL_BOUND_CORES && search->reach == BERTH_NEAR)
+		return fill_bound_cores(search);
 	return search->request->flags & BERTH_SPREAD_TASKS ? spread_tasks(search)
 							   : deal_tasks(search);
 }

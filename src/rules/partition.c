@@ -34,3 +34,9 @@ uint16_t berth_rules_select(const struct berth_conf_record *conf,
 		return conf->select;
 	return (conf->select & ~(by_cores | BERTH_CR_MEMORY)) | partition->select;
 }
+
+uint64_t berth_rules_max_mem_per_cpu(const struct berth_conf_record *conf,
+				     const struct berth_partition_record *partition)
+{
+	return partition->caps_memory ? partition->max_mem_per_cpu : conf->max_mem_per_cpu;
+}

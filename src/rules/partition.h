@@ -21,5 +21,8 @@ enum berth_sharing berth_rules_sharing(const struct berth_partition_record *part
 /* The SelectTypeParameters that hold in it. */
 uint16_t berth_rules_select(const struct berth_conf_record *conf,
 			    const struct berth_partition_record *partition);
+/* MaxMemPerCPU, in MB; 0 for none. */
+uint64_t berth_rules_max_mem_per_cpu(const struct berth_conf_record *conf,
+				     const struct berth_partition_record *partition);
 
 #endif

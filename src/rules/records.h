@@ -23,6 +23,7 @@ enum berth_select_parameter {
 };
 
 struct berth_conf_record {
+	uint64_t max_mem_per_cpu; /* MB */
 	uint16_t release;
 	uint16_t select; /* enum berth_select_parameter */
 	bool spec_cores_first, pack_serial_at_end, topology_optional;
@@ -30,12 +31,14 @@ struct berth_conf_record {
 };
 
 struct berth_partition_record {
-	uint16_t id; /* from 1 */
+	uint64_t max_mem_per_cpu; /* MB */
+	uint16_t id;		  /* from 1 */
 	uint16_t priority_tier;
 	uint16_t select;    /* enum berth_select_parameter */
 	uint16_t max_share; /* 0 for OverSubscribe=EXCLUSIVE */
 	/* UINT32_MAX for no cap. */
 	uint32_t max_cpus_per_node, max_cpus_per_socket;
+	bool caps_memory; /* by the CPU or by the node, in place of the cluster */
 	bool forces_sharing, least_loaded, never_preempted;
 };
 
@@ -58,6 +61,8 @@ enum berth_job_flag {
 	BERTH_JOB_SWITCHES = 1 << 15,
 	BERTH_JOB_COUNTS_FEATURES = 1 << 16, /* as in -C 'a*2' */
 	BERTH_JOB_WHOLE_NODE_TEST = 1 << 17, /* backfill pretends that it wants whole nodes */
+	BERTH_JOB_TRES_PER_TASK = 1 << 18,   /* from 23.11, -c sets this too */
+	BERTH_JOB_CPUS_SET = 1 << 19,
 };
 
 /* How --distribution lays a node's tasks over its sockets. */

@@ -89,8 +89,7 @@ static struct berth_demand demand_of(const struct berth_job_record *job, uint16_
 
 	return (struct berth_demand){
 		.flags = flag_if(job->flags & BERTH_JOB_EXCLUSIVE || sharing == BERTH_OWN_NODES,
-				 BERTH_WHOLE_NODE) |
-			 flag_if(job->flags & BERTH_JOB_OVERCOMMIT, BERTH_OVERCOMMIT),
+				 BERTH_WHOLE_NODE),
 		/* A held job may have been updated to 0, and not tested since. */
 		.cpus_per_task = MAX(job->cpus_per_task, 1),
 		.tasks_per_node = job->ntasks_per_node,

@@ -3,6 +3,8 @@
 
 #include <sys/param.h>
 
+#include "rules/partition.h"
+
 static bool since(const struct berth_job_record *job, uint16_t year, uint16_t month)
 {
 	return job->conf.release >= BERTH_RELEASE(year, month);
@@ -21,18 +23,39 @@ bool berth_rules_cpus_follow_gres(const struct berth_job_record *job)
 	return false;
 }
 
-static bool tasks_follow_gres(const struct berth_job_record *job)
+static bool has_gres_per_task(const struct berth_job_record *job)
 {
 	for (uint32_t i = 0; i < job->gres_count; i++)
-		if (job->gres[i].per_task || job->gres[i].tasks_each)
+		if (job->gres[i].per_task)
 			return true;
 	return false;
 }
 
+static bool has_tasks_per_gres(const struct berth_job_record *job)
+{
+	for (uint32_t i = 0; i < job->gres_count; i++)
+		if (job->gres[i].tasks_each)
+			return true;
+	return false;
+}
+
+static bool counts_tasks(const struct berth_job_record *job)
+{
+	return job->num_tasks && job->flags & BERTH_JOB_NTASKS_SET;
+}
+
+static uint64_t cpus_of_tasks(const struct berth_job_record *job)
+{
+	return (uint64_t)job->num_tasks * cpus_per_task(job);
+}
+
 uint32_t berth_rules_most_nodes(const struct berth_job_record *job)
 {
+	bool has_policy = job->flags & BERTH_JOB_SPREAD || job->partition.least_loaded ||
+			  berth_rules_select(&job->conf, &job->partition) & BERTH_CR_LLN;
+
 	/* With --ntasks-per-node, a later srun makes its step as large as the job. */
-	if (!job->num_tasks || (job->ntasks_per_node && since(job, 24, 11)))
+	if (!job->num_tasks || (job->ntasks_per_node && since(job, 24, 11) && !has_policy))
 		return UINT32_MAX;
 	return MAX(job->num_tasks, job->min_nodes);
 }
@@ -43,30 +66,71 @@ static bool asks_for_a_part(const struct berth_job_record *job)
 	return job->flags & BERTH_JOB_COUNTS_FEATURES && job->min_cpus == job->min_nodes;
 }
 
-/* Whether --ntasks-per-node is what each node gets, or only the most that it may. */
+/* The controller may have counted CPUs for every task after all, and then the job gets them. */
+static bool overcommits(const struct berth_job_record *job)
+{
+	return job->flags & BERTH_JOB_OVERCOMMIT &&
+	       !(job->flags & BERTH_JOB_TRES_PER_TASK && job->num_tasks > job->min_nodes &&
+		 job->min_cpus >= cpus_of_tasks(job));
+}
+
+/* Whether each node gets CPUs for --ntasks-per-node tasks, though the job may have fewer. */
 static bool fills_each_node(const struct berth_job_record *job)
 {
-	if (!job->ntasks_per_node)
+	if (!job->ntasks_per_node || !counts_tasks(job))
+		return job->ntasks_per_node;
+	if (since(job, 24, 11) && !since(job, 25, 11))
 		return false;
-	return !(job->flags & BERTH_JOB_NTASKS_SET) || !since(job, 24, 11) || since(job, 25, 11);
+	return job->pn_min_cpus >= job->ntasks_per_node * cpus_per_task(job);
+}
+
+/* Such a job must not get GRES for tasks that it does not have. */
+static bool leaves_gres_unfilled(const struct berth_job_record *job)
+{
+	return counts_tasks(job) && has_gres_per_task(job) &&
+	       (job->num_tasks % job->ntasks_per_node ||
+		job->num_tasks / job->ntasks_per_node < job->min_nodes);
+}
+
+/*
+ * For --mem above MaxMemPerCPU the controller raises pn_min_cpus: to what the memory calls for, or
+ * to a node's part of the CPUs once each task has a whole number of them.
+ */
+static bool floor_is_for_memory(const struct berth_job_record *job)
+{
+	uint64_t cap = berth_rules_max_mem_per_cpu(&job->conf, &job->partition);
+
+	if (!cap || job->flags & BERTH_JOB_MEM_PER_CPU || !job->pn_min_memory || !job->min_nodes)
+		return false;
+
+	uint64_t cpus = howmany(job->pn_min_memory, cap);
+
+	return job->pn_min_cpus == cpus ||
+	       job->pn_min_cpus == roundup(cpus * job->min_nodes, job->num_tasks) / job->min_nodes;
 }
 
 /* Slurm also works pn_min_cpus out from the tasks, and then it is no floor of its own. */
 static uint32_t floor_of_cpus(const struct berth_job_record *job)
 {
-	return job->pn_min_cpus > MAX(job->ntasks_per_node, 1) * cpus_per_task(job)
-		       ? job->pn_min_cpus
-		       : 0;
+	uint64_t tasks = MAX(job->ntasks_per_node, 1);
+	/* An update of CPUsPerTask leaves both counts of CPUs as they were worked out before. */
+	bool stale = counts_tasks(job) && job->flags & BERTH_JOB_CPUS_SET &&
+		     job->min_cpus * tasks == (uint64_t)job->pn_min_cpus * job->num_tasks;
+
+	return job->pn_min_cpus > tasks * cpus_per_task(job) && !stale ? job->pn_min_cpus : 0;
 }
 
 static uint32_t tasks_of(const struct berth_job_record *job)
 {
-	if (asks_for_a_part(job) || fills_each_node(job))
+	if (asks_for_a_part(job))
 		return 0;
-	if (job->flags & BERTH_JOB_OVERCOMMIT || tasks_follow_gres(job) ||
-	    (job->num_tasks && job->flags & BERTH_JOB_NTASKS_SET))
+	if (overcommits(job) || has_gres_per_task(job) ||
+	    (counts_tasks(job) && !has_tasks_per_gres(job)))
 		return job->num_tasks;
-	/* A count of CPUs stands for tasks, unless GRES or a floor account for it. */
+	/*
+	 * A count of CPUs stands for tasks, unless GRES or a floor account for it. With
+	 * --ntasks-per-gpu it is all that is left of -n.
+	 */
 	if (berth_rules_cpus_follow_gres(job) ||
 	    job->min_cpus <= (uint64_t)floor_of_cpus(job) * job->min_nodes)
 		return job->num_tasks;
@@ -76,19 +140,48 @@ static uint32_t tasks_of(const struct berth_job_record *job)
 	return job->num_tasks || tasks > job->min_nodes ? MAX(job->num_tasks, tasks) : 0;
 }
 
+static void read_tasks(const struct berth_job_record *job, struct berth_request *request)
+{
+	struct berth_demand *demand = &request->demand;
+
+	request->tasks = tasks_of(job);
+	demand->min_cpus = floor_of_cpus(job);
+	if (demand->min_cpus && counts_tasks(job) && floor_is_for_memory(job))
+		demand->flags |= BERTH_MIN_CPUS_UNCHARGED;
+	if (overcommits(job))
+		demand->flags |= BERTH_OVERCOMMIT;
+	if (!fills_each_node(job))
+		return;
+	request->min_nodes =
+		MAX(job->min_nodes, howmany((uint64_t)job->num_tasks, job->ntasks_per_node));
+	if (leaves_gres_unfilled(job))
+		demand->min_cpus = job->pn_min_cpus;
+	else
+		request->tasks = 0;
+}
+
+/* Unless the job says how many CPUs go with a GRES, enforced binding brings all those beside it. */
+static void read_binding(const struct berth_job_record *job, struct berth_request *request)
+{
+	if (berth_rules_cpus_follow_gres(job) || request->demand.flags & BERTH_WHOLE_NODE)
+		return;
+	request->demand.flags |= BERTH_CORE_ON_EACH_SOCKET;
+	if (!has_gres_per_task(job) && !has_tasks_per_gres(job) && !overcommits(job))
+		request->flags |=
+			BERTH_FILL_BOUND_CORES | (since(job, 24, 11) ? 0 : BERTH_FILL_WITHIN_TOTAL);
+}
+
 void berth_rules_size(const struct berth_job_record *job, struct berth_request *request)
 {
 	uint32_t most = berth_rules_most_nodes(job);
 
-	request->tasks = tasks_of(job);
-	request->demand.min_cpus = floor_of_cpus(job);
 	request->min_nodes = job->min_nodes;
 	request->wanted_nodes = job->req_nodes;
 	request->max_nodes =
 		most < (job->max_nodes ? job->max_nodes : UINT32_MAX) ? most : job->max_nodes;
-	if (fills_each_node(job))
-		request->min_nodes = MAX(job->min_nodes,
-					 howmany((uint64_t)job->num_tasks, job->ntasks_per_node));
+	read_tasks(job, request);
+	if (job->gres_count && job->flags & BERTH_JOB_ENFORCE_BINDING)
+		read_binding(job, request);
 	if (job->flags & BERTH_JOB_SPREAD && since(job, 25, 5))
 		request->flags |= BERTH_SPREAD_TASKS;
 }

@@ -74,6 +74,7 @@ static inline uint32_t bit_if(uint64_t condition, uint32_t bit)
 static inline uint32_t job_flags_of(uint64_t bits)
 {
 	return bit_if(bits & JOB_NTASKS_SET, BERTH_JOB_NTASKS_SET) |
+	       bit_if(bits & JOB_CPUS_SET, BERTH_JOB_CPUS_SET) |
 	       bit_if(bits & JOB_MEM_SET, BERTH_JOB_MEM_SET) |
 	       bit_if(bits & SPREAD_JOB, BERTH_JOB_SPREAD) |
 	       bit_if(bits & SPREAD_SEGMENTS, BERTH_JOB_SPREAD_SEGMENTS) |
@@ -88,9 +89,15 @@ static inline bool has_word(const char *list, const char *word)
 	return list && strcasestr(list, word);
 }
 
+static inline uint64_t per_cpu_or_none(uint64_t memory)
+{
+	return memory & MEM_PER_CPU ? memory & ~MEM_PER_CPU : 0;
+}
+
 static inline struct berth_conf_record conf_record(const slurm_conf_t *conf)
 {
 	return (struct berth_conf_record){
+		.max_mem_per_cpu = per_cpu_or_none(conf->max_mem_per_cpu),
 		.release = SLURM_RELEASE,
 		.select = conf->select_type_param,
 		.spec_cores_first = has_word(conf->sched_params, "spec_cores_first"),
@@ -104,12 +111,14 @@ static inline struct berth_conf_record conf_record(const slurm_conf_t *conf)
 /* A macro, because the controller's record and libslurm's have these fields by the same names. */
 #define PARTITION_RECORD(partition, number)                                       \
 	((struct berth_partition_record){                                         \
+		.max_mem_per_cpu = per_cpu_or_none((partition)->max_mem_per_cpu), \
 		.id = (number),                                                   \
 		.priority_tier = (partition)->priority_tier,                      \
 		.select = (partition)->cr_type,                                   \
 		.max_share = (partition)->max_share & ~SHARED_FORCE,              \
 		.max_cpus_per_node = (partition)->max_cpus_per_node,              \
 		.max_cpus_per_socket = SOCKET_CPU_CAP(partition),                 \
+		.caps_memory = (partition)->max_mem_per_cpu,                      \
 		.forces_sharing = (partition)->max_share & SHARED_FORCE,          \
 		.least_loaded = (partition)->flags & PART_FLAG_LLN,               \
 		.never_preempted = (partition)->preempt_mode == PREEMPT_MODE_OFF, \

@@ -149,8 +149,8 @@ static void read_memory(struct job_trial *trial)
 		memory = partition->def_mem_per_cpu ? partition->def_mem_per_cpu
 						    : conf->def_mem_per_cpu;
 	record_memory(&trial->record, memory & ~MEM_PER_CPU ? memory : cap);
-	if (cap > MEM_PER_CPU)
-		obey_memory_cap(&trial->record, cap - MEM_PER_CPU);
+	if (per_cpu_or_none(cap))
+		obey_memory_cap(&trial->record, per_cpu_or_none(cap));
 }
 
 static uint32_t flags_of(const job_desc_msg_t *job, uint16_t select)
