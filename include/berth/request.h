@@ -49,7 +49,9 @@ enum berth_demand_flag {
 	BERTH_LEAST_LOADED_NODE = 1 << 9,
 	BERTH_MIN_CPUS_UNCHARGED = 1 << 10, /* a node must have min_cpus free, but keeps them */
 	BERTH_NEAR_CORES_ONLY = 1 << 11, /* only cores on the fewest sockets that hold its GRES */
-	BERTH_CORE_ON_EACH_SOCKET = 1 << 12, /* with enforced binding to GRES that have no place */
+	/* With enforced binding: charged whole cores, and one on each socket if its GRES are on
+	 * none. */
+	BERTH_BIND_WHOLE_CORES = 1 << 12,
 };
 
 /* What a job asks of each node. It has no padding, and is compared as bytes. */

@@ -37,8 +37,7 @@ static uint32_t sockets_to_touch(const struct berth_fit *fit)
 {
 	uint32_t open = 0;
 
-	if (fit->bound_sockets || fit->count_only ||
-	    !(fit->demand->flags & BERTH_CORE_ON_EACH_SOCKET))
+	if (fit->bound_sockets || fit->count_only || !(fit->demand->flags & BERTH_BIND_WHOLE_CORES))
 		return fit->bound_sockets;
 	for (uint32_t s = 0; s < fit->node->sockets; s++)
 		open += fit->sockets[s].cores > 0;
@@ -73,6 +72,9 @@ static bool size_up(struct placing *placing)
 		placing->cores = sockets_to_touch(fit);
 		placing->cpus = berth_min(placing->cores * fit->threads, fit->cpus);
 	}
+	if (demand->flags & BERTH_BIND_WHOLE_CORES && !fit->count_only)
+		placing->cpus = berth_max(placing->cpus,
+					  berth_min(placing->cores * fit->threads, fit->cpus));
 	return placing->cpus <= fit->cpus && placing->cores <= fit->cores;
 }
 

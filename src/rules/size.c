@@ -39,6 +39,14 @@ static bool has_tasks_per_gres(const struct berth_job_record *job)
 	return false;
 }
 
+static bool has_gres_per_job(const struct berth_job_record *job)
+{
+	for (uint32_t i = 0; i < job->gres_count; i++)
+		if (job->gres[i].per_job)
+			return true;
+	return false;
+}
+
 static bool counts_tasks(const struct berth_job_record *job)
 {
 	return job->num_tasks && job->flags & BERTH_JOB_NTASKS_SET;
@@ -140,6 +148,26 @@ static uint32_t tasks_of(const struct berth_job_record *job)
 	return job->num_tasks || tasks > job->min_nodes ? MAX(job->num_tasks, tasks) : 0;
 }
 
+/*
+ * -n may be more than -N times --ntasks-per-node. Stock refuses that, unless the job has the CPUs
+ * by other means; srun then puts --ntasks-per-node aside.
+ */
+static bool outgrows_tasks_per_node(const struct berth_job_record *job,
+				    const struct berth_demand *demand)
+{
+	return job->ntasks_per_node && job->max_nodes && counts_tasks(job) &&
+	       job->num_tasks > (uint64_t)job->max_nodes * job->ntasks_per_node &&
+	       (demand->flags & BERTH_WHOLE_NODE || overcommits(job) || has_gres_per_job(job));
+}
+
+/* With --ntasks-per-gpu, a fixed number of nodes share the GPUs alike. */
+static bool splits_gres_evenly(const struct berth_job_record *job)
+{
+	return job->gres_count == 1 && job->gres->tasks_each && job->gres->per_job &&
+	       job->min_nodes > 1 && job->min_nodes == job->max_nodes &&
+	       job->gres->per_job % job->min_nodes == 0 && !job->ntasks_per_node;
+}
+
 static void read_tasks(const struct berth_job_record *job, struct berth_request *request)
 {
 	struct berth_demand *demand = &request->demand;
@@ -150,6 +178,11 @@ static void read_tasks(const struct berth_job_record *job, struct berth_request 
 		demand->flags |= BERTH_MIN_CPUS_UNCHARGED;
 	if (overcommits(job))
 		demand->flags |= BERTH_OVERCOMMIT;
+	if (outgrows_tasks_per_node(job, demand) || splits_gres_evenly(job)) {
+		demand->tasks_per_node =
+			MIN(howmany((uint64_t)job->num_tasks, job->max_nodes), UINT16_MAX);
+		return;
+	}
 	if (!fills_each_node(job))
 		return;
 	request->min_nodes =
@@ -163,10 +196,11 @@ static void read_tasks(const struct berth_job_record *job, struct berth_request 
 /* Unless the job says how many CPUs go with a GRES, enforced binding brings all those beside it. */
 static void read_binding(const struct berth_job_record *job, struct berth_request *request)
 {
-	if (berth_rules_cpus_follow_gres(job) || request->demand.flags & BERTH_WHOLE_NODE)
+	if (berth_rules_cpus_follow_gres(job) || request->flags & BERTH_SPREAD_TASKS ||
+	    request->demand.flags & (BERTH_WHOLE_NODE | BERTH_OVERCOMMIT))
 		return;
-	request->demand.flags |= BERTH_CORE_ON_EACH_SOCKET;
-	if (!has_gres_per_task(job) && !has_tasks_per_gres(job) && !overcommits(job))
+	request->demand.flags |= BERTH_BIND_WHOLE_CORES;
+	if (!has_gres_per_task(job) && !has_tasks_per_gres(job))
 		request->flags |=
 			BERTH_FILL_BOUND_CORES | (since(job, 24, 11) ? 0 : BERTH_FILL_WITHIN_TOTAL);
 }
@@ -180,8 +214,8 @@ void berth_rules_size(const struct berth_job_record *job, struct berth_request *
 	request->max_nodes =
 		most < (job->max_nodes ? job->max_nodes : UINT32_MAX) ? most : job->max_nodes;
 	read_tasks(job, request);
-	if (job->gres_count && job->flags & BERTH_JOB_ENFORCE_BINDING)
-		read_binding(job, request);
 	if (job->flags & BERTH_JOB_SPREAD && since(job, 25, 5))
 		request->flags |= BERTH_SPREAD_TASKS;
+	if (job->gres_count && job->flags & BERTH_JOB_ENFORCE_BINDING)
+		read_binding(job, request);
 }
