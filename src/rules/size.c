@@ -108,8 +108,11 @@ static bool floor_is_for_memory(const struct berth_job_record *job)
 {
 	uint64_t cap = berth_rules_max_mem_per_cpu(&job->conf, &job->partition);
 
-	if (!cap || job->flags & BERTH_JOB_MEM_PER_CPU || !job->pn_min_memory || !job->min_nodes)
+	if (!cap || job->flags & BERTH_JOB_MEM_PER_CPU || !job->min_nodes)
 		return false;
+	/* For --mem=0 it goes by the memory of a node, which the record does not tell. */
+	if (!job->pn_min_memory)
+		return job->flags & BERTH_JOB_MEM_SET;
 
 	uint64_t cpus = howmany(job->pn_min_memory, cap);
 
