@@ -79,7 +79,7 @@ def test_job_waits_for_the_epilog_of_its_victim(private):
 @NEW
 @ACCOUNTING
 def test_group_keeps_to_its_nodes(shared):
-    """The controller of 22.05 gives no weight to the nodes of a QOS."""
+    """The controller of 22.05 adds no weight where each node has a line of its own, as here."""
     cluster = shared(GROUP)
     cluster.start_all("-w n1 -c3", "-q pair -w n3")
     assert cluster.start("-q pair").nodes == ["n3"]
