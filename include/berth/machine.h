@@ -46,6 +46,9 @@ struct berth_node {
 	const uint64_t *restricted;  /* cores kept for jobs with GPUs, or NULL */
 	const struct berth_slot *slots;
 	const uint8_t *links; /* slot_count rows: how well two slots are linked; or NULL */
+	/* Bit slot * sockets + socket: the slot skips a socket between its first and last. Or NULL.
+	 */
+	const uint64_t *gaps;
 };
 
 enum berth_network {

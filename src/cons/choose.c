@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Chooses a job's nodes from the pool, by whichever policy applies. */
 #include "referee.h"
+#include "split_choice.h"
 #include "topology.h"
 
 /* Further nodes to try when offers that add up cannot be settled. */
@@ -117,6 +118,13 @@ static bool drop_state(struct berth_search *search, const struct berth_state *st
 	return search->pooled.nodes < before;
 }
 
+static bool choose_as_given(struct berth_search *search, struct berth_need need)
+{
+	const struct berth_state *suspect = NULL;
+
+	return choose_once(search, need, &suspect);
+}
+
 /* A node that cannot take its part must not keep the job from others that can. */
 static bool choose_for(struct berth_search *search, struct berth_need need)
 {
@@ -128,7 +136,8 @@ static bool choose_for(struct berth_search *search, struct berth_need need)
 		if (!suspect || berth_is_weary(search) || !drop_state(search, suspect))
 			break;
 	}
-	return false;
+	return berth_choose_by_split(search, &need,
+				     &(struct berth_choosing){ pick_required, choose_as_given });
 }
 
 static bool on_blocks(const struct berth_search *search)

@@ -9,14 +9,16 @@
 #include "shape.h"
 
 enum berth_reach {
-	BERTH_NEAR, /* only cores beside the devices, with tasks spread evenly over these */
-	BERTH_FULL, /* whatever the request allows */
+	BERTH_NEAR,   /* only cores beside the devices, with tasks spread evenly over these */
+	BERTH_FULL,   /* whatever the request allows */
+	BERTH_SEARCH, /* likewise, and if that fails with any set of devices: see binding.h */
 };
 
 struct berth_socket {
 	uint32_t cores;			 /* that the job may use */
 	uint32_t kept;			 /* how many of them are restricted to jobs with GPUs */
 	uint32_t taken;			 /* that it does use */
+	uint16_t open;			 /* in a search: that it could use with the right devices */
 	uint16_t locked;		 /* restricted cores that it has yet to unlock */
 	bool bound;			 /* its devices serve the job */
 	uint64_t supply;		 /* of the GRES in hand */
@@ -40,6 +42,7 @@ struct berth_fit {
 	uint32_t paced_tasks;	     /* the most that go well with its GRES */
 	uint32_t bound_sockets;	     /* 0 if no device is tied to any */
 	bool count_only;	     /* none of its GRES has a bearing on which cores it gets */
+	uint64_t effort;	     /* grows with each step of a search */
 	uint64_t gres[BERTH_MAX_GRES];
 };
 
@@ -67,8 +70,33 @@ static inline bool berth_is_near(const struct berth_node *node, uint32_t slot, u
 {
 	const struct berth_slot *device = &node->slots[slot];
 
-	return device->first_socket == BERTH_NONE ||
-	       (device->first_socket <= socket && socket <= device->last_socket);
+	if (device->first_socket == BERTH_NONE)
+		return true;
+	return device->first_socket <= socket && socket <= device->last_socket &&
+	       !(node->gaps && berth_bits_test(node->gaps, (size_t)slot * node->sockets + socket));
+}
+
+/* Whether a job that has shares of this device can have none of another. */
+static inline bool berth_is_sole_source(const struct berth_demand *demand,
+					const struct berth_slot *slot)
+{
+	return slot->flags & BERTH_SLOT_SHARED && (!(demand->flags & BERTH_SHARES_SPAN_DEVICES) ||
+						   slot->flags & BERTH_SLOT_ONE_AT_ONCE);
+}
+
+/* What a node with `tasks` gets of a want. `part` is its part, if the want is a job total. */
+static inline uint64_t berth_count_for(const struct berth_want *want, uint64_t tasks, uint64_t part)
+{
+	if (want->basis == BERTH_PER_TASK)
+		return tasks * want->each;
+	return want->basis == BERTH_PER_JOB ? part : want->least;
+}
+
+/* By how much to lower an amount that failed: by one, unless the gap is so wide that this stalls.
+ */
+static inline uint64_t berth_step_down(uint64_t amount, uint64_t least)
+{
+	return amount - least > 64 ? (amount - least) / 2 : 1;
 }
 
 /* fit.c: false means that the node is of no use. */

@@ -52,7 +52,7 @@ uint32_t berth_home(const struct berth_fit *fit, const struct berth_slot *slot)
 	if (slot->first_socket == slot->last_socket)
 		return slot->first_socket;
 	for (uint32_t s = slot->first_socket; s <= slot->last_socket; s++)
-		if (fit->sockets[s].cores)
+		if (fit->sockets[s].cores && berth_is_near(fit->node, slot - fit->node->slots, s))
 			return s;
 	return slot->first_socket;
 }
@@ -90,9 +90,7 @@ static struct supply survey(struct berth_fit *fit, const struct berth_want *want
 
 		supply.shared = slot->flags & BERTH_SLOT_SHARED;
 		supply.gpus = supply.shared || slot->flags & BERTH_SLOT_GPU;
-		supply.one_device =
-			supply.shared && (!(fit->demand->flags & BERTH_SHARES_SPAN_DEVICES) ||
-					  slot->flags & BERTH_SLOT_ONE_AT_ONCE);
+		supply.one_device = berth_is_sole_source(fit->demand, slot);
 		supply.tied |= home != BERTH_NONE;
 		supply.count_only = !supply.tied && (slot->flags & BERTH_SLOT_COUNT_ONLY ||
 						     (slot->device == BERTH_NONE && !supply.gpus));
@@ -161,7 +159,7 @@ static void bind(struct berth_fit *fit, const struct berth_want *want, const str
 	}
 }
 
-/* The most devices that the job could have beside one socket. */
+/* The most GPUs that the job could have beside one socket. */
 static uint64_t devices_on(const struct berth_fit *fit, uint32_t socket)
 {
 	uint64_t sum = 0;
@@ -171,7 +169,8 @@ static uint64_t devices_on(const struct berth_fit *fit, uint32_t socket)
 		uint64_t count = 0;
 
 		for (uint32_t i = 0; i < fit->node->slot_count; i++)
-			count += berth_spare(fit, want, i) &&
+			count += fit->node->slots[i].flags & BERTH_SLOT_GPU &&
+				 berth_spare(fit, want, i) &&
 				 (fit->node->slots[i].first_socket == BERTH_NONE ||
 				  berth_home(fit, &fit->node->slots[i]) == socket);
 		sum += want->basis == BERTH_PER_SOCKET ? berth_min(count, want->each) : count;

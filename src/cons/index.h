@@ -75,6 +75,7 @@ struct berth_kind {
 	uint32_t node_count;
 	uint32_t least_weight; /* of its nodes */
 	bool affine;	       /* some device is attached to particular sockets */
+	bool wide;	       /* some device is attached to several */
 	uint64_t *general;     /* cores open to any job */
 	uint64_t *kept;	       /* cores open to jobs with GPUs; NULL if there are none */
 	uint64_t hash;

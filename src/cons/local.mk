@@ -11,6 +11,8 @@ pkginclude_HEADERS += \
 
 libberth_core_la_SOURCES += \
 	src/cons/balance.c \
+	src/cons/binding.c \
+	src/cons/binding.h \
 	src/cons/blocks.c \
 	src/cons/calendar.c \
 	src/cons/check.c \
@@ -54,6 +56,10 @@ libberth_core_la_SOURCES += \
 	src/cons/shape.c \
 	src/cons/shape.h \
 	src/cons/sockets.c \
+	src/cons/split.c \
+	src/cons/split.h \
+	src/cons/split_choice.c \
+	src/cons/split_choice.h \
 	src/cons/state.c \
 	src/cons/tasks.c \
 	src/cons/tasks.h \

@@ -17,6 +17,11 @@ static size_t link_bytes(const struct berth_node *node)
 	return (size_t)node->slot_count * node->slot_count;
 }
 
+static size_t gap_bytes(const struct berth_node *node)
+{
+	return BERTH_WORDS((size_t)node->slot_count * node->sockets) * sizeof(uint64_t);
+}
+
 static bool same_array(const void *a, const void *b, size_t size)
 {
 	return !size || (a && b ? !memcmp(a, b, size) : a == b);
@@ -36,6 +41,7 @@ static bool alike(const struct berth_node *a, const struct berth_node *b)
 	       same_array(a->specialised, b->specialised, core_bytes(a)) &&
 	       same_array(a->restricted, b->restricted, core_bytes(a)) &&
 	       same_array(a->slots, b->slots, slot_bytes(a)) &&
+	       same_array(a->gaps, b->gaps, gap_bytes(a)) &&
 	       same_array(a->links, b->links, link_bytes(a));
 }
 
@@ -53,6 +59,7 @@ static struct berth_kind *make_kind(const struct berth_node *node)
 {
 	size_t bytes = core_bytes(node);
 	struct berth_kind *kind = calloc(1, sizeof(*kind) + 4 * bytes + slot_bytes(node) +
+						    (node->gaps ? gap_bytes(node) : 0) +
 						    (node->links ? link_bytes(node) : 0));
 
 	if (!kind)
@@ -67,6 +74,7 @@ static struct berth_kind *make_kind(const struct berth_node *node)
 	kind->node.restricted = carve(&block, node->restricted, bytes);
 	kind->kept = carve(&block, node->restricted, bytes);
 	kind->node.slots = carve(&block, node->slots, slot_bytes(node));
+	kind->node.gaps = carve(&block, node->gaps, gap_bytes(node));
 	kind->node.links = carve(&block, node->links, link_bytes(node));
 	kind->cores = (uint32_t)node->sockets * node->cores_per_socket;
 	kind->words = BERTH_WORDS(kind->cores);
@@ -82,8 +90,10 @@ static struct berth_kind *make_kind(const struct berth_node *node)
 		berth_bits_and(kind->kept, kind->kept, kind->general, kind->cores);
 		berth_bits_and_not(kind->general, kind->general, kind->kept, kind->cores);
 	}
-	for (uint32_t slot = 0; slot < node->slot_count; slot++)
+	for (uint32_t slot = 0; slot < node->slot_count; slot++) {
 		kind->affine |= node->slots[slot].first_socket != BERTH_NONE;
+		kind->wide |= node->slots[slot].first_socket != node->slots[slot].last_socket;
+	}
 	return kind;
 }
 

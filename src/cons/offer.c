@@ -1,21 +1,15 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Works out a state's offer to a shape, and remembers it. */
+#include "binding.h"
 #include "preference.h"
 #include "search.h"
 
 #define WHOLE_SHORTFALL 16384
-#define SINGLE_STEPS 64
 
 static uint32_t shortfall(uint64_t offered, uint64_t share)
 {
 	return offered >= share ? 0
 				: WHOLE_SHORTFALL - berth_times(offered, WHOLE_SHORTFALL) / share;
-}
-
-/* One at a time, unless the gap is so wide that this would stall. */
-static uint64_t step_down(uint64_t amount, uint64_t least)
-{
-	return amount - least > SINGLE_STEPS ? (amount - least) / 2 : 1;
 }
 
 static bool fit_within(struct berth_fit *fit, const struct berth_shape *shape,
@@ -43,7 +37,7 @@ static bool cut_to_placeable(struct berth_fit *fit)
 		uint32_t w = 0;
 
 		if (portion.tasks > shape->outline.least_tasks) {
-			portion.tasks -= step_down(portion.tasks, shape->outline.least_tasks);
+			portion.tasks -= berth_step_down(portion.tasks, shape->outline.least_tasks);
 			continue;
 		}
 		while (w < wants && (shape->wants[w].basis != BERTH_PER_JOB ||
@@ -51,7 +45,7 @@ static bool cut_to_placeable(struct berth_fit *fit)
 			w++;
 		if (w == wants)
 			return false;
-		counts[w] -= step_down(counts[w], shape->wants[w].least);
+		counts[w] -= berth_step_down(counts[w], shape->wants[w].least);
 		portion.tasks = tasks;
 	}
 	fit->tasks = portion.tasks;
@@ -59,19 +53,64 @@ static bool cut_to_placeable(struct berth_fit *fit)
 	return true;
 }
 
+/*
+ * Raises the fit's tasks and job totals to what any set of devices allows. `fits` says
+ * whether it has some to begin with.
+ */
+static bool raise_by_search(struct berth_fit *fit, const struct berth_shape *shape,
+			    const struct berth_state *state, bool fits)
+{
+	uint32_t wants = shape->outline.want_count;
+	uint32_t known = fits ? fit->tasks : 0;
+	uint64_t totals[BERTH_MAX_GRES];
+	uint32_t tasks = 0;
+
+	if (!berth_fit_cpus(fit, shape, state))
+		return false;
+	for (uint32_t w = 0; w < wants; w++) {
+		const struct berth_want *want = &shape->wants[w];
+
+		totals[w] = berth_min(berth_binding_supply(fit, want), want->most);
+		if (totals[w] < want->least && want->basis != BERTH_PER_TASK)
+			return false;
+	}
+	for (;;) {
+		uint32_t w = 0;
+
+		while (w < wants && (shape->wants[w].basis != BERTH_PER_JOB ||
+				     totals[w] <= (fits ? fit->gres[w] : shape->wants[w].least)))
+			w++;
+		tasks = berth_binding_most_tasks(fit, shape, state, totals, w == wants ? known : 0);
+		if (w == wants || tasks >= berth_max(known, 1))
+			break;
+		totals[w] -=
+			berth_step_down(totals[w], fits ? fit->gres[w] : shape->wants[w].least);
+	}
+	fit->tasks = tasks;
+	for (uint32_t w = 0; w < wants; w++)
+		if (shape->wants[w].basis == BERTH_PER_JOB)
+			fit->gres[w] = totals[w];
+	return tasks;
+}
+
 static struct berth_offer offer_of(struct berth_fit *fit, const struct berth_shape *shape,
 				   const struct berth_state *state)
 {
 	const struct berth_outline *outline = &shape->outline;
 
-	if (!fit_within(fit, shape, state,
-			outline->demand.flags & BERTH_NEAR_CORES_ONLY ? BERTH_NEAR : BERTH_FULL))
+	if (!berth_fit_cpus(fit, shape, state))
 		return (struct berth_offer){ 0 };
 
-	bool bound = fit->bound_sockets;
+	enum berth_reach reach =
+		outline->demand.flags & BERTH_NEAR_CORES_ONLY ? BERTH_NEAR : BERTH_FULL;
+	bool fits = !outline->want_count || berth_fit_gres(fit, reach, NULL);
+	bool bound = fit->bound_sockets || !fits;
 
-	if (outline->want_count && berth_devices_decide(&outline->demand, state->kind) &&
-	    !cut_to_placeable(fit))
+	if (fits && outline->want_count && berth_devices_decide(&outline->demand, state->kind))
+		fits = cut_to_placeable(fit);
+	if (reach == BERTH_FULL && berth_binding_is_hard(shape, state->kind))
+		fits = raise_by_search(fit, shape, state, fits);
+	if (!fits)
 		return (struct berth_offer){ 0 };
 
 	struct berth_offer offer = {

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Turns one node's part of a job into cores by socket, devices, and what is charged for them. */
+#include "binding.h"
 #include "preference.h"
 #include "search.h"
 
@@ -13,23 +14,13 @@ struct placing {
 	uint64_t cores; /* that hold them */
 };
 
-static void count_needs(struct placing *placing, const struct berth_shape *shape)
+static void count_gres(struct placing *placing, const struct berth_shape *shape)
 {
-	uint64_t tasks = placing->portion->tasks;
-	uint64_t cpus = 0;
+	const struct berth_portion *portion = placing->portion;
 
-	for (uint32_t w = 0; w < shape->outline.want_count; w++) {
-		const struct berth_want *want = &shape->wants[w];
-
-		if (want->basis == BERTH_PER_TASK)
-			placing->counts[w] = tasks * want->each;
-		else
-			placing->counts[w] = want->basis == BERTH_PER_JOB
-						     ? placing->portion->counts[w]
-						     : want->least;
-		cpus += placing->counts[w] * want->cpus_each;
-	}
-	placing->cpus = cpus;
+	for (uint32_t w = 0; w < shape->outline.want_count; w++)
+		placing->counts[w] =
+			berth_count_for(&shape->wants[w], portion->tasks, portion->counts[w]);
 }
 
 /* Enforced binding takes a core on each of these. */
@@ -52,6 +43,9 @@ static bool size_up(struct placing *placing)
 
 	if (tasks > fit->tasks)
 		return false;
+	placing->cpus = 0;
+	for (uint32_t w = 0; w < fit->shape->outline.want_count; w++)
+		placing->cpus += placing->counts[w] * fit->shape->wants[w].cpus_each;
 	if (demand->flags & BERTH_OVERCOMMIT)
 		tasks = berth_min(tasks, fit->task_cores ? fit->cores / fit->task_cores
 							 : fit->cpus / demand->cpus_per_task);
@@ -130,16 +124,10 @@ static uint32_t used_sockets(const struct berth_fit *fit)
 	return used;
 }
 
-static bool take_cores(struct placing *placing, bool pack)
+static bool round_up_to_sockets(struct placing *placing)
 {
 	struct berth_fit *fit = placing->fit;
 
-	narrow(placing);
-	if (!pack)
-		berth_cycle_sockets(fit, placing->cores);
-	/* Alternating may touch more whole sockets than there is memory for. */
-	if (pack || used_sockets(fit) > fit->socket_limit)
-		berth_pack_sockets(fit, placing->cores);
 	if (fit->demand->grain != BERTH_BY_SOCKET)
 		return true;
 	for (uint32_t s = 0; s < fit->node->sockets; s++) {
@@ -151,6 +139,19 @@ static bool take_cores(struct placing *placing, bool pack)
 	}
 	placing->cores = (uint64_t)used_sockets(fit) * fit->node->cores_per_socket;
 	return used_sockets(fit) <= fit->socket_limit;
+}
+
+static bool take_cores(struct placing *placing, bool pack)
+{
+	struct berth_fit *fit = placing->fit;
+
+	narrow(placing);
+	if (!pack)
+		berth_cycle_sockets(fit, placing->cores);
+	/* Alternating may touch more whole sockets than there is memory for. */
+	if (pack || used_sockets(fit) > fit->socket_limit)
+		berth_pack_sockets(fit, placing->cores);
+	return round_up_to_sockets(placing);
 }
 
 static void take_whole_node(struct placing *placing)
@@ -254,15 +255,23 @@ static uint32_t favourite_slot(struct berth_search *search, const struct berth_s
 	return favourite;
 }
 
-static bool take_all(struct placing *placing, const struct berth_shape *shape,
-		     const struct berth_state *state, uint64_t *slots)
+/* Without enforced binding, each socket that the job comes to use brings its devices. */
+static void allow_for_sockets(struct placing *placing, const struct berth_shape *shape)
+{
+	for (uint32_t w = 0; w < shape->outline.want_count; w++)
+		if (shape->wants[w].basis == BERTH_PER_SOCKET && !shape->wants[w].cpus_each)
+			placing->counts[w] = placing->portion->limits[w];
+}
+
+static bool take_directly(struct placing *placing, const struct berth_shape *shape,
+			  const struct berth_state *state, uint64_t *slots)
 {
 	const struct berth_demand *demand = &shape->outline.demand;
 	const struct berth_portion *portion = placing->portion;
 	struct berth_fit *fit = placing->fit;
 	bool wants = shape->outline.want_count;
 
-	count_needs(placing, shape);
+	count_gres(placing, shape);
 	if (!berth_fit_cpus(fit, shape, state))
 		return false;
 
@@ -272,6 +281,8 @@ static bool take_all(struct placing *placing, const struct berth_shape *shape,
 	if (strict) {
 		fit->tasks = berth_min(fit->tasks, portion->tasks);
 		fit->least_tasks = berth_min(fit->least_tasks, portion->tasks);
+		if (!(demand->flags & BERTH_ENFORCE_BINDING))
+			allow_for_sockets(placing, shape);
 	}
 	if (wants &&
 	    !berth_fit_gres(fit, portion->reach, strict ? placing->counts : portion->limits))
@@ -282,6 +293,31 @@ static bool take_all(struct placing *placing, const struct berth_shape *shape,
 		 !take_cores(placing, demand->grain == BERTH_BY_CPU || placing->pack))
 		return false;
 	return !wants || take_gres(placing, slots);
+}
+
+static bool take_by_search(struct placing *placing, const struct berth_shape *shape,
+			   const struct berth_state *state, uint64_t *slots)
+{
+	struct berth_fit *fit = placing->fit;
+	uint32_t tasks = placing->portion->tasks;
+
+	count_gres(placing, shape);
+	if (!berth_fit_cpus(fit, shape, state))
+		return false;
+	fit->least_tasks = berth_min(fit->least_tasks, tasks);
+	fit->count_only = false;
+	if (!berth_binding_find(fit, placing->counts, tasks, slots) || !size_up(placing))
+		return false;
+	berth_binding_take(fit, placing->cores);
+	return round_up_to_sockets(placing);
+}
+
+static bool take_all(struct placing *placing, const struct berth_shape *shape,
+		     const struct berth_state *state, uint64_t *slots)
+{
+	return take_directly(placing, shape, state, slots) ||
+	       (placing->portion->reach == BERTH_SEARCH &&
+		take_by_search(placing, shape, state, slots));
 }
 
 bool berth_can_place(struct berth_fit *fit, const struct berth_shape *shape,

@@ -71,9 +71,10 @@ struct berth_search {
 	struct berth_amount picked;
 	enum berth_order order;
 	enum berth_reach reach; /* of the last try at settling */
-	uint64_t effort;  /* bunches and nodes that choosing has handled so far */
-	uint32_t culprit; /* the pick on which settling last failed, or UINT32_MAX */
-	bool no_route;	  /* the network has stood in the way */
+	uint64_t effort;	/* bunches and nodes that choosing has handled so far */
+	uint64_t split_effort;	/* steps that splits have taken so far */
+	uint32_t culprit;	/* the pick on which settling last failed, or UINT32_MAX */
+	bool no_route;		/* the network has stood in the way */
 };
 
 /* No request may stall the caller. Past this effort, retries that seldom help are left out. */

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Divides a job's GRES among its nodes, and makes its shares. */
+#include "split.h"
 #include "tasks.h"
 
 struct plan {
@@ -165,6 +166,53 @@ static bool follow(struct berth_search *search, const struct plan *plan)
 	return berth_divide_tasks(search) && make_shares(search, plan->reach);
 }
 
+static void adopt_part(struct berth_search *search, uint32_t pick, uint32_t tasks,
+		       const uint32_t *totals)
+{
+	for (uint32_t w = 0; w < search->shape->outline.want_count; w++) {
+		const struct berth_want *want = &search->shape->wants[w];
+
+		limits_of(search, pick)[w] = counts_of(search, pick)[w] =
+			want->total < BERTH_TOTALS ? totals[want->total] : want->most;
+	}
+	search->scratch->hands[pick].room = search->scratch->hands[pick].tasks = tasks;
+}
+
+static bool split_totals(struct berth_search *search)
+{
+	const struct berth_request *request = search->request;
+	const uint16_t *named = request->required ? request->required_tasks : NULL;
+	uint32_t count = search->pick_count;
+	struct berth_split split;
+	bool found = berth_split_begin(&split, search);
+
+	for (uint32_t i = 0; found && named && i < count; i++)
+		if (berth_bits_test(request->required, split.nodes[i].node))
+			split.nodes[i].least_tasks = *named++;
+	found = found && (berth_split_greedily(&split, count) ||
+			  berth_split_exactly(&split, count, count, count));
+	for (uint32_t i = 0; found && i < count; i++)
+		adopt_part(search, i, split.nodes[i].tasks, split.nodes[i].totals);
+	berth_split_free(&split);
+	return found;
+}
+
+/* Gives each node what a search has shown it to hold. */
+static bool follow_search(struct berth_search *search)
+{
+	const struct berth_pick *picks = search->scratch->picks;
+
+	search->reach = BERTH_SEARCH;
+	/* If these nodes have no split, that is the fault of none in particular. */
+	search->culprit = UINT32_MAX;
+	if (!search->need.least.totals[0])
+		for (uint32_t i = 0; i < search->pick_count; i++)
+			adopt_part(search, i, picks[i].offer.tasks, picks[i].offer.totals);
+	else if (!split_totals(search))
+		return false;
+	return berth_divide_tasks(search) && make_shares(search, BERTH_SEARCH);
+}
+
 bool berth_settle(struct berth_search *search)
 {
 	static const struct plan plans[] = {
@@ -191,5 +239,8 @@ bool berth_settle(struct berth_search *search)
 		if (plans[i].reach == BERTH_NEAR)
 			search->culprit = UINT32_MAX;
 	}
+	for (uint32_t i = 0; i < search->pick_count; i++)
+		if (berth_split_matters(search->shape, search->scratch->picks[i].state->kind))
+			return follow_search(search);
 	return false;
 }

@@ -6,12 +6,13 @@
 static struct {
 	struct berth_slot *slots;
 	uint8_t *links;
-	uint64_t *specialised, *restricted;
+	uint64_t *specialised, *restricted, *gaps;
 } held;
 
 struct draft {
 	const node_record_t *record;
 	uint32_t count;
+	size_t gap_words; /* in use */
 };
 
 /* In Slurm's bitmaps a set bit marks a core that is *not* held back. */
@@ -68,9 +69,21 @@ static struct berth_slot *add_slot(struct draft *draft, const gres_state_t *gres
 	return &held.slots[draft->count++];
 }
 
-/* A device that is near every socket is near none in particular. */
-static void attach(struct berth_slot *slot, const node_record_t *record, bitstr_t *cores)
+static void cover_gaps(struct draft *draft)
 {
+	size_t words = BERTH_WORDS((size_t)draft->count * draft->record->tot_sockets);
+
+	held.gaps = room_for(held.gaps, words, sizeof(uint64_t));
+	while (draft->gap_words < words)
+		held.gaps[draft->gap_words++] = 0;
+}
+
+/* Attaches the newest slot. A device that is near every socket is near none in particular. */
+static void attach(struct draft *draft, bitstr_t *cores)
+{
+	const node_record_t *record = draft->record;
+	struct berth_slot *slot = &held.slots[draft->count - 1];
+	size_t row = (size_t)(draft->count - 1) * record->tot_sockets;
 	uint32_t sockets = 0;
 
 	if (!cores || size_of_bitmap(cores) != record->tot_cores)
@@ -78,6 +91,10 @@ static void attach(struct berth_slot *slot, const node_record_t *record, bitstr_
 	for (uint16_t s = 0; s < record->tot_sockets; s++) {
 		if (!bit_set_count_range(cores, s * record->cores, (s + 1) * record->cores))
 			continue;
+		if (sockets && s > slot->last_socket + 1) {
+			cover_gaps(draft);
+			berth_bits_set_range(held.gaps, row + slot->last_socket + 1, row + s);
+		}
 		slot->first_socket = sockets++ ? slot->first_socket : s;
 		slot->last_socket = s;
 	}
@@ -151,8 +168,7 @@ static void add_devices(struct draft *draft, const gres_state_t *gres)
 					 shared ? state->topo_gres_cnt_avail[i] : 1);
 
 			slot->device = (uint16_t)device;
-			attach(slot, draft->record,
-			       state->topo_core_bitmap ? state->topo_core_bitmap[i] : NULL);
+			attach(draft, state->topo_core_bitmap ? state->topo_core_bitmap[i] : NULL);
 			break;
 		}
 	}
@@ -242,6 +258,8 @@ bool describe_node(void *context, uint32_t index, struct berth_node *node)
 			add_stocks(&draft, entries.at[i]);
 	}
 	pair_twins(draft.count);
+	if (draft.gap_words)
+		cover_gaps(&draft);
 	*node = (struct berth_node){
 		.memory = record->real_memory - MIN(record->mem_spec_limit, record->real_memory),
 		.features = hash_text(record->config_ptr->feature),
@@ -255,6 +273,7 @@ bool describe_node(void *context, uint32_t index, struct berth_node *node)
 		.specialised = specialised_cores(record),
 		.slots = held.slots,
 		.links = read_links(&entries, draft.count),
+		.gaps = draft.gap_words ? held.gaps : NULL,
 	};
 #if HAVE_RESTRICTED_CORES
 	node->cores_per_gpu = record->res_cores_per_gpu;
@@ -267,6 +286,7 @@ void nodes_free(void)
 {
 	xfree(held.slots);
 	xfree(held.links);
+	xfree(held.gaps);
 	xfree(held.specialised);
 	xfree(held.restricted);
 }

@@ -3,7 +3,7 @@
 
 import pytest
 
-from harness import BUSY, NEVER, Site
+from harness import BUSY, NEVER, Site, release
 from tables import NEW, OLD_DIFFERS, fault, new_fault, old_fault, table
 
 PLAIN = Site("""
@@ -28,6 +28,7 @@ NodeName=mig Name=gpu Type=1g.5gb MultipleFiles=$DIR/dev0,$DIR/dev2
 NodeName=mig Name=gpu Type=3g.20gb MultipleFiles=$DIR/dev0,$DIR/dev3
 """)
 SPLITS = fault("stock spreads a job with any GRES over the sockets", before=(26, 5))
+ONE_SOCKET = fault("stock binds a job to one of its GPU's sockets")
 LINKS = new_fault("stock takes the worst linked devices first")
 
 
@@ -108,11 +109,36 @@ def test_defaults(shared, requests, expected):
     ("-w n1 -n2 --gpus-per-socket=1 --sockets-per-node=2", "2: n1[0,4 200M gpu:2(0,2)]"),
     ("-w n1 --gpus-per-socket=2 --sockets-per-node=1", "1: n1[4 100M gpu:2(2-3)]"),
     ("-w n1 --gpus-per-socket=3 --sockets-per-node=1", NEVER),
+    ("-w n1 -n8 --gpus-per-socket=1 --sockets-per-node=1 --gres-flags=enforce-binding", "8: n1[0-7 800M gpu:2(0,2)]"),
     ("-w n1 -n4 --gpus-per-task=1 --gres-flags=enforce-binding", "4: n1[0-1,4-5 400M gpu:4(0-3)]"),
     ("-w n1 --gpus=4 --cpus-per-gpu=1 --gres-flags=enforce-binding", "4: n1[0-1,4-5 400M gpu:4(0-3)]", OLD_DIFFERS),
 )
 def test_affinity(shared, requests, expected):
     assert shared(NEAR).outcome(requests) == expected
+
+
+@pytest.mark.skipif(release() >= (25, 11), reason="a GPU must be near one socket or all")
+@table(
+    ("--gres=gpu:pair:1 -c4 --gres-flags=enforce-binding", "4: n1[0-3 400M gpu:pair:1(0)]", ONE_SOCKET),
+    ("--gres=gpu:pair:1 -c5 --gres-flags=enforce-binding", NEVER),
+    ("--gres=gpu:odd:1 -c4 --gres-flags=enforce-binding", "4: n1[2-3,6-7 400M gpu:odd:1(1)]", ONE_SOCKET),
+    ("--gres=gpu:odd:1 -c5 --gres-flags=enforce-binding", NEVER),
+)
+def test_gpu_near_several_sockets(shared, requests, expected):
+    site = Site("""
+        GresTypes=gpu
+        NodeName=n1 Sockets=4 CoresPerSocket=2 RealMemory=16000 Gres=gpu:pair:1,gpu:odd:1
+    """, gres="Name=gpu Type=pair File=$DIR/dev0 Cores=0-3\nName=gpu Type=odd File=$DIR/dev1 Cores=2-3,6-7")
+    assert shared(site).outcome(requests) == expected
+
+
+@old_fault("stock gives the first nodes the most GPUs")
+def test_total_is_split_so_that_bound_tasks_fit(shared):
+    """Only n2 gains cores by a second GPU."""
+    cluster = shared(NEAR)
+    cluster.start("-w n1 -n1 -c4")
+    job = cluster.start("-w n[1-2] -N2 -n12 --gpus=3 --gres-flags=enforce-binding")
+    assert job.holding == "12: n1[4-7 400M gpu:1(2)] n2[0-7 800M gpu:2(0,2)]"
 
 
 @table(
@@ -207,7 +233,7 @@ def test_counted_and_unconsumed_gres(shared, requests, expected):
 @table(
     ("-n1 -c4 --gres=bw:10", "4: n1[0-3 400M bw(CNT:10)]", SPLITS),
     ("-n1 -c3 --gres=bw:10 --gres-flags=enforce-binding", "3: n1[0-2 300M bw(CNT:10)]", SPLITS),
-    ("-n4 --gres=bw:10 -m block:block", "4: n1[0-3 400M bw(CNT:10)]", SPLITS),
+    ("-n4 --gres=bw:10 -m block:block", "4: n1[0-3 400M bw(CNT:10)]"),
     ("-n1; -n1 -c4 --gres=bw:10", "4: n1[4-7 400M bw(CNT:10)]", SPLITS),
     ("-n2 --gres=bw:10", "2: n1[0,4 200M bw(CNT:10)]"),
 )

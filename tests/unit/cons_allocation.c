@@ -129,9 +129,9 @@ static void check_devices(const struct audit *audit)
 			(audit->demand->flags & BERTH_SHARES_SPAN_DEVICES &&
 			 !(slot->flags & BERTH_SLOT_ONE_AT_ONCE)));
 		for (uint32_t s = 0; s < node->sockets; s++) {
-			near |= beside(slot, s) && on_socket(node, audit->share->cores, s);
+			near |= beside(node, i, s) && on_socket(node, audit->share->cores, s);
 			if (slot->name == audit->request->gres[0].name)
-				served |= beside(slot, s) << s;
+				served |= beside(node, i, s) << s;
 		}
 		REQUIRE(!bound || near);
 	}
@@ -166,8 +166,11 @@ static void check_nodes(const struct world *world, const struct berth_query *que
 	REQUIRE(!request->max_nodes || allocation->count <= request->max_nodes);
 	REQUIRE(!request->sizes || berth_bits_test(request->sizes, allocation->count));
 	REQUIRE(!request->required || berth_bits_subset(request->required, nodes, MAX_NODES));
+	/* Segments grow only where the job's tasks or GRES total could need more nodes. */
 	REQUIRE(!request->segment || request->segment > request->min_nodes ||
-		allocation->count % request->segment == 0);
+		allocation->count % request->segment == 0 ||
+		(request->min_nodes % request->segment == 0 &&
+		 (request->tasks > request->min_nodes || request->gres->per_job)));
 	REQUIRE(!request->max_switches || request->flags & BERTH_CONTIGUOUS ||
 		berth_bits_count(leaves, MAX_NODES) <= request->max_switches);
 }
@@ -251,6 +254,8 @@ START_TEST(allocations_are_sound)
 {
 	struct world *world = world_create(_i, _i % 2 ? BERTH_FLAT : _i / 2 % 4);
 
+	if (_i % 3 == 2)
+		widen_all_gpus(world);
 	for (int step = 0; step < STEPS; step++) {
 		struct berth_decision decision;
 		struct ask ask;

@@ -239,6 +239,170 @@ START_TEST(a_limit_on_switches_prefers_nodes_to_cores_that_are_not_needed)
 }
 END_TEST
 
+#define GPU_NEAR(first, last)                                                    \
+	.capacity = 1, .name = GPU, .flags = BERTH_SLOT_GPU, .twin = BERTH_NONE, \
+	.first_socket = (first), .last_socket = (last)
+
+START_TEST(a_gpu_near_several_sockets_brings_the_cores_of_all)
+{
+	struct berth_slot gpus[] = { { GPU_NEAR(0, 2) } };
+	struct berth_node node = node_of(4, 2, 0);
+	struct berth_gres gres = { .name = GPU, .per_node = 1 };
+	struct berth_request request = request_for(6, &gres);
+
+	node.slots = gpus;
+	node.slot_count = 1;
+	request.demand.flags = BERTH_ENFORCE_BINDING;
+	ck_assert_uint_eq(place(&node, 1, &request), 0x1);
+	ck_assert_uint_eq(*decision.allocation.shares->cores, 0x3f);
+
+	node.gaps = &(uint64_t){ 0x2 };
+	ck_assert_uint_eq(place(&node, 1, &request), 0);
+	request.tasks = 4;
+	ck_assert_uint_eq(place(&node, 1, &request), 0x1);
+	ck_assert_uint_eq(*decision.allocation.shares->cores, 0x33);
+}
+END_TEST
+
+START_TEST(gpus_near_the_same_sockets_count_for_one_each)
+{
+	struct berth_slot gpus[] = { { GPU_NEAR(0, 1) }, { GPU_NEAR(0, 1) } };
+	struct berth_node node = node_of(4, 2, 0);
+	struct berth_gres gres = { .name = GPU, .per_socket = 1 };
+	struct berth_request request = request_for(4, &gres);
+
+	node.slots = gpus;
+	node.slot_count = 2;
+	request.demand.sockets = 2;
+	request.demand.flags = BERTH_ENFORCE_BINDING;
+	ck_assert_uint_eq(place(&node, 1, &request), 0x1);
+	ck_assert_uint_eq(*decision.allocation.shares->cores, 0xf);
+	ck_assert_mem_eq(decision.allocation.shares->slots, ((uint64_t[]){ 1, 1 }),
+			 2 * sizeof(uint64_t));
+}
+END_TEST
+
+START_TEST(a_count_for_each_socket_grows_with_the_sockets_needed)
+{
+	struct berth_slot gpus[] = { { GPU_ON(0) }, { GPU_ON(1) }, { GPU_ON(2) } };
+	struct berth_node node = node_of(3, 2, 0);
+	struct berth_gres gres = { .name = GPU, .per_socket = 1 };
+	struct berth_request request = request_for(4, &gres);
+
+	node.slots = gpus;
+	node.slot_count = 3;
+	request.demand.sockets = 1;
+	request.demand.flags = BERTH_ENFORCE_BINDING;
+	ck_assert_uint_eq(place(&node, 1, &request), 0x1);
+	ck_assert_uint_eq(*decision.allocation.shares->cores, 0xf);
+	ck_assert_mem_eq(decision.allocation.shares->slots, ((uint64_t[]){ 1, 1, 0 }),
+			 3 * sizeof(uint64_t));
+}
+END_TEST
+
+START_TEST(each_share_unlocks_restricted_cores_on_any_socket)
+{
+	struct berth_slot slots[] = { { SHARDS_ON(0), .twin = BERTH_NONE },
+				      { SHARDS_ON(1), .twin = BERTH_NONE } };
+	struct berth_node node = node_of(2, 3, 0);
+	struct berth_gres gres = { .name = SHARD, .per_node = 2 };
+	struct berth_request request = request_for(6, &gres);
+
+	node.slots = slots;
+	node.slot_count = 2;
+	node.restricted = &(uint64_t){ 0x1b };
+	node.cores_per_gpu = 2;
+	ck_assert_uint_eq(place(&node, 1, &request), 0x1);
+	gres.per_node = 1;
+	ck_assert_uint_eq(place(&node, 1, &request), 0);
+}
+END_TEST
+
+START_TEST(two_totals_are_split_together)
+{
+	struct berth_slot crossed[] = { { GPU_ON(0), .type = 1 },
+					{ GPU_ON(0), .type = 2 },
+					{ GPU_ON(1), .type = 2 },
+					{ GPU_ON(0), .type = 1 } };
+	struct berth_slot spread[] = { { GPU_ON(0), .type = 1 },
+				       { GPU_ON(0), .type = 2 },
+				       { GPU_ON(1), .type = 1 },
+				       { GPU_ON(2), .type = 1 } };
+	struct berth_node nodes[] = { node_of(3, 2, 0), node_of(3, 2, 0) };
+	struct berth_gres gres[] = { { .name = GPU, .type = 1, .per_job = 3 },
+				     { .name = GPU, .type = 2, .per_job = 3 } };
+	struct berth_request request = request_for(10, gres);
+
+	nodes[0].slots = crossed;
+	nodes[1].slots = spread;
+	nodes[0].slot_count = nodes[1].slot_count = 4;
+	request.gres_count = request.min_nodes = request.max_nodes = 2;
+	request.demand.flags = BERTH_ENFORCE_BINDING;
+	ck_assert_uint_eq(place(nodes, 2, &request), 0x3);
+	ck_assert_uint_eq(*decision.allocation.shares[0].cores, 0xf);
+	ck_assert_uint_eq(*decision.allocation.shares[1].cores, 0x3f);
+}
+END_TEST
+
+/* With one GPU, a node of one socket gives more cores. Only the last block has two such. */
+START_TEST(a_block_is_chosen_for_what_its_nodes_do_with_few_gpus)
+{
+	struct berth_slot apart[] = { { GPU_ON(0) }, { GPU_ON(1) } };
+	struct berth_slot together[] = { { GPU_ON(0) }, { GPU_ON(0) } };
+	struct berth_node nodes[6];
+	struct berth_unit units[] = { { &(uint64_t){ 0x07 }, 0, 3 },
+				      { &(uint64_t){ 0x38 }, 0, 3 } };
+	struct berth_machine machine = { 6, describe_listed, nodes, BERTH_BLOCKS, 2, units };
+	struct berth_gres gres = { .name = GPU, .per_job = 2 };
+	struct berth_request request = request_for(8, &gres);
+
+	for (int i = 0; i < 6; i++) {
+		bool one_socket = 0x31 >> i & 1;
+
+		nodes[i] = one_socket ? node_of(1, 4, 1) : node_of(2, 3, 0);
+		nodes[i].slots = one_socket ? together : apart;
+		nodes[i].slot_count = 2;
+	}
+	request.max_nodes = 2;
+	request.demand.flags = BERTH_ENFORCE_BINDING;
+	ck_assert_uint_eq(place_on(machine, &request), 0x30);
+}
+END_TEST
+
+static bool describe_alike(void *node, uint32_t index, struct berth_node *description)
+{
+	(void)index;
+	*description = *(const struct berth_node *)node;
+	return true;
+}
+
+/* 8 cores come with each node, and 2 with each GPU: 2500 * 8 + 3000 * 2 tasks. */
+START_TEST(a_wide_job_takes_the_nodes_that_its_gpus_call_for)
+{
+	struct berth_slot gpus[] = { { GPU_ON(0) }, { GPU_ON(0) }, { GPU_ON(1) }, { GPU_ON(1) } };
+	struct berth_node node = node_of(2, 8, 0);
+	struct berth_machine machine = { 4096, describe_alike, &node, BERTH_FLAT, 0, NULL };
+	struct berth_gres gres = { .name = GPU, .per_job = 3000 };
+	struct berth_request request = request_for(26000, &gres);
+	uint64_t candidates[BERTH_WORDS(4096)];
+	struct berth_query query = { .request = &request, .candidates = candidates };
+	uint64_t total = 0;
+
+	node.slots = gpus;
+	node.slot_count = 4;
+	node.restricted = &(uint64_t){ 0x0f0f };
+	node.cores_per_gpu = 2;
+	memset(candidates, 0xff, sizeof(candidates));
+	berth_cluster_destroy(cluster);
+	cluster = berth_cluster_create(&machine);
+	ck_assert_int_eq(berth_decide(cluster, &query, &decision), BERTH_OK);
+	ck_assert_uint_eq(decision.allocation.count, 2500);
+	for (uint32_t i = 0; i < 4 * decision.allocation.count; i++)
+		total += decision.allocation.shares[i / 4].slots[i % 4];
+	ck_assert_uint_eq(total, 3000);
+}
+END_TEST
+
 int main(void)
 {
 	Suite *suite = suite_create("cons_cases");
@@ -255,6 +419,13 @@ int main(void)
 	tcase_add_test(tcase, one_job_cannot_have_a_gpu_both_whole_and_shared);
 	tcase_add_test(tcase, nodes_rich_in_cores_are_mixed_with_nodes_rich_in_gpus);
 	tcase_add_test(tcase, a_limit_on_switches_prefers_nodes_to_cores_that_are_not_needed);
+	tcase_add_test(tcase, a_gpu_near_several_sockets_brings_the_cores_of_all);
+	tcase_add_test(tcase, gpus_near_the_same_sockets_count_for_one_each);
+	tcase_add_test(tcase, a_count_for_each_socket_grows_with_the_sockets_needed);
+	tcase_add_test(tcase, each_share_unlocks_restricted_cores_on_any_socket);
+	tcase_add_test(tcase, two_totals_are_split_together);
+	tcase_add_test(tcase, a_block_is_chosen_for_what_its_nodes_do_with_few_gpus);
+	tcase_add_test(tcase, a_wide_job_takes_the_nodes_that_its_gpus_call_for);
 	suite_add_tcase(suite, tcase);
 	return run_suite(suite);
 }

@@ -221,13 +221,6 @@ START_TEST(ever_is_now_on_an_empty_cluster)
 		stir(world);
 		ask_anything(world, &ask);
 		ask.request.max_switches = 0;
-		/* A total of GPUs is divided greedily, which is exact only if no cores depend on
-		 * it. */
-		if (ask.gres[0].per_job) {
-			ask.request.tasks = ask.gres[0].tasks_each = 0;
-			ask.request.demand.flags &= ~BERTH_ENFORCE_BINDING;
-			avoid_restricted_cores(world, &ask);
-		}
 		ask.query.question = BERTH_EVER;
 
 		bool ever = says_yes(world->cluster, &ask.query);

@@ -121,8 +121,12 @@ static inline bool serves(const struct berth_slot *slot, const struct berth_gres
 	return slot->name == gres->name && (!gres->type || slot->type == gres->type);
 }
 
-static inline bool beside(const struct berth_slot *slot, uint32_t socket)
+static inline bool beside(const struct berth_node *node, uint32_t index, uint32_t socket)
 {
+	const struct berth_slot *slot = &node->slots[index];
+
+	if (node->gaps && berth_bits_test(node->gaps, index * node->sockets + socket))
+		return false;
 	return slot->first_socket == BERTH_NONE ||
 	       (slot->first_socket <= socket && socket <= slot->last_socket);
 }

@@ -35,6 +35,7 @@ struct model {
 	uint64_t specialised[CORE_WORDS], restricted[CORE_WORDS];
 	struct berth_slot slots[MAX_SLOTS];
 	uint8_t links[MAX_SLOTS * MAX_SLOTS];
+	uint64_t gaps[BERTH_WORDS(MAX_SLOTS * MAX_SOCKETS)];
 };
 
 struct part {
@@ -261,6 +262,38 @@ static inline struct world *world_create(uint64_t seed, enum berth_network netwo
 	world->cluster = berth_cluster_create(&world->machine);
 	REQUIRE(world->cluster);
 	return world;
+}
+
+/* Attaches a model's GPUs to runs of sockets that may overlap, or else to every other socket. */
+static inline void widen_gpus(struct world *world, struct model *model)
+{
+	struct berth_node *node = &model->node;
+	bool alternate = node->sockets == 4 && one_in(world, 3);
+
+	node->gaps = alternate ? model->gaps : NULL;
+	for (uint32_t i = 0; i < node->slot_count && model->slots[i].name == GPU; i++) {
+		uint32_t first = below(world, alternate ? 2 : node->sockets);
+		uint32_t last = first + (alternate ? 2 : below(world, node->sockets - first));
+
+		for (uint32_t slot = 0; slot < node->slot_count; slot++) {
+			if (model->slots[slot].device != i)
+				continue;
+			model->slots[slot].first_socket = first;
+			model->slots[slot].last_socket = last;
+			if (alternate)
+				berth_bits_set(model->gaps, slot * node->sockets + first + 1);
+		}
+	}
+}
+
+/* For a world that has no jobs yet. */
+static inline void widen_all_gpus(struct world *world)
+{
+	for (uint32_t i = 0; i < MAX_MODELS; i++)
+		widen_gpus(world, &world->models[i]);
+	berth_cluster_destroy(world->cluster);
+	world->cluster = berth_cluster_create(&world->machine);
+	REQUIRE(world->cluster);
 }
 
 static inline void world_destroy(struct world *world)
