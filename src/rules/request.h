@@ -7,7 +7,7 @@
 
 /*
  * Fills in all but the sets of nodes and the limit on switches, which are the caller's. The
- * request points to the job's GRES, whose memory is cleared where it does not count.
+ * request points to the job's GRES, in which whatever does not count is cleared.
  */
 void berth_rules_request(const struct berth_job_record *job, struct berth_request *request);
 

@@ -171,6 +171,12 @@ static bool splits_gres_evenly(const struct berth_job_record *job)
 	       job->gres->per_job % job->min_nodes == 0 && !job->ntasks_per_node;
 }
 
+/* On 22.05 these options put aside the bound that --ntasks-per-gpu sets for a node. */
+static bool sockets_or_cores_bound_tasks(const struct berth_job_record *job)
+{
+	return !since(job, 24, 11) && (job->ntasks_per_socket || job->ntasks_per_core);
+}
+
 static void read_tasks(const struct berth_job_record *job, struct berth_request *request)
 {
 	struct berth_demand *demand = &request->demand;
@@ -181,6 +187,9 @@ static void read_tasks(const struct berth_job_record *job, struct berth_request 
 		demand->flags |= BERTH_MIN_CPUS_UNCHARGED;
 	if (overcommits(job))
 		demand->flags |= BERTH_OVERCOMMIT;
+	if (request->tasks > job->num_tasks && sockets_or_cores_bound_tasks(job))
+		for (uint32_t i = 0; i < job->gres_count; i++)
+			job->gres[i].tasks_each = 0;
 	if (outgrows_tasks_per_node(job, demand) || splits_gres_evenly(job)) {
 		demand->tasks_per_node =
 			MIN(howmany((uint64_t)job->num_tasks, job->max_nodes), UINT16_MAX);

@@ -239,13 +239,12 @@ void log_request(const job_record_t *job, const struct job_request *asked)
 			   " cpus=%u tasks=%u)",
 			   each->per_job, each->per_node, each->per_socket, each->per_task,
 			   each->cpus_each, each->tasks_each);
-	log_flag(SELECT_TYPE,
-		 "berth: %pJ asks nodes=%u/%u/%u num_tasks=%u%s min_cpus=%u max_cpus=%u "
-		 "pn_min_cpus=%u cpus_per_task=%u ntasks_per_node=%u%s",
-		 job, record->min_nodes, record->req_nodes, record->max_nodes, record->num_tasks,
-		 record->flags & BERTH_JOB_NTASKS_SET ? "(set)" : "", record->min_cpus,
-		 record->max_cpus, record->pn_min_cpus, record->cpus_per_task,
-		 record->ntasks_per_node, gres ? gres : "");
+	debug("berth: %pJ asks nodes=%u/%u/%u num_tasks=%u%s min_cpus=%u max_cpus=%u "
+	      "pn_min_cpus=%u cpus_per_task=%u ntasks_per_node=%u%s",
+	      job, record->min_nodes, record->req_nodes, record->max_nodes, record->num_tasks,
+	      record->flags & BERTH_JOB_NTASKS_SET ? "(set)" : "", record->min_cpus,
+	      record->max_cpus, record->pn_min_cpus, record->cpus_per_task, record->ntasks_per_node,
+	      gres ? gres : "");
 	xfree(gres);
 }
 

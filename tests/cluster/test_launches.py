@@ -1,19 +1,180 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """Real srun, salloc and sbatch: an allocation is right only if its steps launch."""
 
-from harness import Site, release
+import random
+import re
+import shlex
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+
+import pytest
+
+from harness import NEVER, Job, Site, release, until
+from tables import NEW, fault, new_fault, old_fault
 
 PAIR = Site("GresTypes=gpu\nNodeName=n[1-2] CPUs=4 RealMemory=8000 Gres=gpu:2", gres="Name=gpu File=$DIR/dev[0-1]")
 
 
+@fault("stock leaves the step without CPUs", since=(24, 11), before=(25, 11))
 def test_a_range_of_nodes_gets_no_more_than_its_step_has_tasks(shared):
     nodes = shared(PAIR).run("srun -N1-2 --ntasks-per-node=1 printenv SLURM_JOB_NUM_NODES").split()
     assert nodes == (["1"] if release() < (24, 11) else ["2", "2"])
 
 
 def test_gpus_bring_no_node_for_which_the_step_has_no_task(shared):
-    done = shared(PAIR).call("srun --immediate=5 --gpus=4 --ntasks-per-node=1 printenv SLURM_JOB_NUM_NODES")
-    if release() < (24, 11):
-        assert "configuration is not available" in done.stderr
+    done = shared(PAIR).call("srun --immediate=2 --gpus=4 --ntasks-per-node=1 printenv SLURM_JOB_NUM_NODES")
+    assert done.stdout.split() == ["2", "2"] or "Unable to allocate resources" in done.stderr
+    assert release() >= (24, 11) or "configuration is not available" in done.stderr
+
+
+def four_nodes(threads=1, near=True, conf=""):
+    """Each has 8 cores and 4 GPUs."""
+    node = f"Sockets=2 CoresPerSocket=4 ThreadsPerCore={threads} RealMemory=32000 Gres=gpu:4 Features=a"
+    gres = "Name=gpu File=$DIR/dev[0-1] Cores=0-3\nName=gpu File=$DIR/dev[2-3] Cores=4-7"
+    return Site(f"GresTypes=gpu\nNodeName=n[1-4] {node}\n{conf}", gres if near else "Name=gpu File=$DIR/dev[0-3]")
+
+
+FOUR = four_nodes()
+CAPPED = four_nodes(conf="MaxMemPerCPU=4000")
+REPORT = "sh -c 'echo task $SLURMD_NODENAME $SLURM_JOB_ID'"
+
+
+@dataclass
+class Launch:
+    tasks: list  # On each node, most first.
+    bill: str
+
+
+def launch(cluster, line):
+    """Runs one step by srun, salloc or sbatch. None if no task ran."""
+    client = line.split()[0]
+    if client == "sbatch":
+        done = cluster.call(f"{line} --parsable -o out --wrap {shlex.quote(f'srun --immediate=5 {REPORT}')}")
+        if done.returncode:
+            return None
+        job = Job(cluster, done.stdout.strip())
+        until(lambda: job.state == "PENDING" and job["Reason"] != "None" or job.state in ("COMPLETED", "FAILED"))
+        text = "" if job.state == "PENDING" else (cluster.dir / "out").read_text()
     else:
-        assert done.stdout.split() == ["2", "2"]
+        step = "" if client == "srun" else "srun --immediate=5"
+        text = cluster.call(f"{line} --immediate=2 {step} {REPORT}").stdout
+    tasks = re.findall(r"(?m)^task (\S+) (\d+)", text)
+    cluster.clear()
+    if not tasks:
+        return None
+    shown = cluster.run(f"scontrol show job {tasks[0][1]}")
+    return Launch(sorted(Counter(node for node, _ in tasks).values(), reverse=True),
+                  re.findall(r"(?m)^ *(?:Alloc)?TRES=(\S+)", shown)[0])
+
+
+def ragged_cpus():
+    """24.11 and 25.05 give CPUs for -n tasks, and the others for --ntasks-per-node on each node."""
+    return [6, 6, 5] if (24, 11) <= release() < (25, 11) else [8, 8, 8]
+
+
+@pytest.mark.parametrize("client", [pytest.param("srun", marks=pytest.mark.since(25, 11)), "salloc", "sbatch"])
+def test_a_range_of_nodes_runs_tasks_on_all_of_them(shared, client):
+    assert launch(shared(FOUR), f"{client} -N2-4 --ntasks-per-node=2").tasks == [2] * 4
+
+
+def test_the_last_node_has_room_for_the_step(shared):
+    assert sum(launch(shared(FOUR), "salloc -n12 --ntasks-per-node=8").tasks) >= 12
+
+
+def test_a_step_can_fill_any_node(shared):
+    job = shared(FOUR).start("-N3 -n17 --ntasks-per-node=8")
+    assert [len(share.cpus) for share in job.shares.values()] == ragged_cpus()
+    assert len(job.step(f"-N1 -n{ragged_cpus()[-1]} -w {job.nodes[-1]} hostname")) == ragged_cpus()[-1]
+
+
+def cpus_of(job):
+    return sorted((len(share.cpus) for share in job.shares.values()), reverse=True)
+
+
+def test_spread_job(shared):
+    assert cpus_of(shared(FOUR).start("-n16 --spread-job")) == ([4] * 4 if release() >= (25, 5) else [7, 7, 1, 1])
+
+
+@pytest.mark.since(25, 5)
+def test_spread_job_with_a_total_of_gpus(shared):
+    assert cpus_of(shared(FOUR).start("-N1-3 -n3 -c2 -G4 --spread-job")) == [2, 2, 2]
+
+
+@new_fault("stock leaves the job waiting")
+def test_memory_over_the_cap_leaves_a_cpu_for_each_task(shared):
+    job = shared(CAPPED).attempt("-N2 -n7 --mem=10G")
+    assert isinstance(job, Job) and cpus_of(job) == [4, 3]
+
+
+@NEW
+def test_memory_over_the_cap_is_billed_by_the_tasks(shared):
+    assert cpus_of(shared(CAPPED).start("-N1-2 -n5 --mem=19000")) == [3, 2]
+
+
+@fault("stock leaves the last node one CPU, and half the memory")
+def test_memory_per_cpu_over_the_cap_reaches_every_node(shared):
+    job = shared(CAPPED).start("-N2 -n2 --mem-per-cpu=6000")
+    assert [share.memory for share in job.shares.values()] == [6000] * 2
+
+
+def test_a_counted_feature_with_a_total_of_gpus(shared):
+    assert launch(shared(FOUR), "srun -N4 -n4 -G16 -C a*2").tasks == [1] * 4
+
+
+def test_tasks_that_the_gpus_cannot_serve_are_refused(shared):
+    assert shared(FOUR).attempt("-N1-2 -n5 -c3 --gres=gpu:1 --ntasks-per-gpu=1") == NEVER
+
+
+@old_fault("stock keeps the CPUs of the old value")
+def test_fewer_cpus_per_task_after_an_update(shared):
+    cluster = shared(FOUR)
+    job = cluster.submit("-H -n1 -c8")
+    job.update("CPUsPerTask=4")
+    cluster.run(f"scontrol release {job}")
+    assert cpus_of(job.reaches("RUNNING")) == [4]
+
+
+@fault("stock refuses the job", since=(24, 11), before=(25, 11))
+def test_exclusive_nodes_put_tasks_per_node_aside(shared):
+    assert launch(shared(FOUR), "srun -N1 -n4 --ntasks-per-node=3 --exclusive").tasks == [4]
+
+
+def test_tasks_that_outgrow_a_socket_get_more_nodes(shared):
+    assert cpus_of(shared(FOUR).start("-n4 -c4 --gres=gpu:2")) == [4] * 4
+
+
+def test_enforced_binding_brings_the_cores_beside_the_gpus(shared):
+    job = shared(FOUR).start("-N2 --gres=gpu:1 --gres-flags=enforce-binding")
+    assert cpus_of(job) == ([1, 1] if release() < (24, 11) else [4, 4])
+
+
+def random_line(rng):
+    nodes, each = rng.choice([1, 2, 3]), rng.choice([1, 2, 3, 4])
+    tasks = rng.randint(nodes, nodes * each)
+    words = [rng.choice(["srun", "salloc", "sbatch"]), rng.choice([
+        f"-N{nodes}", f"-n{tasks}", f"-N{nodes} -n{tasks}", f"-N{nodes}-4 -n{tasks + 3}",
+        f"-N{nodes} --ntasks-per-node={each}", f"-N{nodes}-4 --ntasks-per-node={each}",
+        f"-n{tasks + each} --ntasks-per-node={each}",
+    ])]
+    for choices in (["-c1", "-c2"], ["--mem=3000", "--mem-per-cpu=700"], ["--exclusive", "--spread-job", "-m cyclic"],
+                    ["--gres=gpu:1", "--gpus-per-node=3", "-G4", "--gres=gpu:2 --gres-flags=enforce-binding"]):
+        if rng.random() < 0.4:
+            words.append(rng.choice(choices))
+    return " ".join(words)
+
+
+@pytest.mark.parametrize("site", [FOUR, four_nodes(2, conf="SelectTypeParameters=CR_CPU_Memory"), four_nodes(2, False)],
+                         ids=["cores", "cpus", "threads"])
+def test_what_launches_under_stock_launches(private, pytestconfig, request, site):
+    """With as many tasks; and from 25.11, whose rules for CPUs Berth has on every point, for the same bill."""
+    rng = random.Random(f"{pytestconfig.getoption('seed')} {request.node.callspec.id}")
+    lines = [random_line(rng) for _ in range(pytestconfig.getoption("launches"))]
+    clusters = private(site, stock=True), private(site)
+    with ThreadPoolExecutor() as pool:
+        sides = list(pool.map(lambda cluster: [launch(cluster, line) for line in lines], clusters))
+    launched = [(line, stock, ours) for line, stock, ours in zip(lines, *sides) if stock]
+    differences = [f"{line}\n  stock {stock}\n  Berth {ours}" for line, stock, ours in launched
+                   if not ours or sum(ours.tasks) != sum(stock.tasks) or release() >= (25, 11) and ours != stock]
+    assert not differences, "\n".join(differences)
+    assert len(launched) > len(lines) / 2

@@ -10,6 +10,7 @@ import pytest
 from asking import AS_ORDINARY_USER, BERTH, needs_root, ordinary_berth
 from harness import BUSY, NEVER, Job, Site
 from saving import each_refusal, each_saving
+from tables import NEW
 
 pytestmark = pytest.mark.berth_only
 
@@ -136,6 +137,25 @@ def test_a_cause_outside_selection(shared, options, reason, words):
     answer = why(cluster, cluster.submit(options).waits_for(reason))
     assert words in answer and "outside node selection" in answer and "there is room for it now" in answer
     assert "could start now" not in answer
+
+
+def test_a_partition_that_allows_no_cpus(shared):
+    cluster = shared(Site("NodeName=n1 CPUs=4 RealMemory=999\nPartitionName=main Nodes=ALL Default=YES MaxCPUsPerNode=0"))
+    assert cluster.attempt("-n1") == NEVER
+    assert "can never run" in why(cluster, "--ntasks=1")
+
+
+@NEW
+def test_tasks_that_need_a_device_each(shared):
+    cluster = shared(Site("""
+        GresTypes=gpu,shard
+        SelectTypeParameters=CR_Core_Memory,MULTIPLE_SHARING_GRES_PJ
+        NodeName=n1 CPUs=8 RealMemory=8000 Gres=gpu:2,shard:20
+    """, gres="Name=gpu File=$DIR/dev[0-1]\nName=shard Count=20"))
+    cluster.start("--gres=gpu:1")
+    job = cluster.submit("-n2 --tres-per-task=gres/shard:1 --gres-flags=one-task-per-sharing").waits_for("Resources")
+    answer = why(cluster, job)
+    assert "With --ntasks=1 it could" in answer and "room for it now" not in answer, answer
 
 
 def test_priority_and_arrays(shared):

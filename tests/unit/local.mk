@@ -40,6 +40,7 @@ unit_tests += tests/unit/hostlist
 unit_tests += tests/unit/explain
 unit_tests += tests/unit/layout
 unit_tests += tests/unit/packing
+unit_tests += tests/unit/rules
 
 noinst_HEADERS += tests/unit/torus_support.h
 unit_tests += tests/unit/torus_examples
