@@ -157,6 +157,7 @@ def test_young_job_is_not_suspended(private):
         PartitionName=high Nodes=ALL OverSubscribe=FORCE:1 PriorityTier=2
     """))
     young = cluster.start("-p low -c3")
+    time.sleep(1)  # Stock looks for such jobs once a second.
     assert cluster.attempt("-p high -c2") == BUSY
     assert cluster.start("-p high -c1").shares["n0"].cpu_ids == "3"
     assert young.state == "RUNNING"

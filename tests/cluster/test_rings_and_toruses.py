@@ -54,3 +54,17 @@ def test_wait_for_a_box_has_its_reason_and_its_time(shared):
     job = cluster.submit("-p torus -N4").waits_for("No_suitable_topology_unit_found")
     first.cancel()
     assert job.reaches("RUNNING").nodes == ["n2", "n3", "n6", "n7"]
+
+
+def test_only_the_jobs_in_the_chosen_box_are_preempted(private):
+    cluster = private(SITE.plus("""
+        PreemptType=preempt/partition_prio
+        PreemptMode=CANCEL
+        PartitionName=high Nodes=ALL Topology=torus PriorityTier=2
+    """))
+    cluster.start("-p high -w n0 --exclusive")
+    cluster.start("-p high -w n8 --exclusive")
+    cluster.start("-p high -w n10 --exclusive")
+    inside, outside = cluster.start_all("-p flat -w n2 --exclusive", "-p flat -w n1 --exclusive")
+    assert cluster.submit("-p high -N4").reaches("RUNNING").nodes == ["n2", "n3", "n6", "n7"]
+    assert (inside.state, outside.state) == ("CANCELLED", "RUNNING")

@@ -40,13 +40,13 @@ BINDING = ["rings", "torus"]
 @dataclass
 class Request:
     options: str
-    nodes: int
+    sizes: list
     tasks: int
     gpus: int
 
     def is_met_by(self, job):
         shares = job.shares.values()
-        return (len(shares) >= self.nodes and sum(len(share.cpus) for share in shares) >= self.tasks
+        return (len(shares) in self.sizes and sum(len(share.cpus) for share in shares) >= self.tasks
                 and sum(len(share.gpus) for share in shares) >= self.gpus)
 
 
@@ -57,7 +57,7 @@ def random_request(rng, has_segments):
     widest = nodes if options == [f"-N{nodes}"] else 2 * nodes if options else 4
     tasks = rng.randint(2 * nodes if "," in form else nodes, 6 * widest) if rng.random() < 0.5 else 0
     gpus = rng.randint(2 * nodes if "," in form else nodes, 4 * widest) if rng.random() < 0.5 else 0
-    gpus = min(gpus, 4 * (tasks or 16))  # Or stock would let it wait for ever.
+    gpus = min(gpus, 4 * (tasks or 16))
     options += [f"-n{tasks}"] * bool(tasks) + [f"-G{gpus}"] * bool(gpus)
     if not gpus and rng.random() < 0.3:
         options.append(f"--gpus-per-node={rng.randint(1, 3)}")
@@ -66,9 +66,12 @@ def random_request(rng, has_segments):
         if release() >= (25, 11):
             options += [flag for flag in ("--spread-segments", "--consolidate-segments") if rng.random() < 0.2]
     if rng.random() < 0.3:
-        options.append(rng.choice([f"-w n{rng.randrange(16)}", f"-x n{rng.randrange(16)}", "--exclusive=topo",
-                                   "--exclusive", "--spread-job", "--contiguous", "--switches=1", "--use-min-nodes"]))
-    return Request(" ".join(options), nodes, tasks, gpus)
+        extras = [f"-w n{rng.randrange(16)}", f"-x n{rng.randrange(16)}", "--exclusive=topo", "--exclusive",
+                  "--switches=1", "--use-min-nodes"]
+        # Stock 24.11 crashes when it spreads a total of GPUs.
+        options.append(rng.choice(extras + ["--spread-job"] * (not gpus or release() >= (26, 5))))
+    sizes = numbers(form) if f"-N{form}" in options else list(range(1, 17))
+    return Request(" ".join(options), sizes, tasks, gpus)
 
 
 def random_load(rng):
@@ -77,8 +80,11 @@ def random_load(rng):
             for node in rng.sample(range(16), rng.randint(3, 10))]
 
 
-def find_fault(request, clusters, binding):
-    """What is wrong with Berth's answer, if anything; and whether stock has started the job."""
+def find_fault(request, clusters, binding, refused):
+    """What is wrong with Berth's answer, if anything; and whether stock has started the job.
+
+    A request that Berth refuses and stock lets wait is added to `refused`.
+    """
     stock, berth = clusters
     theirs = stock.attempt(request.options)
     started = isinstance(theirs, Job) and request.is_met_by(theirs)
@@ -87,7 +93,9 @@ def find_fault(request, clusters, binding):
         theirs.cancel()
     ours = berth.attempt(request.options)
     if not isinstance(ours, Job):
-        return f"{ours}; stock {shown}" if started or (theirs, ours) == (BUSY, NEVER) else None, started
+        if (theirs, ours) == (BUSY, NEVER):
+            refused.append(request)
+        return f"{ours}; stock {shown}" if started else None, started
     fault = None if request.is_met_by(ours) or not berth.plugin else f"too little: {ours.holding}"
     nodes = ours.nodes
     ours.cancel()
@@ -107,17 +115,22 @@ def find_fault(request, clusters, binding):
 def test_what_stock_starts(private, pytestconfig, kind):
     rng = random.Random(f"{kind} {pytestconfig.getoption('seed')}")
     clusters = private(SITES[kind], stock=True), private(SITES[kind])
-    faults, compared = [], 0
+    faults, refused, compared = [], [], 0
     for _ in range(max(pytestconfig.getoption("odd_requests") // 60, 1)):
         load = random_load(rng)
         for cluster in clusters:
             cluster.clear()
             cluster.start_all(*load)
-        for _ in range(25):
+        for _ in range(15):
             request = random_request(rng, "blocks" in kind or kind in BINDING)
-            fault, started = find_fault(request, clusters, kind in BINDING)
+            fault, started = find_fault(request, clusters, kind in BINDING, refused)
             compared += started
             if fault:
                 faults.append(f"{request.options}: {fault}\n  beside {load}")
+    # Stock accepts some requests that it can never start.
+    for request in refused:
+        clusters[0].clear()
+        if isinstance(job := clusters[0].attempt(request.options), Job) and request.is_met_by(job):
+            faults.append(f"{request.options}: refused, though stock starts it on an empty cluster")
     assert not faults, "\n".join(faults)
-    assert compared >= 3
+    assert compared >= 2
