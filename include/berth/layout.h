@@ -20,17 +20,18 @@
 #define BERTH_LAYOUT_MAX_NODES 1048576
 #define BERTH_LAYOUT_MAX_TASKS 16777216
 
-struct berth_hand {
+/* One node's part of the tasks. */
+struct berth_task_quota {
 	uint32_t tasks;	 /* dealt so far */
 	uint32_t room;	 /* the most that it may be dealt */
 	uint32_t stride; /* in each round it is filled to the next multiple of this; at least 1 */
 };
 
 /*
- * Deals further tasks to the hands, round by round, and returns how many found
- * no room. Time grows with hands times the logarithm of the tasks on one.
+ * Deals further tasks to the quotas, round by round, and returns how many found
+ * no room. Time grows with quotas times the logarithm of the tasks on one.
  */
-uint64_t berth_layout_deal(struct berth_hand *hands, uint32_t count, uint64_t tasks);
+uint64_t berth_layout_deal(struct berth_task_quota *quotas, uint32_t count, uint64_t tasks);
 
 enum berth_spread {
 	BERTH_SPREAD_UNSET, /* over nodes, this acts as block */

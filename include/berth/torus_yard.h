@@ -87,7 +87,7 @@ bool berth_yard_too_faulty(const struct berth_yard *yard, const struct berth_blo
 const uint64_t *berth_yard_broken(const struct berth_yard *yard, uint32_t machine);
 
 /* One step of a job on midplanes. */
-struct berth_step {
+struct berth_cnode_step {
 	bool whole; /* it has all that the job has; the rest is then unset */
 	uint32_t cell;
 	struct berth_cnode_box box;
@@ -96,13 +96,13 @@ struct berth_step {
 
 struct berth_step_query {
 	const struct berth_placement *job;
-	const struct berth_step *running;
+	const struct berth_cnode_step *running;
 	uint32_t running_count;
 	uint32_t cnodes;
 };
 
 /* False if the step must wait, or is larger than the job. */
 bool berth_yard_place_step(struct berth_yard *yard, const struct berth_step_query *query,
-			   struct berth_step *step);
+			   struct berth_cnode_step *step);
 
 #endif

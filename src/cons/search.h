@@ -40,7 +40,7 @@ struct berth_scratch {
 	struct berth_pick *picks, *spare_picks;
 	uint32_t *numbers; /* one for each node */
 	uint32_t *sampled; /* one for each kind */
-	struct berth_hand *hands;
+	struct berth_task_quota *hands;
 	struct berth_share *shares;
 	uint64_t *details; /* the shares' cores and slots */
 	uint64_t *counts;  /* of GRES, for each pick and want */

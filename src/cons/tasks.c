@@ -68,7 +68,7 @@ static bool deal_tasks(struct berth_search *search)
 	struct quotas left = quotas_of(search);
 
 	for (uint32_t i = 0; i < search->pick_count; i++) {
-		struct berth_hand *hand = &scratch->hands[i];
+		struct berth_task_quota *hand = &scratch->hands[i];
 		uint32_t threads = scratch->picks[i].state->kind->node.threads;
 
 		scratch->shares[i].tasks = hand->room;
@@ -90,7 +90,7 @@ static bool deal_tasks(struct berth_search *search)
 /* Each node keeps the tasks that it should take, even if together those are too many. */
 static bool fill_bound_cores(struct berth_search *search)
 {
-	struct berth_hand *hands = search->scratch->hands;
+	struct berth_task_quota *hands = search->scratch->hands;
 	struct quotas left = quotas_of(search);
 	uint64_t tasks = 0;
 
@@ -104,7 +104,7 @@ static bool fill_bound_cores(struct berth_search *search)
 
 static bool spread_tasks(struct berth_search *search)
 {
-	struct berth_hand *hands = search->scratch->hands;
+	struct berth_task_quota *hands = search->scratch->hands;
 
 	for (uint32_t i = 0; i < search->pick_count; i++)
 		hands[i].tasks = hands[i].stride = 1;
@@ -118,7 +118,7 @@ static bool take_required_tasks(struct berth_search *search)
 	uint32_t next = 0;
 
 	for (uint32_t i = 0; i < search->pick_count; i++) {
-		struct berth_hand *hand = &search->scratch->hands[i];
+		struct berth_task_quota *hand = &search->scratch->hands[i];
 		bool named = berth_bits_test(request->required, search->scratch->picks[i].node);
 
 		hand->tasks = named ? berth_max(request->required_tasks[next++], 1) : 1;

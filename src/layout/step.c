@@ -40,7 +40,7 @@ static uint32_t next_count(struct counts_reader *reader)
 }
 
 /* Even a node with too few CPUs has room for one task. Returns the room on all of them. */
-static uint64_t measure_room(struct berth_hand *hands, const struct berth_step *step)
+static uint64_t measure_room(struct berth_task_quota *quotas, const struct berth_step *step)
 {
 	struct counts_reader cpus = { .counts = &step->cpus };
 	struct counts_reader widths = { .counts = &step->cpus_per_task };
@@ -56,22 +56,23 @@ static uint64_t measure_room(struct berth_hand *hands, const struct berth_step *
 
 		if (capped)
 			room = least(room, step->tasks_per_node * width);
-		hands[i] = (struct berth_hand){ .room = room + !room, .stride = 1 };
-		total += hands[i].room;
+		quotas[i] = (struct berth_task_quota){ .room = room + !room, .stride = 1 };
+		total += quotas[i].room;
 	}
 	return total;
 }
 
 /* Returns how many tasks are left. */
-static uint64_t give_one_each(struct berth_hand *hands, uint32_t count, uint64_t tasks)
+static uint64_t give_one_each(struct berth_task_quota *quotas, uint32_t count, uint64_t tasks)
 {
 	for (uint32_t i = 0; i < count && tasks; i++, tasks--)
-		hands[i].tasks = 1;
+		quotas[i].tasks = 1;
 	return tasks;
 }
 
 /* Tasks for which no node has room go round all the nodes, `stride` at a time. */
-static void overfill(struct berth_hand *hands, uint32_t count, uint64_t tasks, uint64_t stride)
+static void overfill(struct berth_task_quota *quotas, uint32_t count, uint64_t tasks,
+		     uint64_t stride)
 {
 	uint64_t each = tasks / (count * stride) * stride;
 
@@ -79,52 +80,54 @@ static void overfill(struct berth_hand *hands, uint32_t count, uint64_t tasks, u
 	for (uint32_t i = 0; i < count; i++) {
 		uint64_t more = least(tasks, stride);
 
-		hands[i].tasks += each + more;
+		quotas[i].tasks += each + more;
 		tasks -= more;
 	}
 }
 
-static void count_block(struct berth_hand *hands, const struct berth_step *step)
+static void count_block(struct berth_task_quota *quotas, const struct berth_step *step)
 {
 	enum berth_filling filling = step->distribution.filling;
 	uint64_t left = step->tasks;
 
 	if (filling == BERTH_FILL_PACK ||
 	    (filling == BERTH_FILL_AS_CONFIGURED && step->pack_nodes)) {
-		left = give_one_each(hands, step->node_count, left);
+		left = give_one_each(quotas, step->node_count, left);
 		for (uint32_t i = 0; i < step->node_count; i++)
-			left = berth_layout_deal(&hands[i], 1, left);
+			left = berth_layout_deal(&quotas[i], 1, left);
 	} else {
-		left = berth_layout_deal(hands, step->node_count, left);
+		left = berth_layout_deal(quotas, step->node_count, left);
 	}
-	overfill(hands, step->node_count, left, 1);
+	overfill(quotas, step->node_count, left, 1);
 }
 
 /* Every node may be overfilled alike, but the small ones reach that point first. */
-static void count_cyclic(struct berth_hand *hands, const struct berth_step *step, uint64_t room)
+static void count_cyclic(struct berth_task_quota *quotas, const struct berth_step *step,
+			 uint64_t room)
 {
 	uint64_t excess = step->tasks - least(step->tasks, room);
 
 	for (uint32_t i = 0; i < step->node_count; i++)
-		hands[i].room += (excess + step->node_count - 1) / step->node_count;
-	berth_layout_deal(hands, step->node_count, step->tasks);
+		quotas[i].room += (excess + step->node_count - 1) / step->node_count;
+	berth_layout_deal(quotas, step->node_count, step->tasks);
 }
 
-static void count_plane(struct berth_hand *hands, const struct berth_step *step)
+static void count_plane(struct berth_task_quota *quotas, const struct berth_step *step)
 {
 	uint32_t plane = step->distribution.plane;
-	uint64_t left = give_one_each(hands, step->node_count, step->tasks);
+	uint64_t left = give_one_each(quotas, step->node_count, step->tasks);
 
 	for (uint32_t i = 0; i < step->node_count; i++)
-		hands[i].stride = plane;
+		quotas[i].stride = plane;
 	/* With planes of one task, Slurm takes no notice of CPUs. */
 	if (plane > 1)
-		left = berth_layout_deal(hands, step->node_count, left);
-	overfill(hands, step->node_count, left, plane);
+		left = berth_layout_deal(quotas, step->node_count, left);
+	overfill(quotas, step->node_count, left, plane);
 }
 
 /* Goes round the nodes that have tasks still to number, `stride` tasks at a time. */
-static void number_tasks(struct berth_layout *layout, struct berth_hand *hands, uint32_t stride)
+static void number_tasks(struct berth_layout *layout, struct berth_task_quota *quotas,
+			 uint32_t stride)
 {
 	uint32_t *open = layout->first; /* not yet in use */
 	uint32_t open_count = layout->node_count;
@@ -136,37 +139,38 @@ static void number_tasks(struct berth_layout *layout, struct berth_hand *hands, 
 		uint32_t still_open = 0;
 
 		for (uint32_t i = 0; i < open_count; i++) {
-			struct berth_hand *hand = &hands[open[i]];
+			struct berth_task_quota *quota = &quotas[open[i]];
 
-			for (uint32_t turn = 0; turn < stride && hand->tasks; turn++, hand->tasks--)
+			for (uint32_t turn = 0; turn < stride && quota->tasks;
+			     turn++, quota->tasks--)
 				layout->node_of[task++] = open[i];
-			if (hand->tasks)
+			if (quota->tasks)
 				open[still_open++] = open[i];
 		}
 		open_count = still_open;
 	}
 }
 
-static void place_tasks(struct berth_layout *layout, struct berth_hand *hands,
+static void place_tasks(struct berth_layout *layout, struct berth_task_quota *quotas,
 			const struct berth_step *step)
 {
-	uint64_t room = measure_room(hands, step);
+	uint64_t room = measure_room(quotas, step);
 
 	switch (step->distribution.nodes) {
 	case BERTH_SPREAD_ARBITRARY:
 		memcpy(layout->node_of, step->hosts, step->tasks * sizeof(uint32_t));
 		break;
 	case BERTH_SPREAD_CYCLIC:
-		count_cyclic(hands, step, room);
-		number_tasks(layout, hands, 1);
+		count_cyclic(quotas, step, room);
+		number_tasks(layout, quotas, 1);
 		break;
 	case BERTH_SPREAD_PLANE:
-		count_plane(hands, step);
-		number_tasks(layout, hands, step->distribution.plane);
+		count_plane(quotas, step);
+		number_tasks(layout, quotas, step->distribution.plane);
 		break;
 	default:
-		count_block(hands, step);
-		number_tasks(layout, hands, UINT32_MAX);
+		count_block(quotas, step);
+		number_tasks(layout, quotas, UINT32_MAX);
 	}
 }
 
@@ -188,8 +192,8 @@ static const char *check_step(const struct berth_step *step)
 	return NULL;
 }
 
-/* Makes a layout that has only its names, and empty hands. */
-static const char *begin(struct berth_layout **layout, struct berth_hand **hands,
+/* Makes a layout that has only its names, and empty quotas. */
+static const char *begin(struct berth_layout **layout, struct berth_task_quota **quotas,
 			 const struct berth_step *step)
 {
 	uint64_t bytes = 0;
@@ -209,8 +213,8 @@ static const char *begin(struct berth_layout **layout, struct berth_hand **hands
 		.distribution = step->distribution,
 	});
 
-	*hands = made ? calloc(step->node_count + 1, sizeof(**hands)) : NULL;
-	if (!*hands) {
+	*quotas = made ? calloc(step->node_count + 1, sizeof(**quotas)) : NULL;
+	if (!*quotas) {
 		free(made);
 		return BERTH_LAYOUT_NO_MEMORY;
 	}
@@ -225,14 +229,14 @@ static const char *begin(struct berth_layout **layout, struct berth_hand **hands
 
 const char *berth_layout_create(struct berth_layout **layout, const struct berth_step *step)
 {
-	struct berth_hand *hands;
+	struct berth_task_quota *quotas;
 	const char *fault = check_step(step);
 
-	if (fault || (fault = begin(layout, &hands, step)))
+	if (fault || (fault = begin(layout, &quotas, step)))
 		return fault;
-	place_tasks(*layout, hands, step);
+	place_tasks(*layout, quotas, step);
 	berth_layout_index(*layout);
-	free(hands);
+	free(quotas);
 	return NULL;
 }
 
@@ -241,7 +245,7 @@ const char *berth_layout_from_counts(struct berth_layout **layout, const char *c
 {
 	struct berth_step step = { .node_count = node_count, .names = names };
 	struct counts_reader reader = { .counts = tasks };
-	struct berth_hand *hands;
+	struct berth_task_quota *quotas;
 	uint64_t total = 0;
 	const char *fault = berth_layout_check_size(node_count, 1);
 
@@ -253,13 +257,13 @@ const char *berth_layout_from_counts(struct berth_layout **layout, const char *c
 		total += next_count(&reader);
 	step.tasks = (uint32_t)total;
 	if ((fault = berth_layout_check_size(node_count, total)) ||
-	    (fault = begin(layout, &hands, &step)))
+	    (fault = begin(layout, &quotas, &step)))
 		return fault;
 	reader = (struct counts_reader){ .counts = tasks };
 	for (uint32_t node = 0; node < node_count; node++)
-		hands[node].tasks = next_count(&reader);
-	number_tasks(*layout, hands, UINT32_MAX);
+		quotas[node].tasks = next_count(&reader);
+	number_tasks(*layout, quotas, UINT32_MAX);
 	berth_layout_index(*layout);
-	free(hands);
+	free(quotas);
 	return NULL;
 }

@@ -123,11 +123,11 @@ static bool take_evenly(const struct wish *wish, bitstr_t *taken)
 	if (!nodes)
 		return false;
 
-	struct berth_hand *hands = xcalloc(wish->node_count, sizeof(*hands));
-	struct berth_hand *hand = hands;
+	struct berth_task_quota *hands = xcalloc(wish->node_count, sizeof(*hands));
+	struct berth_task_quota *hand = hands;
 
 	BERTH_FOR_EACH_BIT(index, words_of(nodes), adapter.node_count)
-		*hand++ = (struct berth_hand){ .room = free_on(wish, index), .stride = 1 };
+		*hand++ = (struct berth_task_quota){ .room = free_on(wish, index), .stride = 1 };
 
 	bool enough = !berth_layout_deal(hands, wish->node_count, total);
 

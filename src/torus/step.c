@@ -7,7 +7,7 @@
 /* Gaps in a block do not count. */
 static struct berth_point relative_corner(const struct berth_torus *torus,
 					  const struct berth_block *block,
-					  const struct berth_step *step)
+					  const struct berth_cnode_step *step)
 {
 	struct berth_point midplane = berth_torus_point(torus, step->cell);
 	struct berth_cnode_box whole = berth_boards_box(block->first_board, block->boards);
@@ -31,7 +31,7 @@ static struct berth_cnodes free_for_steps(const struct berth_yard *yard,
 
 	berth_bits_and_not(free.bits, free.bits, yard->failed[cell].bits, BERTH_CNODES);
 	for (uint32_t i = 0; i < query->running_count; i++) {
-		const struct berth_step *other = &query->running[i];
+		const struct berth_cnode_step *other = &query->running[i];
 
 		if (other->whole)
 			return (struct berth_cnodes){ 0 };
@@ -43,7 +43,7 @@ static struct berth_cnodes free_for_steps(const struct berth_yard *yard,
 }
 
 bool berth_yard_place_step(struct berth_yard *yard, const struct berth_step_query *query,
-			   struct berth_step *step)
+			   struct berth_cnode_step *step)
 {
 	const struct berth_block *block = &query->job->block;
 	const struct berth_torus *torus = berth_site_torus(yard->site, block);
@@ -51,7 +51,7 @@ bool berth_yard_place_step(struct berth_yard *yard, const struct berth_step_quer
 	uint32_t all = berth_cnode_box_size(&box) * berth_block_size(torus, block);
 	uint32_t size = berth_cnodes_round_up(query->cnodes, 1);
 
-	*step = (struct berth_step){ .whole = size > BERTH_CNODES || size == all };
+	*step = (struct berth_cnode_step){ .whole = size > BERTH_CNODES || size == all };
 	if (!yard->site->midplane || size > all)
 		return false;
 	if (step->whole)

@@ -283,7 +283,7 @@ START_TEST(example_21_steps)
 	static const uint32_t sizes[] = { 16, 8, 4, 2, 1, 1 };
 	static const char *const boxes[] = { "00000x01111", "10000x10111", "11000x11011",
 					     "11100x11101", "11110",	   "11111" };
-	struct berth_step steps[7];
+	struct berth_cnode_step steps[7];
 	struct berth_step_query query = { .job = &rig.last, .running = steps };
 
 	make_rig(&rig, ROW, DYNAMIC);
@@ -326,7 +326,7 @@ START_TEST(example_23_sub_blocks_do_not_wrap)
 
 START_TEST(example_24_a_steps_corner)
 {
-	struct berth_step step;
+	struct berth_cnode_step step;
 
 	make_rig(&rig, ROW, DYNAMIC);
 	occupy(&rig, "bgq:0x0x0x0+3:M");

@@ -139,7 +139,7 @@ START_TEST(too_many_failed_cnodes_drain_a_block)
 
 START_TEST(a_step_of_any_size_fits_a_board)
 {
-	struct berth_step step;
+	struct berth_cnode_step step;
 	struct berth_step_query query = { .job = &rig.last };
 
 	make_rig(&rig, ROW, DYNAMIC);

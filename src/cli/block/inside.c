@@ -88,7 +88,7 @@ void print_box(const struct floor *floor, const struct block_options *options)
 	free(nodes);
 }
 
-static void print_step(const struct floor *floor, const struct berth_step *step)
+static void print_step(const struct floor *floor, const struct berth_cnode_step *step)
 {
 	uint32_t node = floor->site->pods->nodes[step->cell];
 	const node_info_t *info = &floor->live->nodes->node_array[node];
@@ -113,12 +113,12 @@ void print_steps(const struct floor *floor, const struct block_options *options)
 	if (!floor->site->midplane)
 		refuse(EXIT_FAILURE, "steps is for a machine with a bluegene.conf; here, use box");
 
-	struct berth_step *steps = allocated(calloc(options->word_count, sizeof(*steps)));
+	struct berth_cnode_step *steps = allocated(calloc(options->word_count, sizeof(*steps)));
 	struct berth_step_query query = { .job = &job_meant(floor, options)->place,
 					  .running = steps };
 
 	for (int i = 0; i < options->word_count; i++) {
-		struct berth_step *step = &steps[query.running_count];
+		struct berth_cnode_step *step = &steps[query.running_count];
 
 		query.cnodes = parse_number("a step's size", options->words[i], 1, UINT32_MAX);
 		if (!berth_yard_place_step(floor->yard, &query, step)) {
