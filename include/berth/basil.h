@@ -12,6 +12,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 #define BERTH_BASIL_NIDS (UINT32_C(1) << 20) /* every node id is below this */
 #define BERTH_BASIL_MAX_DEPTH 32
 #define BERTH_BASIL_MAX_TAG (UINT64_C(1) << 20) /* bytes, like the next two */
@@ -181,5 +185,9 @@ void berth_basil_reader_finish(struct berth_basil_reader *reader, struct berth_b
 
 void berth_basil_reply_clear(struct berth_basil_reply *reply);
 void berth_basil_inventory_clear(struct berth_basil_inventory *inventory);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

@@ -8,6 +8,10 @@
 #include <berth/basil.h>
 #include <berth/conf.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 struct berth_cray_conf {
 	char apbasil[1024], apkill[1024];
 	uint32_t timeout;      /* seconds; never 0 */
@@ -20,5 +24,9 @@ struct berth_cray_conf {
 /* A missing file gives the defaults. On a mistake, fills *error and leaves *cray alone. */
 bool berth_cray_conf_read(const char *path, struct berth_cray_conf *cray,
 			  struct berth_conf_error *error);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

@@ -12,6 +12,10 @@
 
 #include <berth/basil.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 /* The most tasks that are ever out at once. One place is kept for inventories. */
 #define BERTH_MIRROR_WORKERS 8
 /* How often a request that fails for a passing reason is sent. */
@@ -131,5 +135,9 @@ struct berth_mirror_counts berth_mirror_counts(const struct berth_mirror *mirror
 const struct berth_basil_inventory *berth_mirror_inventory(const struct berth_mirror *mirror);
 /* False if there is none, or ALPS has missed too many: no job should start then. */
 bool berth_mirror_is_fresh(const struct berth_mirror *mirror, int64_t now);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

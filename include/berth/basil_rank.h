@@ -10,6 +10,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 struct berth_rank_need {
 	uint32_t nodes, cpus;
 };
@@ -26,5 +30,9 @@ struct berth_rank_span {
  */
 bool berth_rank_choose(const uint16_t *free_cpus, size_t count, struct berth_rank_need need,
 		       struct berth_rank_span *span);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

@@ -14,6 +14,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 #define BERTH_WORDS(size) (((size_t)(size) + 63) / 64)
 
 static inline bool berth_bits_test(const uint64_t *bits, size_t bit)
@@ -92,5 +96,9 @@ size_t berth_bits_format(char *text, size_t room, const uint64_t *bits, size_t s
 
 /* Reads such ranges. On failure returns the cause, a constant text, and leaves `bits` alone. */
 const char *berth_bits_parse(uint64_t *bits, size_t size, const char *text);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

@@ -11,6 +11,10 @@
 #include <berth/machine.h>
 #include <berth/request.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 struct berth_cluster;
 
 /* What a job has on one node. */
@@ -97,5 +101,9 @@ struct berth_usage berth_cluster_usage(struct berth_cluster *cluster, uint32_t n
 
 /* The nodes whose usage has changed. The caller clears the bits that it has dealt with. */
 uint64_t *berth_cluster_changed(struct berth_cluster *cluster);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

@@ -17,6 +17,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 #define BERTH_CONF_MAX_FILE_BYTES (64 << 20)
 #define BERTH_CONF_MAX_LINE_BYTES (1 << 20) /* with the lines that continue it */
 
@@ -84,5 +88,9 @@ bool berth_conf_choice(const struct berth_conf_pair *pair, const char *words, un
 __attribute__((format(printf, 3, 4))) bool berth_conf_fail(const struct berth_conf_pair *pair,
 							   struct berth_conf_error *error,
 							   const char *format, ...);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

@@ -13,6 +13,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 struct berth_core_array;
 
 /* An empty array in which node n has cores[n] cores; NULL if that is too much memory. */
@@ -56,5 +60,9 @@ void berth_core_array_to_flat(const struct berth_core_array *array, uint64_t *fl
  * as snprintf() would, and returns the whole length.
  */
 size_t berth_core_array_format(char *text, size_t room, const struct berth_core_array *array);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

@@ -9,6 +9,10 @@
 
 #include <berth/cluster.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 #define BERTH_MAX_PENALTIES 4
 #define BERTH_AT_ONCE INT64_MIN
 
@@ -140,5 +144,9 @@ bool berth_offer_victims(struct berth_cluster *cluster, const struct berth_victi
 /* Tells the packing policy of one real job, and of the nodes that it is allowed. */
 void berth_learn(struct berth_cluster *cluster, const struct berth_request *request,
 		 const uint64_t *allowed);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

@@ -10,6 +10,10 @@
 
 #include <berth/decide.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 /* The parts of a request, in the order in which they are tried. */
 enum berth_aspect {
 	BERTH_ASPECT_NODES, /* only their number, and that the required ones are candidates */
@@ -80,5 +84,9 @@ struct berth_vacancy {
 /* The node must not be a hole. False if memory is short. */
 bool berth_find_vacancy(struct berth_cluster *cluster, uint32_t node,
 			struct berth_vacancy *vacancy);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

@@ -8,6 +8,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 struct berth_hostlist;
 
 /* Copies `count` names; a NULL one is a hole. Returns NULL if memory is short. */
@@ -16,5 +20,9 @@ void berth_hostlist_destroy(struct berth_hostlist *list);
 
 /* The text for these hosts, in the order given, each at most once. It lasts until the next call. */
 const char *berth_hostlist_format(struct berth_hostlist *list, const uint32_t *hosts, size_t count);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

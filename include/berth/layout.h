@@ -17,6 +17,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 #define BERTH_LAYOUT_MAX_NODES 1048576
 #define BERTH_LAYOUT_MAX_TASKS 16777216
 
@@ -109,5 +113,9 @@ size_t berth_layout_pack(void *bytes, size_t room, const struct berth_layout *la
 
 /* Rejects input that is cut, corrupt, too long or of another version. */
 const char *berth_layout_unpack(struct berth_layout **layout, const void *bytes, size_t size);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

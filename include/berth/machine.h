@@ -9,6 +9,10 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 /* In a slot: no socket in particular, no device number, or no twin. */
 #define BERTH_NONE UINT16_MAX
 
@@ -76,5 +80,9 @@ struct berth_machine {
 	uint32_t unit_count;
 	const struct berth_unit *units;
 };
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

@@ -8,6 +8,10 @@
 
 #include <berth/cluster.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 /* The first GRES of a request that are asked for by the job's total alone. */
 #define BERTH_REFEREE_TOTALS 2
 
@@ -37,5 +41,9 @@ enum berth_shortage {
 
 /* After a refusal of BERTH_NOW: what the last try lacked. */
 enum berth_shortage berth_shortage(const struct berth_cluster *cluster);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

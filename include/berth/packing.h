@@ -11,6 +11,10 @@
 
 #include <stdint.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 /* Devices of a node that are tracked one by one. */
 #define BERTH_PACKING_DEVICES 16
 
@@ -61,5 +65,9 @@ int64_t berth_packing_cost(struct berth_packing *packing, const struct berth_roo
  * shows what GPUs are wanted for, and below 2^56 in magnitude. */
 int64_t berth_packing_stranding(const struct berth_packing *packing, const struct berth_room *room,
 				const struct berth_appetite *appetite);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

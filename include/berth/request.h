@@ -8,6 +8,10 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 /* Kinds of GRES in one request. */
 #define BERTH_MAX_GRES 32
 
@@ -119,5 +123,9 @@ struct berth_request {
 	const uint64_t *required;	/* nodes */
 	const uint16_t *required_tasks; /* if set: the tasks on each required node, in order */
 };
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

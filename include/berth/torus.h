@@ -12,6 +12,10 @@
 #include <berth/bitstring.h>
 #include <berth/torus_wish.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 #define BERTH_MAX_CELLS (1U << 18)
 #define BERTH_MAX_LINE 256 /* the length of a wired or switched dimension */
 #define BERTH_BOARDS 16
@@ -135,5 +139,9 @@ static inline uint32_t berth_block_boards(const struct berth_block *block)
 {
 	return ((1U << (block->boards ? block->boards : BERTH_BOARDS)) - 1) << block->first_board;
 }
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

@@ -8,6 +8,10 @@
 
 #include <berth/torus.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 #define BERTH_CNODES 512
 #define BERTH_CNODE_DIMS 5
 #define BERTH_BOARD_CNODES (BERTH_CNODES / BERTH_BOARDS)
@@ -52,5 +56,9 @@ void berth_cnode_box_format(char text[BERTH_CNODE_BOX_TEXT], const struct berth_
 
 /* Reads the same from *text, and moves that on. */
 bool berth_cnode_box_parse(struct berth_cnode_box *box, const char **text);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

@@ -7,6 +7,10 @@
 
 #include <berth/torus_yard.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 enum berth_holdup {
 	BERTH_HOLDUP_NONE,
 	BERTH_HOLDUP_NEVER, /* not even on an empty machine */
@@ -32,5 +36,9 @@ struct berth_hindrance berth_yard_explain(struct berth_yard *yard,
 #define BERTH_REFUSAL_TEXT 512
 void berth_site_refusal(char text[BERTH_REFUSAL_TEXT], const struct berth_site *site,
 			const struct berth_wish *wish, uint32_t nodes);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

@@ -8,6 +8,10 @@
 
 #include <berth/torus_yard.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 /* Under StateSaveLocation. An order is NAME.order there, and its outcome NAME.answer. */
 #define BERTH_TORUS_FOLDER "berth_torus"
 #define BERTH_TORUS_STATE "state"
@@ -54,5 +58,9 @@ char *berth_yard_save(const struct berth_yard *yard);
  * site. If it is damaged, returns the cause and leaves the yard as it was.
  */
 const char *berth_yard_restore(struct berth_yard *yard, const char *text, uint32_t *dropped);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

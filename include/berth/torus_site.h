@@ -15,6 +15,10 @@
 
 #include <stdio.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 #define BERTH_HOLE UINT32_MAX
 #define BERTH_BGQ_DIMS 4
 
@@ -117,5 +121,9 @@ void berth_print_midplanes(FILE *out, const struct berth_site *site,
  */
 const char *berth_placement_parse(const struct berth_site *site, const char *text,
 				  struct berth_placement *placement);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

@@ -9,6 +9,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 #define BERTH_MAX_DIMS 6
 
 /* Coordinates, or the sides of a box. A rank of 0 means that there are none. */
@@ -53,5 +57,9 @@ bool berth_wish_allows(const struct berth_wish *wish, const struct berth_point *
 /* Writes "2x0x4". */
 #define BERTH_POINT_TEXT ((size_t)BERTH_MAX_DIMS * 11)
 void berth_point_format(char text[BERTH_POINT_TEXT], const struct berth_point *point);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

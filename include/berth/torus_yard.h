@@ -9,6 +9,10 @@
 
 #include <berth/torus_site.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 struct berth_yard;
 
 enum berth_block_state {
@@ -104,5 +108,9 @@ struct berth_step_query {
 /* False if the step must wait, or is larger than the job. */
 bool berth_yard_place_step(struct berth_yard *yard, const struct berth_step_query *query,
 			   struct berth_cnode_step *step);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif
