@@ -10,6 +10,7 @@
 
 struct device {
 	uint64_t spare;
+	uint32_t gain; /* the cores that it would add if it were the job's only one */
 	uint16_t slot, want;
 	uint16_t like;	 /* the last earlier one that could stand in for it, or BERTH_NONE */
 	uint16_t socket; /* the one that it counts for, in a count for each socket; or BERTH_NONE */
@@ -29,6 +30,7 @@ struct trial {
 	struct tally tallies[BERTH_MAX_GRES];
 	/* In order of last socket: a device that must be served soonest is then served first. */
 	struct device devices[MOST_DEVICES];
+	struct device *order[MOST_DEVICES]; /* in which they are tried */
 };
 
 static const struct berth_slot *slot_of(const struct trial *trial, const struct device *device)
@@ -115,11 +117,20 @@ static void list_devices(struct trial *trial)
 
 			if (!spare || (sole && spare < trial->counts[w]))
 				continue;
-			add_device(trial,
-				   (struct device){ spare, i, w, BERTH_NONE, BERTH_NONE, false });
+			add_device(trial, (struct device){
+						  .spare = spare,
+						  .slot = i,
+						  .want = w,
+						  .like = BERTH_NONE,
+						  .socket = BERTH_NONE,
+					  });
 			break;
 		}
 	}
+}
+
+static void find_likes(struct trial *trial)
+{
 	for (uint32_t i = 0; i < trial->count; i++) {
 		struct device *device = &trial->devices[i];
 
@@ -163,8 +174,8 @@ static bool would_hold(const struct trial *trial, uint32_t next)
 		uint64_t spare = trial->tallies[w].spare;
 
 		for (uint32_t i = next; i < trial->count && spare < trial->counts[w]; i++)
-			if (trial->devices[i].want == w)
-				spare = berth_plus(spare, trial->devices[i].spare);
+			if (trial->order[i]->want == w)
+				spare = berth_plus(spare, trial->order[i]->spare);
 		if (spare < trial->counts[w])
 			return false;
 	}
@@ -355,6 +366,7 @@ static uint32_t tasks_with_chosen(struct trial *trial, uint64_t cpus)
 {
 	struct berth_fit *fit = trial->fit;
 
+	fit->effort += (uint64_t)trial->count * fit->node->sockets;
 	if (!assign_sockets(trial))
 		return 0;
 	bind_sockets(trial);
@@ -375,18 +387,83 @@ static uint32_t tasks_with_chosen(struct trial *trial, uint64_t cpus)
 	return fit->tasks;
 }
 
-/* No set can do better than to unlock all that its GPUs could, wherever that may be. */
-static uint32_t most_tasks_unlocked(const struct trial *trial)
+static uint32_t general_on(const struct berth_fit *fit, uint32_t socket)
+{
+	return berth_min(fit->sockets[socket].open, berth_state_general(fit->state)[socket]);
+}
+
+static uint32_t gain_of(const struct trial *trial, const struct device *device, bool confined)
 {
 	const struct berth_fit *fit = trial->fit;
-	uint64_t cores = berth_times(count_gpus(trial, BERTH_SLOT_GPU | BERTH_SLOT_SHARED),
-				     fit->node->cores_per_gpu);
+	const struct berth_slot *slot = slot_of(trial, device);
+	uint32_t first = is_tied(trial, device) ? slot->first_socket : 0;
+	uint32_t end = berth_min((uint32_t)slot->last_socket + 1, fit->node->sockets);
+	uint32_t general = 0;
+	uint32_t open = 0;
+
+	for (uint32_t s = first; s < end; s++) {
+		general += is_near(trial, device, s) ? general_on(fit, s) : 0;
+		open += is_near(trial, device, s) ? fit->sockets[s].open : 0;
+	}
+	return (confined && is_tied(trial, device) ? general : 0) +
+	       (slot->flags & BERTH_SLOT_GPU ? berth_min(open - general, fit->node->cores_per_gpu)
+					     : 0);
+}
+
+/* Whether every set confines the job to the sockets of its devices. */
+static bool always_confines(const struct trial *trial)
+{
+	uint32_t loose = 0; /* a bit for each want that has a device on no socket */
+
+	for (uint32_t i = 0; i < trial->count; i++)
+		loose |= (uint32_t)!is_tied(trial, &trial->devices[i]) << trial->devices[i].want;
+	return berth_binds(trial->fit->demand) &&
+	       (uint32_t)__builtin_popcount(loose) < trial->fit->shape->outline.want_count;
+}
+
+/* The first set tried is then mostly the best. Devices that are alike keep their order. */
+static void order_by_gain(struct trial *trial, bool confined)
+{
+	for (uint32_t i = 0; i < trial->count; i++) {
+		struct device *device = &trial->devices[i];
+		uint32_t place = i;
+
+		device->gain = gain_of(trial, device, confined);
+		for (; place && trial->order[place - 1]->gain < device->gain; place--)
+			trial->order[place] = trial->order[place - 1];
+		trial->order[place] = device;
+	}
+}
+
+/* No set holds more. Mostly some set holds this many, or none need be tried. */
+static uint32_t most_tasks_of_any(const struct trial *trial, bool confined)
+{
+	const struct berth_fit *fit = trial->fit;
+	uint64_t each = fit->node->cores_per_gpu;
+	uint64_t cores = berth_times(count_gpus(trial, BERTH_SLOT_SHARED), each);
+	uint64_t general = 0;
 
 	if (fit->demand->grain == BERTH_BY_SOCKET || fit->demand->flags & BERTH_OVERCOMMIT)
 		return UINT32_MAX;
 	for (uint32_t s = 0; s < fit->node->sockets; s++)
-		cores = berth_plus(cores, berth_state_general(fit->state)[s]);
-	return berth_min(cores, fit->cores) * fit->threads / fit->demand->cpus_per_task;
+		general += general_on(fit, s);
+	for (uint32_t w = 0; w < fit->shape->outline.want_count; w++) {
+		uint64_t left = trial->counts[w];
+
+		for (uint32_t i = 0; left && i < trial->count; i++) {
+			if (trial->order[i]->want != w)
+				continue;
+			cores = berth_plus(cores, trial->order[i]->gain);
+			left--;
+		}
+	}
+	cores = berth_min(berth_plus(cores, confined ? 0 : general), fit->cores);
+	/* Devices on one socket have each counted its general cores. */
+	cores = berth_min(
+		cores, berth_plus(general,
+				  berth_times(count_gpus(trial, BERTH_SLOT_GPU | BERTH_SLOT_SHARED),
+					      each)));
+	return cores * fit->threads / fit->demand->cpus_per_task;
 }
 
 /* Stops at the first set that holds `goal` tasks. Returns the most that any held, up to that. */
@@ -410,28 +487,35 @@ static uint32_t search(struct trial *trial, uint32_t least, uint32_t goal)
 	}
 	if (cpus > fit->cpus || memory > fit->memory)
 		return 0;
-	list_devices(trial);
-	goal = berth_min(berth_min(goal, most_tasks_unlocked(trial)), served ? served : goal);
-	if (goal < least)
-		return 0;
 	for (uint32_t s = 0; s < fit->node->sockets; s++)
 		fit->sockets[s].open = fit->sockets[s].cores;
+	list_devices(trial);
+
+	bool confined = always_confines(trial);
+
+	order_by_gain(trial, confined);
+	goal = berth_min(berth_min(goal, most_tasks_of_any(trial, confined)),
+			 served ? served : goal);
+	fit->effort += trial->count + fit->node->sockets;
+	if (goal < least)
+		return 0;
+	find_likes(trial);
 	for (uint32_t step = 0; step < MOST_STEPS && best < goal; step++) {
 		fit->effort += trial->count + fit->node->sockets;
-		while (next < trial->count && !may_choose(trial, &trial->devices[next]))
+		while (next < trial->count && !may_choose(trial, trial->order[next]))
 			next++;
 		if (next < trial->count && would_hold(trial, next)) {
-			set_chosen(trial, &trial->devices[next++], true);
+			set_chosen(trial, trial->order[next++], true);
 			if (would_hold(trial, trial->count))
 				best = berth_max(best, tasks_with_chosen(trial, cpus));
 			continue;
 		}
 		/* Give up the last choice, and go on with the devices after it. */
-		for (next = trial->count; next && !trial->devices[next - 1].chosen;)
+		for (next = trial->count; next && !trial->order[next - 1]->chosen;)
 			next--;
 		if (!next)
 			break;
-		set_chosen(trial, &trial->devices[next - 1], false);
+		set_chosen(trial, trial->order[next - 1], false);
 	}
 	return best < least ? 0 : berth_min(best, goal);
 }
