@@ -596,13 +596,20 @@ static uint32_t take_up_to(struct berth_socket *socket, uint64_t level, uint32_t
 	return cores - more;
 }
 
-void berth_binding_take(struct berth_fit *fit, uint32_t cores)
+void berth_binding_take(struct berth_fit *fit, uint32_t cores, uint32_t sockets)
 {
 	struct berth_socket *end = fit->sockets + fit->node->sockets;
 	bool by_socket = fit->demand->grain == BERTH_BY_SOCKET;
 	struct berth_socket *socket;
 
 	cores = berth_less(cores, fit->bound_sockets);
+	sockets = berth_less(sockets, fit->bound_sockets);
+	for (socket = fit->sockets; sockets && socket < end; socket++) {
+		if (socket->cores && !socket->taken) {
+			cores = take_up_to(socket, 1, cores);
+			sockets--;
+		}
+	}
 	/* With whole sockets, each further one would be charged in full. */
 	for (socket = fit->sockets; !by_socket && socket < end; socket++)
 		cores = take_up_to(socket, berth_divide_up(socket->supply, fit->threads), cores);

@@ -37,8 +37,11 @@ uint64_t berth_binding_supply(const struct berth_fit *fit, const struct berth_wa
  */
 bool berth_binding_find(struct berth_fit *fit, uint64_t *counts, uint32_t tasks, uint64_t *slots);
 
-/* Follows berth_binding_find(). Takes more cores, near the devices first, until it has `cores`. */
-void berth_binding_take(struct berth_fit *fit, uint32_t cores);
+/*
+ * Follows berth_binding_find(). Takes more cores, near the devices first, until the job has
+ * `cores` on at least `sockets` sockets.
+ */
+void berth_binding_take(struct berth_fit *fit, uint32_t cores, uint32_t sockets);
 
 /*
  * The most tasks that the node holds with `totals` of each want that is a job total;

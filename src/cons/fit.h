@@ -15,13 +15,13 @@ enum berth_reach {
 };
 
 struct berth_socket {
-	uint32_t cores;			 /* that the job may use */
-	uint32_t kept;			 /* how many of them are restricted to jobs with GPUs */
-	uint32_t taken;			 /* that it does use */
-	uint16_t open;			 /* in a search: that it could use with the right devices */
-	uint16_t locked;		 /* restricted cores that it has yet to unlock */
-	bool bound;			 /* its devices serve the job */
-	uint64_t supply;		 /* of the GRES in hand */
+	uint32_t cores;	 /* that the job may use */
+	uint32_t kept;	 /* how many of them are restricted to jobs with GPUs */
+	uint32_t taken;	 /* that it does use */
+	uint16_t open;	 /* that it could use, before a choice of devices or sockets */
+	uint16_t locked; /* restricted cores that it has yet to unlock */
+	bool bound;	 /* its devices serve the job */
+	uint64_t supply; /* of the GRES in hand */
 	const struct berth_want *patron; /* the want that bound it first, if any */
 };
 
@@ -120,6 +120,8 @@ void berth_keep_first_cores(struct berth_fit *fit, uint64_t cores);
 void berth_keep_bound_cores(struct berth_fit *fit, uint64_t cores);
 void berth_pack_sockets(struct berth_fit *fit, uint32_t cores);
 void berth_cycle_sockets(struct berth_fit *fit, uint32_t cores);
+/* Starts again from each socket's `open` cores, and uses at least that many sockets. */
+void berth_spread_sockets(struct berth_fit *fit, uint32_t cores, uint32_t sockets);
 void berth_name_cores(const struct berth_fit *fit, const struct berth_load *load, uint64_t *cores);
 
 /* devices.c: adds `count` of one GRES to `slots`, near the cores taken. */

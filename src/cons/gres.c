@@ -365,6 +365,9 @@ bool berth_fit_gres(struct berth_fit *fit, enum berth_reach reach, const uint64_
 		if (count < least_of(fit, want))
 			return false;
 		fit->gres[w] = afford(&left, want, cpus_each, least_of(fit, want), count);
+		/* Devices that make no whole socket's count are never taken, so unlock nothing. */
+		if (rationed && want->basis == BERTH_PER_SOCKET)
+			fit->gres[w] -= fit->gres[w] % want->each;
 		if (rationed && fit->shape->outline.want_count == 1)
 			cap_kept_cores(fit, fit->gres[w]);
 		if (supply.tied && supply.loose < (supply.one_device ? fit->gres[w] : 1))

@@ -141,16 +141,35 @@ static bool round_up_to_sockets(struct placing *placing)
 	return used_sockets(fit) <= fit->socket_limit;
 }
 
+/*
+ * A limit on each socket's tasks is mostly kept by one on its cores. A floor of CPUs lifts
+ * that, and the job may then come to too few sockets. Returns how many it needs in that case.
+ */
+static uint32_t sockets_for_tasks(const struct placing *placing)
+{
+	const struct berth_demand *demand = placing->fit->demand;
+
+	if (!demand->tasks_per_socket || !demand->min_cpus || demand->flags & BERTH_OVERCOMMIT)
+		return 0;
+	return berth_min(berth_divide_up(placing->portion->tasks, demand->tasks_per_socket),
+			 placing->cores);
+}
+
 static bool take_cores(struct placing *placing, bool pack)
 {
 	struct berth_fit *fit = placing->fit;
+	uint32_t sockets = sockets_for_tasks(placing);
 
+	for (uint32_t s = 0; sockets && s < fit->node->sockets; s++)
+		fit->sockets[s].open = fit->sockets[s].cores;
 	narrow(placing);
 	if (!pack)
 		berth_cycle_sockets(fit, placing->cores);
 	/* Alternating may touch more whole sockets than there is memory for. */
 	if (pack || used_sockets(fit) > fit->socket_limit)
 		berth_pack_sockets(fit, placing->cores);
+	if (sockets && used_sockets(fit) < sockets)
+		berth_spread_sockets(fit, placing->cores, sockets);
 	return round_up_to_sockets(placing);
 }
 
@@ -308,7 +327,7 @@ static bool take_by_search(struct placing *placing, const struct berth_shape *sh
 	fit->count_only = false;
 	if (!berth_binding_find(fit, placing->counts, tasks, slots) || !size_up(placing))
 		return false;
-	berth_binding_take(fit, placing->cores);
+	berth_binding_take(fit, placing->cores, sockets_for_tasks(placing));
 	return round_up_to_sockets(placing);
 }
 

@@ -141,13 +141,8 @@ static uint32_t take_whole_tasks(struct berth_fit *fit, uint32_t cores)
 	return cores;
 }
 
-void berth_cycle_sockets(struct berth_fit *fit, uint32_t cores)
+static void take_in_turn(struct berth_fit *fit, uint32_t cores)
 {
-	if (fit->demand->tasks_per_socket)
-		drop_spare_sockets(fit, cores);
-	else if (fit->demand->cpus_per_task > 1)
-		cores = take_whole_tasks(fit, cores);
-
 	while (cores) {
 		uint32_t open = 0;
 
@@ -165,6 +160,31 @@ void berth_cycle_sockets(struct berth_fit *fit, uint32_t cores)
 			cores -= more;
 		}
 	}
+}
+
+void berth_cycle_sockets(struct berth_fit *fit, uint32_t cores)
+{
+	if (fit->demand->tasks_per_socket)
+		drop_spare_sockets(fit, cores);
+	else if (fit->demand->cpus_per_task > 1)
+		cores = take_whole_tasks(fit, cores);
+	take_in_turn(fit, cores);
+}
+
+void berth_spread_sockets(struct berth_fit *fit, uint32_t cores, uint32_t sockets)
+{
+	bool all = fit->bound_sockets && berth_binds(fit->demand);
+	uint64_t wanted = cores;
+
+	for (uint32_t s = 0; s < fit->node->sockets; s++) {
+		struct berth_socket *socket = &fit->sockets[s];
+
+		socket->cores = all || wanted || sockets ? socket->open : 0;
+		socket->taken = 0;
+		wanted = berth_less(wanted, socket->cores);
+		sockets = berth_less(sockets, socket->cores > 0);
+	}
+	take_in_turn(fit, cores);
 }
 
 struct harvest {

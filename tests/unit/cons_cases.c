@@ -239,6 +239,18 @@ START_TEST(a_limit_on_switches_prefers_nodes_to_cores_that_are_not_needed)
 }
 END_TEST
 
+START_TEST(a_floor_of_cpus_leaves_each_socket_its_limit_of_tasks)
+{
+	struct berth_node node = node_of(4, 3, 0);
+	struct berth_request request = request_for(4, NULL);
+
+	request.demand.tasks_per_socket = 1;
+	request.demand.min_cpus = 5;
+	ck_assert_uint_eq(place(&node, 1, &request), 0x1);
+	ck_assert_uint_eq(*decision.allocation.shares->cores, 01113);
+}
+END_TEST
+
 #define GPU_NEAR(first, last)                                                    \
 	.capacity = 1, .name = GPU, .flags = BERTH_SLOT_GPU, .twin = BERTH_NONE, \
 	.first_socket = (first), .last_socket = (last)
@@ -297,6 +309,26 @@ START_TEST(a_count_for_each_socket_grows_with_the_sockets_needed)
 	ck_assert_uint_eq(*decision.allocation.shares->cores, 0xf);
 	ck_assert_mem_eq(decision.allocation.shares->slots, ((uint64_t[]){ 1, 1, 0 }),
 			 3 * sizeof(uint64_t));
+}
+END_TEST
+
+START_TEST(a_gpu_beyond_the_counts_by_socket_unlocks_nothing)
+{
+	struct berth_slot gpus[] = { { GPU_ON(BERTH_NONE) },
+				     { GPU_ON(BERTH_NONE) },
+				     { GPU_ON(BERTH_NONE) } };
+	struct berth_node node = node_of(3, 3, 0);
+	struct berth_gres gres = { .name = GPU, .per_socket = 2 };
+	struct berth_request request = request_for(7, &gres);
+
+	node.slots = gpus;
+	node.slot_count = 3;
+	node.restricted = &(uint64_t){ 0x3f };
+	node.cores_per_gpu = 2;
+	request.demand.sockets = 1;
+	ck_assert_uint_eq(place(&node, 1, &request), 0x1);
+	request.tasks = 8;
+	ck_assert_uint_eq(place(&node, 1, &request), 0);
 }
 END_TEST
 
@@ -419,9 +451,11 @@ int main(void)
 	tcase_add_test(tcase, one_job_cannot_have_a_gpu_both_whole_and_shared);
 	tcase_add_test(tcase, nodes_rich_in_cores_are_mixed_with_nodes_rich_in_gpus);
 	tcase_add_test(tcase, a_limit_on_switches_prefers_nodes_to_cores_that_are_not_needed);
+	tcase_add_test(tcase, a_floor_of_cpus_leaves_each_socket_its_limit_of_tasks);
 	tcase_add_test(tcase, a_gpu_near_several_sockets_brings_the_cores_of_all);
 	tcase_add_test(tcase, gpus_near_the_same_sockets_count_for_one_each);
 	tcase_add_test(tcase, a_count_for_each_socket_grows_with_the_sockets_needed);
+	tcase_add_test(tcase, a_gpu_beyond_the_counts_by_socket_unlocks_nothing);
 	tcase_add_test(tcase, each_share_unlocks_restricted_cores_on_any_socket);
 	tcase_add_test(tcase, two_totals_are_split_together);
 	tcase_add_test(tcase, a_block_is_chosen_for_what_its_nodes_do_with_few_gpus);
