@@ -596,10 +596,8 @@ START_TEST(the_chosen_span_is_the_best_of_all)
 }
 END_TEST
 
-int main(void)
+void add_tests(TCase *tcase)
 {
-	Suite *suite = suite_create("basil");
-	TCase *tcase = tcase_create("basil");
 	char path[4096];
 
 	tcase_set_timeout(tcase, 60);
@@ -627,6 +625,4 @@ int main(void)
 	} else {
 		printf("SKIPPED: other clients' samples, since there is no %s\n", path);
 	}
-	suite_add_tcase(suite, tcase);
-	return run_suite(suite);
 }

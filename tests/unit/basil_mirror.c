@@ -539,11 +539,8 @@ START_TEST(random_history)
 }
 END_TEST
 
-int main(void)
+void add_tests(TCase *tcase)
 {
-	Suite *suite = suite_create("basil_mirror");
-	TCase *tcase = tcase_create("basil_mirror");
-
 	tcase_set_timeout(tcase, 60);
 	tcase_add_checked_fixture(tcase, set_up, drop_mirror);
 	tcase_add_test(tcase, a_kill_is_cont_and_term_and_later_kill);
@@ -557,6 +554,4 @@ int main(void)
 	tcase_add_test(tcase, an_old_protocol_cannot_suspend);
 	tcase_add_test(tcase, failing_inventories_stop_starts_but_not_releases);
 	tcase_add_loop_test(tcase, random_history, 0, 150);
-	suite_add_tcase(suite, tcase);
-	return run_suite(suite);
 }

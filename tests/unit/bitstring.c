@@ -4,6 +4,7 @@
 
 #include <string.h>
 
+#include "core/bitstring_kernels.h"
 #include "support.h"
 
 #define SEEDS 300
@@ -284,22 +285,18 @@ static void turn_vectors_on(void)
 	berth_bits_use_vectors(true);
 }
 
-static TCase *kernel_case(const char *name, SFun choose_kernels)
+static void add_kernel_case(const char *name, SFun choose_kernels)
 {
-	TCase *tcase = tcase_create(name);
+	TCase *tcase = add_case(name);
 
 	tcase_add_checked_fixture(tcase, choose_kernels, NULL);
 	tcase_add_loop_test(tcase, combining, 0, seeds(SEEDS));
 	tcase_add_loop_test(tcase, questions, 0, seeds(SEEDS));
 	tcase_add_loop_test(tcase, one_bit_decides_wherever_it_is, 0, seeds(SEEDS / 10));
-	return tcase;
 }
 
-int main(void)
+void add_tests(TCase *tcase)
 {
-	Suite *suite = suite_create("bitstring");
-	TCase *tcase = tcase_create("common");
-
 	tcase_add_loop_test(tcase, ranges, 0, seeds(SEEDS));
 	tcase_add_loop_test(tcase, copying_a_range, 0, seeds(SEEDS));
 	tcase_add_loop_test(tcase, searching, 0, seeds(SEEDS / 3));
@@ -307,8 +304,6 @@ int main(void)
 	tcase_add_test(tcase, ranges_are_merged_and_sorted);
 	tcase_add_loop_test(tcase, bad_text_changes_nothing, 0,
 			    sizeof(bad_texts) / sizeof(*bad_texts));
-	suite_add_tcase(suite, tcase);
-	suite_add_tcase(suite, kernel_case("plain", turn_vectors_off));
-	suite_add_tcase(suite, kernel_case("vector", turn_vectors_on));
-	return run_suite(suite);
+	add_kernel_case("plain", turn_vectors_off);
+	add_kernel_case("vector", turn_vectors_on);
 }

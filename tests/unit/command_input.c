@@ -90,14 +90,9 @@ START_TEST(a_list_of_hosts_is_measured_unexpanded)
 	ck_assert_pstr_eq(excess_of_hosts(host_lists[_i][0]), host_lists[_i][1]);
 }
 
-int main(void)
+void add_tests(TCase *tcase)
 {
-	Suite *suite = suite_create("command input");
-	TCase *all = tcase_create("all");
-
-	tcase_add_loop_test(all, a_log_is_read_however_it_was_saved, 0, COUNT_OF(logs));
-	tcase_add_loop_test(all, only_the_last_word_of_a_gres_is_its_count, 0, COUNT_OF(gres));
-	tcase_add_loop_test(all, a_list_of_hosts_is_measured_unexpanded, 0, COUNT_OF(host_lists));
-	suite_add_tcase(suite, all);
-	return run_suite(suite);
+	tcase_add_loop_test(tcase, a_log_is_read_however_it_was_saved, 0, COUNT_OF(logs));
+	tcase_add_loop_test(tcase, only_the_last_word_of_a_gres_is_its_count, 0, COUNT_OF(gres));
+	tcase_add_loop_test(tcase, a_list_of_hosts_is_measured_unexpanded, 0, COUNT_OF(host_lists));
 }

@@ -159,18 +159,13 @@ START_TEST(words)
 	ck_assert_str_eq(error.text, "f:7: Key must be Yes or No, not '?[2J?\xc3\xa9'");
 }
 
-int main(void)
+void add_tests(TCase *tcase)
 {
-	Suite *suite = suite_create("conf");
-	TCase *all = tcase_create("all");
-
-	tcase_set_timeout(all, 60);
-	tcase_add_loop_test(all, syntax, 0, COUNT_OF(files));
-	tcase_add_test(all, files_on_disk);
-	tcase_add_test(all, size_limits);
-	tcase_add_test(all, keys);
-	tcase_add_test(all, numbers);
-	tcase_add_test(all, words);
-	suite_add_tcase(suite, all);
-	return run_suite(suite);
+	tcase_set_timeout(tcase, 60);
+	tcase_add_loop_test(tcase, syntax, 0, COUNT_OF(files));
+	tcase_add_test(tcase, files_on_disk);
+	tcase_add_test(tcase, size_limits);
+	tcase_add_test(tcase, keys);
+	tcase_add_test(tcase, numbers);
+	tcase_add_test(tcase, words);
 }

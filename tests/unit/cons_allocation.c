@@ -377,15 +377,10 @@ START_TEST(a_job_is_held_just_as_it_was_added)
 }
 END_TEST
 
-int main(void)
+void add_tests(TCase *tcase)
 {
-	Suite *suite = suite_create("cons_allocation");
-	TCase *tcase = tcase_create("cons_allocation");
-
 	tcase_set_timeout(tcase, 60);
 	tcase_add_loop_test(tcase, allocations_are_sound, 0, seeds(SEEDS));
 	tcase_add_loop_test(tcase, a_second_opinion_catches_what_is_taken, 0, seeds(SEEDS / 10));
 	tcase_add_loop_test(tcase, a_job_is_held_just_as_it_was_added, 0, seeds(SEEDS / 10));
-	suite_add_tcase(suite, tcase);
-	return run_suite(suite);
 }

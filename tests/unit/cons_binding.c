@@ -232,14 +232,9 @@ START_TEST(what_fits_beside_other_jobs_fits_without_them)
 }
 END_TEST
 
-int main(void)
+void add_tests(TCase *tcase)
 {
-	Suite *suite = suite_create("cons_binding");
-	TCase *tcase = tcase_create("cons_binding");
-
 	tcase_set_timeout(tcase, 60);
 	tcase_add_loop_test(tcase, a_job_fits_if_any_gpus_bring_its_cores, 0, seeds(SEEDS));
 	tcase_add_loop_test(tcase, what_fits_beside_other_jobs_fits_without_them, 0, seeds(SEEDS));
-	suite_add_tcase(suite, tcase);
-	return run_suite(suite);
 }

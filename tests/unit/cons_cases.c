@@ -435,11 +435,8 @@ START_TEST(a_wide_job_takes_the_nodes_that_its_gpus_call_for)
 }
 END_TEST
 
-int main(void)
+void add_tests(TCase *tcase)
 {
-	Suite *suite = suite_create("cons_cases");
-	TCase *tcase = tcase_create("cons_cases");
-
 	tcase_add_test(tcase, a_small_required_node_calls_for_a_large_partner);
 	tcase_add_test(tcase, a_smaller_size_calls_for_larger_nodes);
 	tcase_add_test(tcase, a_node_whose_gpus_lack_cores_does_not_block_others);
@@ -460,6 +457,4 @@ int main(void)
 	tcase_add_test(tcase, two_totals_are_split_together);
 	tcase_add_test(tcase, a_block_is_chosen_for_what_its_nodes_do_with_few_gpus);
 	tcase_add_test(tcase, a_wide_job_takes_the_nodes_that_its_gpus_call_for);
-	suite_add_tcase(suite, tcase);
-	return run_suite(suite);
 }

@@ -144,13 +144,8 @@ START_TEST(wild_requests_do_no_harm)
 }
 END_TEST
 
-int main(void)
+void add_tests(TCase *tcase)
 {
-	Suite *suite = suite_create("cons_extremes");
-	TCase *tcase = tcase_create("cons_extremes");
-
 	tcase_set_timeout(tcase, 60);
 	tcase_add_loop_test(tcase, wild_requests_do_no_harm, 0, seeds(SEEDS));
-	suite_add_tcase(suite, tcase);
-	return run_suite(suite);
 }

@@ -96,14 +96,9 @@ START_TEST(a_long_history_leaves_no_trace)
 }
 END_TEST
 
-int main(void)
+void add_tests(TCase *tcase)
 {
-	Suite *suite = suite_create("cons_history");
-	TCase *tcase = tcase_create("cons_history");
-
 	tcase_set_timeout(tcase, 60);
 	tcase_add_loop_test(tcase, history_leaves_no_trace, 0, seeds(SEEDS));
 	tcase_add_loop_test(tcase, a_long_history_leaves_no_trace, 0, seeds(SEEDS / 10));
-	suite_add_tcase(suite, tcase);
-	return run_suite(suite);
 }

@@ -376,11 +376,8 @@ START_TEST(exclusive_units_bind_only_beside_a_job_that_wants_them)
 }
 END_TEST
 
-int main(void)
+void add_tests(TCase *tcase)
 {
-	Suite *suite = suite_create("cons_network");
-	TCase *tcase = tcase_create("cons_network");
-
 	tcase_set_timeout(tcase, 60);
 	tcase_add_loop_test(tcase, a_segment_grows_within_its_block_if_it_must, 0, seeds(SEEDS));
 	tcase_add_loop_test(tcase, every_node_is_in_one_segment, 0, seeds(SEEDS));
@@ -391,6 +388,4 @@ int main(void)
 			    seeds(SEEDS));
 	tcase_add_loop_test(tcase, exclusive_units_bind_only_beside_a_job_that_wants_them, 0,
 			    seeds(SEEDS));
-	suite_add_tcase(suite, tcase);
-	return run_suite(suite);
 }

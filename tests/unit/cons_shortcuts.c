@@ -205,15 +205,10 @@ START_TEST(a_list_gives_the_largest_size_that_fits)
 }
 END_TEST
 
-int main(void)
+void add_tests(TCase *tcase)
 {
-	Suite *suite = suite_create("cons_shortcuts");
-	TCase *tcase = tcase_create("cons_shortcuts");
-
 	tcase_set_timeout(tcase, 60);
 	tcase_add_loop_test(tcase, a_sample_keeps_to_the_lightest_nodes, 0, seeds(SEEDS));
 	tcase_add_loop_test(tcase, segments_fit_if_the_leaves_hold_them, 0, seeds(SEEDS));
 	tcase_add_loop_test(tcase, a_list_gives_the_largest_size_that_fits, 0, seeds(SEEDS));
-	suite_add_tcase(suite, tcase);
-	return run_suite(suite);
 }

@@ -367,11 +367,8 @@ START_TEST(a_job_spans_the_lowest_switch_and_fewest_leaves)
 }
 END_TEST
 
-int main(void)
+void add_tests(TCase *tcase)
 {
-	Suite *suite = suite_create("cons_verdict");
-	TCase *tcase = tcase_create("cons_verdict");
-
 	tcase_set_timeout(tcase, 60);
 	tcase_add_loop_test(tcase, now_is_exact, 0, seeds(SEEDS));
 	tcase_add_loop_test(tcase, when_is_the_first_end_that_makes_room, 0, seeds(SEEDS));
@@ -381,6 +378,4 @@ int main(void)
 	tcase_add_loop_test(tcase, lighter_nodes_go_first, 0, seeds(SEEDS / 2));
 	tcase_add_loop_test(tcase, a_job_spans_the_lowest_switch_and_fewest_leaves, 0,
 			    seeds(SEEDS / 2));
-	suite_add_tcase(suite, tcase);
-	return run_suite(suite);
 }

@@ -122,13 +122,8 @@ START_TEST(victims_are_few_and_low)
 }
 END_TEST
 
-int main(void)
+void add_tests(TCase *tcase)
 {
-	Suite *suite = suite_create("cons_victims");
-	TCase *tcase = tcase_create("cons_victims");
-
 	tcase_set_timeout(tcase, 60);
 	tcase_add_loop_test(tcase, victims_are_few_and_low, 0, seeds(SEEDS));
-	suite_add_tcase(suite, tcase);
-	return run_suite(suite);
 }

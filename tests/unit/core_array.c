@@ -161,15 +161,10 @@ START_TEST(too_many_cores_are_refused)
 }
 END_TEST
 
-int main(void)
+void add_tests(TCase *tcase)
 {
-	Suite *suite = suite_create("core_array");
-	TCase *tcase = tcase_create("core_array");
-
 	tcase_add_loop_test(tcase, a_new_array_is_empty_and_has_its_shape, 0, seeds(SEEDS / 3));
 	tcase_add_loop_test(tcase, random_history, 0, seeds(SEEDS));
 	tcase_add_test(tcase, format_skips_empty_nodes_and_truncates);
 	tcase_add_test(tcase, too_many_cores_are_refused);
-	suite_add_tcase(suite, tcase);
-	return run_suite(suite);
 }

@@ -61,13 +61,8 @@ START_TEST(the_largest_numbers_do_not_wrap)
 }
 END_TEST
 
-int main(void)
+void add_tests(TCase *tcase)
 {
-	Suite *suite = suite_create("deal");
-	TCase *tcase = tcase_create("deal");
-
 	tcase_add_loop_test(tcase, deals_as_round_by_round, 0, seeds(SEEDS));
 	tcase_add_test(tcase, the_largest_numbers_do_not_wrap);
-	suite_add_tcase(suite, tcase);
-	return run_suite(suite);
 }

@@ -301,16 +301,11 @@ START_TEST(an_idle_gpu_is_out_of_reach)
 }
 END_TEST
 
-int main(void)
+void add_tests(TCase *tcase)
 {
-	Suite *suite = suite_create("explain");
-	TCase *cases = tcase_create("explain");
-
-	tcase_add_loop_test(cases, vacancy_agrees_with_counting, 0, 100);
-	tcase_add_loop_test(cases, obstacle_agrees_with_counting, 0, 300);
-	tcase_add_loop_test(cases, remedies_fit_and_are_least, 0, 600);
-	tcase_add_test(cases, specialised_cores_bind);
-	tcase_add_test(cases, an_idle_gpu_is_out_of_reach);
-	suite_add_tcase(suite, cases);
-	return run_suite(suite);
+	tcase_add_loop_test(tcase, vacancy_agrees_with_counting, 0, 100);
+	tcase_add_loop_test(tcase, obstacle_agrees_with_counting, 0, 300);
+	tcase_add_loop_test(tcase, remedies_fit_and_are_least, 0, 600);
+	tcase_add_test(tcase, specialised_cores_bind);
+	tcase_add_test(tcase, an_idle_gpu_is_out_of_reach);
 }

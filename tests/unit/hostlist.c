@@ -57,13 +57,8 @@ START_TEST(any_hosts_in_any_order)
 }
 END_TEST
 
-int main(void)
+void add_tests(TCase *tcase)
 {
-	Suite *suite = suite_create("hostlist");
-	TCase *tcase = tcase_create("hostlist");
-
 	tcase_add_loop_test(tcase, spelt_as_by_slurm, 0, sizeof(spellings) / sizeof(*spellings));
 	tcase_add_test(tcase, any_hosts_in_any_order);
-	suite_add_tcase(suite, tcase);
-	return run_suite(suite);
 }

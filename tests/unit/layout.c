@@ -313,18 +313,13 @@ START_TEST(bad_steps_are_refused)
 }
 END_TEST
 
-int main(void)
+void add_tests(TCase *tcase)
 {
-	Suite *suite = suite_create("layout");
-	TCase *cases = tcase_create("layout");
-
-	tcase_add_loop_test(cases, agrees_with_the_twin_when_made_copied_and_unpacked, 0,
+	tcase_add_loop_test(tcase, agrees_with_the_twin_when_made_copied_and_unpacked, 0,
 			    seeds(30));
-	tcase_add_loop_test(cases, runs_mean_the_same_as_plain_counts, 0, 100);
-	tcase_add_test(cases, from_bare_counts);
-	tcase_add_loop_test(cases, damaged_input_is_rejected, 0, 20);
-	tcase_add_loop_test(cases, names_go_both_ways, 0, sizeof(spellings) / sizeof(*spellings));
-	tcase_add_test(cases, bad_steps_are_refused);
-	suite_add_tcase(suite, cases);
-	return run_suite(suite);
+	tcase_add_loop_test(tcase, runs_mean_the_same_as_plain_counts, 0, 100);
+	tcase_add_test(tcase, from_bare_counts);
+	tcase_add_loop_test(tcase, damaged_input_is_rejected, 0, 20);
+	tcase_add_loop_test(tcase, names_go_both_ways, 0, sizeof(spellings) / sizeof(*spellings));
+	tcase_add_test(tcase, bad_steps_are_refused);
 }

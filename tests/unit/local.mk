@@ -1,11 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-# A test is one source file, and one line in unit_tests.
-
-LDADD = libberth_core.la $(CHECK_LIBS)
+# A test is one source file that defines add_tests(), and one line in unit_tests.
+LDADD = libunit_main.la libberth_core.la $(CHECK_LIBS)
+libunit_main_la_SOURCES = tests/unit/main.c
 noinst_HEADERS += tests/unit/support.h
 noinst_HEADERS += tests/unit/asking.h tests/unit/vacancy.h tests/unit/world.h
 
 if HAVE_CHECK
+check_LTLIBRARIES = libunit_main.la
 check_PROGRAMS += $(unit_tests)
 TESTS += $(unit_tests)
 

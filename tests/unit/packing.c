@@ -404,32 +404,27 @@ START_TEST(costs_follow_from_the_history_alone)
 }
 END_TEST
 
-int main(void)
+void add_tests(TCase *tcase)
 {
-	Suite *suite = suite_create("packing");
-	TCase *tests = tcase_create("packing");
-
-	tcase_add_checked_fixture(tests, NULL, tear_down);
-	tcase_add_loop_test(tests, cpu_job_leaves_gpu_nodes_alone, 0, 6);
-	tcase_add_loop_test(tests, small_job_leaves_large_memory_alone, 0, 3);
-	tcase_add_loop_test(tests, gpus_fill_a_used_node_first, 0, 3);
-	tcase_add_loop_test(tests, cpus_fill_the_fullest_node_first, 0, 3);
-	tcase_add_loop_test(tests, rare_kind_is_used_last, 0, 3);
-	tcase_add_loop_test(tests, job_goes_where_it_strands_fewer_gpus, 0, 3 * STRANDINGS);
-	tcase_add_loop_test(tests, job_that_strands_nothing_leaves_the_large_node_alone, 0, 3);
-	tcase_add_loop_test(tests, empty_node_is_opened_rather_than_gpus_stranded, 0, 6);
-	tcase_add_loop_test(tests, other_histories_strand_no_gpus, 0, 4);
-	tcase_add_test(tests, large_node_is_kept_while_jobs_need_it);
-	tcase_add_test(tests, stranding_is_priced_by_the_gpu_until_jobs_teach);
-	tcase_add_test(tests, cores_and_memory_stay_beside_free_gpus);
-	tcase_add_test(tests, kind_in_demand_is_kept_until_demand_moves);
-	tcase_add_test(tests, usual_shape_outlasts_a_flood_of_rare_ones);
-	tcase_add_test(tests, share_leaves_a_part_that_is_of_use);
-	tcase_add_test(tests, impossible_requests_teach_nothing);
-	tcase_add_test(tests, cluster_may_be_empty);
-	tcase_add_test(tests, epochs_are_rare);
-	tcase_add_test(tests, close_amounts_share_a_shape);
-	tcase_add_loop_test(tests, costs_follow_from_the_history_alone, 0, 10);
-	suite_add_tcase(suite, tests);
-	return run_suite(suite);
+	tcase_add_checked_fixture(tcase, NULL, tear_down);
+	tcase_add_loop_test(tcase, cpu_job_leaves_gpu_nodes_alone, 0, 6);
+	tcase_add_loop_test(tcase, small_job_leaves_large_memory_alone, 0, 3);
+	tcase_add_loop_test(tcase, gpus_fill_a_used_node_first, 0, 3);
+	tcase_add_loop_test(tcase, cpus_fill_the_fullest_node_first, 0, 3);
+	tcase_add_loop_test(tcase, rare_kind_is_used_last, 0, 3);
+	tcase_add_loop_test(tcase, job_goes_where_it_strands_fewer_gpus, 0, 3 * STRANDINGS);
+	tcase_add_loop_test(tcase, job_that_strands_nothing_leaves_the_large_node_alone, 0, 3);
+	tcase_add_loop_test(tcase, empty_node_is_opened_rather_than_gpus_stranded, 0, 6);
+	tcase_add_loop_test(tcase, other_histories_strand_no_gpus, 0, 4);
+	tcase_add_test(tcase, large_node_is_kept_while_jobs_need_it);
+	tcase_add_test(tcase, stranding_is_priced_by_the_gpu_until_jobs_teach);
+	tcase_add_test(tcase, cores_and_memory_stay_beside_free_gpus);
+	tcase_add_test(tcase, kind_in_demand_is_kept_until_demand_moves);
+	tcase_add_test(tcase, usual_shape_outlasts_a_flood_of_rare_ones);
+	tcase_add_test(tcase, share_leaves_a_part_that_is_of_use);
+	tcase_add_test(tcase, impossible_requests_teach_nothing);
+	tcase_add_test(tcase, cluster_may_be_empty);
+	tcase_add_test(tcase, epochs_are_rare);
+	tcase_add_test(tcase, close_amounts_share_a_shape);
+	tcase_add_loop_test(tcase, costs_follow_from_the_history_alone, 0, 10);
 }

@@ -310,17 +310,12 @@ START_TEST(sharing_takes_the_partition_and_the_job)
 }
 END_TEST
 
-int main(void)
+void add_tests(TCase *tcase)
 {
-	Suite *suite = suite_create("rules");
-	TCase *cases = tcase_create("rules");
-
-	tcase_add_loop_test(cases, sizes_follow_the_release, 0, COUNT_OF(sizes));
-	tcase_add_loop_test(cases, no_request_allows_more_nodes_than_are_usable, 0, seeds(4));
-	tcase_add_loop_test(cases, memory_comes_from_one_place, 0, COUNT_OF(memories));
-	tcase_add_loop_test(cases, a_cap_of_no_cpus_admits_no_job, 0, 2);
-	tcase_add_test(cases, a_partition_sets_its_grain_unless_the_cluster_goes_by_the_cpu);
-	tcase_add_loop_test(cases, sharing_takes_the_partition_and_the_job, 0, COUNT_OF(sharings));
-	suite_add_tcase(suite, cases);
-	return run_suite(suite);
+	tcase_add_loop_test(tcase, sizes_follow_the_release, 0, COUNT_OF(sizes));
+	tcase_add_loop_test(tcase, no_request_allows_more_nodes_than_are_usable, 0, seeds(4));
+	tcase_add_loop_test(tcase, memory_comes_from_one_place, 0, COUNT_OF(memories));
+	tcase_add_loop_test(tcase, a_cap_of_no_cpus_admits_no_job, 0, 2);
+	tcase_add_test(tcase, a_partition_sets_its_grain_unless_the_cluster_goes_by_the_cpu);
+	tcase_add_loop_test(tcase, sharing_takes_the_partition_and_the_job, 0, COUNT_OF(sharings));
 }

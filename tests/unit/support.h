@@ -1,13 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* What every unit test needs: repeatable random numbers, and the body of main(). */
+/* What every unit test needs: repeatable random numbers, and its link to main(). */
 #ifndef BERTH_TESTS_SUPPORT_H
 #define BERTH_TESTS_SUPPORT_H
 
 #include <check.h>
 #include <stdint.h>
 #include <stdlib.h>
-
-#include "core/bitstring_kernels.h"
 
 /* Unlike ck_assert(), costs nothing when it holds, so it can be used in inner loops. */
 #define EXPECT(condition) ((condition) ? (void)0 : (void)ck_abort_msg("%s", #condition))
@@ -30,19 +28,10 @@ static inline int seeds(int usual)
 	return scale ? usual * (int)strtol(scale, NULL, 10) : usual;
 }
 
-/* Runs and frees the suite, and returns the exit status. BERTH_PLAIN_KERNELS turns vectors off. */
-static inline int run_suite(Suite *suite)
-{
-	SRunner *runner = srunner_create(suite);
+/* Each test program defines this. main.c calls it, and then runs the tests. */
+void add_tests(TCase *tcase);
 
-	if (getenv("BERTH_PLAIN_KERNELS"))
-		berth_bits_use_vectors(false);
-	srunner_run_all(runner, CK_ENV);
-
-	int failed = srunner_ntests_failed(runner);
-
-	srunner_free(runner);
-	return failed ? EXIT_FAILURE : EXIT_SUCCESS;
-}
+/* A further case in the program's suite, for tests that need another fixture. */
+TCase *add_case(const char *name);
 
 #endif

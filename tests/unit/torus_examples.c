@@ -347,37 +347,32 @@ START_TEST(example_25_overcommitted_tasks)
 	ck_assert_uint_eq(berth_site_round_cnodes(rig.site, berth_cnodes_demanded(&demand)), 2);
 }
 
-int main(void)
+void add_tests(TCase *tcase)
 {
-	Suite *suite = suite_create("torus examples");
-	TCase *all = tcase_create("all");
-
-	tcase_add_checked_fixture(all, NULL, teardown);
-	tcase_add_test(all, example_01_a_partial_torus_takes_its_whole_line);
-	tcase_add_test(all, example_02_meshes_share_a_line);
-	tcase_add_test(all, example_03_a_mesh_passes_through);
-	tcase_add_test(all, example_04_unless_that_is_denied);
-	tcase_add_loop_test(all, example_05_a_mesh_wraps, 0, 2);
-	tcase_add_test(all, example_06_no_partial_torus_without_passthrough);
-	tcase_add_test(all, example_07_a_broken_cable);
-	tcase_add_test(all, example_08_possible_sizes);
-	tcase_add_test(all, example_09_order_of_small_geometries);
-	tcase_add_test(all, example_10_order_of_large_geometries);
-	tcase_add_test(all, example_11_growing_jobs);
-	tcase_add_test(all, example_12_a_full_machine);
-	tcase_add_test(all, example_13_rotation);
-	tcase_add_test(all, example_14_the_first_dimension_changes_fastest);
-	tcase_add_test(all, example_15_a_static_layout);
-	tcase_add_test(all, example_16_nodeboards);
-	tcase_add_loop_test(all, example_17_rounding_up, 0, 2);
-	tcase_add_test(all, example_18_sub_block_shapes);
-	tcase_add_test(all, example_19_sub_block_jobs);
-	tcase_add_test(all, example_20_sixteen_fill_a_midplane);
-	tcase_add_test(all, example_21_steps);
-	tcase_add_test(all, example_22_a_failed_cnode);
-	tcase_add_test(all, example_23_sub_blocks_do_not_wrap);
-	tcase_add_test(all, example_24_a_steps_corner);
-	tcase_add_test(all, example_25_overcommitted_tasks);
-	suite_add_tcase(suite, all);
-	return run_suite(suite);
+	tcase_add_checked_fixture(tcase, NULL, teardown);
+	tcase_add_test(tcase, example_01_a_partial_torus_takes_its_whole_line);
+	tcase_add_test(tcase, example_02_meshes_share_a_line);
+	tcase_add_test(tcase, example_03_a_mesh_passes_through);
+	tcase_add_test(tcase, example_04_unless_that_is_denied);
+	tcase_add_loop_test(tcase, example_05_a_mesh_wraps, 0, 2);
+	tcase_add_test(tcase, example_06_no_partial_torus_without_passthrough);
+	tcase_add_test(tcase, example_07_a_broken_cable);
+	tcase_add_test(tcase, example_08_possible_sizes);
+	tcase_add_test(tcase, example_09_order_of_small_geometries);
+	tcase_add_test(tcase, example_10_order_of_large_geometries);
+	tcase_add_test(tcase, example_11_growing_jobs);
+	tcase_add_test(tcase, example_12_a_full_machine);
+	tcase_add_test(tcase, example_13_rotation);
+	tcase_add_test(tcase, example_14_the_first_dimension_changes_fastest);
+	tcase_add_test(tcase, example_15_a_static_layout);
+	tcase_add_test(tcase, example_16_nodeboards);
+	tcase_add_loop_test(tcase, example_17_rounding_up, 0, 2);
+	tcase_add_test(tcase, example_18_sub_block_shapes);
+	tcase_add_test(tcase, example_19_sub_block_jobs);
+	tcase_add_test(tcase, example_20_sixteen_fill_a_midplane);
+	tcase_add_test(tcase, example_21_steps);
+	tcase_add_test(tcase, example_22_a_failed_cnode);
+	tcase_add_test(tcase, example_23_sub_blocks_do_not_wrap);
+	tcase_add_test(tcase, example_24_a_steps_corner);
+	tcase_add_test(tcase, example_25_overcommitted_tasks);
 }

@@ -417,15 +417,10 @@ START_TEST(erosion_finds_the_lowest_corner)
 	free_rig(&rig);
 }
 
-int main(void)
+void add_tests(TCase *tcase)
 {
-	Suite *suite = suite_create("torus histories");
-	TCase *all = tcase_create("all");
-
-	tcase_set_timeout(all, 60);
-	tcase_add_loop_test(all, any_torus_agrees_with_brute_force, 0, seeds(200));
-	tcase_add_loop_test(all, cnodes_have_one_owner_and_none_is_wasted, 0, seeds(200));
-	tcase_add_loop_test(all, erosion_finds_the_lowest_corner, 0, seeds(200));
-	suite_add_tcase(suite, all);
-	return run_suite(suite);
+	tcase_set_timeout(tcase, 60);
+	tcase_add_loop_test(tcase, any_torus_agrees_with_brute_force, 0, seeds(200));
+	tcase_add_loop_test(tcase, cnodes_have_one_owner_and_none_is_wasted, 0, seeds(200));
+	tcase_add_loop_test(tcase, erosion_finds_the_lowest_corner, 0, seeds(200));
 }

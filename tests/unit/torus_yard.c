@@ -301,28 +301,23 @@ START_TEST(mistakes_are_named)
 	ck_assert_msg(strstr(rig.error.text, mistakes[_i].message), "%s", rig.error.text);
 }
 
-int main(void)
+void add_tests(TCase *tcase)
 {
-	Suite *suite = suite_create("torus yard");
-	TCase *all = tcase_create("all");
-
-	tcase_set_timeout(all, 60);
-	tcase_add_checked_fixture(all, NULL, teardown);
-	tcase_add_test(all, small_blocks_split_and_merge);
-	tcase_add_test(all, dynamic_reuses_then_spares_idle_blocks);
-	tcase_add_test(all, static_has_only_its_blocks_and_the_whole);
-	tcase_add_test(all, overlap_prefers_booted_then_undisturbing_blocks);
-	tcase_add_test(all, a_required_start);
-	tcase_add_test(all, an_error_bars_a_block_until_it_resumes);
-	tcase_add_test(all, a_bad_nodeboard_stops_passing_through);
-	tcase_add_test(all, too_many_failed_cnodes_drain_a_block);
-	tcase_add_test(all, a_step_of_any_size_fits_a_board);
-	tcase_add_test(all, the_state_is_saved_and_damage_is_noticed);
-	tcase_add_test(all, rings_wrap_round_holes_and_pods_take_turns);
-	tcase_add_test(all, switched_cubes_join_wherever_they_are);
-	tcase_add_test(all, long_lines_are_searched_in_bounded_time);
-	tcase_add_test(all, wishes);
-	tcase_add_loop_test(all, mistakes_are_named, 0, COUNT(mistakes));
-	suite_add_tcase(suite, all);
-	return run_suite(suite);
+	tcase_set_timeout(tcase, 60);
+	tcase_add_checked_fixture(tcase, NULL, teardown);
+	tcase_add_test(tcase, small_blocks_split_and_merge);
+	tcase_add_test(tcase, dynamic_reuses_then_spares_idle_blocks);
+	tcase_add_test(tcase, static_has_only_its_blocks_and_the_whole);
+	tcase_add_test(tcase, overlap_prefers_booted_then_undisturbing_blocks);
+	tcase_add_test(tcase, a_required_start);
+	tcase_add_test(tcase, an_error_bars_a_block_until_it_resumes);
+	tcase_add_test(tcase, a_bad_nodeboard_stops_passing_through);
+	tcase_add_test(tcase, too_many_failed_cnodes_drain_a_block);
+	tcase_add_test(tcase, a_step_of_any_size_fits_a_board);
+	tcase_add_test(tcase, the_state_is_saved_and_damage_is_noticed);
+	tcase_add_test(tcase, rings_wrap_round_holes_and_pods_take_turns);
+	tcase_add_test(tcase, switched_cubes_join_wherever_they_are);
+	tcase_add_test(tcase, long_lines_are_searched_in_bounded_time);
+	tcase_add_test(tcase, wishes);
+	tcase_add_loop_test(tcase, mistakes_are_named, 0, COUNT(mistakes));
 }
