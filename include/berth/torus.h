@@ -10,7 +10,7 @@
 #define BERTH_TORUS_H
 
 #include <berth/bitstring.h>
-#include <berth/torus_wish.h>
+#include <berth/torus_spec.h>
 
 #ifdef __cplusplus
 extern "C" {

@@ -5,7 +5,7 @@
 #ifndef BERTH_TORUS_EXPLAIN_H
 #define BERTH_TORUS_EXPLAIN_H
 
-#include <berth/torus_yard.h>
+#include <berth/torus_table.h>
 
 #ifdef __cplusplus
 extern "C" {

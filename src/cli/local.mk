@@ -60,8 +60,8 @@ berth_SOURCES = \
 	src/cli/try/example.h \
 	src/cli/try/filler.c \
 	src/cli/try/filler.h \
-	src/cli/try/janitor.c \
-	src/cli/try/janitor.h \
+	src/cli/try/supervisor.c \
+	src/cli/try/supervisor.h \
 	src/cli/try/job_log.c \
 	src/cli/try/job_log.h \
 	src/cli/try/jobs.c \
@@ -128,14 +128,14 @@ berth_SOURCES += \
 	src/cli/why/settings.h \
 	src/cli/why/trial.c \
 	src/cli/why/trial.h \
-	src/cli/why/wish.h
+	src/cli/why/submission.h
 
 # The torus plugin's part.
 berth_SOURCES += \
 	src/cli/block.c \
 	src/cli/block/block.h \
 	src/cli/block/draw.c \
-	src/cli/block/floor.c \
+	src/cli/block/model.c \
 	src/cli/block/inside.c \
 	src/cli/block/list.c \
 	src/cli/block/operate.c \

@@ -4,34 +4,34 @@ pkginclude_HEADERS += \
 	include/berth/torus.h \
 	include/berth/torus_cnodes.h \
 	include/berth/torus_explain.h \
-	include/berth/torus_order.h \
+	include/berth/torus_command.h \
 	include/berth/torus_site.h \
-	include/berth/torus_wish.h \
-	include/berth/torus_yard.h
+	include/berth/torus_spec.h \
+	include/berth/torus_table.h
 
 libberth_core_la_SOURCES += \
-	src/torus/berth_conf.c \
-	src/torus/block.c \
-	src/torus/bluegene_conf.c \
-	src/torus/cnodes.c \
-	src/torus/digits.h \
-	src/torus/erode.c \
-	src/torus/explain.c \
-	src/torus/find.c \
-	src/torus/grid.c \
-	src/torus/hosts.c \
-	src/torus/order.c \
-	src/torus/order_text.c \
-	src/torus/parse.c \
-	src/torus/place.c \
-	src/torus/print.c \
-	src/torus/save.c \
-	src/torus/settings.c \
-	src/torus/site.c \
-	src/torus/site.h \
-	src/torus/small.c \
-	src/torus/step.c \
-	src/torus/wish.c \
-	src/torus/workshop.h \
-	src/torus/yard.c \
-	src/torus/yard.h
+	src/torus/alloc/command.c \
+	src/torus/alloc/command_text.c \
+	src/torus/alloc/explain.c \
+	src/torus/alloc/place.c \
+	src/torus/alloc/save.c \
+	src/torus/alloc/small.c \
+	src/torus/alloc/step.c \
+	src/torus/alloc/table.c \
+	src/torus/alloc/table.h \
+	src/torus/config/berth_conf.c \
+	src/torus/config/bluegene_conf.c \
+	src/torus/config/hosts.c \
+	src/torus/config/parse.c \
+	src/torus/config/print.c \
+	src/torus/config/settings.c \
+	src/torus/config/site.c \
+	src/torus/config/site.h \
+	src/torus/geometry/block.c \
+	src/torus/geometry/cnodes.c \
+	src/torus/geometry/digits.h \
+	src/torus/geometry/erode.c \
+	src/torus/geometry/find.c \
+	src/torus/geometry/grid.c \
+	src/torus/geometry/spec.c \
+	src/torus/geometry/workspace.h

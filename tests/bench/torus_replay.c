@@ -4,7 +4,7 @@
  * times are exact, and booting is free. Utilisation is counted up to the last start.
  * The trace is CSV with a heading: job,submit_s,runtime_s,cnodes.
  */
-#include <berth/torus_yard.h>
+#include <berth/torus_table.h>
 
 #include <err.h>
 #include <stdlib.h>

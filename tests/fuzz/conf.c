@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The reader of configuration files, as berth.conf, bluegene.conf and cray.conf. */
 #include <berth/basil_conf.h>
-#include <berth/torus_yard.h>
+#include <berth/torus_table.h>
 
 #include "fuzz.h"
 

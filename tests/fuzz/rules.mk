@@ -6,7 +6,7 @@ CFLAGS = -std=gnu11 -O1 -g $(warnings) -Wno-unknown-warning-option \
 	-fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
 
 library = $(patsubst $(root)/%.c,%.o,$(wildcard \
-	$(foreach part,basil core layout torus,$(root)/src/$(part)/*.c)))
+	$(foreach part,basil core layout torus/*,$(root)/src/$(part)/*.c)))
 command = tests/fuzz/command.o $(addprefix src/cli/,arguments.o hosts.o lines.o support.o text.o)
 
 .PHONY: all

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Operators' orders, blocks' names in jobs' comments, saved state, and users' wishes. */
 #include <berth/torus_explain.h>
-#include <berth/torus_order.h>
+#include <berth/torus_command.h>
 
 #include <inttypes.h>
 

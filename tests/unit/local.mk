@@ -46,7 +46,7 @@ unit_tests += tests/unit/rules
 noinst_HEADERS += tests/unit/torus_support.h
 unit_tests += tests/unit/torus_examples
 unit_tests += tests/unit/torus_histories
-unit_tests += tests/unit/torus_yard
+unit_tests += tests/unit/torus_table
 
 tests_unit_basil_CPPFLAGS = $(AM_CPPFLAGS) -DBASIL_SAMPLES='"$(abs_top_srcdir)/../shared/data/basil"'
 tests_unit_basil_LDADD = libberth_basil.la $(LDADD)

@@ -5,7 +5,7 @@
 
 #include "support.h"
 
-#include <berth/torus_order.h>
+#include <berth/torus_command.h>
 
 #include <string.h>
 

@@ -4,7 +4,7 @@
 #define BERTH_CLI_BLOCK_BLOCK_H
 
 #include <berth/torus_explain.h>
-#include <berth/torus_order.h>
+#include <berth/torus_command.h>
 
 #include "cli/live/live.h"
 #include "cli/text.h"

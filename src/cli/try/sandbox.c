@@ -16,7 +16,7 @@
 
 #include "cli/support.h"
 #include "cli/text.h"
-#include "cli/try/janitor.h"
+#include "cli/try/supervisor.h"
 
 void pause_briefly(void)
 {

@@ -3,7 +3,7 @@
 #ifndef BERTH_CLI_WHY_ANSWER_H
 #define BERTH_CLI_WHY_ANSWER_H
 
-#include "cli/why/wish.h"
+#include "cli/why/submission.h"
 
 void answer_for_record(struct live *live, const slurm_job_info_t *record);
 

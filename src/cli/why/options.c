@@ -12,7 +12,7 @@
 #include "cli/hosts.h"
 #include "cli/text.h"
 #include "cli/why/settings.h"
-#include "cli/why/wish.h"
+#include "cli/why/submission.h"
 
 #define MOST_16 (NO_VAL16 - 1)
 #define MOST_MEGABYTES (UINT64_C(1) << 50)

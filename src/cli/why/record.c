@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "cli/support.h"
-#include "cli/why/wish.h"
+#include "cli/why/submission.h"
 
 /* The record's own count is the controller's guess at what the job will get. */
 static uint32_t least_nodes(const slurm_job_info_t *record)

@@ -5,7 +5,7 @@
 
 #include <berth/explain.h>
 
-#include "cli/why/wish.h"
+#include "cli/why/submission.h"
 
 /* Why a node of the partition is out. The first that applies counts. */
 enum bar {

@@ -9,7 +9,7 @@ select_berth_alps_la_SOURCES = \
 	src/slurm/alps/choose.c \
 	src/slurm/alps/controller.h \
 	src/slurm/alps/describe.c \
-	src/slurm/alps/keeper.c \
+	src/slurm/alps/agent.c \
 	src/slurm/alps/label.c \
 	src/slurm/alps/label.h \
 	src/slurm/alps/lease.c \

@@ -10,15 +10,15 @@ select_berth_torus_la_SOURCES = \
 	src/slurm/torus/boot.c \
 	src/slurm/torus/evict.c \
 	src/slurm/torus/files.c \
-	src/slurm/torus/keeper.c \
+	src/slurm/torus/agent.c \
 	src/slurm/torus/label.c \
 	src/slurm/torus/place.c \
 	src/slurm/torus/plan.c \
 	src/slurm/torus/setup.c \
-	src/slurm/torus/tenants.c \
+	src/slurm/torus/jobs.c \
 	src/slurm/torus/torus.h \
-	src/slurm/torus/vet.c \
-	src/slurm/torus/vet.h \
+	src/slurm/torus/validate.c \
+	src/slurm/torus/validate.h \
 	src/slurm/variables.h
 select_berth_torus_la_CPPFLAGS = $(libberth_slurm_la_CPPFLAGS)
 select_berth_torus_la_CFLAGS = $(libberth_slurm_la_CFLAGS) -pthread

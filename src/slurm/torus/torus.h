@@ -8,7 +8,7 @@
 
 #include "slurm/adapter.h"
 
-#include <berth/torus_order.h>
+#include <berth/torus_command.h>
 
 struct torus_state {
 	struct berth_site *site; /* NULL if the configuration is unusable */

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Places a step inside its job's cnodes. */
-#include "yard.h"
+#include "torus/alloc/table.h"
 
 #define MIDPLANE_SIDE 4
 

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The saved state of a yard: a heading with the version, one order a line, and a checksum. */
-#include "yard.h"
+#include "torus/alloc/table.h"
 
 #include <inttypes.h>
 

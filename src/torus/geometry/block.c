@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* What a block owns: its cells and its wires. */
-#include "workshop.h"
+#include "torus/geometry/workspace.h"
 
 bool berth_span_is_mesh(const struct berth_dim *dim, uint32_t size, enum berth_conn conn)
 {

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Reads the values that berth.conf and bluegene.conf have in common. */
-#include "site.h"
+#include "torus/config/site.h"
 
 #include <ctype.h>
 #include <strings.h>

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Finds out why a job has no block. */
-#include "yard.h"
+#include "torus/alloc/table.h"
 
 #include <berth/torus_explain.h>
 

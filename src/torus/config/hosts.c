@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Expands a list of hosts, in the order written. */
-#include "digits.h"
-#include "site.h"
+#include "torus/geometry/digits.h"
+#include "torus/config/site.h"
 
 #define LONGEST_NAME 255
 #define MALFORMED "expected a list of nodes, such as n[0-7,12],rack[1-2]n[1-4]"

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Carries out orders. */
-#include "yard.h"
+#include "torus/alloc/table.h"
 
 #define NO_SUCH_BLOCK "there is no such block"
 

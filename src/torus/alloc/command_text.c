@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Reads orders. */
-#include "yard.h"
+#include "torus/alloc/table.h"
 
 #include <strings.h>
 

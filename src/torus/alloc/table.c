@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Records which blocks exist, and which job is in which. */
-#include "yard.h"
+#include "torus/alloc/table.h"
 
 static bool furnish(struct berth_yard *yard)
 {

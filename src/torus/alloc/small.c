@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Places a job that is smaller than a midplane: in a small block, or in a box of a shared one. */
-#include "yard.h"
+#include "torus/alloc/table.h"
 
 /* The cnodes of a midplane that someone unknown to the yard holds. */
 static struct berth_cnodes taken_elsewhere(const struct berth_quest *quest, uint32_t cell)

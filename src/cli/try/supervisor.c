@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-#include "cli/try/janitor.h"
+#include "cli/try/supervisor.h"
 
 #include <err.h>
 #include <ftw.h>

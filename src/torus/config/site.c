@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Puts a site together, and maps between its cells and the cluster's nodes. */
-#include "site.h"
+#include "torus/config/site.h"
 
 struct berth_pod *berth_site_add_pod(struct berth_site *site, const struct berth_grid *grid,
 				     const struct berth_conf_pair *where,

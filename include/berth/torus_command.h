@@ -6,7 +6,7 @@
 #ifndef BERTH_TORUS_ORDER_H
 #define BERTH_TORUS_ORDER_H
 
-#include <berth/torus_yard.h>
+#include <berth/torus_table.h>
 
 #ifdef __cplusplus
 extern "C" {

@@ -5,7 +5,7 @@
  * picks its positions and *folds* the grid: what is free at all of them is kept
  * at position 0, in a new layer, for the dimensions that remain.
  */
-#include "workshop.h"
+#include "torus/geometry/workspace.h"
 
 /* Words to fold before only runs are tried, and before giving up. Mira needs a tenth of it. */
 #define PATIENCE (1U << 22)

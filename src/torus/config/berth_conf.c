@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Reads the Torus and Block lines of berth.conf. */
-#include "site.h"
+#include "torus/config/site.h"
 
 #include <strings.h>
 

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Builds a torus: its geometries in order of merit, and the masks for searching it. */
-#include "workshop.h"
+#include "torus/geometry/workspace.h"
 
 #define FIELD_BITS 20
 

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Reads bluegene.conf. The machine's size comes from the names of the cluster's nodes. */
-#include "site.h"
+#include "torus/config/site.h"
 
 #include <strings.h>
 

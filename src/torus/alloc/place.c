@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Places a job: in a block that exists if there is one, else in new space, else over idle blocks.
  */
-#include "yard.h"
+#include "torus/alloc/table.h"
 
 static bool is_here(const struct berth_quest *quest, const struct berth_mooring *entry)
 {

@@ -3,7 +3,7 @@
  * Finds every corner of a box at once: the free cells are ANDed with themselves,
  * shifted along a dimension by growing steps until the side is covered.
  */
-#include "workshop.h"
+#include "torus/geometry/workspace.h"
 
 /* 64 bits from bit `offset` of at[0] on. */
 static inline uint64_t window(const uint64_t *at, unsigned offset)

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Fits a job's size to the torus as it is submitted, before limits are checked. */
 #include "torus.h"
-#include "vet.h"
+#include "validate.h"
 
 #include <berth/torus_explain.h>
 

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Reads the shape that a job asks for. */
-#include <berth/torus_wish.h>
+#include <berth/torus_spec.h>
 
 #include <ctype.h>
 #include <stdio.h>
@@ -8,7 +8,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "digits.h"
+#include "torus/geometry/digits.h"
 
 const char *berth_point_parse(struct berth_point *point, const char **text)
 {

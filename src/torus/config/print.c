@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Writes the names of blocks. */
-#include "site.h"
+#include "torus/config/site.h"
 
 struct berth_block_facts berth_block_facts(const struct berth_site *site,
 					   const struct berth_block *block)

@@ -3,9 +3,9 @@
 #ifndef BERTH_TORUS_YARD_INSIDE_H
 #define BERTH_TORUS_YARD_INSIDE_H
 
-#include "site.h"
+#include "torus/config/site.h"
 
-#include <berth/torus_order.h>
+#include <berth/torus_command.h>
 
 struct berth_mooring {
 	struct berth_dock dock;

@@ -3,7 +3,7 @@
 #ifndef BERTH_TORUS_SITE_INSIDE_H
 #define BERTH_TORUS_SITE_INSIDE_H
 
-#include "workshop.h"
+#include "torus/geometry/workspace.h"
 
 #include <berth/torus_site.h>
 

@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Reads the names of blocks. */
-#include "site.h"
+#include "torus/config/site.h"
 
 #include <ctype.h>
 
-#include "digits.h"
+#include "torus/geometry/digits.h"
 
 #define NOT_A_BLOCK "those nodes do not form a block"
 #define OUTSIDE "that is outside the machine"
