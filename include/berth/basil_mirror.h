@@ -4,7 +4,7 @@
  *
  * The mirror never talks to ALPS. The scheduler tells it what jobs do; workers
  * take tasks from it, carry them out, and bring the replies; and the scheduler
- * collects the news. Times are milliseconds on any clock that never goes back.
+ * collects the results. Times are milliseconds on any clock that never goes back.
  * Callers serialise every call, and no call waits.
  */
 #ifndef BERTH_BASIL_MIRROR_H
@@ -94,7 +94,7 @@ void berth_mirror_finish(struct berth_mirror *mirror, struct berth_mirror_task *
 			 struct berth_basil_reply *reply, int64_t now);
 size_t berth_mirror_tasks_out(const struct berth_mirror *mirror);
 
-/* News */
+/* Results */
 
 enum berth_mirror_verdict {
 	BERTH_MIRROR_START = 1,
@@ -103,15 +103,15 @@ enum berth_mirror_verdict {
 	BERTH_MIRROR_HOLD,    /* it will not */
 };
 
-struct berth_mirror_news {
+struct berth_mirror_result {
 	uint32_t job_id, reservation;
 	enum berth_mirror_verdict verdict;
 	char why[BERTH_BASIL_MESSAGE_SIZE];
 };
 
-bool berth_mirror_has_news(const struct berth_mirror *mirror);
-/* Gives each piece once, and none about a run that has ended. */
-bool berth_mirror_take_news(struct berth_mirror *mirror, struct berth_mirror_news *news);
+bool berth_mirror_has_result(const struct berth_mirror *mirror);
+/* Gives each one once, and none about a run that has ended. */
+bool berth_mirror_take_result(struct berth_mirror *mirror, struct berth_mirror_result *result);
 
 /* Nodes */
 

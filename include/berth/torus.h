@@ -43,13 +43,13 @@ struct berth_grid {
 	const struct berth_point *shapes; /* a side of 0 stands for any */
 };
 
-/* Read the fields freely. A search uses the workshop, so callers serialise searches. */
+/* Read the fields freely. A search uses the workspace, so callers serialise searches. */
 struct berth_torus {
 	struct berth_grid grid; /* less its shapes */
 	uint32_t cells, words;
 	uint32_t strides[BERTH_MAX_DIMS];
 	bool wired; /* in any dimension */
-	struct berth_workshop *workshop;
+	struct berth_workspace *workspace;
 };
 
 /* A block's positions in one dimension. */
@@ -66,7 +66,7 @@ struct berth_block {
 };
 
 struct berth_torus_query {
-	const struct berth_wish *wish;
+	const struct berth_block_spec *spec;
 	uint32_t least, most; /* cells */
 	bool largest_first;
 	const uint64_t *cells;	  /* those that are free */
@@ -88,8 +88,8 @@ uint32_t berth_torus_cell(const struct berth_torus *torus, const struct berth_po
 bool berth_torus_geometry(const struct berth_torus *torus, uint32_t volume, uint32_t index,
 			  struct berth_point *sides);
 
-/* The least volume from `least` up that the wish could have if all were free, or 0. */
-uint32_t berth_torus_next_size(const struct berth_torus *torus, const struct berth_wish *wish,
+/* The least volume from `least` up that the spec could have if all were free, or 0. */
+uint32_t berth_torus_next_size(const struct berth_torus *torus, const struct berth_block_spec *spec,
 			       uint32_t least);
 
 /*
@@ -124,9 +124,9 @@ bool berth_block_has_wire(const struct berth_torus *torus, const struct berth_bl
 bool berth_block_passes_through(const struct berth_torus *torus, const struct berth_block *block,
 				uint32_t cell);
 
-/* Whether its geometry, connections and start are as wished. */
+/* Whether its geometry, connections and start are as the spec says. */
 bool berth_block_suits(const struct berth_torus *torus, const struct berth_block *block,
-		       const struct berth_wish *wish);
+		       const struct berth_block_spec *spec);
 
 bool berth_blocks_equal(const struct berth_torus *torus, const struct berth_block *a,
 			const struct berth_block *b);

@@ -26,7 +26,7 @@ struct berth_cnode_box {
 };
 
 /* What a job says of its size. Zero means "not said". */
-struct berth_cnode_demand {
+struct berth_cnode_request {
 	uint32_t cnodes, cpus, tasks;
 	uint32_t cpus_per_cnode, tasks_per_cnode;
 };
@@ -39,7 +39,7 @@ bool berth_cnodes_find(struct berth_torus *midplane, const struct berth_cnodes *
 		       uint32_t count, struct berth_cnode_box *box);
 
 /* The cnodes that a demand comes to, before any rounding up; at least 1. */
-uint32_t berth_cnodes_demanded(const struct berth_cnode_demand *demand);
+uint32_t berth_cnodes_requested(const struct berth_cnode_request *request);
 
 /* Up to a power of two that is at least `smallest`, or else to whole midplanes. */
 uint32_t berth_cnodes_round_up(uint32_t count, uint32_t smallest);

@@ -28,14 +28,14 @@ struct berth_hindrance {
 };
 
 /* `allowed` is the nodes that the job could have if all were free and sound. */
-struct berth_hindrance berth_yard_explain(struct berth_yard *yard,
-					  const struct berth_yard_query *query,
-					  const uint64_t *allowed);
+struct berth_hindrance berth_block_table_explain(struct berth_block_table *table,
+						 const struct berth_block_query *query,
+						 const uint64_t *allowed);
 
-/* Says why no block has this wish and this many nodes, and what would do instead. */
+/* Says why no block has this spec and this many nodes, and what would do instead. */
 #define BERTH_REFUSAL_TEXT 512
 void berth_site_refusal(char text[BERTH_REFUSAL_TEXT], const struct berth_site *site,
-			const struct berth_wish *wish, uint32_t nodes);
+			const struct berth_block_spec *spec, uint32_t nodes);
 
 #ifdef __cplusplus
 }

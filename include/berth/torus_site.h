@@ -89,8 +89,8 @@ void berth_pod_cells(const struct berth_pod *pod, uint64_t *cells, const uint64_
 bool berth_site_add_nodes(const struct berth_site *site, const struct berth_block *block,
 			  uint64_t *cells, uint64_t *nodes);
 
-/* The least number of nodes from `least` up that a block can have with this wish, or 0. */
-uint32_t berth_site_next_size(const struct berth_site *site, const struct berth_wish *wish,
+/* The least number of nodes from `least` up that a block can have with this spec, or 0. */
+uint32_t berth_site_next_size(const struct berth_site *site, const struct berth_block_spec *spec,
 			      uint32_t least);
 
 /* The cnodes that a job gets if it needs `count`. Only for a site with midplanes. */

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * torus_wish: the shape that a job asks for, as in "geometry=2x2x4,conn=TTM,norotate".
+ * torus_spec: the shape that a job asks for, as in "geometry=2x2x4,conn=TTM,norotate".
  */
-#ifndef BERTH_TORUS_WISH_H
-#define BERTH_TORUS_WISH_H
+#ifndef BERTH_TORUS_SPEC_H
+#define BERTH_TORUS_SPEC_H
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -27,8 +27,8 @@ enum berth_conn {
 	BERTH_CONN_MESH,
 };
 
-/* All zeros is a wish for nothing in particular. */
-struct berth_wish {
+/* All zeros is a spec for nothing in particular. */
+struct berth_block_spec {
 	struct berth_point geometry, start;
 	bool no_rotate;
 	uint32_t conn_count; /* as written; a single one has been copied to every dimension */
@@ -38,21 +38,21 @@ struct berth_wish {
 
 /*
  * The parsers return the cause of a failure, a constant text, or else NULL.
- * A wish may be NULL, and words in it that are not Berth's are passed over.
+ * A spec may be NULL, and words in it that are not Berth's are passed over.
  */
-const char *berth_wish_parse(struct berth_wish *wish, const char *text);
+const char *berth_block_spec_parse(struct berth_block_spec *spec, const char *text);
 
 /* Reads "2x0x4" or "2,0,4" from *text, and moves that on. A "*" is read as 0. */
 const char *berth_point_parse(struct berth_point *point, const char **text);
 
-/* Reads "mesh", "T,T,M,T" or "TTMT" from *text into the wish, and moves that on. */
-const char *berth_conn_parse(struct berth_wish *wish, const char **text);
+/* Reads "mesh", "T,T,M,T" or "TTMT" from *text into the spec, and moves that on. */
+const char *berth_conn_parse(struct berth_block_spec *spec, const char **text);
 
 /* The product of the sides, or UINT32_MAX if that is more. */
 uint32_t berth_point_volume(const struct berth_point *sides);
 
-/* Whether these sides are the wished ones, in any order that the wish allows. */
-bool berth_wish_allows(const struct berth_wish *wish, const struct berth_point *sides);
+/* Whether these sides are the requested ones, in any order that the spec allows. */
+bool berth_block_spec_allows(const struct berth_block_spec *spec, const struct berth_point *sides);
 
 /* Writes "2x0x4". */
 #define BERTH_POINT_TEXT ((size_t)BERTH_MAX_DIMS * 11)

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * torus_yard: the blocks that exist on a site, the jobs in them, and the faults.
+ * torus_table: the blocks that exist on a site, the jobs in them, and the faults.
  *
- * A placement changes nothing; berth_yard_add() does that. Callers serialise all calls.
+ * A placement changes nothing; berth_block_table_add() does that. Callers serialise all calls.
  */
-#ifndef BERTH_TORUS_YARD_H
-#define BERTH_TORUS_YARD_H
+#ifndef BERTH_TORUS_TABLE_H
+#define BERTH_TORUS_TABLE_H
 
 #include <berth/torus_site.h>
 
@@ -13,7 +13,7 @@
 extern "C" {
 #endif
 
-struct berth_yard;
+struct berth_block_table;
 
 enum berth_block_state {
 	BERTH_BLOCK_FREE,
@@ -22,7 +22,7 @@ enum berth_block_state {
 };
 
 /* A block that exists. */
-struct berth_dock {
+struct berth_block_entry {
 	struct berth_block block;
 	enum berth_block_state state;
 	uint32_t jobs;
@@ -31,8 +31,8 @@ struct berth_dock {
 	bool leaving; /* ...and then removed */
 };
 
-struct berth_yard_query {
-	const struct berth_wish *wish;
+struct berth_block_query {
+	const struct berth_block_spec *spec;
 	/* Nodes. A size above `wanted` is used only if `least` has to be rounded up to it. */
 	uint32_t least, wanted, most;
 	uint32_t cnodes;	  /* if from 1 to 511: the job is smaller than a midplane */
@@ -47,48 +47,51 @@ struct berth_yard_query {
 	void *context;
 };
 
-/* The site must outlast the yard. NULL if memory is short. */
-struct berth_yard *berth_yard_create(const struct berth_site *site);
-void berth_yard_destroy(struct berth_yard *yard);
+/* The site must outlast the block table. NULL if memory is short. */
+struct berth_block_table *berth_block_table_create(const struct berth_site *site);
+void berth_block_table_destroy(struct berth_block_table *table);
 
-bool berth_yard_place(struct berth_yard *yard, const struct berth_yard_query *query,
-		      struct berth_placement *placement);
+bool berth_block_table_place(struct berth_block_table *table, const struct berth_block_query *query,
+			     struct berth_placement *placement);
 
 /*
  * If not, a block is no more than its nodes. A caller who leaves busy nodes out
  * of `usable` then need not add the pod's jobs at all.
  */
-bool berth_yard_needs_jobs(const struct berth_yard *yard, uint32_t machine);
+bool berth_block_table_needs_jobs(const struct berth_block_table *table, uint32_t machine);
 
 /*
  * Records a job, in place of any with the same key. Idle blocks in its way are freed
  * or destroyed, and its own starts booting or is ready. NULL if memory is short.
  */
-const struct berth_dock *berth_yard_add(struct berth_yard *yard, void *key,
-					const struct berth_placement *placement);
-void berth_yard_remove(struct berth_yard *yard, const void *key);
+const struct berth_block_entry *berth_block_table_add(struct berth_block_table *table, void *key,
+						      const struct berth_placement *placement);
+void berth_block_table_remove(struct berth_block_table *table, const void *key);
 
-/* NULL if the job is unknown. These last until the yard next changes. */
-const struct berth_placement *berth_yard_placement_of(const struct berth_yard *yard,
-						      const void *key);
-const struct berth_dock *berth_yard_dock_of(const struct berth_yard *yard,
-					    const struct berth_block *block);
+/* NULL if the job is unknown. These last until the block table next changes. */
+const struct berth_placement *berth_block_table_placement_of(const struct berth_block_table *table,
+							     const void *key);
+const struct berth_block_entry *berth_block_table_find(const struct berth_block_table *table,
+						       const struct berth_block *block);
 
 /* Smallest first, then by name. NULL past the last. */
-const struct berth_dock *berth_yard_dock(const struct berth_yard *yard, uint32_t index);
+const struct berth_block_entry *berth_block_table_entry(const struct berth_block_table *table,
+							uint32_t index);
 
 /* Whether two jobs cannot be there at once. */
 bool berth_placements_clash(const struct berth_site *site, const struct berth_placement *a,
 			    const struct berth_placement *b);
 
 /* The percentage of a block's cnodes that have failed; at least 1 if any has. */
-uint32_t berth_yard_error_ratio(const struct berth_yard *yard, const struct berth_block *block);
+uint32_t berth_block_table_error_ratio(const struct berth_block_table *table,
+				       const struct berth_block *block);
 
 /* Whether so many have that it takes no new job while it has any. */
-bool berth_yard_too_faulty(const struct berth_yard *yard, const struct berth_block *block);
+bool berth_block_table_too_faulty(const struct berth_block_table *table,
+				  const struct berth_block *block);
 
 /* A set of wires. */
-const uint64_t *berth_yard_broken(const struct berth_yard *yard, uint32_t machine);
+const uint64_t *berth_block_table_broken(const struct berth_block_table *table, uint32_t machine);
 
 /* One step of a job on midplanes. */
 struct berth_cnode_step {
@@ -106,8 +109,9 @@ struct berth_step_query {
 };
 
 /* False if the step must wait, or is larger than the job. */
-bool berth_yard_place_step(struct berth_yard *yard, const struct berth_step_query *query,
-			   struct berth_cnode_step *step);
+bool berth_block_table_place_step(struct berth_block_table *table,
+				  const struct berth_step_query *query,
+				  struct berth_cnode_step *step);
 
 #ifdef __cplusplus
 }

@@ -132,11 +132,11 @@ void mirror_enter(struct berth_mirror *mirror, struct berth_mirror_entry *entry,
 	mirror_recount(mirror, entry, now);
 }
 
-static void set_news(struct berth_mirror *mirror, struct berth_mirror_entry *entry,
-		     enum berth_mirror_verdict verdict)
+static void set_result(struct berth_mirror *mirror, struct berth_mirror_entry *entry,
+		       enum berth_mirror_verdict verdict)
 {
-	mirror->news_count += !!verdict - !!entry->news;
-	entry->news = verdict;
+	mirror->result_count += !!verdict - !!entry->result;
+	entry->result = verdict;
 }
 
 void mirror_tell(struct berth_mirror *mirror, struct berth_mirror_entry *entry,
@@ -144,7 +144,7 @@ void mirror_tell(struct berth_mirror *mirror, struct berth_mirror_entry *entry,
 {
 	if (entry->ended)
 		return;
-	set_news(mirror, entry, verdict);
+	set_result(mirror, entry, verdict);
 	snprintf(entry->why, sizeof(entry->why), "%s", why);
 }
 
@@ -242,7 +242,7 @@ bool berth_mirror_end(struct berth_mirror *mirror, uint32_t job_id, int64_t now)
 
 	if (!entry)
 		return false;
-	set_news(mirror, entry, 0);
+	set_result(mirror, entry, 0);
 	entry->ended = true;
 	entry->terminate = !is_spared(mirror, entry);
 	if (entry->stage == TO_CONFIRM || entry->stage == RESERVED)
@@ -319,25 +319,25 @@ bool berth_mirror_lingers(const struct berth_mirror *mirror, uint32_t job_id)
 	return false;
 }
 
-bool berth_mirror_has_news(const struct berth_mirror *mirror)
+bool berth_mirror_has_result(const struct berth_mirror *mirror)
 {
-	return mirror->news_count;
+	return mirror->result_count;
 }
 
-bool berth_mirror_take_news(struct berth_mirror *mirror, struct berth_mirror_news *news)
+bool berth_mirror_take_result(struct berth_mirror *mirror, struct berth_mirror_result *result)
 {
 	struct berth_mirror_entry *entry = mirror->entries;
 
-	if (!mirror->news_count)
+	if (!mirror->result_count)
 		return false;
-	while (!entry->news)
+	while (!entry->result)
 		entry = entry->next;
-	news->job_id = entry->job.basil.id;
-	news->reservation = entry->reservation;
-	news->verdict = entry->news;
-	memcpy(news->why, entry->why, sizeof(news->why));
-	entry->started |= entry->news == BERTH_MIRROR_START;
-	set_news(mirror, entry, 0);
+	result->job_id = entry->job.basil.id;
+	result->reservation = entry->reservation;
+	result->verdict = entry->result;
+	memcpy(result->why, entry->why, sizeof(result->why));
+	entry->started |= entry->result == BERTH_MIRROR_START;
+	set_result(mirror, entry, 0);
 	return true;
 }
 

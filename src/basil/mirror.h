@@ -50,7 +50,7 @@ struct berth_mirror_entry {
 	uint64_t *apids;
 	size_t apid_count;
 
-	enum berth_mirror_verdict news;
+	enum berth_mirror_verdict result;
 	char why[BERTH_BASIL_MESSAGE_SIZE];
 };
 
@@ -71,7 +71,7 @@ struct berth_mirror {
 	struct berth_mirror_counts counts;
 	uint64_t tick, last_doubt;
 	size_t job_tasks, reserves, proven_releases; /* that are out */
-	size_t news_count;
+	size_t result_count;
 	size_t lingering; /* entries of ended jobs and orphans that are not settled */
 
 	struct berth_basil_inventory inventory;

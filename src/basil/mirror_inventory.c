@@ -68,8 +68,8 @@ static void resolve_doubt(struct berth_mirror *mirror, struct berth_mirror_entry
 	}
 }
 
-static void aim_signals(const struct berth_mirror *mirror, struct berth_mirror_entry *entry,
-			const struct berth_basil_reservation *listed)
+static void address_signals(const struct berth_mirror *mirror, struct berth_mirror_entry *entry,
+			    const struct berth_basil_reservation *listed)
 {
 	size_t size = listed->apid_count * sizeof(*entry->apids);
 
@@ -85,8 +85,8 @@ static void aim_signals(const struct berth_mirror *mirror, struct berth_mirror_e
 	entry->wanted_signals = 0;
 }
 
-static void press_release(struct berth_mirror *mirror, struct berth_mirror_entry *entry,
-			  const struct berth_basil_reservation *listed, int64_t now)
+static void continue_release(struct berth_mirror *mirror, struct berth_mirror_entry *entry,
+			     const struct berth_basil_reservation *listed, int64_t now)
 {
 	if (now >= entry->release_at) {
 		entry->may_release = true;
@@ -105,7 +105,7 @@ static void press_release(struct berth_mirror *mirror, struct berth_mirror_entry
 	}
 	if (entry->kill_at > now)
 		entry->due = MIN(entry->due, entry->kill_at);
-	aim_signals(mirror, entry, listed);
+	address_signals(mirror, entry, listed);
 }
 
 static void review_entry(struct berth_mirror *mirror, struct berth_mirror_entry *entry, int64_t now)
@@ -122,9 +122,9 @@ static void review_entry(struct berth_mirror *mirror, struct berth_mirror_entry 
 		if (entry->stage == UNCLAIMED && now >= entry->due)
 			mirror_enter(mirror, entry, RELEASING, now);
 		if (entry->stage == RELEASING)
-			press_release(mirror, entry, listed, now);
+			continue_release(mirror, entry, listed, now);
 	} else if (listed) {
-		aim_signals(mirror, entry, listed);
+		address_signals(mirror, entry, listed);
 	} else if (!was_missing) {
 		entry->due = now + SECOND_LOOK;
 	} else if (now >= entry->due) {

@@ -65,7 +65,7 @@ static bool next_query(struct berth_mirror *mirror, int64_t now, struct berth_mi
 	return true;
 }
 
-static void hand_over_signals(struct berth_mirror_entry *entry, struct berth_mirror_task *task)
+static void take_signals(struct berth_mirror_entry *entry, struct berth_mirror_task *task)
 {
 	if (entry->ready_signals & SIGNAL_BIT(SIGCONT))
 		task->signals[task->signal_count++] = SIGCONT;
@@ -97,7 +97,7 @@ static bool choose_task(struct berth_mirror *mirror, struct berth_mirror_entry *
 	if (entry->busy || entry->stage == SETTLED)
 		return false;
 	if (entry->ready_signals) {
-		hand_over_signals(entry, task);
+		take_signals(entry, task);
 		return true;
 	}
 	if (release_is_due(mirror, entry)) {
@@ -196,7 +196,7 @@ static void finish_query(struct berth_mirror *mirror, const struct berth_mirror_
 	mirror_reconcile(mirror, now);
 }
 
-/* Gives the job another attempt, or else bad news and false. */
+/* Gives the job another attempt, or else a failed result and false. */
 static bool retry(struct berth_mirror *mirror, struct berth_mirror_entry *entry,
 		  const struct berth_basil_reply *reply, int64_t now)
 {

@@ -89,31 +89,31 @@ static void check_usage(const char *action, const struct block_options *options)
 int block_main(int argc, char **argv)
 {
 	static struct live live; /* these live as long as the process */
-	static struct floor floor;
+	static struct block_model model;
 	struct block_options options = parse_options(argc, argv);
 	const char *action = optind < argc ? argv[optind] : "list";
 
 	check_usage(action, &options);
 	if (options.conf) {
-		floor_from_file(&floor, options.conf, options.dims);
+		model_from_file(&model, options.conf, options.dims);
 	} else {
 		live_load(&live);
-		floor_from_cluster(&floor, &live);
+		model_from_cluster(&model, &live);
 	}
 	if (is_one_of(action, ACTIONS))
-		operate(&floor, action, &options);
+		operate(&model, action, &options);
 	else if (is_one_of(action, "list"))
-		list_blocks(&floor);
+		list_blocks(&model);
 	else if (is_one_of(action, "try"))
-		try_requests(&floor, &options);
+		try_requests(&model, &options);
 	else if (is_one_of(action, "box"))
-		print_box(&floor, &options);
+		print_box(&model, &options);
 	else if (is_one_of(action, "steps"))
-		print_steps(&floor, &options);
+		print_steps(&model, &options);
 	if (options.picture)
-		draw_as_svg(&floor, options.picture);
+		draw_as_svg(&model, options.picture);
 	if (options.draw || (is_one_of(action, "draw") && !options.picture))
-		draw_as_text(&floor);
+		draw_as_text(&model);
 	finish_output();
 	return EXIT_SUCCESS;
 }

@@ -106,7 +106,7 @@ static void parse_options(struct options *options, int argc, char **argv)
 }
 
 /* Reads the nodes, and for an arbitrary distribution the host of each task. */
-static void read_nodes(struct options *options, struct roster *roster, struct hosts *hosts)
+static void read_nodes(struct options *options, struct name_set *name_set, struct hosts *hosts)
 {
 	struct berth_step *step = &options->step;
 	const char *file = options->hosts ? NULL : getenv("SLURM_HOSTFILE");
@@ -122,25 +122,25 @@ static void read_nodes(struct options *options, struct roster *roster, struct ho
 		refuse(EXIT_USAGE,
 		       "-w goes with -m arbitrary; the allocation's nodes go after --nodes");
 	if (options->nodes)
-		read_hosts(hosts, roster, "--nodes", options->nodes);
-	if (hosts->count > roster->count && (!arbitrary || file || options->hosts))
+		read_hosts(hosts, name_set, "--nodes", options->nodes);
+	if (hosts->count > name_set->count && (!arbitrary || file || options->hosts))
 		refuse(EXIT_USAGE, "--nodes names a node twice");
 	if (file || options->hosts) {
-		roster->closed = options->nodes;
+		name_set->closed = options->nodes;
 		free(hosts->at);
 		*hosts = (struct hosts){ 0 };
 		if (file)
-			read_host_file(hosts, roster, file);
+			read_host_file(hosts, name_set, file);
 		else
-			read_hosts(hosts, roster, "-w", options->hosts);
+			read_hosts(hosts, name_set, "-w", options->hosts);
 	}
 	if (!hosts->count)
 		refuse(EXIT_USAGE, "%s names no host; see 'berth layout --help'",
 		       file		? file
 		       : options->hosts ? "-w"
 					: "--nodes");
-	step->names = (const char *const *)roster->names;
-	step->node_count = (uint32_t)roster->count;
+	step->names = (const char *const *)name_set->names;
+	step->node_count = (uint32_t)name_set->count;
 	step->hosts = hosts->at;
 }
 
@@ -247,12 +247,12 @@ int layout_main(int argc, char **argv)
 {
 	/* These live as long as the process. */
 	static struct options options;
-	static struct roster roster;
+	static struct name_set name_set;
 	static struct hosts hosts;
 	struct berth_layout *layout;
 
 	parse_options(&options, argc, argv);
-	read_nodes(&options, &roster, &hosts);
+	read_nodes(&options, &name_set, &hosts);
 	read_sizes(&options, &hosts);
 
 	const char *fault = berth_layout_create(&layout, &options.step);

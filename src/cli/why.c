@@ -70,14 +70,14 @@ int why_main(int argc, char **argv)
 {
 	/* These live as long as the process. */
 	static struct live live;
-	static struct wish wish;
+	static struct submission submission;
 
 	if (argc == 2 && (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0)) {
 		fputs(usage, stdout);
 	} else if (argc >= 2 && strcmp(argv[1], "--") == 0) {
-		wish_from_options(&wish, argc - 1, argv + 1);
+		submission_from_options(&submission, argc - 1, argv + 1);
 		live_load(&live);
-		answer_for_wish(&live, &wish);
+		answer_for_submission(&live, &submission);
 	} else if (argc == 2 && argv[1][0] != '-') {
 		ask_about_job(&live, argv[1]);
 	} else {

@@ -19,7 +19,7 @@ struct reader {
 	size_t bytes;
 	unsigned long lines_read;
 	struct berth_conf_pair place; /* what a mistake is blamed on */
-	char *text;		      /* the line in hand, with its continuations */
+	char *text;		      /* the current line, with its continuations */
 	size_t length;
 	struct berth_conf *conf;
 	struct berth_conf_error *error;

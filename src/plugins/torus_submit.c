@@ -41,8 +41,9 @@ static void *open_select_plugin(void)
 int job_submit(job_desc_msg_t *job, uint32_t uid, char **message)
 {
 	void *plugin = open_select_plugin();
-	__typeof__(berth_torus_vet) *vet = plugin ? dlsym(plugin, "berth_torus_vet") : NULL;
-	int code = vet ? vet(job, message) : SLURM_SUCCESS;
+	__typeof__(berth_torus_validate) *validate =
+		plugin ? dlsym(plugin, "berth_torus_validate") : NULL;
+	int code = validate ? validate(job, message) : SLURM_SUCCESS;
 
 	(void)uid;
 	if (plugin)

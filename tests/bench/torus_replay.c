@@ -21,8 +21,8 @@ struct job {
 
 struct replay {
 	struct berth_site *site;
-	struct berth_yard *yard;
-	struct berth_wish wish;
+	struct berth_block_table *table;
+	struct berth_block_spec spec;
 	struct job *jobs;
 	size_t count, head; /* the first job that waits */
 	long now, horizon;  /* jobs that end by the horizon count as gone */
@@ -38,8 +38,8 @@ static bool place(struct replay *replay, const struct job *job, const struct ber
 		  struct berth_placement *placement)
 {
 	uint64_t usable[BERTH_WORDS(MIDPLANES)] = { 0 };
-	struct berth_yard_query query = {
-		.wish = &replay->wish,
+	struct berth_block_query query = {
+		.spec = &replay->spec,
 		.least = job->midplanes,
 		.wanted = job->midplanes,
 		.most = job->midplanes,
@@ -52,7 +52,7 @@ static bool place(struct replay *replay, const struct job *job, const struct ber
 	if (planned)
 		berth_block_add_cells(replay->site->pods->torus, planned, usable);
 	berth_bits_not(usable, usable, MIDPLANES);
-	return berth_yard_place(replay->yard, &query, placement);
+	return berth_block_table_place(replay->table, &query, placement);
 }
 
 static bool start(struct replay *replay, struct job *job, const struct berth_block *planned)
@@ -62,7 +62,7 @@ static bool start(struct replay *replay, struct job *job, const struct berth_blo
 	replay->horizon = replay->now;
 	if (!place(replay, job, planned, &placement))
 		return false;
-	if (!berth_yard_add(replay->yard, job, &placement))
+	if (!berth_block_table_add(replay->table, job, &placement))
 		errx(EXIT_FAILURE, "out of memory");
 	job->started = job->running = true;
 	job->end = replay->now + job->runtime;
@@ -123,7 +123,7 @@ static double utilisation(struct replay *replay, bool backfills)
 			used += job->running ? (double)(next - replay->now) * job->midplanes : 0;
 			if (job->running && job->end == next) {
 				job->running = false;
-				berth_yard_remove(replay->yard, job);
+				berth_block_table_remove(replay->table, job);
 			}
 		}
 		replay->now = next;
@@ -194,15 +194,16 @@ int main(int argc, char **argv)
 		printf("%-14s", bluegene ? "bluegene.conf" : "berth.conf");
 		for (int column = 0; column < 4; column++) {
 			struct replay replay = { .site = site,
-						 .yard = berth_yard_create(site),
+						 .table = berth_block_table_create(site),
 						 .jobs = jobs };
 
-			if (!replay.yard)
+			if (!replay.table)
 				errx(EXIT_FAILURE, "out of memory");
 			replay.count = read_trace(argv[1], jobs);
-			berth_wish_parse(&replay.wish, column % 2 ? "conn=mesh" : "conn=torus");
+			berth_block_spec_parse(&replay.spec,
+					       column % 2 ? "conn=mesh" : "conn=torus");
 			printf(" %15.1f", utilisation(&replay, column >= 2));
-			berth_yard_destroy(replay.yard);
+			berth_block_table_destroy(replay.table);
 		}
 		putchar('\n');
 		berth_site_destroy(site);

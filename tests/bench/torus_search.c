@@ -20,8 +20,8 @@ static double seconds(void)
 static void fragment(struct berth_torus *torus, uint64_t *free_cells, uint64_t *left,
 		     uint64_t *members)
 {
-	struct berth_wish wish = { 0 };
-	struct berth_torus_query query = { .wish = &wish, .cells = left };
+	struct berth_block_spec spec = { 0 };
+	struct berth_torus_query query = { .spec = &spec, .cells = left };
 	struct berth_block block;
 	unsigned seed = 1;
 
@@ -40,8 +40,8 @@ static void fragment(struct berth_torus *torus, uint64_t *free_cells, uint64_t *
 
 static void time_search(struct berth_torus *torus, const uint64_t *free_cells, uint32_t size)
 {
-	struct berth_wish wish = { 0 };
-	struct berth_torus_query query = { &wish, size, size, .cells = free_cells };
+	struct berth_block_spec spec = { 0 };
+	struct berth_torus_query query = { &spec, size, size, .cells = free_cells };
 	struct berth_block block;
 	double start = seconds();
 	double searches = 0;

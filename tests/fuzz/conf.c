@@ -6,7 +6,7 @@
 #include "fuzz.h"
 
 #define PATH "file"
-#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
+#define BYTE_COMMAND_MARK "\xEF\xBB\xBF"
 
 enum reading {
 	SYNTAX,
@@ -27,8 +27,8 @@ static void check_error(const struct berth_conf_error *error, const char *path)
 static void check_windows_twin(const char *text, const struct berth_conf *conf)
 {
 	struct berth_conf_error error;
-	char *twin = malloc(sizeof(BYTE_ORDER_MARK) + 2 * strlen(text));
-	char *to = *text == *BYTE_ORDER_MARK ? twin : stpcpy(twin, BYTE_ORDER_MARK);
+	char *twin = malloc(sizeof(BYTE_COMMAND_MARK) + 2 * strlen(text));
+	char *to = *text == *BYTE_COMMAND_MARK ? twin : stpcpy(twin, BYTE_COMMAND_MARK);
 
 	for (; *text; *to++ = *text++)
 		if (*text == '\n')
@@ -52,7 +52,7 @@ static bool is_whole(const struct berth_pod *pod, const struct berth_block *bloc
 	return !block->boards && berth_block_size(pod->torus, block) == pod->torus->cells;
 }
 
-static void check_blocks(const struct berth_site *site, const struct berth_yard *yard,
+static void check_blocks(const struct berth_site *site, const struct berth_block_table *table,
 			 const struct berth_pod *pod)
 {
 	for (uint32_t i = 0; i < pod->block_count; i++) {
@@ -62,7 +62,7 @@ static void check_blocks(const struct berth_site *site, const struct berth_yard 
 		const char *cause = berth_placement_parse(site, name, &place);
 
 		assert(!cause && berth_blocks_equal(pod->torus, block, &place.block));
-		assert(berth_yard_dock_of(yard, block)->configured);
+		assert(berth_block_table_find(table, block)->configured);
 		for (uint32_t j = 0; pod->layout == BERTH_STATIC && j < i; j++)
 			assert(is_whole(pod, block) || is_whole(pod, &pod->blocks[j]) ||
 			       !berth_blocks_conflict(pod->torus, block, &pod->blocks[j]));
@@ -93,14 +93,14 @@ static void read_site(const struct berth_conf *conf, enum reading reading)
 		return;
 	}
 
-	struct berth_yard *yard = berth_yard_create(site);
+	struct berth_block_table *table = berth_block_table_create(site);
 
 	for (const struct berth_pod *pod = site->pods; pod < site->pods + site->pod_count; pod++) {
 		for (uint32_t cell = 0; cell < pod->torus->cells; cell++)
 			assert(pod->nodes[cell] == BERTH_HOLE || site->names[pod->nodes[cell]]);
-		check_blocks(site, yard, pod);
+		check_blocks(site, table, pod);
 	}
-	berth_yard_destroy(yard);
+	berth_block_table_destroy(table);
 	berth_site_destroy(site);
 }
 

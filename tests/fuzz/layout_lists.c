@@ -30,24 +30,24 @@ static void read_list(const uint8_t *data, size_t size)
 {
 	enum reading reading = take_choice(&data, &size, READINGS);
 	char *text = text_from(data, size);
-	struct roster roster = { 0 };
+	struct name_set name_set = { 0 };
 	struct hosts hosts = { 0 };
 	size_t seen = 0;
 
 	if (reading == HOSTS)
-		read_hosts(&hosts, &roster, "--nodes", text);
+		read_hosts(&hosts, &name_set, "--nodes", text);
 	else if (reading == HOST_FILE)
-		read_host_file(&hosts, &roster, scratch_file("hosts", data, size));
+		read_host_file(&hosts, &name_set, scratch_file("hosts", data, size));
 	else
 		check_counts(text);
 	for (size_t i = 0; i < hosts.count; i++) {
 		assert(hosts.at[i] <= seen);
 		seen += hosts.at[i] == seen;
 	}
-	assert(seen == roster.count && hosts.count <= BERTH_LAYOUT_MAX_TASKS);
+	assert(seen == name_set.count && hosts.count <= BERTH_LAYOUT_MAX_TASKS);
 	/* They are printed as they are, and as JSON. */
-	for (size_t i = 0; i < roster.count; i++)
-		assert(*roster.names[i] && is_printable(roster.names[i]));
+	for (size_t i = 0; i < name_set.count; i++)
+		assert(*name_set.names[i] && is_printable(name_set.names[i]));
 	free(text);
 }
 

@@ -8,11 +8,11 @@
 static void read_script(const uint8_t *data, size_t size)
 {
 	char *argv[] = { "--", (char *)scratch_file("script", data, size), NULL };
-	struct wish wish = { 0 };
-	const job_desc_msg_t *job = &wish.job;
+	struct submission submission = { 0 };
+	const job_desc_msg_t *job = &submission.job;
 	struct gres_item item;
 
-	wish_from_options(&wish, 2, argv);
+	submission_from_options(&submission, 2, argv);
 	assert(job->min_nodes && job->min_nodes <= job->max_nodes);
 	assert(job->min_cpus && job->min_cpus <= INT32_MAX);
 	assert(job->time_limit && job->time_min);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Operators' orders, blocks' names in jobs' comments, saved state, and users' wishes. */
+/* Operators' commands, blocks' names in jobs' comments, saved state, and users' specs. */
 #include <berth/torus_explain.h>
 #include <berth/torus_command.h>
 
@@ -10,9 +10,9 @@
 #define MIDPLANES 24
 
 enum reading {
-	ORDERS,
+	COMMANDS,
 	STATE,
-	WISH,
+	SPEC,
 	READINGS
 };
 
@@ -64,86 +64,86 @@ static void check_name(const struct berth_site *site, const struct berth_placeme
 	free(name);
 }
 
-static void obey(const struct berth_site *site, struct berth_yard *yard, char *text)
+static void apply(const struct berth_site *site, struct berth_block_table *table, char *text)
 {
 	for (char *line; (line = strsep(&text, "\n"));) {
 		struct berth_placement place;
-		struct berth_order order;
+		struct berth_block_command command;
 
 		/* As after a restart, when jobs' comments say where they are. */
 		if (!berth_placement_parse(site, line, &place)) {
 			check_name(site, &place);
-			berth_yard_add(yard, line, &place);
-		} else if (!berth_order_parse(site, line, &order)) {
-			check_name(site, &order.place);
-			berth_yard_obey(yard, &order);
+			berth_block_table_add(table, line, &place);
+		} else if (!berth_block_command_parse(site, line, &command)) {
+			check_name(site, &command.place);
+			berth_block_table_apply(table, &command);
 		}
 	}
 }
 
 /* No mutation would get the checksum right, so the text is tried with that added too. */
-static void restore(struct berth_yard *yard, const char *text)
+static void restore(struct berth_block_table *table, const char *text)
 {
 	uint64_t sum = UINT64_C(0xcbf29ce484222325);
 	uint32_t dropped;
 	char *sealed;
 
-	berth_yard_restore(yard, text, &dropped);
+	berth_block_table_restore(table, text, &dropped);
 	for (const char *next = text; *next; next++)
 		sum = (sum ^ (unsigned char)*next) * UINT64_C(0x100000001b3);
 	if (asprintf(&sealed, "%send %016" PRIx64 "\n", text, sum) < 0)
 		abort();
 
-	const char *cause = berth_yard_restore(yard, sealed, &dropped);
+	const char *cause = berth_block_table_restore(table, sealed, &dropped);
 
 	assert(!cause == (strstr(text, "berth torus state 1\n") == text));
 	free(sealed);
 }
 
 /* What is saved opens with no line dropped, and is then saved alike. */
-static void check_saving(const struct berth_site *site, const struct berth_yard *yard)
+static void check_saving(const struct berth_site *site, const struct berth_block_table *table)
 {
-	struct berth_yard *twin = berth_yard_create(site);
-	char *saved = berth_yard_save(yard);
+	struct berth_block_table *twin = berth_block_table_create(site);
+	char *saved = berth_block_table_save(table);
 	uint32_t dropped;
-	const char *cause = berth_yard_restore(twin, saved, &dropped);
-	char *again = berth_yard_save(twin);
+	const char *cause = berth_block_table_restore(twin, saved, &dropped);
+	char *again = berth_block_table_save(twin);
 
 	assert(!cause && !dropped && strcmp(saved, again) == 0);
 	free(saved);
 	free(again);
-	berth_yard_destroy(twin);
+	berth_block_table_destroy(twin);
 }
 
-static void grant(const struct berth_site *site, struct berth_yard *yard, const char *text)
+static void grant(const struct berth_site *site, struct berth_block_table *table, const char *text)
 {
 	char refusal[BERTH_REFUSAL_TEXT];
-	struct berth_wish wish;
+	struct berth_block_spec spec;
 
-	if (berth_wish_parse(&wish, text))
+	if (berth_block_spec_parse(&spec, text))
 		return;
-	for (uint32_t d = 0; d < wish.geometry.rank; d++)
-		assert(wish.geometry.at[d]);
+	for (uint32_t d = 0; d < spec.geometry.rank; d++)
+		assert(spec.geometry.at[d]);
 
-	uint32_t nodes = wish.geometry.rank ? berth_point_volume(&wish.geometry) : 2;
-	struct berth_yard_query query = {
-		.wish = &wish,
+	uint32_t nodes = spec.geometry.rank ? berth_point_volume(&spec.geometry) : 2;
+	struct berth_block_query query = {
+		.spec = &spec,
 		.least = nodes,
 		.wanted = nodes,
 		.most = nodes,
-		.cnodes = nodes == 1 ? wish.cnodes : 0,
+		.cnodes = nodes == 1 ? spec.cnodes : 0,
 		.usable = site->nodes,
 	};
-	struct berth_hindrance found = berth_yard_explain(yard, &query, site->nodes);
+	struct berth_hindrance found = berth_block_table_explain(table, &query, site->nodes);
 	const struct berth_block *block = &found.place.block;
 
 	if (found.holdup) {
-		berth_site_refusal(refusal, site, &wish, nodes);
+		berth_site_refusal(refusal, site, &spec, nodes);
 		assert(*refusal && is_printable(refusal));
 		return;
 	}
 	assert(berth_block_size(berth_site_torus(site, block), block) == nodes);
-	assert(query.cnodes || berth_block_suits(berth_site_torus(site, block), block, &wish));
+	assert(query.cnodes || berth_block_suits(berth_site_torus(site, block), block, &spec));
 	check_name(site, &found.place);
 }
 
@@ -151,16 +151,16 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	enum reading reading = take_choice(&data, &size, READINGS);
 	const struct berth_site *site = site_from(take_choice(&data, &size, SITES));
-	struct berth_yard *yard = berth_yard_create(site);
+	struct berth_block_table *table = berth_block_table_create(site);
 	char *text = text_from(data, size);
 
-	if (reading == WISH) {
-		grant(site, yard, text);
+	if (reading == SPEC) {
+		grant(site, table, text);
 	} else {
-		reading == ORDERS ? obey(site, yard, text) : restore(yard, text);
-		check_saving(site, yard);
+		reading == COMMANDS ? apply(site, table, text) : restore(table, text);
+		check_saving(site, table);
 	}
-	berth_yard_destroy(yard);
+	berth_block_table_destroy(table);
 	free(text);
 	return 0;
 }

@@ -99,17 +99,17 @@ static const char *note_name(void *context, const char *name)
 static void read_host_list(const char *text)
 {
 	struct names read = { 0 }, again = { 0 };
-	uint32_t order[MOST_HOSTS];
+	uint32_t command[MOST_HOSTS];
 
 	if (berth_each_host(text, note_name, &read))
 		return;
 	for (uint32_t i = 0; i < read.count; i++)
-		order[i] = i;
+		command[i] = i;
 
 	struct berth_hostlist *list = berth_hostlist_create((const char **)read.at, read.count);
 
 	/* Digits in brackets may join those before them, and be more than can be read. */
-	if (berth_each_host(berth_hostlist_format(list, order, read.count), note_name, &again))
+	if (berth_each_host(berth_hostlist_format(list, command, read.count), note_name, &again))
 		return;
 	assert(read.count == again.count);
 	for (uint32_t i = 0; i < read.count; i++)

@@ -243,24 +243,24 @@ static void suspend(uint32_t id, bool suspended)
 	world.jobs[id].suspended = suspended;
 }
 
-static void collect_news(void)
+static void collect_result(void)
 {
-	struct berth_mirror_news news;
+	struct berth_mirror_result result;
 
-	while (berth_mirror_take_news(world.mirror, &news)) {
-		struct job *job = &world.jobs[news.job_id];
-		const struct reservation *reservation = &world.alps[news.reservation];
+	while (berth_mirror_take_result(world.mirror, &result)) {
+		struct job *job = &world.jobs[result.job_id];
+		const struct reservation *reservation = &world.alps[result.reservation];
 
 		ck_assert(job->nodes);
-		job->verdict = news.verdict;
-		if (news.verdict != BERTH_MIRROR_START) {
-			end(news.job_id);
+		job->verdict = result.verdict;
+		if (result.verdict != BERTH_MIRROR_START) {
+			end(result.job_id);
 			continue;
 		}
 		ck_assert(!job->reservation && !reservation->released);
-		ck_assert(reservation->job == news.job_id && reservation->nodes == job->nodes);
+		ck_assert(reservation->job == result.job_id && reservation->nodes == job->nodes);
 		ck_assert_int_eq(reservation->confirmed, job->interactive);
-		job->reservation = news.reservation;
+		job->reservation = result.reservation;
 	}
 }
 
@@ -282,7 +282,7 @@ static void pass(int64_t time)
 			if (f->acted && !chance(world.delay_percent))
 				land(f);
 		}
-		collect_news();
+		collect_result();
 	}
 }
 

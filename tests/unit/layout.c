@@ -201,7 +201,7 @@ START_TEST(from_bare_counts)
 }
 END_TEST
 
-static void mend_checksum(unsigned char *bytes, size_t size)
+static void fix_checksum(unsigned char *bytes, size_t size)
 {
 	uint32_t sum = 2166136261U;
 
@@ -230,7 +230,7 @@ START_TEST(damaged_input_is_rejected)
 		bytes[bit / 8] ^= 1 << bit % 8;
 		rejected &= berth_layout_unpack(&read, bytes, size) != NULL;
 		/* With a matching checksum it is either refused or a true layout. */
-		mend_checksum(bytes, size);
+		fix_checksum(bytes, size);
 		if (!berth_layout_unpack(&read, bytes, size)) {
 			rejected &= berth_layout_pack(again, sizeof(again), read) == size &&
 				    memcmp(again, bytes, size) == 0;

@@ -113,7 +113,7 @@ START_TEST(example_06_no_partial_torus_without_passthrough)
 START_TEST(example_07_a_broken_cable)
 {
 	make_rig(&rig, ROW, DYNAMIC);
-	order(&rig, "break bgq0000 Z");
+	command(&rig, "break bgq0000 Z");
 	WOULD_GET(2, "conn=mesh", "0001x0002");
 	WOULD_GET(2, "", "waits");
 	WOULD_GET(4, "conn=mesh", "waits");
@@ -126,7 +126,7 @@ START_TEST(example_08_possible_sizes)
 
 	make_rig(&rig, MIRA, DYNAMIC);
 	for (uint32_t size = 0;
-	     (size = berth_site_next_size(rig.site, &(struct berth_wish){ 0 }, size + 1));)
+	     (size = berth_site_next_size(rig.site, &(struct berth_block_spec){ 0 }, size + 1));)
 		end += sprintf(end, " %u", size);
 	ck_assert_str_eq(rig.text, " 1 2 3 4 6 8 9 12 16 18 24 27 32 36 48 54 64 72 96");
 }
@@ -290,11 +290,12 @@ START_TEST(example_21_steps)
 	STARTS(1, "cnodes=32", "0000[00000x11111]");
 	for (; query.running_count < 6; query.running_count++) {
 		query.cnodes = sizes[query.running_count];
-		ck_assert(berth_yard_place_step(rig.yard, &query, &steps[query.running_count]));
+		ck_assert(berth_block_table_place_step(rig.table, &query,
+						       &steps[query.running_count]));
 		ck_assert_str_eq(box_text(steps[query.running_count].box),
 				 boxes[query.running_count]);
 	}
-	ck_assert(!berth_yard_place_step(rig.yard, &query, &steps[6]));
+	ck_assert(!berth_block_table_place_step(rig.table, &query, &steps[6]));
 }
 
 START_TEST(example_22_a_failed_cnode)
@@ -303,10 +304,10 @@ START_TEST(example_22_a_failed_cnode)
 	struct berth_cnode_box box;
 
 	make_rig(&rig, "1x1x1x1", SUB_BLOCKS);
-	order(&rig, "fail bgq0000[00000]");
+	command(&rig, "fail bgq0000[00000]");
 	WOULD_GET(1, "cnodes=1", "0000[10000]");
 	WOULD_GET(1, "cnodes=256", "0000[00001x33331]");
-	ck_assert_uint_eq(berth_yard_error_ratio(rig.yard, &rig.last.block), 1);
+	ck_assert_uint_eq(berth_block_table_error_ratio(rig.table, &rig.last.block), 1);
 	memset(&sound, 0xff, sizeof(sound));
 	berth_bits_clear(sound.bits, 0);
 	ck_assert(!berth_cnodes_find(rig.site->midplane, &sound, 512, &box));
@@ -330,8 +331,8 @@ START_TEST(example_24_a_steps_corner)
 
 	make_rig(&rig, ROW, DYNAMIC);
 	occupy(&rig, "bgq:0x0x0x0+3:M");
-	ck_assert(berth_yard_place_step(
-		rig.yard, &(struct berth_step_query){ .job = &rig.last, .cnodes = 1 }, &step));
+	ck_assert(berth_block_table_place_step(
+		rig.table, &(struct berth_step_query){ .job = &rig.last, .cnodes = 1 }, &step));
 	ck_assert_uint_eq(step.cell, 0);
 	berth_point_format(rig.text, &step.corner);
 	ck_assert_str_eq(rig.text, "0x0x0x4x0");
@@ -339,12 +340,12 @@ START_TEST(example_24_a_steps_corner)
 
 START_TEST(example_25_overcommitted_tasks)
 {
-	struct berth_cnode_demand demand = { .tasks = 32, .tasks_per_cnode = 64 };
+	struct berth_cnode_request demand = { .tasks = 32, .tasks_per_cnode = 64 };
 
 	make_rig(&rig, ROW, SUB_BLOCKS);
-	ck_assert_uint_eq(berth_site_round_cnodes(rig.site, berth_cnodes_demanded(&demand)), 1);
+	ck_assert_uint_eq(berth_site_round_cnodes(rig.site, berth_cnodes_requested(&demand)), 1);
 	demand.tasks = 96;
-	ck_assert_uint_eq(berth_site_round_cnodes(rig.site, berth_cnodes_demanded(&demand)), 2);
+	ck_assert_uint_eq(berth_site_round_cnodes(rig.site, berth_cnodes_requested(&demand)), 2);
 }
 
 void add_tests(TCase *tcase)

@@ -71,14 +71,14 @@ static bool set_is_legal(const struct berth_dim *dim, uint32_t set, enum berth_c
 }
 
 /* Adds `change` to the owners of all that the block takes; true if all of it was free. */
-static bool claim(const struct candidate *block, const struct berth_wish *wish, int change)
+static bool claim(const struct candidate *block, const struct berth_block_spec *spec, int change)
 {
 	const struct berth_grid *grid = &model.torus->grid;
 	uint32_t wires[BERTH_MAX_DIMS];
 	bool free = true;
 
 	for (uint32_t d = 0; d < grid->rank; d++)
-		wires[d] = wires_taken(&grid->dims[d], block->sets[d], wish->conn[d]);
+		wires[d] = wires_taken(&grid->dims[d], block->sets[d], spec->conn[d]);
 	for (uint32_t cell = 0; cell < model.torus->cells && (free || change); cell++) {
 		struct berth_point point = berth_torus_point(model.torus, cell);
 		uint32_t outside = 0;
@@ -99,7 +99,7 @@ static bool claim(const struct candidate *block, const struct berth_wish *wish, 
 }
 
 struct job {
-	struct berth_wish wish;
+	struct berth_block_spec spec;
 	uint32_t size;
 	uint32_t required; /* a cell, or MOST_CELLS */
 	struct candidate block;
@@ -114,12 +114,12 @@ static bool serves(const struct job *job, const struct candidate *block)
 
 	for (uint32_t d = 0; d < grid->rank; d++) {
 		sides.at[d] = __builtin_popcount(block->sets[d]);
-		if (!set_is_legal(&grid->dims[d], block->sets[d], job->wish.conn[d]) ||
+		if (!set_is_legal(&grid->dims[d], block->sets[d], job->spec.conn[d]) ||
 		    (job->required < MOST_CELLS && !(block->sets[d] >> required.at[d] & 1)))
 			return false;
 	}
-	return berth_point_volume(&sides) == job->size && berth_wish_allows(&job->wish, &sides) &&
-	       claim(block, &job->wish, 0);
+	return berth_point_volume(&sides) == job->size &&
+	       berth_block_spec_allows(&job->spec, &sides) && claim(block, &job->spec, 0);
 }
 
 /* The first that serves, by bit mask with the first dimension fastest; with the sides of `like` if
@@ -182,7 +182,7 @@ static bool make_machine(uint64_t *seed)
 		if (random_below(seed, 30) || model.torus->grid.dims[d].kind != BERTH_WIRED)
 			continue;
 		sprintf(text, "break n%u %u", cell + 1, d + 1);
-		order(&rig, text);
+		command(&rig, text);
 		model.wires[d][cell] = 1;
 	}
 	return all_wired;
@@ -191,17 +191,17 @@ static bool make_machine(uint64_t *seed)
 static struct job make_job(uint64_t *seed)
 {
 	const struct berth_grid *grid = &model.torus->grid;
-	struct job job = { .required = MOST_CELLS, .wish.geometry.rank = grid->rank };
+	struct job job = { .required = MOST_CELLS, .spec.geometry.rank = grid->rank };
 
 	for (uint32_t d = 0; d < grid->rank; d++) {
-		job.wish.geometry.at[d] =
+		job.spec.geometry.at[d] =
 			1 + random_below(seed, 1 + random_below(seed, grid->dims[d].length));
-		job.wish.conn[d] = random_below(seed, 3);
+		job.spec.conn[d] = random_below(seed, 3);
 	}
-	job.size = berth_point_volume(&job.wish.geometry);
-	job.wish.no_rotate = random_below(seed, 2);
+	job.size = berth_point_volume(&job.spec.geometry);
+	job.spec.no_rotate = random_below(seed, 2);
 	if (random_below(seed, 2))
-		job.wish.geometry = (struct berth_point){ 0 };
+		job.spec.geometry = (struct berth_point){ 0 };
 	if (!random_below(seed, 4))
 		job.required = random_below(seed, model.torus->cells);
 	return job;
@@ -212,8 +212,8 @@ static void try_job(struct job *job, bool in_order)
 	const struct berth_grid *grid = &model.torus->grid;
 	uint64_t usable[2] = { 0 };
 	uint64_t required[2] = { 0 };
-	struct berth_yard_query query = {
-		.wish = &job->wish,
+	struct berth_block_query query = {
+		.spec = &job->spec,
 		.least = job->size,
 		.wanted = job->size,
 		.most = job->size,
@@ -226,7 +226,7 @@ static void try_job(struct job *job, bool in_order)
 		if (!model.down[cell])
 			berth_bits_set(usable, cell);
 	berth_bits_set(required, job->required);
-	job->running = berth_yard_place(rig.yard, &query, &rig.last);
+	job->running = berth_block_table_place(rig.table, &query, &rig.last);
 	if (!job->running) {
 		ck_assert(!brute_force(job, NULL, &first));
 		return;
@@ -241,20 +241,20 @@ static void try_job(struct job *job, bool in_order)
 		ck_assert(brute_force(job, &job->block, &first));
 		ck_assert_mem_eq(first.sets, job->block.sets, grid->rank * sizeof(uint32_t));
 	}
-	claim(&job->block, &job->wish, 1);
+	claim(&job->block, &job->spec, 1);
 
 	struct berth_placement parsed = place_called(&rig, name_of(&rig, &rig.last));
 
 	ck_assert(berth_blocks_equal(model.torus, &parsed.block, &rig.last.block));
-	ck_assert_ptr_nonnull(berth_yard_add(rig.yard, job, &rig.last));
+	ck_assert_ptr_nonnull(berth_block_table_add(rig.table, job, &rig.last));
 }
 
 static void finish(struct job *job)
 {
 	if (job->running)
-		claim(&job->block, &job->wish, -1);
+		claim(&job->block, &job->spec, -1);
 	job->running = false;
-	berth_yard_remove(rig.yard, job);
+	berth_block_table_remove(rig.table, job);
 }
 
 START_TEST(any_torus_agrees_with_brute_force)
@@ -262,7 +262,7 @@ START_TEST(any_torus_agrees_with_brute_force)
 	uint64_t seed = _i;
 	bool all_wired = make_machine(&seed);
 	struct job jobs[12] = { 0 };
-	char *before = berth_yard_save(rig.yard);
+	char *before = berth_block_table_save(rig.table);
 
 	for (int step = 0; step < STEPS; step++) {
 		struct job *job = &jobs[random_below(&seed, 12)];
@@ -274,10 +274,10 @@ START_TEST(any_torus_agrees_with_brute_force)
 	for (int i = 0; i < 12; i++)
 		finish(&jobs[i]);
 
-	char *after = berth_yard_save(rig.yard);
+	char *after = berth_block_table_save(rig.table);
 
 	ck_assert_str_eq(after, before);
-	ck_assert_ptr_null(berth_yard_dock(rig.yard, 0));
+	ck_assert_ptr_null(berth_block_table_entry(rig.table, 0));
 	free(before);
 	free(after);
 	free_rig(&rig);
@@ -317,7 +317,7 @@ START_TEST(cnodes_have_one_owner_and_none_is_wasted)
 	make_rig(&rig, "1x1x1x2", sub_blocks ? SUB_BLOCKS : DYNAMIC);
 	for (int step = 0; step < STEPS; step++) {
 		char *key = &rig.jobs[random_below(&seed, 14)];
-		const struct berth_placement *old = berth_yard_placement_of(rig.yard, key);
+		const struct berth_placement *old = berth_block_table_placement_of(rig.table, key);
 		uint32_t asked = 1 + random_below(&seed, 2U << random_below(&seed, 9));
 		uint32_t size = berth_site_round_cnodes(rig.site, asked);
 		char options[32];
@@ -328,7 +328,7 @@ START_TEST(cnodes_have_one_owner_and_none_is_wasted)
 
 			berth_bits_and_not(bits, bits, berth_cnode_box_members(&box).bits,
 					   BERTH_CNODES);
-			berth_yard_remove(rig.yard, key);
+			berth_block_table_remove(rig.table, key);
 		}
 		sprintf(options, "cnodes=%u", asked);
 		if (ask(&rig, 1, options) != rig.text) {
@@ -344,7 +344,7 @@ START_TEST(cnodes_have_one_owner_and_none_is_wasted)
 		ck_assert_uint_eq(berth_bits_count(members.bits, BERTH_CNODES), size);
 		ck_assert(!berth_bits_overlap(bits, members.bits, BERTH_CNODES));
 		berth_bits_or(bits, bits, members.bits, BERTH_CNODES);
-		ck_assert_ptr_nonnull(berth_yard_add(rig.yard, key, &rig.last));
+		ck_assert_ptr_nonnull(berth_block_table_add(rig.table, key, &rig.last));
 	}
 	free_rig(&rig);
 }
@@ -371,30 +371,30 @@ static bool lies_within(const struct berth_torus *torus, const uint64_t *free,
 static void compare_corners(struct berth_torus *torus, uint64_t *seed)
 {
 	const struct berth_dim *dims = torus->grid.dims;
-	struct berth_wish wish = { .geometry.rank = 3, .no_rotate = true };
+	struct berth_block_spec spec = { .geometry.rank = 3, .no_rotate = true };
 	struct berth_block found, expected = { 0 };
 	uint64_t free[16] = { 0 };
 
 	for (uint32_t d = 0; d < 3; d++)
-		wish.geometry.at[d] = 1 + random_below(seed, dims[d].length);
+		spec.geometry.at[d] = 1 + random_below(seed, dims[d].length);
 
-	uint32_t size = berth_point_volume(&wish.geometry);
+	uint32_t size = berth_point_volume(&spec.geometry);
 
 	for (uint32_t cell = 0; cell < torus->cells; cell++)
 		if (random_below(seed, 1 + size / 3))
 			berth_bits_set(free, cell);
 
 	bool fits = berth_torus_find(
-		torus, &(struct berth_torus_query){ &wish, size, size, .cells = free }, &found);
+		torus, &(struct berth_torus_query){ &spec, size, size, .cells = free }, &found);
 
 	for (uint32_t cell = 0; cell < torus->cells; cell++) {
 		struct berth_point corner = berth_torus_point(torus, cell);
 
-		if (!lies_within(torus, free, &corner, &wish.geometry))
+		if (!lies_within(torus, free, &corner, &spec.geometry))
 			continue;
 		for (uint32_t d = 0; d < 3; d++)
 			expected.spans[d] =
-				berth_span_run(&dims[d], corner.at[d], wish.geometry.at[d], 0);
+				berth_span_run(&dims[d], corner.at[d], spec.geometry.at[d], 0);
 		EXPECT(fits && berth_blocks_equal(torus, &expected, &found));
 		return;
 	}

@@ -15,7 +15,7 @@
 
 struct rig {
 	struct berth_site *site;
-	struct berth_yard *yard;
+	struct berth_block_table *table;
 	struct berth_conf_error error;
 	struct berth_placement last;
 	char jobs[1024]; /* their addresses are the keys */
@@ -49,9 +49,9 @@ static inline bool try_rig(struct rig *rig, const char *dims, const char *text)
 		source.berth = conf;
 	}
 	rig->site = berth_site_create(&source, &rig->error);
-	rig->yard = rig->site ? berth_yard_create(rig->site) : NULL;
+	rig->table = rig->site ? berth_block_table_create(rig->site) : NULL;
 	berth_conf_destroy(conf);
-	return rig->yard;
+	return rig->table;
 }
 
 static inline void make_rig(struct rig *rig, const char *dims, const char *text)
@@ -63,7 +63,7 @@ static inline void make_rig(struct rig *rig, const char *dims, const char *text)
 
 static inline void free_rig(struct rig *rig)
 {
-	berth_yard_destroy(rig->yard);
+	berth_block_table_destroy(rig->table);
 	berth_site_destroy(rig->site);
 }
 
@@ -106,23 +106,23 @@ static inline const char *describe(struct rig *rig, const struct berth_placement
 /* Where a job of that many nodes would go, "waits" or "refused". */
 static inline const char *ask(struct rig *rig, uint32_t nodes, const char *options)
 {
-	struct berth_wish wish;
+	struct berth_block_spec spec;
 
-	ck_assert_pstr_eq(berth_wish_parse(&wish, options), NULL);
+	ck_assert_pstr_eq(berth_block_spec_parse(&spec, options), NULL);
 
-	struct berth_yard_query query = {
-		.wish = &wish,
+	struct berth_block_query query = {
+		.spec = &spec,
 		.least = nodes,
 		.wanted = nodes,
 		.most = nodes,
-		.cnodes = wish.cnodes,
+		.cnodes = spec.cnodes,
 		.usable = rig->site->nodes,
 	};
 
-	if (berth_yard_place(rig->yard, &query, &rig->last))
+	if (berth_block_table_place(rig->table, &query, &rig->last))
 		return describe(rig, &rig->last);
 	query.ever = true;
-	return berth_yard_place(rig->yard, &query, &rig->last) ? "waits" : "refused";
+	return berth_block_table_place(rig->table, &query, &rig->last) ? "waits" : "refused";
 }
 
 static inline const char *start(struct rig *rig, uint32_t nodes, const char *options)
@@ -130,28 +130,29 @@ static inline const char *start(struct rig *rig, uint32_t nodes, const char *opt
 	const char *answer = ask(rig, nodes, options);
 
 	if (answer == rig->text)
-		ck_assert_ptr_nonnull(
-			berth_yard_add(rig->yard, &rig->jobs[rig->job_count++], &rig->last));
+		ck_assert_ptr_nonnull(berth_block_table_add(
+			rig->table, &rig->jobs[rig->job_count++], &rig->last));
 	return answer;
 }
 
 static inline void occupy(struct rig *rig, const char *name)
 {
 	rig->last = place_called(rig, name);
-	ck_assert_ptr_nonnull(berth_yard_add(rig->yard, &rig->jobs[rig->job_count++], &rig->last));
+	ck_assert_ptr_nonnull(
+		berth_block_table_add(rig->table, &rig->jobs[rig->job_count++], &rig->last));
 }
 
 static inline void end_job(struct rig *rig, uint32_t job)
 {
-	berth_yard_remove(rig->yard, &rig->jobs[job]);
+	berth_block_table_remove(rig->table, &rig->jobs[job]);
 }
 
-static inline void order(struct rig *rig, const char *text)
+static inline void command(struct rig *rig, const char *text)
 {
-	struct berth_order parsed;
+	struct berth_block_command parsed;
 
-	ck_assert_pstr_eq(berth_order_parse(rig->site, text, &parsed), NULL);
-	ck_assert_pstr_eq(berth_yard_obey(rig->yard, &parsed), NULL);
+	ck_assert_pstr_eq(berth_block_command_parse(rig->site, text, &parsed), NULL);
+	ck_assert_pstr_eq(berth_block_table_apply(rig->table, &parsed), NULL);
 }
 
 static inline size_t wires_of(const struct rig *rig, const struct berth_block *block)

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Layout modes, small blocks, faults, orders, the saved state, and the files that describe a site.
+/* Layout modes, small blocks, faults, commands, the saved state, and the files that describe a
+ * site.
  */
 #include "torus_support.h"
 
@@ -15,38 +16,38 @@ static void teardown(void)
 	free_rig(&rig);
 }
 
-static const char *dock_sizes(void)
+static const char *entry_sizes(void)
 {
-	const struct berth_dock *dock;
+	const struct berth_block_entry *entry;
 	char *end = rig.text;
 
 	*end = '\0';
-	for (uint32_t i = 0; (dock = berth_yard_dock(rig.yard, i)); i++)
+	for (uint32_t i = 0; (entry = berth_block_table_entry(rig.table, i)); i++)
 		end += sprintf(end, i ? " %u" : "%u",
-			       __builtin_popcount(berth_block_boards(&dock->block)) *
+			       __builtin_popcount(berth_block_boards(&entry->block)) *
 				       BERTH_BOARD_CNODES *
-				       berth_block_size(rig.site->pods->torus, &dock->block));
+				       berth_block_size(rig.site->pods->torus, &entry->block));
 	return rig.text;
 }
 
 static bool ends(const char *text, const char *job)
 {
-	struct berth_order parsed;
+	struct berth_block_command parsed;
 	struct berth_placement placement = place_called(&rig, job);
 
-	ck_assert_pstr_eq(berth_order_parse(rig.site, text, &parsed), NULL);
-	return berth_order_ends(rig.site, &parsed, &placement);
+	ck_assert_pstr_eq(berth_block_command_parse(rig.site, text, &parsed), NULL);
+	return berth_block_command_ends_job(rig.site, &parsed, &placement);
 }
 
 START_TEST(small_blocks_split_and_merge)
 {
 	make_rig(&rig, ROW, DYNAMIC);
 	STARTS(1, "cnodes=1", "0000[00000x11111]");
-	ck_assert_str_eq(dock_sizes(), "32 32 64 128 256");
+	ck_assert_str_eq(entry_sizes(), "32 32 64 128 256");
 	STARTS(1, "cnodes=100", "0000[20000x31331]");
 	end_job(&rig, 0);
 	STARTS(1, "cnodes=128", "0000[00000x11331]");
-	ck_assert_str_eq(dock_sizes(), "128 128 256");
+	ck_assert_str_eq(entry_sizes(), "128 128 256");
 	STARTS(1, "cnodes=64", "0000[02000x13311]");
 	STARTS(1, "cnodes=256", "0001[00000x31331]");
 	STARTS(1, "", "0002");
@@ -61,7 +62,7 @@ START_TEST(dynamic_reuses_then_spares_idle_blocks)
 	STARTS(2, "conn=mesh", "0000,0002");
 	end_job(&rig, 1);
 	STARTS(2, "conn=torus", "0000x0001");
-	ck_assert_str_eq(dock_sizes(), "1024");
+	ck_assert_str_eq(entry_sizes(), "1024");
 }
 
 START_TEST(static_has_only_its_blocks_and_the_whole)
@@ -99,19 +100,19 @@ START_TEST(a_required_start)
 START_TEST(an_error_bars_a_block_until_it_resumes)
 {
 	make_rig(&rig, ROW, DYNAMIC);
-	order(&rig, "error bgq[0000x0001]");
+	command(&rig, "error bgq[0000x0001]");
 	WOULD_GET(1, "", "0002");
 	WOULD_GET(2, "conn=mesh", "waits");
-	order(&rig, "resume bgq[0000x0001]");
+	command(&rig, "resume bgq[0000x0001]");
 	WOULD_GET(2, "", "0000x0001");
-	order(&rig, "remove bgq[0000x0001]");
-	ck_assert_str_eq(dock_sizes(), "");
+	command(&rig, "remove bgq[0000x0001]");
+	ck_assert_str_eq(entry_sizes(), "");
 }
 
 START_TEST(a_bad_nodeboard_stops_passing_through)
 {
 	make_rig(&rig, ROW, DYNAMIC);
-	order(&rig, "error bgq0003[0-3]");
+	command(&rig, "error bgq0003[0-3]");
 	WOULD_GET(2, "", "waits");
 	WOULD_GET(2, "conn=mesh", "0000x0001");
 	WOULD_GET(1, "cnodes=128", "0003[20000x31331]");
@@ -127,14 +128,14 @@ START_TEST(too_many_failed_cnodes_drain_a_block)
 {
 	make_rig(&rig, "1x1x1x1", SUB_BLOCKS "MaxBlockInError=10");
 	STARTS(1, "cnodes=1", "0000[00000]");
-	order(&rig, "fail bgq0000[10000x10331]");
+	command(&rig, "fail bgq0000[10000x10331]");
 	WOULD_GET(1, "cnodes=1", "0000[20000]");
-	order(&rig, "fail bgq0000[20000x20331]");
-	ck_assert_uint_eq(berth_yard_error_ratio(rig.yard, &rig.last.block), 12);
+	command(&rig, "fail bgq0000[20000x20331]");
+	ck_assert_uint_eq(berth_block_table_error_ratio(rig.table, &rig.last.block), 12);
 	WOULD_GET(1, "cnodes=1", "waits");
 	end_job(&rig, 0);
-	ck_assert_uint_eq(berth_yard_error_ratio(rig.yard, &rig.last.block), 0);
-	ck_assert_int_eq(berth_yard_dock(rig.yard, 0)->state, BERTH_BLOCK_FREE);
+	ck_assert_uint_eq(berth_block_table_error_ratio(rig.table, &rig.last.block), 0);
+	ck_assert_int_eq(berth_block_table_entry(rig.table, 0)->state, BERTH_BLOCK_FREE);
 }
 
 START_TEST(a_step_of_any_size_fits_a_board)
@@ -145,12 +146,12 @@ START_TEST(a_step_of_any_size_fits_a_board)
 	make_rig(&rig, ROW, DYNAMIC);
 	occupy(&rig, "bgq0002[7]");
 	for (query.cnodes = 1; query.cnodes <= 32; query.cnodes++) {
-		ck_assert(berth_yard_place_step(rig.yard, &query, &step));
+		ck_assert(berth_block_table_place_step(rig.table, &query, &step));
 		ck_assert(step.whole == (query.cnodes > 16));
 		ck_assert(step.whole || (berth_cnode_box_size(&step.box) >= query.cnodes &&
 					 step.cell == 2 && !step.corner.at[0]));
 	}
-	ck_assert(!berth_yard_place_step(rig.yard, &query, &step));
+	ck_assert(!berth_block_table_place_step(rig.table, &query, &step));
 }
 
 START_TEST(the_state_is_saved_and_damage_is_noticed)
@@ -159,11 +160,11 @@ START_TEST(the_state_is_saved_and_damage_is_noticed)
 
 	make_rig(&rig, "1x1x2x4", DYNAMIC);
 	STARTS(1, "cnodes=64", "0000[00000x11311]");
-	order(&rig, "break bgq0011 Z");
-	order(&rig, "error bgq0002");
-	order(&rig, "fail bgq0003[01230x01231]");
+	command(&rig, "break bgq0011 Z");
+	command(&rig, "error bgq0002");
+	command(&rig, "fail bgq0003[01230x01231]");
 
-	char *saved = berth_yard_save(rig.yard);
+	char *saved = berth_block_table_save(rig.table);
 
 	free_rig(&rig);
 	make_rig(&rig, "1x1x2x4", DYNAMIC);
@@ -171,23 +172,23 @@ START_TEST(the_state_is_saved_and_damage_is_noticed)
 		char kept = saved[i];
 
 		saved[i] = '\0';
-		ck_assert_ptr_nonnull(berth_yard_restore(rig.yard, saved, &dropped));
+		ck_assert_ptr_nonnull(berth_block_table_restore(rig.table, saved, &dropped));
 		saved[i] = (char)(kept ^ 1);
-		ck_assert_ptr_nonnull(berth_yard_restore(rig.yard, saved, &dropped));
+		ck_assert_ptr_nonnull(berth_block_table_restore(rig.table, saved, &dropped));
 		saved[i] = kept;
 	}
-	ck_assert_str_eq(dock_sizes(), "");
-	ck_assert_ptr_null(berth_yard_restore(rig.yard, saved, &dropped));
+	ck_assert_str_eq(entry_sizes(), "");
+	ck_assert_ptr_null(berth_block_table_restore(rig.table, saved, &dropped));
 	ck_assert_uint_eq(dropped, 0);
-	ck_assert_str_eq(dock_sizes(), "64 64 128 256 512");
+	ck_assert_str_eq(entry_sizes(), "64 64 128 256 512");
 
-	char *again = berth_yard_save(rig.yard);
+	char *again = berth_block_table_save(rig.table);
 
 	ck_assert_str_eq(again, saved);
 	free(again);
 	free_rig(&rig);
 	make_rig(&rig, ROW, DYNAMIC);
-	ck_assert_ptr_null(berth_yard_restore(rig.yard, saved, &dropped));
+	ck_assert_ptr_null(berth_block_table_restore(rig.table, saved, &dropped));
 	ck_assert_uint_eq(dropped, 1);
 	free(saved);
 }
@@ -222,13 +223,13 @@ START_TEST(switched_cubes_join_wherever_they_are)
 START_TEST(long_lines_are_searched_in_bounded_time)
 {
 	make_rig(&rig, NULL, "Torus=w Dims=64 Kind=wired Nodes=n[0-63]");
-	order(&rig, "break n20 1");
-	order(&rig, "break n63 1");
+	command(&rig, "break n20 1");
+	command(&rig, "break n63 1");
 	WOULD_GET(30, "conn=mesh", "w:21-50:M");
 	WOULD_GET(50, "conn=mesh", "waits");
 }
 
-START_TEST(wishes)
+START_TEST(specs)
 {
 	static const char *const wrong[] = {
 		"geometry=",
@@ -245,18 +246,18 @@ START_TEST(wishes)
 		"norotated",
 		"geometry=99999x99999x0",
 	};
-	struct berth_wish wish;
+	struct berth_block_spec spec;
 
 	rig = (struct rig){ 0 };
 	for (int i = 0; i < COUNT(wrong); i++)
-		ck_assert_msg(berth_wish_parse(&wish, wrong[i]), "%s", wrong[i]);
-	ck_assert_ptr_null(
-		berth_wish_parse(&wish, "def_txqs=2,Geometry=1,2,3,conn=me,T,nav,norotate,no_vni"));
-	ck_assert_uint_eq(berth_point_volume(&wish.geometry), 6);
-	ck_assert(wish.no_rotate && wish.conn_count == 3 && wish.conn[0] == BERTH_CONN_MESH &&
-		  wish.conn[1] == BERTH_CONN_TORUS);
-	ck_assert_ptr_null(berth_wish_parse(&wish, "conn=TTMT"));
-	ck_assert(wish.conn_count == 4 && wish.conn[2] == BERTH_CONN_MESH);
+		ck_assert_msg(berth_block_spec_parse(&spec, wrong[i]), "%s", wrong[i]);
+	ck_assert_ptr_null(berth_block_spec_parse(
+		&spec, "def_txqs=2,Geometry=1,2,3,conn=me,T,nav,norotate,no_vni"));
+	ck_assert_uint_eq(berth_point_volume(&spec.geometry), 6);
+	ck_assert(spec.no_rotate && spec.conn_count == 3 && spec.conn[0] == BERTH_CONN_MESH &&
+		  spec.conn[1] == BERTH_CONN_TORUS);
+	ck_assert_ptr_null(berth_block_spec_parse(&spec, "conn=TTMT"));
+	ck_assert(spec.conn_count == 4 && spec.conn[2] == BERTH_CONN_MESH);
 }
 
 static const struct {
@@ -318,6 +319,6 @@ void add_tests(TCase *tcase)
 	tcase_add_test(tcase, rings_wrap_round_holes_and_pods_take_turns);
 	tcase_add_test(tcase, switched_cubes_join_wherever_they_are);
 	tcase_add_test(tcase, long_lines_are_searched_in_bounded_time);
-	tcase_add_test(tcase, wishes);
+	tcase_add_test(tcase, specs);
 	tcase_add_loop_test(tcase, mistakes_are_named, 0, COUNT(mistakes));
 }

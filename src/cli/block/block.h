@@ -18,20 +18,21 @@ struct block_options {
 	char **words;
 };
 
-struct tenant {
+struct block_job {
 	uint32_t id;
 	struct berth_placement place;
 };
 
 /* The toruses and what is on them. It is never freed, so make it static. */
-struct floor {
+struct block_model {
 	const struct live *live; /* NULL offline */
 	struct berth_site *site;
-	struct berth_yard *yard; /* its keys are the tenants */
-	struct tenant **tenants;
-	size_t tenant_count;
-	uint64_t *up, *usable; /* nodes: sound; and without a job that the yard does not know */
-	bool state_unread;     /* so faults and idle blocks are missing */
+	struct berth_block_table *table; /* its keys are the jobs */
+	struct block_job **jobs;
+	size_t job_count;
+	uint64_t *up,
+		*usable;   /* nodes: sound; and without a job that the block table does not know */
+	bool state_unread; /* so faults and idle blocks are missing */
 };
 
 /* floor.c */
@@ -39,32 +40,34 @@ bool runs_torus(const struct live *live);
 /* Reads berth.conf and bluegene.conf beside a slurm.conf. NULL, with *error, if they are wrong. */
 struct berth_site *site_beside(const char *slurm_conf, const char *const *names, uint32_t count,
 			       struct berth_conf_error *error);
-void floor_from_cluster(struct floor *floor, const struct live *live);
-void floor_from_file(struct floor *floor, const char *path, const char *dims);
-void floor_add(struct floor *floor, uint32_t id, const struct berth_placement *place);
+void model_from_cluster(struct block_model *model, const struct live *live);
+void model_from_file(struct block_model *model, const char *path, const char *dims);
+void model_add_job(struct block_model *model, uint32_t id, const struct berth_placement *place);
 /* The caller frees these: a block's name, its set of nodes, and their names. */
-char *place_name(const struct floor *floor, const struct berth_placement *place);
-uint64_t *nodes_of_block(const struct floor *floor, const struct berth_block *block);
-char *node_list(const struct floor *floor, const struct berth_block *block);
+char *place_name(const struct block_model *model, const struct berth_placement *place);
+uint64_t *nodes_of_block(const struct block_model *model, const struct berth_block *block);
+char *node_list(const struct block_model *model, const struct berth_block *block);
 
 /* request.c */
 struct block_request {
-	struct berth_wish wish;
-	struct berth_yard_query query;
+	struct berth_block_spec spec;
+	struct berth_block_query query;
 };
 /* Reads "16", "geometry=2x2x4,norotate" or "8,conn=mesh". */
-void read_block_request(const struct floor *floor, const char *text, struct block_request *request);
+void read_block_request(const struct block_model *model, const char *text,
+			struct block_request *request);
 /* The caller frees the text. */
-char *describe_hindrance(const struct floor *floor, const struct berth_yard_query *query,
+char *describe_hindrance(const struct block_model *model, const struct berth_block_query *query,
 			 const struct berth_hindrance *hindrance);
-void try_requests(struct floor *floor, const struct block_options *options);
+void try_requests(struct block_model *model, const struct block_options *options);
 
 /* list.c, draw.c, inside.c and operate.c */
-void list_blocks(const struct floor *floor);
-void draw_as_text(const struct floor *floor);
-void draw_as_svg(const struct floor *floor, const char *path);
-void print_box(const struct floor *floor, const struct block_options *options);
-void print_steps(const struct floor *floor, const struct block_options *options);
-void operate(const struct floor *floor, const char *action, const struct block_options *options);
+void list_blocks(const struct block_model *model);
+void draw_as_text(const struct block_model *model);
+void draw_as_svg(const struct block_model *model, const char *path);
+void print_box(const struct block_model *model, const struct block_options *options);
+void print_steps(const struct block_model *model, const struct block_options *options);
+void operate(const struct block_model *model, const char *action,
+	     const struct block_options *options);
 
 #endif

@@ -14,7 +14,7 @@ static const char letters[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvw
 
 struct mark {
 	char symbol;
-	const struct tenant *tenant;
+	const struct block_job *job;
 };
 
 struct sheet {
@@ -24,9 +24,9 @@ struct sheet {
 	uint32_t pitch, abreast; /* columns from one panel to the next, and panels side by side */
 };
 
-static char letter_of(size_t tenant)
+static char letter_of(size_t job)
 {
-	return letters[tenant % strlen(letters)];
+	return letters[job % strlen(letters)];
 }
 
 static void paint(const struct sheet *sheet, const struct berth_block *block, struct mark mark)
@@ -46,33 +46,33 @@ static void paint(const struct sheet *sheet, const struct berth_block *block, st
 	free(sets);
 }
 
-static void mark_cells(const struct floor *floor, uint32_t machine, const struct sheet *sheet)
+static void mark_cells(const struct block_model *model, uint32_t machine, const struct sheet *sheet)
 {
-	const struct berth_dock *dock;
+	const struct berth_block_entry *entry;
 
 	for (uint32_t cell = 0; cell < sheet->pod->torus->cells; cell++) {
 		uint32_t node = sheet->pod->nodes[cell];
 
 		if (node == BERTH_HOLE)
 			sheet->marks[cell].symbol = ' ';
-		else if (!berth_bits_test(floor->up, node))
+		else if (!berth_bits_test(model->up, node))
 			sheet->marks[cell].symbol = '#';
 		else
 			sheet->marks[cell].symbol =
-				berth_bits_test(floor->usable, node) ? '.' : '?';
+				berth_bits_test(model->usable, node) ? '.' : '?';
 	}
-	for (uint32_t i = 0; (dock = berth_yard_dock(floor->yard, i)); i++)
-		if (dock->error && dock->block.machine == machine)
-			paint(sheet, &dock->block, (struct mark){ '#', NULL });
-	for (size_t i = 0; i < floor->tenant_count; i++) {
-		const struct tenant *tenant = floor->tenants[i];
-		struct berth_cnode_box box = berth_placement_box(&tenant->place);
+	for (uint32_t i = 0; (entry = berth_block_table_entry(model->table, i)); i++)
+		if (entry->error && entry->block.machine == machine)
+			paint(sheet, &entry->block, (struct mark){ '#', NULL });
+	for (size_t i = 0; i < model->job_count; i++) {
+		const struct block_job *job = model->jobs[i];
+		struct berth_cnode_box box = berth_placement_box(&job->place);
 
-		if (tenant->place.block.machine == machine)
-			paint(sheet, &tenant->place.block,
+		if (job->place.block.machine == machine)
+			paint(sheet, &job->place.block,
 			      berth_cnode_box_size(&box) < BERTH_CNODES
 				      ? (struct mark){ '+', NULL }
-				      : (struct mark){ letter_of(i), tenant });
+				      : (struct mark){ letter_of(i), job });
 	}
 }
 
@@ -86,9 +86,9 @@ static void name_panel(char text[BERTH_POINT_TEXT], const struct sheet *sheet, u
 	berth_point_format(text, &point);
 }
 
-static struct sheet make_sheet(const struct floor *floor, uint32_t machine, uint32_t columns)
+static struct sheet make_sheet(const struct block_model *model, uint32_t machine, uint32_t columns)
 {
-	const struct berth_pod *pod = &floor->site->pods[machine];
+	const struct berth_pod *pod = &model->site->pods[machine];
 	const struct berth_grid *grid = &pod->torus->grid;
 	struct sheet sheet = {
 		.pod = pod,
@@ -102,7 +102,7 @@ static struct sheet make_sheet(const struct floor *floor, uint32_t machine, uint
 	name_panel(last, &sheet, sheet.panels - 1);
 	sheet.pitch = 2 + (sheet.width > strlen(last) ? sheet.width : strlen(last));
 	sheet.abreast = sheet.pitch < columns ? columns / sheet.pitch : 1;
-	mark_cells(floor, machine, &sheet);
+	mark_cells(model, machine, &sheet);
 	return sheet;
 }
 
@@ -129,10 +129,10 @@ static void print_band(const struct sheet *sheet, uint32_t first)
 	putchar('\n');
 }
 
-void draw_as_text(const struct floor *floor)
+void draw_as_text(const struct block_model *model)
 {
-	for (uint32_t machine = 0; machine < floor->site->pod_count; machine++) {
-		struct sheet sheet = make_sheet(floor, machine, TEXT_COLUMNS);
+	for (uint32_t machine = 0; machine < model->site->pod_count; machine++) {
+		struct sheet sheet = make_sheet(model, machine, TEXT_COLUMNS);
 
 		say("%s", sheet.pod->name);
 		for (uint32_t panel = 0; panel < sheet.panels; panel += sheet.abreast)
@@ -140,14 +140,14 @@ void draw_as_text(const struct floor *floor)
 		free(sheet.marks);
 	}
 	puts(KEY);
-	for (size_t i = 0; i < floor->tenant_count; i++) {
-		const struct berth_placement *place = &floor->tenants[i]->place;
+	for (size_t i = 0; i < model->job_count; i++) {
+		const struct berth_placement *place = &model->jobs[i]->place;
 		struct berth_cnode_box box = berth_placement_box(place);
-		char *name = place_name(floor, place);
+		char *name = place_name(model, place);
 
 		say("%c job %u in %s",
 		    berth_cnode_box_size(&box) < BERTH_CNODES ? '+' : letter_of(i),
-		    floor->tenants[i]->id, name);
+		    model->jobs[i]->id, name);
 		free(name);
 	}
 }
@@ -156,13 +156,13 @@ static void put_cell(FILE *out, const char *node, const struct mark *mark, uint3
 {
 	fprintf(out, "<g><title>");
 	put_xml(out, node);
-	if (mark->tenant)
-		fprintf(out, ": job %u", mark->tenant->id);
+	if (mark->job)
+		fprintf(out, ": job %u", mark->job->id);
 	fprintf(out, "</title><rect x='%u' y='%u' width='%d' height='%d' fill='", x * PIXELS,
 		y * PIXELS, PIXELS - 1, PIXELS - 1);
 	/* Steps of 137 degrees keep neighbouring ids apart in hue. */
-	if (mark->tenant)
-		fprintf(out, "hsl(%u,60%%,72%%)", mark->tenant->id % 360 * 137 % 360);
+	if (mark->job)
+		fprintf(out, "hsl(%u,60%%,72%%)", mark->job->id % 360 * 137 % 360);
 	else
 		fputs(strchr(".-", mark->symbol) ? "#eee" : "#aaa", out);
 	fprintf(out, "'/><text x='%u' y='%u'>%c</text></g>\n", x * PIXELS + 4, y * PIXELS + 12,
@@ -170,7 +170,7 @@ static void put_cell(FILE *out, const char *node, const struct mark *mark, uint3
 }
 
 /* Draws from row `top` on, unless `out` is NULL, and returns the first row below. */
-static uint32_t put_sheet(FILE *out, const struct floor *floor, const struct sheet *sheet,
+static uint32_t put_sheet(FILE *out, const struct block_model *model, const struct sheet *sheet,
 			  uint32_t top)
 {
 	char name[BERTH_POINT_TEXT];
@@ -187,23 +187,23 @@ static uint32_t put_sheet(FILE *out, const struct floor *floor, const struct she
 		fprintf(out, "<text x='%u' y='%u'>%s</text>\n", x * PIXELS, y * PIXELS - 3, name);
 		for (uint32_t i = 0; i < sheet->width * sheet->height; i++, cell++)
 			if (sheet->pod->nodes[cell] != BERTH_HOLE)
-				put_cell(out, floor->site->names[sheet->pod->nodes[cell]],
+				put_cell(out, model->site->names[sheet->pod->nodes[cell]],
 					 &sheet->marks[cell], x + i % sheet->width,
 					 y + i / sheet->width);
 	}
 	return top + 1 + (sheet->panels + sheet->abreast - 1) / sheet->abreast * band;
 }
 
-static void put_picture(FILE *out, const struct floor *floor)
+static void put_picture(FILE *out, const struct block_model *model)
 {
-	uint32_t count = floor->site->pod_count;
+	uint32_t count = model->site->pod_count;
 	struct sheet *sheets = allocated(calloc(count, sizeof(*sheets)));
 	uint32_t columns = PICTURE_COLUMNS;
 	uint32_t rows = 1;
 
 	for (uint32_t i = 0; i < count; i++) {
-		sheets[i] = make_sheet(floor, i, PICTURE_COLUMNS);
-		rows = put_sheet(NULL, floor, &sheets[i], rows);
+		sheets[i] = make_sheet(model, i, PICTURE_COLUMNS);
+		rows = put_sheet(NULL, model, &sheets[i], rows);
 		columns = sheets[i].pitch > columns ? sheets[i].pitch : columns;
 	}
 	fprintf(out,
@@ -212,17 +212,17 @@ static void put_picture(FILE *out, const struct floor *floor)
 		"<text x='%d' y='%u' xml:space='preserve'>" KEY "</text>\n",
 		columns * PIXELS, (rows + 1) * PIXELS, PIXELS, rows * PIXELS);
 	for (uint32_t i = 0, top = 1; i < count; i++) {
-		top = put_sheet(out, floor, &sheets[i], top);
+		top = put_sheet(out, model, &sheets[i], top);
 		free(sheets[i].marks);
 	}
 	fputs("</svg>\n", out);
 	free(sheets);
 }
 
-void draw_as_svg(const struct floor *floor, const char *path)
+void draw_as_svg(const struct block_model *model, const char *path)
 {
 	FILE *out = create_file(path);
 
-	put_picture(out, floor);
+	put_picture(out, model);
 	finish_file(out, path);
 }

@@ -42,43 +42,43 @@ struct berth_site *site_beside(const char *slurm_conf, const char *const *names,
 	return site;
 }
 
-static void furnish(struct floor *floor, const uint64_t *up)
+static void start_empty(struct block_model *model, const uint64_t *up)
 {
-	size_t count = floor->site->node_count;
+	size_t count = model->site->node_count;
 
-	floor->yard = allocated(berth_yard_create(floor->site));
-	floor->up = allocated(berth_bits_create(count));
-	floor->usable = allocated(berth_bits_create(count));
-	berth_bits_and(floor->up, floor->site->nodes, up, count);
-	berth_bits_copy(floor->usable, floor->up, count);
+	model->table = allocated(berth_block_table_create(model->site));
+	model->up = allocated(berth_bits_create(count));
+	model->usable = allocated(berth_bits_create(count));
+	berth_bits_and(model->up, model->site->nodes, up, count);
+	berth_bits_copy(model->usable, model->up, count);
 }
 
-void floor_add(struct floor *floor, uint32_t id, const struct berth_placement *place)
+void model_add_job(struct block_model *model, uint32_t id, const struct berth_placement *place)
 {
-	struct tenant *tenant = allocated(malloc(sizeof(*tenant)));
+	struct block_job *job = allocated(malloc(sizeof(*job)));
 
-	*tenant = (struct tenant){ id, *place };
-	*APPEND(floor->tenants, floor->tenant_count) = tenant;
-	allocated((void *)berth_yard_add(floor->yard, tenant, place));
+	*job = (struct block_job){ id, *place };
+	*APPEND(model->jobs, model->job_count) = job;
+	allocated((void *)berth_block_table_add(model->table, job, place));
 }
 
-static void read_state(struct floor *floor)
+static void read_state(struct block_model *model)
 {
 	char *path = format_text("%s/" BERTH_TORUS_FOLDER "/" BERTH_TORUS_STATE,
-				 floor->live->conf->state_save_location);
+				 model->live->conf->state_save_location);
 	FILE *file = fopen(path, "r");
 	char *text = NULL;
 	uint32_t dropped;
 
-	floor->state_unread = !file || getdelim(&text, &(size_t){ 0 }, '\0', file) < 0 ||
-			      berth_yard_restore(floor->yard, text, &dropped);
+	model->state_unread = !file || getdelim(&text, &(size_t){ 0 }, '\0', file) < 0 ||
+			      berth_block_table_restore(model->table, text, &dropped);
 	if (file)
 		fclose(file);
 	free(text);
 	free(path);
 }
 
-static void add_job(struct floor *floor, const slurm_job_info_t *job, uint64_t *known)
+static void add_job(struct block_model *model, const slurm_job_info_t *job, uint64_t *known)
 {
 	uint32_t state = job->job_state & JOB_STATE_BASE;
 	struct berth_placement place;
@@ -90,20 +90,21 @@ static void add_job(struct floor *floor, const slurm_job_info_t *job, uint64_t *
 	const char *start = job->system_comment + strlen(COMMENT);
 	char *name = allocated(strndup(start, strcspn(start, " ")));
 
-	if (!berth_placement_parse(floor->site, name, &place)) {
-		uint64_t *nodes = nodes_of_block(floor, &place.block);
+	if (!berth_placement_parse(model->site, name, &place)) {
+		uint64_t *nodes = nodes_of_block(model, &place.block);
 
-		floor_add(floor, JOB_ID(job), &place);
+		model_add_job(model, JOB_ID(job), &place);
 		if (!(job->job_state & JOB_CONFIGURING))
-			berth_yard_obey(floor->yard,
-					&(struct berth_order){ BERTH_ORDER_BOOTED, place, 0 });
-		berth_bits_or(known, known, nodes, floor->site->node_count);
+			berth_block_table_apply(
+				model->table,
+				&(struct berth_block_command){ BERTH_COMMAND_BOOTED, place, 0 });
+		berth_bits_or(known, known, nodes, model->site->node_count);
 		free(nodes);
 	}
 	free(name);
 }
 
-void floor_from_cluster(struct floor *floor, const struct live *live)
+void model_from_cluster(struct block_model *model, const struct live *live)
 {
 	const char *own_conf = getenv("SLURM_CONF");
 	struct berth_conf_error error;
@@ -120,21 +121,21 @@ void floor_from_cluster(struct floor *floor, const struct live *live)
 
 	BERTH_FOR_EACH_BIT(node, live->present, live->node_count)
 		names[node] = live->nodes->node_array[node].name;
-	floor->live = live;
-	floor->site = site_beside(own_conf ? own_conf : live->conf->slurm_conf, names,
+	model->live = live;
+	model->site = site_beside(own_conf ? own_conf : live->conf->slurm_conf, names,
 				  live->node_count, &error);
-	if (!floor->site)
+	if (!model->site)
 		refuse(EXIT_FAILURE, "%s", error.text);
-	furnish(floor, live->up);
-	read_state(floor);
+	start_empty(model, live->up);
+	read_state(model);
 	for (uint32_t i = 0; i < live->jobs->record_count; i++)
-		add_job(floor, &live->jobs->job_array[i], known);
+		add_job(model, &live->jobs->job_array[i], known);
 	for (uint32_t node = 0; node < live->node_count; node++) {
 		uint32_t state = live->nodes->node_array[node].node_state;
 
 		if (!berth_bits_test(known, node) &&
 		    ((state & NODE_STATE_BASE) != NODE_STATE_IDLE || state & NODE_STATE_COMPLETING))
-			berth_bits_clear(floor->usable, node);
+			berth_bits_clear(model->usable, node);
 	}
 	free(known);
 	free(names);
@@ -164,7 +165,7 @@ static char **name_midplanes(const char *dims, uint32_t *count)
 	return names;
 }
 
-void floor_from_file(struct floor *floor, const char *path, const char *dims)
+void model_from_file(struct block_model *model, const char *path, const char *dims)
 {
 	struct berth_conf_error error;
 	struct berth_site_source source = { 0 };
@@ -177,52 +178,52 @@ void floor_from_file(struct floor *floor, const char *path, const char *dims)
 		       path);
 	source.names = (const char *const *)names;
 	*(dims ? &source.bluegene : &source.berth) = conf;
-	floor->site = conf ? berth_site_create(&source, &error) : NULL;
-	if (!floor->site)
+	model->site = conf ? berth_site_create(&source, &error) : NULL;
+	if (!model->site)
 		refuse(EXIT_FAILURE, "%s", error.text);
-	furnish(floor, floor->site->nodes);
+	start_empty(model, model->site->nodes);
 	berth_conf_destroy(conf);
 	for (uint32_t node = 0; node < source.node_count; node++)
 		free(names[node]);
 	free(names);
 }
 
-char *place_name(const struct floor *floor, const struct berth_placement *place)
+char *place_name(const struct block_model *model, const struct berth_placement *place)
 {
-	return allocated(berth_placement_name(floor->site, place));
+	return allocated(berth_placement_name(model->site, place));
 }
 
-uint64_t *nodes_of_block(const struct floor *floor, const struct berth_block *block)
+uint64_t *nodes_of_block(const struct block_model *model, const struct berth_block *block)
 {
-	uint64_t *nodes = allocated(berth_bits_create(floor->site->node_count));
-	uint64_t *cells = allocated(berth_bits_create(berth_site_torus(floor->site, block)->cells));
+	uint64_t *nodes = allocated(berth_bits_create(model->site->node_count));
+	uint64_t *cells = allocated(berth_bits_create(berth_site_torus(model->site, block)->cells));
 
-	berth_site_add_nodes(floor->site, block, cells, nodes);
+	berth_site_add_nodes(model->site, block, cells, nodes);
 	free(cells);
 	return nodes;
 }
 
-char *node_list(const struct floor *floor, const struct berth_block *block)
+char *node_list(const struct block_model *model, const struct berth_block *block)
 {
-	const struct berth_site *site = floor->site;
-	uint64_t *nodes = nodes_of_block(floor, block);
+	const struct berth_site *site = model->site;
+	uint64_t *nodes = nodes_of_block(model, block);
 	size_t room = berth_bits_count(nodes, site->node_count) + 1;
 	char **names = allocated(calloc(room, sizeof(char *)));
-	uint32_t *order = allocated(calloc(room, sizeof(uint32_t)));
+	uint32_t *indexes = allocated(calloc(room, sizeof(uint32_t)));
 	uint32_t count = 0;
 
 	BERTH_FOR_EACH_BIT(node, nodes, site->node_count) {
 		names[count] = site->names[node];
-		order[count] = count;
+		indexes[count] = count;
 		count++;
 	}
 
 	struct berth_hostlist *list =
 		allocated(berth_hostlist_create((const char *const *)names, count));
-	char *text = format_text("%s", berth_hostlist_format(list, order, count));
+	char *text = format_text("%s", berth_hostlist_format(list, indexes, count));
 
 	berth_hostlist_destroy(list);
-	free(order);
+	free(indexes);
 	free(names);
 	free(nodes);
 	return text;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Leaves an operator's order where slurmctld looks for them, and waits for the answer. */
+/* Leaves an operator's command where slurmctld looks for them, and waits for the answer. */
 #include "cli/block/block.h"
 
 #include <errno.h>
@@ -10,16 +10,16 @@
 
 #include "cli/commands.h"
 
-#define PATIENCE_SECONDS 30
+#define TIMEOUT_SECONDS 30
 #define PAUSE_MICROSECONDS 20000
 
-/* Returns the path of the draft, which gives the order and its answer their names. */
-static char *post(const struct floor *floor, const char *text)
+/* Returns the path of the draft, which gives the command and its answer their names. */
+static char *post(const struct block_model *model, const char *text)
 {
-	const slurm_conf_t *conf = floor->live->conf;
+	const slurm_conf_t *conf = model->live->conf;
 	char *draft = format_text("%s/" BERTH_TORUS_FOLDER "/XXXXXX", conf->state_save_location);
 	int fd = mkstemp(draft);
-	char *path = format_text("%s" BERTH_ORDER_SUFFIX, draft);
+	char *path = format_text("%s" BERTH_COMMAND_SUFFIX, draft);
 
 	if (fd < 0)
 		refuse(EXIT_FAILURE,
@@ -39,17 +39,17 @@ static char *post(const struct floor *floor, const char *text)
 
 static void await_answer(const char *stem)
 {
-	char *order = format_text("%s" BERTH_ORDER_SUFFIX, stem);
+	char *command = format_text("%s" BERTH_COMMAND_SUFFIX, stem);
 	char *path = format_text("%s" BERTH_ANSWER_SUFFIX, stem);
-	double deadline = seconds_now() + PATIENCE_SECONDS;
+	double deadline = seconds_now() + TIMEOUT_SECONDS;
 	char answer[256] = "";
 	FILE *file;
 
 	while (!(file = fopen(path, "r"))) {
 		if (seconds_now() > deadline)
 			refuse(EXIT_FAILURE, "slurmctld has not answered; %s",
-			       unlink(order) ? "it has the order, so see its log"
-					     : "the order is withdrawn");
+			       unlink(command) ? "it has the command, so see its log"
+					       : "the command is withdrawn");
 		usleep(PAUSE_MICROSECONDS);
 	}
 
@@ -59,32 +59,33 @@ static void await_answer(const char *stem)
 	unlink(path);
 	if (!done)
 		refuse(EXIT_FAILURE, "slurmctld: %s", answer);
-	free(order);
+	free(command);
 	free(path);
 }
 
-void operate(const struct floor *floor, const char *action, const struct block_options *options)
+void operate(const struct block_model *model, const char *action,
+	     const struct block_options *options)
 {
-	const slurm_conf_t *conf = floor->live->conf;
+	const slurm_conf_t *conf = model->live->conf;
 	char *text = format_text("%s", action);
-	struct berth_order order;
+	struct berth_block_command command;
 
 	if (geteuid() && geteuid() != conf->slurm_user_id)
 		refuse(EXIT_FAILURE, "%s is for operators: run it as root or as SlurmUser", action);
 	for (int i = 0; i < options->word_count; i++)
 		append_item(&text, " ", options->words[i]);
 
-	const char *cause = berth_order_parse(floor->site, text, &order);
+	const char *cause = berth_block_command_parse(model->site, text, &command);
 
 	if (cause)
 		refuse(EXIT_USAGE, "'%s': %s", text, cause);
 
-	char *stem = post(floor, text);
+	char *stem = post(model, text);
 
 	await_answer(stem);
-	for (size_t i = 0; i < floor->tenant_count; i++)
-		if (berth_order_ends(floor->site, &order, &floor->tenants[i]->place))
-			say("Job %u is ended.", floor->tenants[i]->id);
+	for (size_t i = 0; i < model->job_count; i++)
+		if (berth_block_command_ends_job(model->site, &command, &model->jobs[i]->place))
+			say("Job %u is ended.", model->jobs[i]->id);
 	free(stem);
 	free(text);
 }

@@ -8,38 +8,39 @@
 
 #include "cli/commands.h"
 
-void read_block_request(const struct floor *floor, const char *text, struct block_request *request)
+void read_block_request(const struct block_model *model, const char *text,
+			struct block_request *request)
 {
-	struct berth_wish *wish = &request->wish;
+	struct berth_block_spec *spec = &request->spec;
 	char *rest = (char *)text;
 	unsigned long nodes = isdigit((unsigned char)*text) ? strtoul(text, &rest, 10) : 0;
-	const char *cause = berth_wish_parse(wish, rest);
+	const char *cause = berth_block_spec_parse(spec, rest);
 
 	if (cause)
 		refuse(EXIT_USAGE, "'%s': %s", text, cause);
-	if (wish->cnodes && !floor->site->midplane)
+	if (spec->cnodes && !model->site->midplane)
 		refuse(EXIT_USAGE, "'%s': cnodes are for a machine with a bluegene.conf", text);
-	if (!nodes && wish->geometry.rank)
-		nodes = berth_point_volume(&wish->geometry);
-	if (!nodes && wish->cnodes)
-		nodes = berth_cnodes_round_up(wish->cnodes, BERTH_CNODES) / BERTH_CNODES;
+	if (!nodes && spec->geometry.rank)
+		nodes = berth_point_volume(&spec->geometry);
+	if (!nodes && spec->cnodes)
+		nodes = berth_cnodes_round_up(spec->cnodes, BERTH_CNODES) / BERTH_CNODES;
 	if (!nodes || nodes > UINT32_MAX || (rest != text && *rest && *rest != ','))
 		refuse(EXIT_USAGE,
 		       "'%s' is not a request, such as 16, 8,conn=mesh or geometry=2x2x4", text);
-	request->query = (struct berth_yard_query){
-		.wish = wish,
+	request->query = (struct berth_block_query){
+		.spec = spec,
 		.least = nodes,
 		.wanted = nodes,
 		.most = nodes,
-		.cnodes = nodes == 1 ? wish->cnodes : 0,
-		.usable = floor->usable,
+		.cnodes = nodes == 1 ? spec->cnodes : 0,
+		.usable = model->usable,
 	};
 }
 
-static char *describe_wire(const struct floor *floor, const struct berth_hindrance *hindrance)
+static char *describe_wire(const struct block_model *model, const struct berth_hindrance *hindrance)
 {
-	const struct tenant *holder = hindrance->holder;
-	char *nodes = node_list(floor, &hindrance->place.block);
+	const struct block_job *holder = hindrance->holder;
+	char *nodes = node_list(model, &hindrance->place.block);
 	char *text =
 		holder ? format_text(
 				 "waits for a wire: %s are free, but job %u has a wire that joins them",
@@ -52,7 +53,7 @@ static char *describe_wire(const struct floor *floor, const struct berth_hindran
 	return text;
 }
 
-char *describe_hindrance(const struct floor *floor, const struct berth_yard_query *query,
+char *describe_hindrance(const struct block_model *model, const struct berth_block_query *query,
 			 const struct berth_hindrance *hindrance)
 {
 	bool small = query->cnodes && query->cnodes < BERTH_CNODES;
@@ -65,8 +66,8 @@ char *describe_hindrance(const struct floor *floor, const struct berth_yard_quer
 	case BERTH_HOLDUP_NEVER:
 		if (small)
 			return format_text("can never run: no block is configured for %u cnodes",
-					   berth_site_round_cnodes(floor->site, query->cnodes));
-		berth_site_refusal(refusal, floor->site, query->wish, query->least);
+					   berth_site_round_cnodes(model->site, query->cnodes));
+		berth_site_refusal(refusal, model->site, query->spec, query->least);
 		return format_text("can never run: %s", refusal);
 	case BERTH_HOLDUP_NAMED:
 		return format_text("waits for nodes that it names, which are not all free");
@@ -77,11 +78,11 @@ char *describe_hindrance(const struct floor *floor, const struct berth_yard_quer
 			"waits for a shape: it has %s to choose from, but they form no block that it can use",
 			free_now.text);
 	case BERTH_HOLDUP_WIRE:
-		return describe_wire(floor, hindrance);
+		return describe_wire(model, hindrance);
 	}
 
-	char *name = place_name(floor, &hindrance->place);
-	char *nodes = node_list(floor, &hindrance->place.block);
+	char *name = place_name(model, &hindrance->place);
+	char *nodes = node_list(model, &hindrance->place.block);
 	char *text = format_text("fits in %s on %s", name, nodes);
 
 	free(name);
@@ -89,60 +90,60 @@ char *describe_hindrance(const struct floor *floor, const struct berth_yard_quer
 	return text;
 }
 
-static void try_order(const struct floor *floor, const char *text)
+static void try_command(const struct block_model *model, const char *text)
 {
-	struct berth_order order;
-	const char *cause = berth_order_parse(floor->site, text, &order);
+	struct berth_block_command command;
+	const char *cause = berth_block_command_parse(model->site, text, &command);
 
-	if (cause || (cause = berth_yard_obey(floor->yard, &order)))
+	if (cause || (cause = berth_block_table_apply(model->table, &command)))
 		refuse(EXIT_FAILURE, "'%s': %s", text, cause);
 }
 
 /* Asks for just the nodes, start and connections of the block. */
-static void ask_for_block(const struct floor *floor, const char *name,
+static void ask_for_block(const struct block_model *model, const char *name,
 			  struct block_request *request)
 {
 	struct berth_placement place;
-	const char *cause = berth_placement_parse(floor->site, name, &place);
+	const char *cause = berth_placement_parse(model->site, name, &place);
 
 	if (cause || place.block.boards || berth_cnode_box_size(&place.box))
 		refuse(EXIT_USAGE, "'%s': %s", name, cause ? cause : "at= takes whole nodes");
 
-	struct berth_block_facts facts = berth_block_facts(floor->site, &place.block);
+	struct berth_block_facts facts = berth_block_facts(model->site, &place.block);
 	char *text = format_text("geometry=%s,norotate,start=%s,conn=%s", facts.geometry,
 				 facts.start, facts.conn);
 
-	read_block_request(floor, text, request);
-	request->query.required = nodes_of_block(floor, &place.block);
+	read_block_request(model, text, request);
+	request->query.required = nodes_of_block(model, &place.block);
 	free(text);
 }
 
-void try_requests(struct floor *floor, const struct block_options *options)
+void try_requests(struct block_model *model, const struct block_options *options)
 {
 	uint32_t id = 0;
 
-	for (size_t i = 0; i < floor->tenant_count; i++)
-		id = floor->tenants[i]->id > id ? floor->tenants[i]->id : id;
+	for (size_t i = 0; i < model->job_count; i++)
+		id = model->jobs[i]->id > id ? model->jobs[i]->id : id;
 	for (int i = 0; i < options->word_count; i++) {
 		const char *text = options->words[i];
 		struct block_request request;
 
 		if (strchr(text, ' ')) {
-			try_order(floor, text);
+			try_command(model, text);
 			continue;
 		}
 		if (starts_with(text, "at="))
-			ask_for_block(floor, text + strlen("at="), &request);
+			ask_for_block(model, text + strlen("at="), &request);
 		else
-			read_block_request(floor, text, &request);
+			read_block_request(model, text, &request);
 
 		struct berth_hindrance found =
-			berth_yard_explain(floor->yard, &request.query, floor->site->nodes);
-		char *outcome = describe_hindrance(floor, &request.query, &found);
+			berth_block_table_explain(model->table, &request.query, model->site->nodes);
+		char *outcome = describe_hindrance(model, &request.query, &found);
 
 		say("job %u (%s) %s", ++id, text, outcome);
 		if (!found.holdup)
-			floor_add(floor, id, &found.place);
+			model_add_job(model, id, &found.place);
 		free(outcome);
 		free((void *)request.query.required);
 	}

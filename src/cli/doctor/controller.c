@@ -21,11 +21,11 @@ static void check_loaded(struct doctor *doctor, pid_t controller)
 	} else if (strstr(path, DELETED_MARK)) {
 		found_fault(doctor, "slurmctld (pid %d) runs a file since replaced or removed: %s",
 			    controller, path);
-		suggest_fix(doctor, "mend any fault above, then restart slurmctld");
+		suggest_fix(doctor, "fix any fault above, then restart slurmctld");
 	} else if (!identify_plugin(path).is_berth) {
 		found_fault(doctor, "slurmctld (pid %d) runs %s, which is not Berth", controller,
 			    path);
-		suggest_fix(doctor, "mend any fault above, then restart slurmctld");
+		suggest_fix(doctor, "fix any fault above, then restart slurmctld");
 	} else {
 		found_good(doctor, "slurmctld (pid %d) runs Berth: %s", controller, path);
 	}

@@ -26,27 +26,28 @@ static int compare_members(const void *a, const void *b)
 	return strcmp(((const struct member *)a)->name, ((const struct member *)b)->name);
 }
 
-static uint32_t place_of(struct roster *roster, const char *source, const char *name)
+static uint32_t place_of(struct name_set *name_set, const char *source, const char *name)
 {
 	struct member **found =
-		tfind(&(struct member){ .name = name }, &roster->tree, compare_members);
+		tfind(&(struct member){ .name = name }, &name_set->tree, compare_members);
 
 	if (found)
 		return (*found)->place;
-	if (roster->closed)
+	if (name_set->closed)
 		refuse(EXIT_USAGE, "%s names %s, which is not among --nodes", source, name);
-	if (roster->count == BERTH_LAYOUT_MAX_NODES)
+	if (name_set->count == BERTH_LAYOUT_MAX_NODES)
 		refuse(EXIT_USAGE, "%s names more than %d nodes", source, BERTH_LAYOUT_MAX_NODES);
 
 	struct member *member = allocated(malloc(sizeof(*member)));
 
-	member->place = (uint32_t)roster->count;
-	member->name = *APPEND(roster->names, roster->count) = allocated(strdup(name));
-	allocated(tsearch(member, &roster->tree, compare_members));
+	member->place = (uint32_t)name_set->count;
+	member->name = *APPEND(name_set->names, name_set->count) = allocated(strdup(name));
+	allocated(tsearch(member, &name_set->tree, compare_members));
 	return member->place;
 }
 
-static void read_item(struct hosts *hosts, struct roster *roster, const char *source, char *item)
+static void read_item(struct hosts *hosts, struct name_set *name_set, const char *source,
+		      char *item)
 {
 	char *star = strchr(item, '*');
 	uint64_t repeats =
@@ -71,7 +72,7 @@ static void read_item(struct hosts *hosts, struct roster *roster, const char *so
 	if (!list || slurm_hostlist_count(list) <= 0)
 		refuse(EXIT_USAGE, "%s: '%s' is not a list of hosts, such as n[1-3]", source, item);
 	for (char *name; (name = slurm_hostlist_shift(list)); free(name)) {
-		uint32_t place = place_of(roster, source, name);
+		uint32_t place = place_of(name_set, source, name);
 
 		for (uint64_t i = 0; i < repeats; i++)
 			*APPEND(hosts->at, hosts->count) = place;
@@ -79,19 +80,20 @@ static void read_item(struct hosts *hosts, struct roster *roster, const char *so
 	slurm_hostlist_destroy(list);
 }
 
-void read_hosts(struct hosts *hosts, struct roster *roster, const char *source, const char *list)
+void read_hosts(struct hosts *hosts, struct name_set *name_set, const char *source,
+		const char *list)
 {
 	while (*(list += strspn(list, HOST_SEPARATORS))) {
 		size_t length = first_host_item(list).length;
 		char *item = allocated(strndup(list, length));
 
-		read_item(hosts, roster, source, item);
+		read_item(hosts, name_set, source, item);
 		free(item);
 		list += length;
 	}
 }
 
-void read_host_file(struct hosts *hosts, struct roster *roster, const char *path)
+void read_host_file(struct hosts *hosts, struct name_set *name_set, const char *path)
 {
 	struct lines lines;
 
@@ -101,7 +103,7 @@ void read_host_file(struct hosts *hosts, struct roster *roster, const char *path
 		char *source = format_text("%s, line %lu", path, lines.place.line);
 
 		line[strcspn(line, "#")] = '\0';
-		read_hosts(hosts, roster, source, line);
+		read_hosts(hosts, name_set, source, line);
 		free(source);
 	}
 	lines_close(&lines);

@@ -127,7 +127,7 @@ void sandbox_open(struct sandbox *sandbox)
 	sandbox->slurmctld = find_program("slurmctld");
 	sandbox->no_op = find_program("true");
 	umask(077);
-	sandbox->folder = start_janitor();
+	sandbox->folder = start_supervisor();
 	sandbox->controller_port = reserve_port();
 	sandbox->node_port = reserve_port();
 	start_munged(sandbox->folder);

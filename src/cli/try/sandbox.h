@@ -16,7 +16,7 @@ struct sandbox {
 	uint16_t node_port; /* nothing ever listens here */
 };
 
-/* Returns in a new process, watched by the janitor. */
+/* Returns in a new process, watched by the supervisor. */
 void sandbox_open(struct sandbox *sandbox);
 
 /* Runs a program that dies with this process. Its output replaces the file `log`. */

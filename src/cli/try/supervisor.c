@@ -77,7 +77,7 @@ static _Noreturn void clean_up_after(pid_t child, const char *folder, const sigs
 	exit(EXIT_FAILURE);
 }
 
-char *start_janitor(void)
+char *start_supervisor(void)
 {
 	static const int awaited[] = { SIGCHLD, SIGINT, SIGTERM, SIGHUP, SIGQUIT };
 	sigset_t signals, before;

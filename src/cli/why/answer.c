@@ -102,7 +102,7 @@ static bool blocked(const struct job_trial *trial, enum berth_question question,
 	return status != BERTH_OK;
 }
 
-static void answer_in_partition(const struct job_trial *trial, const struct wish *wish,
+static void answer_in_partition(const struct job_trial *trial, const struct submission *submission,
 				struct verdict verdict)
 {
 	struct berth_obstacle obstacle;
@@ -110,7 +110,7 @@ static void answer_in_partition(const struct job_trial *trial, const struct wish
 	struct advice advice = {
 		.question = BERTH_EVER,
 		.held_back = verdict.held_back || limit,
-		.says_gpus_per_node = wish->says_gpus_per_node,
+		.says_gpus_per_node = submission->says_gpus_per_node,
 	};
 
 	if (limit)
@@ -123,7 +123,7 @@ static void answer_in_partition(const struct job_trial *trial, const struct wish
 	advice.held_back |= !never && verdict.refusal && !may_be_passing(verdict.refusal);
 	verdict.held_back = advice.held_back;
 
-	enum block_news block = never ? NO_BLOCK_NEEDED : tell_block(trial);
+	enum block_outcome block = never ? NO_BLOCK_NEEDED : tell_block(trial);
 
 	if (block == BLOCK_LATER && foreseen(verdict.start, trial->live))
 		say("Expected start %s.", time_text(verdict.start, trial->live->now).text);
@@ -146,12 +146,12 @@ static void answer_in_partition(const struct job_trial *trial, const struct wish
 	tell_remedies(trial, &advice);
 }
 
-static void tell_doubts(const struct live *live, const struct wish *wish)
+static void tell_doubts(const struct live *live, const struct submission *submission)
 {
 	const char *preempt = live->conf->preempt_type;
-	char *left_out = wish->unexamined ? format_text("%s", wish->unexamined) : NULL;
+	char *left_out = submission->unexamined ? format_text("%s", submission->unexamined) : NULL;
 
-	if (wish->job.features && strpbrk(wish->job.features, "[*"))
+	if (submission->job.features && strpbrk(submission->job.features, "[*"))
 		append_item(&left_out, ", ", "the counts and brackets of --constraint");
 	if (preempt && *preempt && !strstr(preempt, "none"))
 		append_item(&left_out, ", ", "preemption");
@@ -160,13 +160,15 @@ static void tell_doubts(const struct live *live, const struct wish *wish)
 	if (left_out)
 		say("Not taken into account: %s.", left_out);
 	if (berth_bits_any(live->guessed, live->node_count) &&
-	    (wish->job.bitflags & GRES_ENFORCE_BIND || given16(wish->job.cores_per_socket) ||
-	     given16(wish->job.sockets_per_node)))
+	    (submission->job.bitflags & GRES_ENFORCE_BIND ||
+	     given16(submission->job.cores_per_socket) ||
+	     given16(submission->job.sockets_per_node)))
 		say("PrivateData hides which cores other jobs hold, so their sockets are an estimate.");
 	free(left_out);
 }
 
-static void answer(struct live *live, const struct wish *wish, const struct verdict *verdict)
+static void answer(struct live *live, const struct submission *submission,
+		   const struct verdict *verdict)
 {
 	if (!live->nodes || !live->partitions) {
 		if (foreseen(verdict->start, live))
@@ -176,7 +178,8 @@ static void answer(struct live *live, const struct wish *wish, const struct verd
 		return;
 	}
 
-	char *names = wish->job.partition ? format_text("%s", wish->job.partition) : NULL;
+	char *names =
+		submission->job.partition ? format_text("%s", submission->job.partition) : NULL;
 	char *rest = names;
 	bool several = names && strchr(names, ',');
 
@@ -184,7 +187,7 @@ static void answer(struct live *live, const struct wish *wish, const struct verd
 	do {
 		const char *name = strsep(&rest, ",");
 		struct job_trial trial = { .live = live,
-					   .job = &wish->job,
+					   .job = &submission->job,
 					   .partition = live_partition(live, name) };
 
 		if (several)
@@ -196,11 +199,11 @@ static void answer(struct live *live, const struct wish *wish, const struct verd
 			continue;
 		}
 		trial_begin(&trial);
-		answer_in_partition(&trial, wish, *verdict);
+		answer_in_partition(&trial, submission, *verdict);
 		trial_end(&trial);
 	} while (rest);
 	free(names);
-	tell_doubts(live, wish);
+	tell_doubts(live, submission);
 }
 
 /* NULL if the reason is selection's own. */
@@ -226,7 +229,7 @@ static const char *outside_cause(const char *reason)
 
 void answer_for_record(struct live *live, const slurm_job_info_t *record)
 {
-	static struct wish wish;
+	static struct submission submission;
 	uint32_t state = record->job_state & JOB_STATE_BASE;
 	const char *reason = reason_name(record->state_reason);
 	const char *cause = outside_cause(reason);
@@ -243,8 +246,8 @@ void answer_for_record(struct live *live, const slurm_job_info_t *record)
 		    reason);
 	else
 		say("Job %u is waiting (%s).", JOB_ID(record), reason);
-	wish_from_record(&wish, record);
-	answer(live, &wish,
+	submission_from_record(&submission, record);
+	answer(live, &submission,
 	       &(struct verdict){
 		       .submitted = true, .held_back = cause, .start = record->start_time });
 }
@@ -268,10 +271,10 @@ static bool about_selection(int error)
 	return may_be_passing(error);
 }
 
-void answer_for_wish(struct live *live, struct wish *wish)
+void answer_for_submission(struct live *live, struct submission *submission)
 {
 	will_run_response_msg_t *response = NULL;
-	job_desc_msg_t job = wish->job; /* libslurm writes to it */
+	job_desc_msg_t job = submission->job; /* libslurm writes to it */
 	struct verdict verdict = { 0 };
 
 	if (slurm_job_will_run2(&job, &response) != SLURM_SUCCESS)
@@ -289,5 +292,5 @@ void answer_for_wish(struct live *live, struct wish *wish)
 	    (!may_be_passing(verdict.refusal) || !live->nodes || !live->partitions))
 		say("Slurm would refuse it (%s).%s", slurm_strerror(verdict.refusal),
 		    verdict.held_back ? " That lies outside node selection." : "");
-	answer(live, wish, &verdict);
+	answer(live, submission, &verdict);
 }

@@ -8,6 +8,6 @@
 void answer_for_record(struct live *live, const slurm_job_info_t *record);
 
 /* Also asks the controller, as sbatch --test-only does, about what lies outside selection. */
-void answer_for_wish(struct live *live, struct wish *wish);
+void answer_for_submission(struct live *live, struct submission *submission);
 
 #endif

@@ -103,9 +103,9 @@ static void add_gres(char **list, const struct setting *setting, const char *kin
 	free(copy);
 }
 
-static void read_gres(struct wish *wish, const struct settings *settings)
+static void read_gres(struct submission *submission, const struct settings *settings)
 {
-	job_desc_msg_t *job = &wish->job;
+	job_desc_msg_t *job = &submission->job;
 	const char *flags = text_of(settings, "gres-flags");
 
 	add_gres(&job->tres_per_job, setting_called(settings, "gpus"), "gpu:");
@@ -113,7 +113,7 @@ static void read_gres(struct wish *wish, const struct settings *settings)
 	add_gres(&job->tres_per_node, setting_called(settings, "gres"), "");
 	add_gres(&job->tres_per_socket, setting_called(settings, "gpus-per-socket"), "gpu:");
 	add_gres(&job->tres_per_task, setting_called(settings, "gpus-per-task"), "gpu:");
-	wish->says_gpus_per_node = text_of(settings, "gpus-per-node");
+	submission->says_gpus_per_node = text_of(settings, "gpus-per-node");
 	if (text_of(settings, "cpus-per-gpu"))
 		job->cpus_per_tres =
 			format_text(GRES_PREFIX "gpu:%u", count_of(settings, "cpus-per-gpu"));
@@ -209,9 +209,9 @@ static char *hosts_of(const struct settings *settings, const char *name)
 	return text;
 }
 
-static void read_placement(struct wish *wish, const struct settings *settings)
+static void read_placement(struct submission *submission, const struct settings *settings)
 {
-	job_desc_msg_t *job = &wish->job;
+	job_desc_msg_t *job = &submission->job;
 	const char *exclusive = text_of(settings, "exclusive");
 	char *switches = text_of(settings, "switches");
 
@@ -227,7 +227,7 @@ static void read_placement(struct wish *wish, const struct settings *settings)
 	if (text_of(settings, "oversubscribe"))
 		job->shared = JOB_SHARED_OK;
 	if (exclusive && is_one_of(exclusive, "mcs topo"))
-		append_item(&wish->unexamined, ", ", "--exclusive");
+		append_item(&submission->unexamined, ", ", "--exclusive");
 	else if (exclusive)
 		job->shared = is_one_of(exclusive, "user") ? JOB_SHARED_USER : JOB_SHARED_NONE;
 }
@@ -242,7 +242,7 @@ static uint32_t minutes_of(const struct setting *setting)
 	return minutes ? minutes : INFINITE;
 }
 
-void wish_from_options(struct wish *wish, int argc, char **argv)
+void submission_from_options(struct submission *submission, int argc, char **argv)
 {
 	static const char *const unexamined[] = {
 		"batch",      "begin",		 "clusters",	  "consolidate-segments",
@@ -250,7 +250,7 @@ void wish_from_options(struct wish *wish, int argc, char **argv)
 		"segment",    "spread-segments", "tres-per-task",
 	};
 	static struct settings settings; /* the job points into it */
-	job_desc_msg_t *job = &wish->job;
+	job_desc_msg_t *job = &submission->job;
 
 	settings_read(&settings, argc, argv);
 	slurm_init_job_desc_msg(job);
@@ -266,13 +266,13 @@ void wish_from_options(struct wish *wish, int argc, char **argv)
 	read_cores(job, &settings);
 	read_size(job, &settings);
 	read_memory(job, &settings);
-	read_gres(wish, &settings);
-	read_placement(wish, &settings);
+	read_gres(submission, &settings);
+	read_placement(submission, &settings);
 	for (size_t i = 0; i < COUNT_OF(unexamined); i++) {
 		char *option = format_text("--%s", unexamined[i]);
 
 		if (text_of(&settings, unexamined[i]))
-			append_item(&wish->unexamined, ", ", option);
+			append_item(&submission->unexamined, ", ", option);
 		free(option);
 	}
 }

@@ -14,9 +14,9 @@ static uint32_t least_nodes(const slurm_job_info_t *record)
 	return asked ? (uint32_t)strtoul(asked + strlen(",node="), NULL, 10) : record->num_nodes;
 }
 
-void wish_from_record(struct wish *wish, const slurm_job_info_t *record)
+void submission_from_record(struct submission *submission, const slurm_job_info_t *record)
 {
-	job_desc_msg_t *job = &wish->job;
+	job_desc_msg_t *job = &submission->job;
 
 	slurm_init_job_desc_msg(job);
 	job->user_id = record->user_id;
@@ -61,7 +61,7 @@ void wish_from_record(struct wish *wish, const slurm_job_info_t *record)
 	job->req_switch = record->req_switch;
 	job->shared = record->shared;
 	if (record->shared > JOB_SHARED_USER && record->shared < NO_VAL16)
-		append_item(&wish->unexamined, ", ", "--exclusive");
+		append_item(&submission->unexamined, ", ", "--exclusive");
 	if (given16(SEGMENT_SIZE(record)))
-		append_item(&wish->unexamined, ", ", "--segment");
+		append_item(&submission->unexamined, ", ", "--segment");
 }

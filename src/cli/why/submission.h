@@ -1,20 +1,20 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* What a job asks for, in Slurm's own terms, whether it is waiting or not yet submitted. */
-#ifndef BERTH_CLI_WHY_WISH_H
-#define BERTH_CLI_WHY_WISH_H
+#ifndef BERTH_CLI_WHY_SUBMISSION_H
+#define BERTH_CLI_WHY_SUBMISSION_H
 
 #include "cli/live/live.h"
 
 /* It is never freed, so make it static. */
-struct wish {
+struct submission {
 	job_desc_msg_t job;
 	bool says_gpus_per_node; /* rather than --gres */
 	char *unexamined;	 /* options that bear on selection but are left out, or NULL */
 };
 
 /* Reads sbatch's arguments, its environment, and the #SBATCH lines of a script if one is named. */
-void wish_from_options(struct wish *wish, int argc, char **argv);
+void submission_from_options(struct submission *submission, int argc, char **argv);
 
-void wish_from_record(struct wish *wish, const slurm_job_info_t *record);
+void submission_from_record(struct submission *submission, const slurm_job_info_t *record);
 
 #endif

@@ -8,7 +8,7 @@
 
 /* Sizes the job as the plugin does, taking the torus's nodes to be alike. */
 static void size_job(const struct job_trial *trial, const struct berth_site *site,
-		     struct berth_yard_query *query)
+		     struct berth_block_query *query)
 {
 	const struct berth_request *request = &trial->request;
 	size_t first = berth_bits_next(site->nodes, site->node_count, 0);
@@ -16,43 +16,43 @@ static void size_job(const struct job_trial *trial, const struct berth_site *sit
 	uint64_t cpus = request->demand.flags & BERTH_OVERCOMMIT
 				? 0
 				: (uint64_t)request->tasks * request->demand.cpus_per_task;
-	struct berth_cnode_demand demand = {
-		.cnodes = query->wish->cnodes,
+	struct berth_cnode_request demand = {
+		.cnodes = query->spec->cnodes,
 		.cpus = MIN(cpus, UINT32_MAX),
 		.tasks = request->tasks,
 		.cpus_per_cnode = node_cpus / BERTH_CNODES,
-		.tasks_per_cnode = query->wish->tasks_per_cnode,
+		.tasks_per_cnode = query->spec->tasks_per_cnode,
 	};
 
 	query->least = MAX(request->min_nodes, howmany((uint64_t)demand.cpus, node_cpus));
 	if (site->midplane && (demand.cnodes || trial->job->bitflags & JOB_NTASKS_SET)) {
-		uint32_t cnodes = berth_site_round_cnodes(site, berth_cnodes_demanded(&demand));
+		uint32_t cnodes = berth_site_round_cnodes(site, berth_cnodes_requested(&demand));
 
 		query->least = MAX(query->least, cnodes / BERTH_CNODES);
 		if (query->least == 1 && !(request->demand.flags & BERTH_WHOLE_NODE) &&
-		    !query->wish->geometry.rank)
+		    !query->spec->geometry.rank)
 			query->cnodes = cnodes;
 	}
 	query->wanted = MAX(query->least, given32(trial->job->max_nodes));
 	query->most = request->max_nodes ? request->max_nodes : UINT32_MAX;
 }
 
-enum block_news tell_block(const struct job_trial *trial)
+enum block_outcome tell_block(const struct job_trial *trial)
 {
-	static struct floor floor; /* lives as long as the process */
+	static struct block_model model; /* lives as long as the process */
 	const uint64_t *places =
 		trial->request.required ? trial->request.required : trial->eligible;
 	size_t count = trial->live->node_count;
-	struct berth_wish wish;
+	struct berth_block_spec spec;
 
 	if (!runs_torus(trial->live))
 		return NO_BLOCK_NEEDED;
-	if (!floor.site)
-		floor_from_cluster(&floor, trial->live);
-	if (!berth_bits_overlap(places, floor.site->nodes, count))
+	if (!model.site)
+		model_from_cluster(&model, trial->live);
+	if (!berth_bits_overlap(places, model.site->nodes, count))
 		return NO_BLOCK_NEEDED;
 
-	const char *cause = berth_wish_parse(&wish, trial->job->network);
+	const char *cause = berth_block_spec_parse(&spec, trial->job->network);
 
 	if (cause) {
 		say("It can never run: --network: %s.", cause);
@@ -60,19 +60,20 @@ enum block_news tell_block(const struct job_trial *trial)
 	}
 
 	uint64_t *usable = allocated(berth_bits_create(count));
-	struct berth_yard_query query = { .wish = &wish,
-					  .usable = usable,
-					  .required = trial->request.required };
+	struct berth_block_query query = { .spec = &spec,
+					   .usable = usable,
+					   .required = trial->request.required };
 
-	berth_bits_and(usable, floor.usable, trial->open, count);
-	size_job(trial, floor.site, &query);
+	berth_bits_and(usable, model.usable, trial->open, count);
+	size_job(trial, model.site, &query);
 
-	struct berth_hindrance found = berth_yard_explain(floor.yard, &query, trial->eligible);
-	char *text = describe_hindrance(&floor, &query, &found);
+	struct berth_hindrance found =
+		berth_block_table_explain(model.table, &query, trial->eligible);
+	char *text = describe_hindrance(&model, &query, &found);
 
 	if (found.holdup)
 		say("It %s.", text);
-	if (floor.state_unread)
+	if (model.state_unread)
 		say("Not taken into account: faults of blocks and cables, which you cannot read.");
 	free(text);
 	free(usable);

@@ -61,13 +61,13 @@ void tell_obstacle(const struct job_trial *trial, enum berth_question question,
 		   const struct berth_obstacle *obstacle);
 
 /* Under the torus plugin: says what keeps the job from a block, if anything does. */
-enum block_news {
+enum block_outcome {
 	NO_BLOCK_NEEDED,
 	BLOCK_FREE,
 	BLOCK_LATER,
 	BLOCK_NEVER,
 };
-enum block_news tell_block(const struct job_trial *trial);
+enum block_outcome tell_block(const struct job_trial *trial);
 
 struct advice {
 	enum berth_question question; /* that the job failed */

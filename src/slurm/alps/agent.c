@@ -5,13 +5,13 @@
 
 #include <sys/eventfd.h>
 
-#define BEAT_NS 100000000L
+#define TICK_NS 100000000L
 #define NS_PER_SECOND 1000000000L
 /* Nodes are looked over at least this often, even if ALPS is silent. */
 #define REVIEW_INTERVAL (10 * MS_PER_SECOND)
 
-static pthread_t keeper;
-static bool has_keeper;
+static pthread_t agent;
+static bool has_agent;
 
 /* What Slurm was last told. */
 struct told {
@@ -30,15 +30,15 @@ bool alps_start_thread(pthread_t *thread, void *(*run)(void *))
 
 /* The rest is called, and returns, with the mutex held. */
 
-static void go_on_duty(void)
+static void activate(void)
 {
 	char *path = xstrdup(alps.lease_path);
-	int64_t patience = alps.link.conf.timeout * MS_PER_SECOND;
+	int64_t timeout = alps.link.conf.timeout * MS_PER_SECOND;
 	int lease = NO_FD;
 
 	pthread_mutex_unlock(&alps.mutex);
 
-	bool granted = lease_try(path, patience, &lease);
+	bool granted = lease_try(path, timeout, &lease);
 
 	xfree(path);
 	pthread_mutex_lock(&alps.mutex);
@@ -46,15 +46,15 @@ static void go_on_duty(void)
 		return;
 	alps.link.lease_fd = lease;
 	alps.link.stop_fd = eventfd(0, EFD_CLOEXEC);
-	alps.on_duty = true;
+	alps.active = true;
 }
 
-static void go_off_duty(void)
+static void deactivate(void)
 {
-	alps.on_duty = false;
+	alps.active = false;
 	eventfd_write(alps.link.stop_fd, 1);
 	while (alps.busy_workers)
-		pthread_cond_wait(&alps.news, &alps.mutex);
+		pthread_cond_wait(&alps.task_done, &alps.mutex);
 	close(alps.link.stop_fd);
 	close(alps.link.lease_fd);
 	alps.link.stop_fd = alps.link.lease_fd = NO_FD;
@@ -71,7 +71,7 @@ static void tell_slurm(struct told *told)
 	int64_t now = monotonic_ms();
 	bool review = counts.inventories != told->counts.inventories || now >= told->review_at;
 
-	if (review || berth_mirror_has_news(alps.mirror)) {
+	if (review || berth_mirror_has_result(alps.mirror)) {
 		pthread_mutex_unlock(&alps.mutex);
 		lock_slurmctld(locks);
 		if (review && controller_is_in_charge()) {
@@ -80,7 +80,7 @@ static void tell_slurm(struct told *told)
 			told->review_at = now + REVIEW_INTERVAL;
 		}
 		if (controller_is_in_charge())
-			alps_deliver_news();
+			alps_deliver_results();
 		unlock_slurmctld(locks);
 		pthread_mutex_lock(&alps.mutex);
 	}
@@ -92,17 +92,17 @@ static void tell_slurm(struct told *told)
 	told->counts = counts;
 }
 
-static void await_news(void)
+static void await_task(void)
 {
 	struct timespec until;
 
 	clock_gettime(CLOCK_REALTIME, &until);
-	until.tv_sec += (until.tv_nsec + BEAT_NS) / NS_PER_SECOND;
-	until.tv_nsec = (until.tv_nsec + BEAT_NS) % NS_PER_SECOND;
-	pthread_cond_timedwait(&alps.news, &alps.mutex, &until);
+	until.tv_sec += (until.tv_nsec + TICK_NS) / NS_PER_SECOND;
+	until.tv_nsec = (until.tv_nsec + TICK_NS) % NS_PER_SECOND;
+	pthread_cond_timedwait(&alps.task_done, &alps.mutex, &until);
 }
 
-static void *keep(void *unused)
+static void *run_agent(void *unused)
 {
 	struct told told = { 0 };
 
@@ -110,30 +110,30 @@ static void *keep(void *unused)
 	while (!alps.closing) {
 		bool wanted = controller_is_in_charge() && alps.has_conf && alps.mirror;
 
-		if (wanted && !alps.on_duty)
-			go_on_duty();
-		else if (!wanted && alps.on_duty)
-			go_off_duty();
+		if (wanted && !alps.active)
+			activate();
+		else if (!wanted && alps.active)
+			deactivate();
 		else if (wanted)
 			tell_slurm(&told);
 		pthread_cond_signal(&alps.work);
 		if (!alps.closing)
-			await_news();
+			await_task();
 	}
-	if (alps.on_duty)
-		go_off_duty();
+	if (alps.active)
+		deactivate();
 	pthread_mutex_unlock(&alps.mutex);
 	return unused;
 }
 
-void keeper_start(void)
+void agent_start(void)
 {
-	has_keeper = alps_start_thread(&keeper, keep);
+	has_agent = alps_start_thread(&agent, run_agent);
 }
 
-void keeper_join(void)
+void agent_join(void)
 {
-	if (has_keeper)
-		pthread_join(keeper, NULL);
-	has_keeper = false;
+	if (has_agent)
+		pthread_join(agent, NULL);
+	has_agent = false;
 }

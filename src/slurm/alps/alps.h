@@ -3,7 +3,7 @@
  * The ALPS side of the adapter.
  *
  * Slurm's calls only tell the mirror what has happened. Workers talk to ALPS and
- * hold no lock meanwhile. The keeper brings the results to Slurm. Whoever needs
+ * hold no lock meanwhile. The agent brings the results to Slurm. Whoever needs
  * both takes Slurm's locks first, and never calls Slurm's job or node functions
  * with the mirror locked, since those call the plugin.
  */
@@ -23,12 +23,12 @@
 
 struct alps {
 	pthread_mutex_t mutex; /* for all that follows */
-	pthread_cond_t work, news;
+	pthread_cond_t work, task_done;
 	struct berth_mirror *mirror; /* replaced only under Slurm's locks too; may be NULL */
 	struct alps_link link;
 	bool has_conf;
 	char *lease_path;
-	bool on_duty; /* the workers may talk to ALPS */
+	bool active; /* the workers may talk to ALPS */
 	unsigned busy_workers;
 	bool closing;
 };
@@ -49,13 +49,13 @@ void alps_shut_down(void);
 void workers_start(void);
 void workers_join(void);
 
-/* keeper.c */
+/* agent.c */
 bool alps_start_thread(pthread_t *thread, void *(*run)(void *));
-void keeper_start(void);
-void keeper_join(void);
+void agent_start(void);
+void agent_join(void);
 
-/* lease.c: false means ask again. After `patience`, or on an error, it goes on regardless. */
-bool lease_try(const char *path, int64_t patience, int *fd);
+/* lease.c: false means ask again. After `timeout`, or on an error, it goes on regardless. */
+bool lease_try(const char *path, int64_t timeout, int *fd);
 
 /* life_cycle.c */
 int alps_job_begin(job_record_t *job);
@@ -64,7 +64,7 @@ void alps_job_end(job_record_t *job);
 bool alps_job_waits(const job_record_t *job);
 int alps_job_suspend(job_record_t *job, bool suspended);
 void alps_job_signal(job_record_t *job, int signal);
-void alps_deliver_news(void);
+void alps_deliver_results(void);
 void alps_forget_vanished_jobs(void);
 
 /* describe.c: the hosts are xmalloc'ed. */
@@ -93,7 +93,7 @@ struct node_map {
 	uint32_t ranked_count;
 	bitstr_t *unusable, *releasing;
 	struct berth_mirror_counts seen;
-	size_t strangers; /* batch nodes that slurm.conf lacks */
+	size_t unlisted; /* batch nodes that slurm.conf lacks */
 };
 
 extern struct node_map node_map;

@@ -6,12 +6,12 @@
 #include <berth/basil_rank.h>
 
 static uint16_t *free_cpus; /* by rank */
-static bitstr_t *offer;
+static bitstr_t *candidates;
 
 void choose_free(void)
 {
 	xfree(free_cpus);
-	FREE_NULL_BITMAP(offer);
+	FREE_NULL_BITMAP(candidates);
 }
 
 static void hide(bitstr_t *nodes, bitstr_t *hidden)
@@ -80,20 +80,20 @@ static bool try_ranks(struct job_test *test, int (*inner)(struct job_test *test)
 {
 	struct job_test narrowed = *test;
 
-	if (offer && size_of_bitmap(offer) != size_of_bitmap(test->nodes))
-		FREE_NULL_BITMAP(offer);
-	if (!offer)
-		offer = bit_alloc(size_of_bitmap(test->nodes));
-	bit_clear_all(offer);
+	if (candidates && size_of_bitmap(candidates) != size_of_bitmap(test->nodes))
+		FREE_NULL_BITMAP(candidates);
+	if (!candidates)
+		candidates = bit_alloc(size_of_bitmap(test->nodes));
+	bit_clear_all(candidates);
 	for (size_t rank = first; rank < end; rank++)
 		if (free_cpus[rank])
-			berth_bits_set(words_of(offer), node_map.ranked[rank]);
-	narrowed.nodes = offer;
+			berth_bits_set(words_of(candidates), node_map.ranked[rank]);
+	narrowed.nodes = candidates;
 	narrowed.candidates = NULL;
 	/* A job with a range of sizes must not get fewer nodes for being given close ones. */
-	if (inner(&narrowed) || (uint32_t)bit_set_count(offer) < test->wanted_nodes)
+	if (inner(&narrowed) || (uint32_t)bit_set_count(candidates) < test->wanted_nodes)
 		return false;
-	bit_copybits(test->nodes, offer);
+	bit_copybits(test->nodes, candidates);
 	return true;
 }
 

@@ -24,14 +24,14 @@ static int open_locked(const char *path)
 	return NO_FD;
 }
 
-bool lease_try(const char *path, int64_t patience, int *fd)
+bool lease_try(const char *path, int64_t timeout, int *fd)
 {
 	static int64_t waiting_since;
 
 	if ((*fd = open_locked(path)) < 0 && errno == EWOULDBLOCK) {
 		if (!waiting_since)
 			waiting_since = monotonic_ms();
-		if (monotonic_ms() - waiting_since < patience)
+		if (monotonic_ms() - waiting_since < timeout)
 			return false;
 		info("berth: a program that an earlier controller ran still holds %s; going on",
 		     path);

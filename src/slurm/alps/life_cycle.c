@@ -123,10 +123,10 @@ static void let_start(job_record_t *job, uint32_t reservation)
 	prolog_running_decr(job);
 }
 
-static void turn_away(job_record_t *job, const struct berth_mirror_news *news)
+static void reject_job(job_record_t *job, const struct berth_mirror_result *result)
 {
-	bool hold = news->verdict == BERTH_MIRROR_HOLD;
-	char *why = xstrdup_printf("ALPS: %s", news->why);
+	bool hold = result->verdict == BERTH_MIRROR_HOLD;
+	char *why = xstrdup_printf("ALPS: %s", result->why);
 
 	error("berth: %pJ cannot run: %s", job, why);
 	if (!job->batch_flag)
@@ -142,28 +142,28 @@ static void turn_away(job_record_t *job, const struct berth_mirror_news *news)
 	xfree(why);
 }
 
-static bool take_news(struct berth_mirror_news *news)
+static bool take_result(struct berth_mirror_result *result)
 {
 	int64_t now;
-	bool taken = lock_mirror(&now) && berth_mirror_take_news(alps.mirror, news);
+	bool taken = lock_mirror(&now) && berth_mirror_take_result(alps.mirror, result);
 
 	pthread_mutex_unlock(&alps.mutex);
 	return taken;
 }
 
-void alps_deliver_news(void)
+void alps_deliver_results(void)
 {
-	struct berth_mirror_news news;
+	struct berth_mirror_result result;
 
-	while (take_news(&news)) {
-		job_record_t *job = find_job_record(news.job_id);
+	while (take_result(&result)) {
+		job_record_t *job = find_job_record(result.job_id);
 
 		if (!job || !is_active(job))
-			end_run(news.job_id, job);
-		else if (news.verdict == BERTH_MIRROR_START)
-			let_start(job, news.reservation);
+			end_run(result.job_id, job);
+		else if (result.verdict == BERTH_MIRROR_START)
+			let_start(job, result.reservation);
 		else
-			turn_away(job, &news);
+			reject_job(job, &result);
 		schedule_job_save();
 	}
 }

@@ -23,7 +23,7 @@ void node_map_reset(void)
 		.ranked = xcalloc(node_record_count + 1, sizeof(*node_map.ranked)),
 		.unusable = bit_alloc(MAX(node_record_count, 1)),
 		.releasing = bit_alloc(MAX(node_record_count, 1)),
-		.strangers = old.strangers,
+		.unlisted = old.unlisted,
 	};
 	for (uint32_t i = 0; i < node_map.count; i++) {
 		const node_record_t *record = node_record_table_ptr[i];
@@ -65,8 +65,8 @@ static void read_inventory(const struct berth_basil_inventory *inventory, int64_
 {
 	/* Slurm's index plus one, by ALPS's rank. */
 	uint32_t *indexes = xcalloc(inventory->node_count + 1, sizeof(*indexes));
-	size_t strangers = 0;
-	uint32_t stranger = 0;
+	size_t unlisted = 0;
+	uint32_t first_unlisted = 0;
 
 	for (uint32_t i = 0; i < node_map.count; i++) {
 		struct alps_node *node = &node_map.nodes[i];
@@ -86,13 +86,13 @@ static void read_inventory(const struct berth_basil_inventory *inventory, int64_
 	for (size_t rank = 0; rank < inventory->node_count; rank++) {
 		if (inventory->nodes[rank].batch && indexes[rank])
 			node_map.ranked[node_map.ranked_count++] = indexes[rank] - 1;
-		else if (inventory->nodes[rank].batch && !strangers++)
-			stranger = inventory->nodes[rank].nid;
+		else if (inventory->nodes[rank].batch && !unlisted++)
+			first_unlisted = inventory->nodes[rank].nid;
 	}
-	if (strangers && strangers != node_map.strangers)
-		info("berth: slurm.conf lacks %zu of ALPS's batch nodes, such as nid%05u",
-		     strangers, stranger);
-	node_map.strangers = strangers;
+	if (unlisted && unlisted != node_map.unlisted)
+		info("berth: slurm.conf lacks %zu of ALPS's batch nodes, such as nid%05u", unlisted,
+		     first_unlisted);
+	node_map.unlisted = unlisted;
 	xfree(indexes);
 }
 

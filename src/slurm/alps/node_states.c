@@ -74,7 +74,7 @@ static void change_state(node_record_t *record, uint32_t state)
 }
 
 /* Slurm's way to resume a node also ends a drain, so that is put back. */
-static void revive(node_record_t *record)
+static void resume_node(node_record_t *record)
 {
 	char *drained_for = IS_NODE_DRAIN(record) ? xstrdup(record->reason) : NULL;
 	uint32_t drained_by = record->reason_uid;
@@ -93,7 +93,7 @@ static void follow_condition(struct alps_node *node, node_record_t *record, int6
 	if (!node->condition) {
 		if (IS_NODE_DOWN(record) &&
 		    (has_down_reason(record) || (node->set_down && IS_NODE_DRAIN(record))))
-			revive(record);
+			resume_node(record);
 	} else if (!IS_NODE_DOWN(record) && slurm_conf.slurmd_timeout &&
 		   now - node->unusable_since >= slurm_conf.slurmd_timeout * MS_PER_SECOND) {
 		set_down(record, berth_basil_reason(node->condition));

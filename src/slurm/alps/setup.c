@@ -7,7 +7,7 @@
 struct alps alps = {
 	.mutex = PTHREAD_MUTEX_INITIALIZER,
 	.work = PTHREAD_COND_INITIALIZER,
-	.news = PTHREAD_COND_INITIALIZER,
+	.task_done = PTHREAD_COND_INITIALIZER,
 	.link = { .stop_fd = NO_FD, .lease_fd = NO_FD },
 };
 
@@ -154,7 +154,7 @@ void alps_after_reconfigure(void)
 		return;
 	info("berth: mirroring allocations as ALPS reservations");
 	has_threads = true;
-	keeper_start();
+	agent_start();
 	workers_start();
 }
 
@@ -165,9 +165,9 @@ void alps_shut_down(void)
 	pthread_mutex_lock(&alps.mutex);
 	alps.closing = true;
 	pthread_cond_broadcast(&alps.work);
-	pthread_cond_signal(&alps.news);
+	pthread_cond_signal(&alps.task_done);
 	pthread_mutex_unlock(&alps.mutex);
-	keeper_join();
+	agent_join();
 	workers_join();
 	has_threads = alps.closing = false;
 	replace_mirror(NULL);

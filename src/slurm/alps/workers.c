@@ -83,7 +83,7 @@ static void carry_out(struct berth_mirror_task *task)
 	berth_basil_reply_clear(&reply);
 	if (mirror != alps.mirror && !berth_mirror_tasks_out(mirror))
 		berth_mirror_destroy(mirror);
-	pthread_cond_signal(&alps.news);
+	pthread_cond_signal(&alps.task_done);
 }
 
 static void *work(void *unused)
@@ -92,7 +92,7 @@ static void *work(void *unused)
 
 	pthread_mutex_lock(&alps.mutex);
 	while (!alps.closing) {
-		if (alps.on_duty && alps.mirror && controller_is_in_charge() &&
+		if (alps.active && alps.mirror && controller_is_in_charge() &&
 		    berth_mirror_next(alps.mirror, monotonic_ms(), &task))
 			carry_out(&task);
 		else

@@ -60,33 +60,33 @@ static void add(const struct berth_block *block)
 
 static void conclude(struct boot *boot)
 {
-	struct berth_order order = { .verb = BERTH_ORDER_BOOTED };
-	const struct berth_dock *dock =
-		berth_placement_parse(torus.site, boot->words[BLOCK], &order.place)
+	struct berth_block_command command = { .verb = BERTH_COMMAND_BOOTED };
+	const struct berth_block_entry *entry =
+		berth_placement_parse(torus.site, boot->words[BLOCK], &command.place)
 			? NULL
-			: berth_yard_dock_of(torus.yard, &order.place.block);
+			: berth_block_table_find(torus.table, &command.place.block);
 
-	boot->unwanted |= !dock || dock->state != BERTH_BLOCK_BOOTING;
+	boot->unwanted |= !entry || entry->state != BERTH_BLOCK_BOOTING;
 	if (boot->pid || !(boot->unwanted || boot->done || boot->failures == MOST_TRIES))
 		return;
 	if (!boot->unwanted && boot->done)
-		berth_yard_obey(torus.yard, &order);
+		berth_block_table_apply(torus.table, &command);
 	else if (!boot->unwanted)
-		abandon_block(&order.place.block, boot->words[NODES]);
+		abandon_block(&command.place.block, boot->words[NODES]);
 	drop(boot);
 }
 
 void boots_review(void)
 {
-	const struct berth_dock *dock;
+	const struct berth_block_entry *entry;
 
 	for (size_t i = boot_count; i--;)
 		conclude(&boots[i]);
 	for (uint32_t i = 0; torus.site->boot_program && boot_count < MOST_BOOTS &&
-			     (dock = berth_yard_dock(torus.yard, i));
+			     (entry = berth_block_table_entry(torus.table, i));
 	     i++)
-		if (dock->state == BERTH_BLOCK_BOOTING)
-			add(&dock->block);
+		if (entry->state == BERTH_BLOCK_BOOTING)
+			add(&entry->block);
 }
 
 /* Returns an errno. */
@@ -131,7 +131,7 @@ static void watch(struct boot *boot, time_t now)
 	}
 }
 
-bool boots_tend(void)
+bool boots_poll(void)
 {
 	time_t now = time(NULL);
 	bool ended = false;

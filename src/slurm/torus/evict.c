@@ -26,14 +26,15 @@ static void end_job(job_record_t *job, bool requeue)
 }
 
 /* Ending a job changes the list of jobs, so they are listed first. */
-static list_t *jobs_hit_by(const struct berth_order *order)
+static list_t *jobs_hit_by(const struct berth_block_command *command)
 {
 	list_t *hit = list_create(NULL);
 	void *jobs = list_iterator_create(job_list);
 	struct berth_placement placement;
 
 	for (job_record_t *job; (job = list_next(jobs));)
-		if (block_of(job, &placement) && berth_order_ends(torus.site, order, &placement))
+		if (block_of(job, &placement) &&
+		    berth_block_command_ends_job(torus.site, command, &placement))
 			list_append(hit, job);
 	list_iterator_destroy(jobs);
 	return hit;
@@ -42,7 +43,7 @@ static list_t *jobs_hit_by(const struct berth_order *order)
 static list_t *jobs_in(const struct berth_block *block)
 {
 	return jobs_hit_by(
-		&(struct berth_order){ .verb = BERTH_ORDER_FREE, .place.block = *block });
+		&(struct berth_block_command){ .verb = BERTH_COMMAND_FREE, .place.block = *block });
 }
 
 static void end_all(list_t *jobs, bool requeue, const char *cause)
@@ -62,16 +63,16 @@ static int stays_for_reboot(void *job, void *unused)
 
 void hasten_reboots(void)
 {
-	const struct berth_dock *dock;
+	const struct berth_block_entry *entry;
 
 	if (!torus.site->reboot_qos || !torus.site->sub_blocks)
 		return;
-	for (uint32_t i = 0; (dock = berth_yard_dock(torus.yard, i)); i++) {
-		if (!dock->jobs || !berth_yard_too_faulty(torus.yard, &dock->block) ||
-		    berth_block_size(torus.site->pods->torus, &dock->block) > 1)
+	for (uint32_t i = 0; (entry = berth_block_table_entry(torus.table, i)); i++) {
+		if (!entry->jobs || !berth_block_table_too_faulty(torus.table, &entry->block) ||
+		    berth_block_size(torus.site->pods->torus, &entry->block) > 1)
 			continue;
 
-		list_t *jobs = jobs_in(&dock->block);
+		list_t *jobs = jobs_in(&entry->block);
 
 		if (list_find_first(jobs, stays_for_reboot, NULL))
 			list_flush(jobs);
@@ -79,9 +80,9 @@ void hasten_reboots(void)
 	}
 }
 
-void end_jobs(const struct berth_order *order)
+void end_jobs(const struct berth_block_command *command)
 {
-	end_all(jobs_hit_by(order), false, "an operator has acted on its block or its wires");
+	end_all(jobs_hit_by(command), false, "an operator has acted on its block or its wires");
 }
 
 void abandon_block(const struct berth_block *block, const char *nodes)

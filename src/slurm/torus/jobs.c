@@ -54,7 +54,7 @@ void torus_commit(job_record_t *job)
 	if (!torus.site || !job->details)
 		return;
 
-	bool fresh = take_offer(job, &placement);
+	bool fresh = take_pending_placement(job, &placement);
 
 	if (fresh) {
 		label_job(job, &placement);
@@ -62,28 +62,28 @@ void torus_commit(job_record_t *job)
 		unlabel_job(job);
 		return;
 	}
-	if (!berth_yard_needs_jobs(torus.yard, placement.block.machine))
+	if (!berth_block_table_needs_jobs(torus.table, placement.block.machine))
 		return;
 
-	const struct berth_dock *dock = berth_yard_add(torus.yard, job, &placement);
+	const struct berth_block_entry *entry = berth_block_table_add(torus.table, job, &placement);
 
-	if (!dock)
+	if (!entry)
 		error("berth: no memory to record the block of %pJ", job);
-	else if (dock->state == BERTH_BLOCK_BOOTING && (fresh || IS_JOB_CONFIGURING(job)))
+	else if (entry->state == BERTH_BLOCK_BOOTING && (fresh || IS_JOB_CONFIGURING(job)))
 		hold(job);
-	else if (dock->state == BERTH_BLOCK_BOOTING)
-		berth_yard_obey(torus.yard,
-				&(struct berth_order){ BERTH_ORDER_BOOTED, placement, 0 });
-	keeper_call();
+	else if (entry->state == BERTH_BLOCK_BOOTING)
+		berth_block_table_apply(torus.table, &(struct berth_block_command){
+							     BERTH_COMMAND_BOOTED, placement, 0 });
+	agent_wake();
 }
 
 void torus_release(job_record_t *job)
 {
 	if (stop_holding(job->job_id) && job->details && job->details->prolog_running)
 		job->details->prolog_running--;
-	if (torus.yard && berth_yard_placement_of(torus.yard, job)) {
-		berth_yard_remove(torus.yard, job);
-		keeper_call();
+	if (torus.table && berth_block_table_placement_of(torus.table, job)) {
+		berth_block_table_remove(torus.table, job);
+		agent_wake();
 	}
 }
 
@@ -91,11 +91,12 @@ void let_jobs_start(void)
 {
 	for (uint32_t i = held.count; i--;) {
 		job_record_t *job = i < held.count ? find_job_record(held.ids[i]) : NULL;
-		const struct berth_placement *place = berth_yard_placement_of(torus.yard, job);
+		const struct berth_placement *place =
+			berth_block_table_placement_of(torus.table, job);
 
 		if (i >= held.count ||
-		    (place &&
-		     berth_yard_dock_of(torus.yard, &place->block)->state == BERTH_BLOCK_BOOTING))
+		    (place && berth_block_table_find(torus.table, &place->block)->state ==
+				      BERTH_BLOCK_BOOTING))
 			continue;
 		held.ids[i] = held.ids[--held.count];
 		if (job && (IS_JOB_RUNNING(job) || IS_JOB_SUSPENDED(job)))
@@ -103,7 +104,7 @@ void let_jobs_start(void)
 	}
 }
 
-void tenants_free(void)
+void held_jobs_free(void)
 {
 	xfree(held.ids);
 	held.count = 0;

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Turns a job's test into a question for the yard, and serves as the decision's chooser. */
+/* Turns a job's test into a question for the block table, and serves as the decision's chooser. */
 #include "torus.h"
 
 /* The test in progress. */
 static struct {
 	const struct job_test *test; /* NULL for a reservation that comes without one */
-	struct berth_wish wish;
+	struct berth_block_spec spec;
 	const uint64_t *required;
 	uint32_t cnodes; /* 0 for whole nodes */
 	bool shaped;
@@ -17,7 +17,7 @@ static struct {
 static struct {
 	const job_record_t *job;
 	struct berth_placement placement;
-} offer;
+} pending;
 
 static bool is_gone(void *scene, const void *key)
 {
@@ -42,8 +42,8 @@ static void add_taken(void *scene, uint32_t node, struct berth_cnodes *taken)
 
 static bool choose(void *unused, const struct berth_scene *scene, uint64_t *chosen)
 {
-	struct berth_yard_query query = {
-		.wish = &now.wish,
+	struct berth_block_query query = {
+		.spec = &now.spec,
 		.least = scene->least,
 		.wanted = scene->wanted,
 		.most = scene->most,
@@ -59,13 +59,13 @@ static bool choose(void *unused, const struct berth_scene *scene, uint64_t *chos
 	(void)unused;
 	if (!query.ever)
 		query.planned = plan_in_force(now.test, MAX(scene->time, now.test->now));
-	return berth_yard_place(torus.yard, &query, &now.placement) &&
+	return berth_block_table_place(torus.table, &query, &now.placement) &&
 	       berth_site_add_nodes(torus.site, &now.placement.block, torus.cells, chosen);
 }
 
 static bool obstructs(void *unused, const void *key, bool on_chosen_node)
 {
-	const struct berth_placement *other = berth_yard_placement_of(torus.yard, key);
+	const struct berth_placement *other = berth_block_table_placement_of(torus.table, key);
 
 	(void)unused;
 	return other ? berth_placements_clash(torus.site, other, &now.placement) : on_chosen_node;
@@ -101,10 +101,10 @@ static uint32_t cnodes_of(const job_record_t *job, const struct berth_request *r
 			  const node_record_t *midplane)
 {
 	uint32_t tasks = job->bit_flags & JOB_NTASKS_SET ? request->tasks : 0;
-	struct berth_cnode_demand demand = {
-		.cnodes = now.wish.cnodes,
+	struct berth_cnode_request demand = {
+		.cnodes = now.spec.cnodes,
 		.tasks = tasks,
-		.tasks_per_cnode = now.wish.tasks_per_cnode,
+		.tasks_per_cnode = now.spec.tasks_per_cnode,
 		.cpus = request->demand.min_cpus,
 		.cpus_per_cnode = midplane->cpus / BERTH_CNODES,
 	};
@@ -114,7 +114,7 @@ static uint32_t cnodes_of(const job_record_t *job, const struct berth_request *r
 	if (!job->details->overcommit)
 		demand.cpus = MIN(MAX((uint64_t)tasks * request->demand.cpus_per_task, demand.cpus),
 				  UINT32_MAX);
-	return berth_site_round_cnodes(torus.site, berth_cnodes_demanded(&demand));
+	return berth_site_round_cnodes(torus.site, berth_cnodes_requested(&demand));
 }
 
 static void size_in_cnodes(const job_record_t *job, struct berth_request *request)
@@ -125,7 +125,7 @@ static void size_in_cnodes(const job_record_t *job, struct berth_request *reques
 	uint32_t cnodes = cnodes_of(job, request, midplane);
 
 	request->min_nodes = MAX(request->min_nodes, cnodes / BERTH_CNODES);
-	if (!cnodes || cnodes >= BERTH_CNODES || request->min_nodes > 1 || now.wish.geometry.rank ||
+	if (!cnodes || cnodes >= BERTH_CNODES || request->min_nodes > 1 || now.spec.geometry.rank ||
 	    request->demand.flags & BERTH_WHOLE_NODE || midplane->tot_cores % BERTH_CNODES)
 		return;
 	now.cnodes = cnodes;
@@ -150,18 +150,18 @@ static bool site_is_current(void)
 bool torus_frame(const struct job_test *test, struct job_request *asked, struct berth_query *query)
 {
 	struct berth_request *request = &asked->request;
-	const char *cause = berth_wish_parse(&now.wish, test->job->network);
+	const char *cause = berth_block_spec_parse(&now.spec, test->job->network);
 
 	now.test = test;
 	now.cnodes = 0;
 	now.required = request->required;
 	now.shaped = site_is_current() && needs_block(test, request);
-	/* Jobs wait for the configuration to be mended; none is refused meanwhile. */
+	/* Jobs wait for the configuration to be corrected; none is refused meanwhile. */
 	if (!site_is_current())
 		return test->mode == SELECT_MODE_TEST_ONLY;
-	if (!cause && !now.shaped && now.wish.geometry.rank)
+	if (!cause && !now.shaped && now.spec.geometry.rank)
 		cause = "a geometry needs nodes that are in a torus";
-	if (!cause && !torus.site->midplane && (now.wish.cnodes || now.wish.tasks_per_cnode))
+	if (!cause && !torus.site->midplane && (now.spec.cnodes || now.spec.tasks_per_cnode))
 		cause = "cnodes are for a machine with a bluegene.conf";
 	if (cause) {
 		if (test->mode == SELECT_MODE_TEST_ONLY)
@@ -205,8 +205,8 @@ void torus_amend(const struct job_test *test, struct berth_decision *decision)
 {
 	const job_record_t *last = decision->last;
 
-	if (offer.job == test->job && test->mode == SELECT_MODE_RUN_NOW)
-		offer.job = NULL;
+	if (pending.job == test->job && test->mode == SELECT_MODE_RUN_NOW)
+		pending.job = NULL;
 	if (!now.shaped || test->mode == SELECT_MODE_TEST_ONLY)
 		return;
 	if (now.cnodes)
@@ -217,22 +217,22 @@ void torus_amend(const struct job_test *test, struct berth_decision *decision)
 	}
 	if (!now.cnodes)
 		require_whole_node(test->job);
-	offer.job = test->job;
-	offer.placement = now.placement;
+	pending.job = test->job;
+	pending.placement = now.placement;
 }
 
-bool take_offer(const job_record_t *job, struct berth_placement *placement)
+bool take_pending_placement(const job_record_t *job, struct berth_placement *placement)
 {
-	if (offer.job != job)
+	if (pending.job != job)
 		return false;
-	offer.job = NULL;
-	*placement = offer.placement;
+	pending.job = NULL;
+	*placement = pending.placement;
 	return true;
 }
 
-void forget_offers(void)
+void selection_reset(void)
 {
-	offer.job = NULL;
+	pending.job = NULL;
 	xfree(now.cores);
 	xfree(now.candidates);
 }
@@ -240,7 +240,7 @@ void forget_offers(void)
 const struct berth_chooser *torus_reservation_chooser(const uint64_t *candidates)
 {
 	now.test = NULL;
-	now.wish = (struct berth_wish){ 0 };
+	now.spec = (struct berth_block_spec){ 0 };
 	now.required = NULL;
 	now.cnodes = 0;
 	return site_is_current() && touches_torus(candidates) ? &chooser : NULL;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Builds the site from its files and Slurm's nodes, and the yard from the saved state. */
+/* Builds the site from its files and Slurm's nodes, and the block table from the saved state. */
 #include "torus.h"
 
 #include <sys/stat.h>
@@ -55,7 +55,7 @@ static void point_out_limits(const struct berth_site *site)
 }
 
 /* A damaged file is kept for the operator to look at. */
-static void load_state(struct berth_yard *yard)
+static void load_state(struct berth_block_table *table)
 {
 	char *path = xstrdup_printf("%s/" BERTH_TORUS_STATE, torus.folder);
 	char *text = read_file(path);
@@ -63,7 +63,7 @@ static void load_state(struct berth_yard *yard)
 	uint32_t dropped = 0;
 
 	if (text)
-		cause = berth_yard_restore(yard, text, &dropped);
+		cause = berth_block_table_restore(table, text, &dropped);
 	if (cause) {
 		char *aside = xstrdup_printf("%s.damaged", path);
 
@@ -81,38 +81,39 @@ static void load_state(struct berth_yard *yard)
 
 static void drop_site(void)
 {
-	berth_yard_destroy(torus.yard);
+	berth_block_table_destroy(torus.table);
 	berth_site_destroy(torus.site);
-	torus.yard = NULL;
+	torus.table = NULL;
 	torus.site = NULL;
 	xfree(torus.cells);
 	xfree(torus.outside);
 }
 
-/* Starts a yard with the last one's blocks and faults, but no jobs. The site may be the same. */
+/* Starts a block table with the last one's blocks and faults, but no jobs. The site may be the
+ * same. */
 static void adopt(struct berth_site *site)
 {
 	bool stood_by = __atomic_exchange_n(&torus.stood_by, false, __ATOMIC_RELAXED);
-	char *saved = torus.yard && !stood_by ? berth_yard_save(torus.yard) : NULL;
-	struct berth_yard *yard = site ? berth_yard_create(site) : NULL;
+	char *saved = torus.table && !stood_by ? berth_block_table_save(torus.table) : NULL;
+	struct berth_block_table *table = site ? berth_block_table_create(site) : NULL;
 	uint32_t dropped;
 
-	if (yard && (!saved || berth_yard_restore(yard, saved, &dropped)))
-		load_state(yard);
+	if (table && (!saved || berth_block_table_restore(table, saved, &dropped)))
+		load_state(table);
 	free(saved);
 	if (site == torus.site) {
-		berth_yard_destroy(torus.yard);
-		torus.yard = NULL;
+		berth_block_table_destroy(torus.table);
+		torus.table = NULL;
 		torus.site = NULL;
 	}
 	drop_site();
-	if (!yard) {
+	if (!table) {
 		berth_site_destroy(site);
-		error("berth: there is no usable torus; no job starts until that is mended and slurmctld is reconfigured");
+		error("berth: there is no usable torus; no job starts until that is corrected and slurmctld is reconfigured");
 		return;
 	}
 	torus.site = site;
-	torus.yard = yard;
+	torus.table = table;
 	torus.cells = xcalloc(BERTH_WORDS(BERTH_MAX_CELLS), sizeof(uint64_t));
 	torus.outside = xcalloc(BERTH_WORDS(site->node_count), sizeof(uint64_t));
 	berth_bits_not(torus.outside, site->nodes, site->node_count);
@@ -152,7 +153,7 @@ void torus_configure(void)
 		error("berth: %s%s", problem.text,
 		      torus.site ? "; keeping the last good settings" : "");
 	}
-	keeper_start();
+	agent_start();
 }
 
 static bool nodes_are_as_known(void)
@@ -178,16 +179,16 @@ void torus_reset(void)
 			error("berth: %s", problem.text);
 	}
 	adopt(site);
-	forget_offers();
+	selection_reset();
 	plan_forget();
-	keeper_call();
+	agent_wake();
 }
 
 void torus_free(void)
 {
-	keeper_stop();
+	agent_stop();
 	drop_site();
-	tenants_free();
+	held_jobs_free();
 	berth_conf_destroy(files.berth);
 	berth_conf_destroy(files.bluegene);
 	files.berth = files.bluegene = NULL;

@@ -12,9 +12,9 @@
 
 struct torus_state {
 	struct berth_site *site; /* NULL if the configuration is unusable */
-	struct berth_yard *yard;
+	struct berth_block_table *table;
 	uint64_t *cells, *outside; /* room for a set of cells; the nodes that are in no torus */
-	char *folder;		   /* of the state and the orders */
+	char *folder;		   /* of the state and the commands */
 	bool stood_by;		   /* another controller may have changed the state since */
 };
 
@@ -30,8 +30,8 @@ bool torus_frame(const struct job_test *test, struct job_request *asked, struct 
 void torus_amend(const struct job_test *test, struct berth_decision *decision);
 bool partition_has_torus(const part_record_t *partition);
 /* Hands over the block that was last chosen for this job to start in, once. */
-bool take_offer(const job_record_t *job, struct berth_placement *placement);
-void forget_offers(void);
+bool take_pending_placement(const job_record_t *job, struct berth_placement *placement);
+void selection_reset(void);
 const struct berth_chooser *torus_reservation_chooser(const uint64_t *candidates);
 
 /* plan.c */
@@ -46,34 +46,34 @@ void unlabel_job(job_record_t *job);
 /* False if it has no block, or none that this site has. */
 bool read_label(const job_record_t *job, struct berth_placement *placement);
 
-/* tenants.c */
+/* jobs.c */
 void torus_commit(job_record_t *job);
 void torus_release(job_record_t *job);
 /* False unless the job runs in a block that this site has. */
 bool block_of(const job_record_t *job, struct berth_placement *placement);
 /* Those whose blocks have booted. */
 void let_jobs_start(void);
-void tenants_free(void);
+void held_jobs_free(void);
 
 /* evict.c */
 /* Empties the blocks with failed cnodes whose jobs all yield to a reboot. */
 void hasten_reboots(void);
-void end_jobs(const struct berth_order *order);
+void end_jobs(const struct berth_block_command *command);
 void abandon_block(const struct berth_block *block, const char *nodes);
 
-/* boot.c: the keeper's own. Only boots_review() needs, or may have, Slurm's locks. */
+/* boot.c: the agent's own. Only boots_review() needs, or may have, Slurm's locks. */
 void boots_review(void);
 /* True if one has ended. */
-bool boots_tend(void);
+bool boots_poll(void);
 void boots_stop(void);
 
 /* files.c: no lock is needed. */
 char *read_file(const char *path);
 bool replace_file(const char *path, const char *text);
 
-/* keeper.c */
-void keeper_start(void);
-void keeper_call(void);
-void keeper_stop(void);
+/* agent.c */
+void agent_start(void);
+void agent_wake(void);
+void agent_stop(void);
 
 #endif

@@ -41,10 +41,10 @@ static void resize(job_desc_msg_t *job, uint32_t size, bool exactly, char **mess
 		job->min_cpus = size;
 }
 
-int berth_torus_vet(job_desc_msg_t *job, char **message)
+int berth_torus_validate(job_desc_msg_t *job, char **message)
 {
-	struct berth_wish wish;
-	const char *cause = berth_wish_parse(&wish, job->network);
+	struct berth_block_spec spec;
+	const char *cause = berth_block_spec_parse(&spec, job->network);
 	char text[BERTH_REFUSAL_TEXT];
 
 	if (cause) {
@@ -54,27 +54,27 @@ int berth_torus_vet(job_desc_msg_t *job, char **message)
 	if (!torus.site)
 		return SLURM_SUCCESS;
 	if (!goes_to_torus(job))
-		return wish.geometry.rank
+		return spec.geometry.rank
 			       ? refuse(message, "the partition has no torus for a geometry")
 			       : SLURM_SUCCESS;
 
 	uint32_t asked = job->min_nodes == NO_VAL ? 0 : job->min_nodes;
 
-	if (wish.geometry.rank)
-		asked = berth_point_volume(&wish.geometry);
-	else if (torus.site->midplane && wish.cnodes > BERTH_CNODES)
-		asked = MAX(asked, berth_site_round_cnodes(torus.site, wish.cnodes) / BERTH_CNODES);
+	if (spec.geometry.rank)
+		asked = berth_point_volume(&spec.geometry);
+	else if (torus.site->midplane && spec.cnodes > BERTH_CNODES)
+		asked = MAX(asked, berth_site_round_cnodes(torus.site, spec.cnodes) / BERTH_CNODES);
 	/* One node may mean a small block, and named nodes may lie outside the torus. */
-	if (!wish.geometry.rank && (asked <= (torus.site->midplane != NULL) || job->req_nodes))
+	if (!spec.geometry.rank && (asked <= (torus.site->midplane != NULL) || job->req_nodes))
 		return SLURM_SUCCESS;
 
-	uint32_t size = berth_site_next_size(torus.site, &wish, asked);
+	uint32_t size = berth_site_next_size(torus.site, &spec, asked);
 
 	if (!size) {
-		berth_site_refusal(text, torus.site, &wish, asked);
+		berth_site_refusal(text, torus.site, &spec, asked);
 		return refuse(message, text);
 	}
-	if (size != job->min_nodes || wish.geometry.rank)
-		resize(job, size, wish.geometry.rank, message);
+	if (size != job->min_nodes || spec.geometry.rank)
+		resize(job, size, spec.geometry.rank, message);
 	return SLURM_SUCCESS;
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Carries out orders. */
+/* Carries out commands. */
 #include "torus/alloc/table.h"
 
 #define NO_SUCH_BLOCK "there is no such block"
@@ -13,138 +13,147 @@ static bool same_place(const struct berth_torus *torus, struct berth_block a,
 	return berth_blocks_equal(torus, &a, b);
 }
 
-static struct berth_mooring *find_meant(const struct berth_yard *yard,
-					const struct berth_block *block)
+static struct berth_block_record *find_named(const struct berth_block_table *table,
+					     const struct berth_block *block)
 {
-	struct berth_mooring *entry = berth_dock_find(yard, block);
+	struct berth_block_record *record = berth_block_record_find(table, block);
 
-	for (uint32_t i = 0; !entry && i < yard->dock_count; i++)
-		if (same_place(berth_site_torus(yard->site, block), yard->docks[i]->dock.block,
+	for (uint32_t i = 0; !record && i < table->record_count; i++)
+		if (same_place(berth_site_torus(table->site, block), table->records[i]->entry.block,
 			       block))
-			entry = yard->docks[i];
-	return entry;
+			record = table->records[i];
+	return record;
 }
 
-static bool meets_another(const struct berth_yard *yard, const struct berth_mooring *entry)
+static bool meets_another(const struct berth_block_table *table,
+			  const struct berth_block_record *record)
 {
-	const struct berth_block *block = &entry->dock.block;
+	const struct berth_block *block = &record->entry.block;
 
-	for (uint32_t i = 0; i < yard->dock_count; i++)
-		if (yard->docks[i] != entry &&
-		    berth_blocks_conflict(berth_site_torus(yard->site, block), block,
-					  &yard->docks[i]->dock.block))
+	for (uint32_t i = 0; i < table->record_count; i++)
+		if (table->records[i] != record &&
+		    berth_blocks_conflict(berth_site_torus(table->site, block), block,
+					  &table->records[i]->entry.block))
 			return true;
 	return false;
 }
 
-static void remove_docks(struct berth_yard *yard, const struct berth_mooring *named)
+static void remove_blocks(struct berth_block_table *table, const struct berth_block_record *named)
 {
 	uint32_t cell = named->first_cell;
-	bool small = named->dock.block.boards;
+	bool small = named->entry.block.boards;
 
-	for (uint32_t i = yard->dock_count; i--;) {
-		struct berth_mooring *entry = yard->docks[i];
+	for (uint32_t i = table->record_count; i--;) {
+		struct berth_block_record *record = table->records[i];
 
-		if (small ? !entry->dock.block.boards || entry->first_cell != cell : entry != named)
+		if (small ? !record->entry.block.boards || record->first_cell != cell
+			  : record != named)
 			continue;
-		entry->dock.closing = entry->dock.leaving = true;
-		entry->dock.error = false;
-		berth_dock_tidy(yard, entry);
+		record->entry.closing = record->entry.leaving = true;
+		record->entry.error = false;
+		berth_block_record_clean_up(table, record);
 		if (!small)
 			return;
 	}
 }
 
-static const char *change_dock(struct berth_yard *yard, const struct berth_order *order)
+static const char *change_block(struct berth_block_table *table,
+				const struct berth_block_command *command)
 {
-	const struct berth_block *block = &order->place.block;
-	struct berth_mooring *entry = find_meant(yard, block);
-	enum berth_verb verb = order->verb;
+	const struct berth_block *block = &command->place.block;
+	struct berth_block_record *record = find_named(table, block);
+	enum berth_verb verb = command->verb;
 
-	if (verb == BERTH_ORDER_REMOVE && yard->site->pods[block->machine].layout != BERTH_DYNAMIC)
+	if (verb == BERTH_COMMAND_REMOVE &&
+	    table->site->pods[block->machine].layout != BERTH_DYNAMIC)
 		return "only LayoutMode=DYNAMIC lets blocks be removed";
-	if (!entry && verb == BERTH_ORDER_ERROR && !(entry = berth_dock_get(yard, block)))
+	if (!record && verb == BERTH_COMMAND_ERROR &&
+	    !(record = berth_block_record_get(table, block)))
 		return BERTH_OUT_OF_MEMORY;
-	if (!entry)
-		return verb == BERTH_ORDER_RESUME || berth_yard_needs_jobs(yard, block->machine)
+	if (!record)
+		return verb == BERTH_COMMAND_RESUME ||
+				       berth_block_table_needs_jobs(table, block->machine)
 			       ? NO_SUCH_BLOCK
 			       : NULL;
-	if (verb == BERTH_ORDER_REMOVE) {
-		remove_docks(yard, entry);
+	if (verb == BERTH_COMMAND_REMOVE) {
+		remove_blocks(table, record);
 		return NULL;
 	}
 
-	struct berth_dock *dock = &entry->dock;
+	struct berth_block_entry *entry = &record->entry;
 
-	dock->closing |= verb == BERTH_ORDER_FREE || verb == BERTH_ORDER_RECREATE;
-	if (verb != BERTH_ORDER_FREE)
-		dock->error = verb == BERTH_ORDER_ERROR;
+	entry->closing |= verb == BERTH_COMMAND_FREE || verb == BERTH_COMMAND_RECREATE;
+	if (verb != BERTH_COMMAND_FREE)
+		entry->error = verb == BERTH_COMMAND_ERROR;
 	/* A block that was made only to carry an error may lie over others. */
-	dock->leaving =
-		!dock->error && !dock->jobs && !dock->configured && meets_another(yard, entry);
-	berth_dock_tidy(yard, entry);
+	entry->leaving =
+		!entry->error && !entry->jobs && !entry->configured && meets_another(table, record);
+	berth_block_record_clean_up(table, record);
 	return NULL;
 }
 
-static const char *bring_back(struct berth_yard *yard, const struct berth_order *order)
+static const char *restore_block(struct berth_block_table *table,
+				 const struct berth_block_command *command)
 {
-	const struct berth_block *block = &order->place.block;
-	struct berth_mooring *entry = berth_keeps_idle(yard->site, block->machine)
-					      ? berth_dock_get(yard, block)
-					      : berth_dock_find(yard, block);
+	const struct berth_block *block = &command->place.block;
+	struct berth_block_record *record = berth_keeps_idle(table->site, block->machine)
+						    ? berth_block_record_get(table, block)
+						    : berth_block_record_find(table, block);
 
-	if (entry && order->verb == BERTH_ORDER_BOOTED)
-		entry->dock.state = BERTH_BLOCK_READY;
-	return entry ? NULL : NO_SUCH_BLOCK;
+	if (record && command->verb == BERTH_COMMAND_BOOTED)
+		record->entry.state = BERTH_BLOCK_READY;
+	return record ? NULL : NO_SUCH_BLOCK;
 }
 
-const char *berth_yard_obey(struct berth_yard *yard, const struct berth_order *order)
+const char *berth_block_table_apply(struct berth_block_table *table,
+				    const struct berth_block_command *command)
 {
-	const struct berth_block *block = &order->place.block;
-	const struct berth_torus *torus = berth_site_torus(yard->site, block);
+	const struct berth_block *block = &command->place.block;
+	const struct berth_torus *torus = berth_site_torus(table->site, block);
 	uint32_t cell = berth_block_first_cell(torus, block);
 
-	switch (order->verb) {
-	case BERTH_ORDER_BREAK:
-		berth_bits_set(yard->broken[block->machine] + order->dim * torus->words, cell);
+	switch (command->verb) {
+	case BERTH_COMMAND_BREAK:
+		berth_bits_set(table->broken[block->machine] + command->dim * torus->words, cell);
 		return NULL;
-	case BERTH_ORDER_REPAIR:
-		berth_bits_clear(yard->broken[block->machine] + order->dim * torus->words, cell);
+	case BERTH_COMMAND_REPAIR:
+		berth_bits_clear(table->broken[block->machine] + command->dim * torus->words, cell);
 		return NULL;
-	case BERTH_ORDER_FAIL:
-		berth_bits_or(yard->failed[cell].bits, yard->failed[cell].bits,
-			      berth_cnode_box_members(&order->place.box).bits, BERTH_CNODES);
+	case BERTH_COMMAND_FAIL:
+		berth_bits_or(table->failed[cell].bits, table->failed[cell].bits,
+			      berth_cnode_box_members(&command->place.box).bits, BERTH_CNODES);
 		return NULL;
-	case BERTH_ORDER_IDLE:
-	case BERTH_ORDER_BOOTED:
-		return bring_back(yard, order);
+	case BERTH_COMMAND_IDLE:
+	case BERTH_COMMAND_BOOTED:
+		return restore_block(table, command);
 	default:
-		return change_dock(yard, order);
+		return change_block(table, command);
 	}
 }
 
-bool berth_order_ends(const struct berth_site *site, const struct berth_order *order,
-		      const struct berth_placement *job)
+bool berth_block_command_ends_job(const struct berth_site *site,
+				  const struct berth_block_command *command,
+				  const struct berth_placement *job)
 {
-	const struct berth_block *block = &order->place.block;
+	const struct berth_block *block = &command->place.block;
 	const struct berth_torus *torus = berth_site_torus(site, block);
 	uint32_t cell = berth_block_first_cell(torus, block);
 
 	if (job->block.machine != block->machine)
 		return false;
-	switch (order->verb) {
-	case BERTH_ORDER_ERROR:
+	switch (command->verb) {
+	case BERTH_COMMAND_ERROR:
 		return berth_blocks_conflict(torus, block, &job->block) ||
 		       (block->boards && berth_block_passes_through(torus, &job->block, cell));
-	case BERTH_ORDER_REMOVE:
+	case BERTH_COMMAND_REMOVE:
 		if (block->boards)
 			return job->block.boards && berth_block_has(torus, &job->block, cell);
 		return same_place(torus, *block, &job->block);
-	case BERTH_ORDER_FREE:
-	case BERTH_ORDER_RECREATE:
+	case BERTH_COMMAND_FREE:
+	case BERTH_COMMAND_RECREATE:
 		return same_place(torus, *block, &job->block);
-	case BERTH_ORDER_BREAK:
-		return berth_block_has_wire(torus, &job->block, cell, order->dim);
+	case BERTH_COMMAND_BREAK:
+		return berth_block_has_wire(torus, &job->block, cell, command->dim);
 	default:
 		return false;
 	}

@@ -3,64 +3,66 @@
  */
 #include "torus/alloc/table.h"
 
-static bool is_here(const struct berth_quest *quest, const struct berth_mooring *entry)
+static bool is_here(const struct berth_pod_search *search, const struct berth_block_record *record)
 {
-	return entry->dock.block.machine == quest->machine;
+	return record->entry.block.machine == search->machine;
 }
 
-static bool in_error(const struct berth_quest *quest, const struct berth_mooring *entry)
+static bool in_error(const struct berth_pod_search *search, const struct berth_block_record *record)
 {
-	return entry->dock.error && !quest->query->ever;
+	return record->entry.error && !search->query->ever;
 }
 
-static bool is_idle(const struct berth_quest *quest, const struct berth_mooring *entry)
+static bool is_idle(const struct berth_pod_search *search, const struct berth_block_record *record)
 {
-	return is_here(quest, entry) && !entry->occupied && !in_error(quest, entry);
+	return is_here(search, record) && !record->occupied && !in_error(search, record);
 }
 
-static void see_who_stays(struct berth_yard *yard, const struct berth_yard_query *query)
+static void note_occupancy(struct berth_block_table *table, const struct berth_block_query *query)
 {
-	for (uint32_t i = 0; i < yard->dock_count; i++) {
-		yard->docks[i]->occupied = yard->docks[i]->exclusive = false;
-		yard->docks[i]->used = (struct berth_cnodes){ 0 };
+	for (uint32_t i = 0; i < table->record_count; i++) {
+		table->records[i]->occupied = table->records[i]->exclusive = false;
+		table->records[i]->used = (struct berth_cnodes){ 0 };
 	}
-	for (uint32_t i = 0; !query->ever && i < yard->stay_count; i++) {
-		const struct berth_stay *stay = &yard->stays[i];
-		struct berth_mooring *entry = stay->entry;
+	for (uint32_t i = 0; !query->ever && i < table->job_count; i++) {
+		const struct berth_placed_job *job = &table->jobs[i];
+		struct berth_block_record *record = job->record;
 
-		if (query->gone && query->gone(query->context, stay->key))
+		if (query->gone && query->gone(query->context, job->key))
 			continue;
-		entry->occupied = true;
-		entry->exclusive |= !berth_cnode_box_size(&stay->placement.box);
-		if (query->cnodes && !entry->exclusive) {
-			struct berth_cnodes held = berth_cnode_box_members(&stay->placement.box);
+		record->occupied = true;
+		record->exclusive |= !berth_cnode_box_size(&job->placement.box);
+		if (query->cnodes && !record->exclusive) {
+			struct berth_cnodes held = berth_cnode_box_members(&job->placement.box);
 
-			berth_bits_or(entry->used.bits, entry->used.bits, held.bits, BERTH_CNODES);
+			berth_bits_or(record->used.bits, record->used.bits, held.bits,
+				      BERTH_CNODES);
 		}
 	}
 }
 
-/* The slate's sets hold what is taken, until survey() turns them round. */
-static void mark_obstacle(const struct berth_quest *quest, const struct berth_mooring *entry)
+/* The scratch sets hold what is taken, until find_free_space() turns them round. */
+static void mark_obstacle(const struct berth_pod_search *search,
+			  const struct berth_block_record *record)
 {
-	const struct berth_slate *slate = quest->slate;
-	const struct berth_torus *torus = quest->pod->torus;
-	const struct berth_block *block = &entry->dock.block;
-	uint16_t *boards = in_error(quest, entry) ? slate->error_boards : slate->busy_boards;
+	const struct berth_table_scratch *scratch = search->scratch;
+	const struct berth_torus *torus = search->pod->torus;
+	const struct berth_block *block = &record->entry.block;
+	uint16_t *boards = in_error(search, record) ? scratch->error_boards : scratch->busy_boards;
 
-	berth_block_add_cells(torus, block, slate->cells);
-	berth_block_add_wires(torus, block, slate->wires);
-	if (!quest->yard->site->midplane)
+	berth_block_add_cells(torus, block, scratch->cells);
+	berth_block_add_wires(torus, block, scratch->wires);
+	if (!search->table->site->midplane)
 		return;
-	if (quest->query->cnodes) {
-		berth_bits_clear_all(slate->block_cells, torus->cells);
-		berth_block_add_cells(torus, block, slate->block_cells);
-		BERTH_FOR_EACH_BIT(cell, slate->block_cells, torus->cells)
+	if (search->query->cnodes) {
+		berth_bits_clear_all(scratch->block_cells, torus->cells);
+		berth_block_add_cells(torus, block, scratch->block_cells);
+		BERTH_FOR_EACH_BIT(cell, scratch->block_cells, torus->cells)
 			boards[cell] |= berth_block_boards(block);
 	}
 	/* Wires run through a midplane's nodeboards. */
-	for (uint32_t d = 0; block->boards && in_error(quest, entry) && d < torus->grid.rank; d++)
-		berth_bits_set(slate->wires + d * torus->words, entry->first_cell);
+	for (uint32_t d = 0; block->boards && in_error(search, record) && d < torus->grid.rank; d++)
+		berth_bits_set(scratch->wires + d * torus->words, record->first_cell);
 }
 
 static void invert(const struct berth_torus *torus, uint64_t *cells, uint64_t *wires)
@@ -70,153 +72,161 @@ static void invert(const struct berth_torus *torus, uint64_t *cells, uint64_t *w
 		berth_bits_not(wires + d * torus->words, wires + d * torus->words, torus->cells);
 }
 
-/* Fills in the slate. False if the job requires nodes outside the pod. */
-static bool survey(struct berth_quest *quest)
+/* Fills in the scratch sets. False if the job requires nodes outside the pod. */
+static bool find_free_space(struct berth_pod_search *search)
 {
-	const struct berth_yard *yard = quest->yard;
-	const struct berth_yard_query *query = quest->query;
-	const struct berth_slate *slate = quest->slate;
-	const struct berth_torus *torus = quest->pod->torus;
+	const struct berth_block_table *table = search->table;
+	const struct berth_block_query *query = search->query;
+	const struct berth_table_scratch *scratch = search->scratch;
+	const struct berth_torus *torus = search->pod->torus;
 
 	if (query->required) {
-		berth_pod_cells(quest->pod, slate->required, query->required);
-		quest->search.required = slate->required;
-		if (berth_bits_count(slate->required, torus->cells) !=
-		    berth_bits_count(query->required, yard->site->node_count))
+		berth_pod_cells(search->pod, scratch->required, query->required);
+		search->torus_query.required = scratch->required;
+		if (berth_bits_count(scratch->required, torus->cells) !=
+		    berth_bits_count(query->required, table->site->node_count))
 			return false;
 	}
-	berth_pod_cells(quest->pod, slate->usable, query->usable);
-	berth_bits_clear_all(slate->cells, torus->cells);
+	berth_pod_cells(search->pod, scratch->usable, query->usable);
+	berth_bits_clear_all(scratch->cells, torus->cells);
 	if (query->ever)
-		berth_bits_clear_all(slate->wires, berth_wire_bits(torus));
+		berth_bits_clear_all(scratch->wires, berth_wire_bits(torus));
 	else if (torus->wired)
-		berth_bits_copy(slate->wires, yard->broken[quest->machine], berth_wire_bits(torus));
-	if (yard->site->midplane)
-		memset(slate->busy_boards, 0, sizeof(uint16_t) * 2 * torus->cells);
-	for (uint32_t i = 0; i < yard->dock_count; i++)
-		if (is_here(quest, yard->docks[i]) && !is_idle(quest, yard->docks[i]))
-			mark_obstacle(quest, yard->docks[i]);
-	if (query->planned && query->planned->machine == quest->machine)
-		berth_block_add_wires(torus, query->planned, slate->wires);
+		berth_bits_copy(scratch->wires, table->broken[search->machine],
+				berth_wire_bits(torus));
+	if (table->site->midplane)
+		memset(scratch->busy_boards, 0, sizeof(uint16_t) * 2 * torus->cells);
+	for (uint32_t i = 0; i < table->record_count; i++)
+		if (is_here(search, table->records[i]) && !is_idle(search, table->records[i]))
+			mark_obstacle(search, table->records[i]);
+	if (query->planned && query->planned->machine == search->machine)
+		berth_block_add_wires(torus, query->planned, scratch->wires);
 	if (query->any_wires)
-		berth_bits_clear_all(slate->wires, berth_wire_bits(torus));
-	invert(torus, slate->cells, slate->wires);
-	berth_bits_and(slate->cells, slate->cells, slate->usable, torus->cells);
+		berth_bits_clear_all(scratch->wires, berth_wire_bits(torus));
+	invert(torus, scratch->cells, scratch->wires);
+	berth_bits_and(scratch->cells, scratch->cells, scratch->usable, torus->cells);
 	return true;
 }
 
-static bool is_open(const struct berth_quest *quest, const struct berth_block *block)
+static bool is_open(const struct berth_pod_search *search, const struct berth_block *block)
 {
-	const struct berth_slate *slate = quest->slate;
-	const struct berth_torus *torus = quest->pod->torus;
+	const struct berth_table_scratch *scratch = search->scratch;
+	const struct berth_torus *torus = search->pod->torus;
 
-	berth_bits_clear_all(slate->block_cells, torus->cells);
-	berth_bits_clear_all(slate->block_wires, berth_wire_bits(torus));
-	berth_block_add_cells(torus, block, slate->block_cells);
-	berth_block_add_wires(torus, block, slate->block_wires);
-	return berth_bits_subset(slate->block_cells, quest->search.cells, torus->cells) &&
-	       berth_bits_subset(slate->block_wires, slate->wires, berth_wire_bits(torus)) &&
-	       (!quest->search.required ||
-		berth_bits_subset(quest->search.required, slate->block_cells, torus->cells));
+	berth_bits_clear_all(scratch->block_cells, torus->cells);
+	berth_bits_clear_all(scratch->block_wires, berth_wire_bits(torus));
+	berth_block_add_cells(torus, block, scratch->block_cells);
+	berth_block_add_wires(torus, block, scratch->block_wires);
+	return berth_bits_subset(scratch->block_cells, search->torus_query.cells, torus->cells) &&
+	       berth_bits_subset(scratch->block_wires, scratch->wires, berth_wire_bits(torus)) &&
+	       (!search->torus_query.required ||
+		berth_bits_subset(search->torus_query.required, scratch->block_cells,
+				  torus->cells));
 }
 
-static bool matches(const struct berth_quest *quest, const struct berth_mooring *entry,
+static bool matches(const struct berth_pod_search *search, const struct berth_block_record *record,
 		    uint32_t cnodes)
 {
-	const struct berth_block *block = &entry->dock.block;
-	uint32_t size = entry->cnodes / BERTH_CNODES;
+	const struct berth_block *block = &record->entry.block;
+	uint32_t size = record->cnodes / BERTH_CNODES;
 
-	if (!is_idle(quest, entry))
+	if (!is_idle(search, record))
 		return false;
 	if (cnodes)
-		return entry->cnodes == cnodes &&
-		       berth_boards_open(quest, entry->first_cell, block);
-	return size >= quest->search.least && size <= quest->search.most && !block->boards &&
-	       berth_block_suits(quest->pod->torus, block, quest->search.wish) &&
-	       is_open(quest, block);
+		return record->cnodes == cnodes &&
+		       berth_boards_open(search, record->first_cell, block);
+	return size >= search->torus_query.least && size <= search->torus_query.most &&
+	       !block->boards &&
+	       berth_block_suits(search->pod->torus, block, search->torus_query.spec) &&
+	       is_open(search, block);
 }
 
 /* 0 if it is booted, 1 if it can boot at once, and 2 if others must be freed first. */
-static uint32_t trouble_of(const struct berth_quest *quest, const struct berth_mooring *entry)
+static uint32_t boot_cost(const struct berth_pod_search *search,
+			  const struct berth_block_record *record)
 {
-	const struct berth_yard *yard = quest->yard;
+	const struct berth_block_table *table = search->table;
 
-	if (quest->pod->layout != BERTH_OVERLAP || entry->dock.state != BERTH_BLOCK_FREE)
+	if (search->pod->layout != BERTH_OVERLAP || record->entry.state != BERTH_BLOCK_FREE)
 		return 0;
-	for (uint32_t i = 0; i < yard->dock_count; i++)
-		if (yard->docks[i]->dock.state != BERTH_BLOCK_FREE &&
-		    berth_blocks_conflict(quest->pod->torus, &yard->docks[i]->dock.block,
-					  &entry->dock.block))
+	for (uint32_t i = 0; i < table->record_count; i++)
+		if (table->records[i]->entry.state != BERTH_BLOCK_FREE &&
+		    berth_blocks_conflict(search->pod->torus, &table->records[i]->entry.block,
+					  &record->entry.block))
 			return 2;
 	return 1;
 }
 
-const struct berth_mooring *berth_find_existing(const struct berth_quest *quest, uint32_t cnodes)
+const struct berth_block_record *berth_find_existing(const struct berth_pod_search *search,
+						     uint32_t cnodes)
 {
-	const struct berth_mooring *best = NULL;
+	const struct berth_block_record *best = NULL;
 	uint64_t best_cost = UINT64_MAX;
-	bool keeps_idle = berth_keeps_idle(quest->yard->site, quest->machine);
+	bool keeps_idle = berth_keeps_idle(search->table->site, search->machine);
 
-	for (uint32_t i = 0; best_cost && i < quest->yard->dock_count; i++) {
-		const struct berth_mooring *entry = quest->yard->docks[i];
+	for (uint32_t i = 0; best_cost && i < search->table->record_count; i++) {
+		const struct berth_block_record *record = search->table->records[i];
 
 		/* Other blocks end with their jobs. */
-		if (!(keeps_idle || entry->dock.configured) || !matches(quest, entry, cnodes))
+		if (!(keeps_idle || record->entry.configured) || !matches(search, record, cnodes))
 			continue;
 
-		uint64_t cost = trouble_of(quest, entry);
+		uint64_t cost = boot_cost(search, record);
 
-		if (quest->search.largest_first)
-			cost |= (uint64_t)(quest->search.most - entry->cnodes / BERTH_CNODES) << 2;
+		if (search->torus_query.largest_first)
+			cost |= (uint64_t)(search->torus_query.most - record->cnodes / BERTH_CNODES)
+				<< 2;
 		if (cost < best_cost) {
 			best_cost = cost;
-			best = entry;
+			best = record;
 		}
 	}
 	return best;
 }
 
 /* Searches with the idle blocks from `first` on left standing. */
-static bool find_sparing(const struct berth_quest *quest, uint32_t first, struct berth_block *block)
+static bool find_sparing(const struct berth_pod_search *search, uint32_t first,
+			 struct berth_block *block)
 {
-	const struct berth_slate *slate = quest->slate;
-	struct berth_torus *torus = quest->pod->torus;
-	struct berth_torus_query search = quest->search;
+	const struct berth_table_scratch *scratch = search->scratch;
+	struct berth_torus *torus = search->pod->torus;
+	struct berth_torus_query torus_query = search->torus_query;
 
-	berth_bits_clear_all(slate->few_cells, torus->cells);
-	berth_bits_clear_all(slate->few_wires, berth_wire_bits(torus));
-	for (uint32_t i = first; i < quest->yard->dock_count; i++) {
-		const struct berth_mooring *entry = quest->yard->docks[i];
+	berth_bits_clear_all(scratch->spare_cells, torus->cells);
+	berth_bits_clear_all(scratch->spare_wires, berth_wire_bits(torus));
+	for (uint32_t i = first; i < search->table->record_count; i++) {
+		const struct berth_block_record *record = search->table->records[i];
 
-		if (is_idle(quest, entry)) {
-			berth_block_add_cells(torus, &entry->dock.block, slate->few_cells);
-			berth_block_add_wires(torus, &entry->dock.block, slate->few_wires);
+		if (is_idle(search, record)) {
+			berth_block_add_cells(torus, &record->entry.block, scratch->spare_cells);
+			berth_block_add_wires(torus, &record->entry.block, scratch->spare_wires);
 		}
 	}
-	berth_bits_and_not(slate->few_cells, search.cells, slate->few_cells, torus->cells);
-	berth_bits_and_not(slate->few_wires, search.wires, slate->few_wires,
+	berth_bits_and_not(scratch->spare_cells, torus_query.cells, scratch->spare_cells,
+			   torus->cells);
+	berth_bits_and_not(scratch->spare_wires, torus_query.wires, scratch->spare_wires,
 			   berth_wire_bits(torus));
-	search.cells = slate->few_cells;
-	search.wires = slate->few_wires;
-	return berth_torus_find(torus, &search, block);
+	torus_query.cells = scratch->spare_cells;
+	torus_query.wires = scratch->spare_wires;
+	return berth_torus_find(torus, &torus_query, block);
 }
 
-static bool find_new(const struct berth_quest *quest, struct berth_block *block)
+static bool find_new(const struct berth_pod_search *search, struct berth_block *block)
 {
 	uint32_t low = 0;
-	uint32_t enough = quest->yard->dock_count;
+	uint32_t enough = search->table->record_count;
 
-	if (!berth_torus_find(quest->pod->torus, &quest->search, block))
+	if (!berth_torus_find(search->pod->torus, &search->torus_query, block))
 		return false;
-	if (quest->query->ever || !berth_keeps_idle(quest->yard->site, quest->machine))
+	if (search->query->ever || !berth_keeps_idle(search->table->site, search->machine))
 		return true;
 	/* Disregarding more idle blocks never hurts, so the fewest can be found by halving. */
 	while (low < enough) {
 		uint32_t middle = low + (enough - low) / 2;
-		struct berth_block gentler;
+		struct berth_block less_disruptive;
 
-		if (find_sparing(quest, middle, &gentler)) {
-			*block = gentler;
+		if (find_sparing(search, middle, &less_disruptive)) {
+			*block = less_disruptive;
 			enough = middle;
 		} else {
 			low = middle + 1;
@@ -225,21 +235,21 @@ static bool find_new(const struct berth_quest *quest, struct berth_block *block)
 	return true;
 }
 
-bool berth_find_whole(const struct berth_quest *quest, struct berth_block *block)
+bool berth_find_whole(const struct berth_pod_search *search, struct berth_block *block)
 {
-	const struct berth_mooring *entry = berth_find_existing(quest, 0);
+	const struct berth_block_record *record = berth_find_existing(search, 0);
 
-	if (entry)
-		*block = entry->dock.block;
-	else if (quest->pod->layout != BERTH_DYNAMIC || !find_new(quest, block))
+	if (record)
+		*block = record->entry.block;
+	else if (search->pod->layout != BERTH_DYNAMIC || !find_new(search, block))
 		return false;
-	block->machine = quest->machine;
+	block->machine = search->machine;
 	return true;
 }
 
-static uint32_t largest_size(const struct berth_site *site, const struct berth_yard_query *query)
+static uint32_t largest_size(const struct berth_site *site, const struct berth_block_query *query)
 {
-	struct berth_wish any_shape = *query->wish;
+	struct berth_block_spec any_shape = *query->spec;
 
 	any_shape.geometry.rank = 0;
 
@@ -249,40 +259,41 @@ static uint32_t largest_size(const struct berth_site *site, const struct berth_y
 	return size < query->most ? size : query->most;
 }
 
-bool berth_yard_place(struct berth_yard *yard, const struct berth_yard_query *query,
-		      struct berth_placement *placement)
+bool berth_block_table_place(struct berth_block_table *table, const struct berth_block_query *query,
+			     struct berth_placement *placement)
 {
-	const struct berth_site *site = yard->site;
+	const struct berth_site *site = table->site;
 	uint32_t cnodes =
 		site->midplane && query->cnodes ? berth_site_round_cnodes(site, query->cnodes) : 0;
-	struct berth_quest quest = {
-		.yard = yard,
+	struct berth_pod_search search = {
+		.table = table,
 		.query = query,
-		.slate = &yard->slate,
-		.search = {
-			.wish = query->wish,
+		.scratch = &table->scratch,
+		.torus_query = {
+			.spec = query->spec,
 			.least = query->least,
 			.most = query->wanted < query->most ? largest_size(site, query) : query->most,
 			.largest_first = !site->midplane,
-			.cells = yard->slate.cells,
-			.wires = yard->slate.wires,
+			.cells = table->scratch.cells,
+			.wires = table->scratch.wires,
 		},
 	};
 	bool found = false;
 
-	see_who_stays(yard, query);
+	note_occupancy(table, query);
 	/* A later pod is used only if it has a larger block for the job. */
-	for (; quest.machine < site->pod_count && quest.search.least <= quest.search.most;
-	     quest.machine++) {
+	for (; search.machine < site->pod_count &&
+	       search.torus_query.least <= search.torus_query.most;
+	     search.machine++) {
 		struct berth_placement place = { 0 };
 
-		quest.pod = &site->pods[quest.machine];
-		if (!survey(&quest) ||
-		    !(cnodes && cnodes < BERTH_CNODES ? berth_find_small(&quest, cnodes, &place)
-						      : berth_find_whole(&quest, &place.block)))
+		search.pod = &site->pods[search.machine];
+		if (!find_free_space(&search) ||
+		    !(cnodes && cnodes < BERTH_CNODES ? berth_find_small(&search, cnodes, &place)
+						      : berth_find_whole(&search, &place.block)))
 			continue;
 		*placement = place;
-		quest.search.least = berth_block_size(quest.pod->torus, &place.block) + 1;
+		search.torus_query.least = berth_block_size(search.pod->torus, &place.block) + 1;
 		found = true;
 	}
 	return found;

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The saved state of a yard: a heading with the version, one order a line, and a checksum. */
+/* The saved state of a block table: a heading with the version, one command a line, and a checksum.
+ */
 #include "torus/alloc/table.h"
 
 #include <inttypes.h>
@@ -18,8 +19,8 @@ static void make_ending(char ending[ENDING_SIZE], const char *text, size_t lengt
 	snprintf(ending, ENDING_SIZE, "end %016" PRIx64 "\n", sum);
 }
 
-static bool print_order(FILE *out, const struct berth_site *site, const char *verb,
-			const struct berth_placement *place, uint32_t dim_from_one)
+static bool print_command(FILE *out, const struct berth_site *site, const char *verb,
+			  const struct berth_placement *place, uint32_t dim_from_one)
 {
 	char *name = berth_placement_name(site, place);
 
@@ -33,40 +34,41 @@ static bool print_order(FILE *out, const struct berth_site *site, const char *ve
 	return true;
 }
 
-static bool print_docks(FILE *out, const struct berth_yard *yard)
+static bool print_blocks(FILE *out, const struct berth_block_table *table)
 {
 	bool fine = true;
 
-	for (uint32_t i = 0; i < yard->dock_count; i++) {
-		const struct berth_dock *dock = &yard->docks[i]->dock;
-		struct berth_placement place = { .block = dock->block };
-		bool booted = dock->state == BERTH_BLOCK_READY && !dock->closing;
+	for (uint32_t i = 0; i < table->record_count; i++) {
+		const struct berth_block_entry *entry = &table->records[i]->entry;
+		struct berth_placement place = { .block = entry->block };
+		bool booted = entry->state == BERTH_BLOCK_READY && !entry->closing;
 
-		if (dock->configured
-			    ? booted
-			    : !dock->leaving && berth_keeps_idle(yard->site, dock->block.machine))
-			fine &= print_order(out, yard->site, booted ? "booted" : "idle", &place, 0);
-		if (dock->error)
-			fine &= print_order(out, yard->site, "error", &place, 0);
+		if (entry->configured ? booted
+				      : !entry->leaving &&
+						berth_keeps_idle(table->site, entry->block.machine))
+			fine &= print_command(out, table->site, booted ? "booted" : "idle", &place,
+					      0);
+		if (entry->error)
+			fine &= print_command(out, table->site, "error", &place, 0);
 	}
 	return fine;
 }
 
-static bool print_faults(FILE *out, const struct berth_yard *yard, uint32_t machine)
+static bool print_faults(FILE *out, const struct berth_block_table *table, uint32_t machine)
 {
-	const struct berth_site *site = yard->site;
+	const struct berth_site *site = table->site;
 	const struct berth_torus *torus = site->pods[machine].torus;
 	struct berth_placement place = { 0 };
 	size_t set_bits = (size_t)64 * torus->words;
 	bool fine = true;
 
-	BERTH_FOR_EACH_BIT(wire, yard->broken[machine], berth_wire_bits(torus)) {
+	BERTH_FOR_EACH_BIT(wire, table->broken[machine], berth_wire_bits(torus)) {
 		place.block = berth_block_at(torus, wire % set_bits);
 		place.block.machine = machine;
-		fine &= print_order(out, site, "break", &place, wire / set_bits + 1);
+		fine &= print_command(out, site, "break", &place, wire / set_bits + 1);
 	}
 	for (uint32_t cell = 0; site->midplane && cell < torus->cells; cell++)
-		BERTH_FOR_EACH_BIT(cnode, yard->failed[cell].bits, BERTH_CNODES) {
+		BERTH_FOR_EACH_BIT(cnode, table->failed[cell].bits, BERTH_CNODES) {
 			struct berth_point point = berth_torus_point(site->midplane, cnode);
 
 			place.block = berth_block_at(torus, cell);
@@ -74,12 +76,12 @@ static bool print_faults(FILE *out, const struct berth_yard *yard, uint32_t mach
 				place.box.corner[d] = (uint8_t)point.at[d];
 				place.box.sides[d] = 1;
 			}
-			fine &= print_order(out, site, "fail", &place, 0);
+			fine &= print_command(out, site, "fail", &place, 0);
 		}
 	return fine;
 }
 
-char *berth_yard_save(const struct berth_yard *yard)
+char *berth_block_table_save(const struct berth_block_table *table)
 {
 	char ending[ENDING_SIZE];
 	char *text = NULL;
@@ -90,10 +92,10 @@ char *berth_yard_save(const struct berth_yard *yard)
 		return NULL;
 	fputs(HEADING VERSION, out);
 
-	bool fine = print_docks(out, yard);
+	bool fine = print_blocks(out, table);
 
-	for (uint32_t machine = 0; machine < yard->site->pod_count; machine++)
-		fine &= print_faults(out, yard, machine);
+	for (uint32_t machine = 0; machine < table->site->pod_count; machine++)
+		fine &= print_faults(out, table, machine);
 	if ((fine = fine && !fflush(out) && !ferror(out))) {
 		make_ending(ending, text, length);
 		fputs(ending, out);
@@ -104,7 +106,8 @@ char *berth_yard_save(const struct berth_yard *yard)
 	return NULL;
 }
 
-const char *berth_yard_restore(struct berth_yard *yard, const char *text, uint32_t *dropped)
+const char *berth_block_table_restore(struct berth_block_table *table, const char *text,
+				      uint32_t *dropped)
 {
 	char ending[ENDING_SIZE];
 	size_t length = strlen(text);
@@ -128,10 +131,10 @@ const char *berth_yard_restore(struct berth_yard *yard, const char *text, uint32
 		return BERTH_OUT_OF_MEMORY;
 	for (char *rest, *line = strtok_r(body, "\n", &rest); line;
 	     line = strtok_r(NULL, "\n", &rest)) {
-		struct berth_order order;
+		struct berth_block_command command;
 
-		*dropped += berth_order_parse(yard->site, line, &order) ||
-			    berth_yard_obey(yard, &order);
+		*dropped += berth_block_command_parse(table->site, line, &command) ||
+			    berth_block_table_apply(table, &command);
 	}
 	free(body);
 	return NULL;

@@ -2,30 +2,30 @@
 /* Places a job that is smaller than a midplane: in a small block, or in a box of a shared one. */
 #include "torus/alloc/table.h"
 
-/* The cnodes of a midplane that someone unknown to the yard holds. */
-static struct berth_cnodes taken_elsewhere(const struct berth_quest *quest, uint32_t cell)
+/* The cnodes of a midplane that someone unknown to the block table holds. */
+static struct berth_cnodes taken_elsewhere(const struct berth_pod_search *search, uint32_t cell)
 {
-	const struct berth_yard_query *query = quest->query;
+	const struct berth_block_query *query = search->query;
 	struct berth_cnodes taken = { 0 };
 
 	if (query->add_taken && !query->ever)
-		query->add_taken(query->context, quest->pod->nodes[cell], &taken);
+		query->add_taken(query->context, search->pod->nodes[cell], &taken);
 	return taken;
 }
 
-static bool may_use(const struct berth_quest *quest, uint32_t cell)
+static bool may_use(const struct berth_pod_search *search, uint32_t cell)
 {
-	const uint64_t *required = quest->search.required;
-	const struct berth_torus *torus = quest->pod->torus;
+	const uint64_t *required = search->torus_query.required;
+	const struct berth_torus *torus = search->pod->torus;
 
-	if (!berth_bits_test(quest->slate->usable, cell) ||
+	if (!berth_bits_test(search->scratch->usable, cell) ||
 	    (required &&
 	     berth_bits_count(required, torus->cells) > berth_bits_test(required, cell)))
 		return false;
 
 	struct berth_block midplane = berth_block_at(torus, cell);
 
-	return berth_block_suits(torus, &midplane, quest->search.wish);
+	return berth_block_suits(torus, &midplane, search->torus_query.spec);
 }
 
 static struct berth_cnodes cnodes_of(const struct berth_block *block)
@@ -36,82 +36,84 @@ static struct berth_cnodes cnodes_of(const struct berth_block *block)
 }
 
 /* The box that a sub-block job would get in a block, apart from the cnodes in `used`. */
-static bool find_box(const struct berth_quest *quest, const struct berth_block *block,
+static bool find_box(const struct berth_pod_search *search, const struct berth_block *block,
 		     const struct berth_cnodes *used, struct berth_cnode_box *box)
 {
-	const struct berth_yard *yard = quest->yard;
-	uint32_t cell = berth_block_first_cell(quest->pod->torus, block);
+	const struct berth_block_table *table = search->table;
+	uint32_t cell = berth_block_first_cell(search->pod->torus, block);
 	struct berth_cnodes free = cnodes_of(block);
-	struct berth_cnodes taken = taken_elsewhere(quest, cell);
+	struct berth_cnodes taken = taken_elsewhere(search, cell);
 
 	berth_bits_and_not(free.bits, free.bits, taken.bits, BERTH_CNODES);
 	if (used)
 		berth_bits_and_not(free.bits, free.bits, used->bits, BERTH_CNODES);
-	if (!quest->query->ever)
-		berth_bits_and_not(free.bits, free.bits, yard->failed[cell].bits, BERTH_CNODES);
-	return berth_cnodes_find(yard->site->midplane, &free, quest->query->cnodes, box);
+	if (!search->query->ever)
+		berth_bits_and_not(free.bits, free.bits, table->failed[cell].bits, BERTH_CNODES);
+	return berth_cnodes_find(table->site->midplane, &free, search->query->cnodes, box);
 }
 
-bool berth_boards_open(const struct berth_quest *quest, uint32_t cell,
+bool berth_boards_open(const struct berth_pod_search *search, uint32_t cell,
 		       const struct berth_block *block)
 {
-	const struct berth_slate *slate = quest->slate;
+	const struct berth_table_scratch *scratch = search->scratch;
 	struct berth_cnode_box box;
 
-	if ((slate->busy_boards[cell] | slate->error_boards[cell]) & berth_block_boards(block) ||
-	    !may_use(quest, cell))
+	if ((scratch->busy_boards[cell] | scratch->error_boards[cell]) &
+		    berth_block_boards(block) ||
+	    !may_use(search, cell))
 		return false;
-	if (quest->yard->site->sub_blocks)
-		return find_box(quest, block, NULL, &box);
+	if (search->table->site->sub_blocks)
+		return find_box(search, block, NULL, &box);
 
-	struct berth_cnodes taken = taken_elsewhere(quest, cell);
+	struct berth_cnodes taken = taken_elsewhere(search, cell);
 	struct berth_cnodes members = cnodes_of(block);
 
 	return !berth_bits_overlap(taken.bits, members.bits, BERTH_CNODES);
 }
 
 /* The size of the idle block that would have to be split for this one; 0 if smaller ones merge. */
-static uint32_t split_for(const struct berth_quest *quest, uint32_t cell,
+static uint32_t split_for(const struct berth_pod_search *search, uint32_t cell,
 			  const struct berth_block *block)
 {
-	const struct berth_yard *yard = quest->yard;
+	const struct berth_block_table *table = search->table;
 	uint32_t size = UINT32_MAX;
 
-	for (uint32_t i = 0; i < yard->dock_count && yard->docks[i]->cnodes <= BERTH_CNODES; i++) {
-		const struct berth_mooring *entry = yard->docks[i];
+	for (uint32_t i = 0; i < table->record_count && table->records[i]->cnodes <= BERTH_CNODES;
+	     i++) {
+		const struct berth_block_record *record = table->records[i];
 
-		if (entry->first_cell == cell &&
-		    berth_block_boards(&entry->dock.block) & berth_block_boards(block))
-			size = entry->cnodes > block->boards * BERTH_BOARD_CNODES ? entry->cnodes
-										  : 0;
+		if (record->first_cell == cell &&
+		    berth_block_boards(&record->entry.block) & berth_block_boards(block))
+			size = record->cnodes > block->boards * BERTH_BOARD_CNODES ? record->cnodes
+										   : 0;
 	}
 	/* Boards that no block covers, beside some that are taken. */
-	if (size == UINT32_MAX && !berth_bits_test(quest->slate->cells, cell))
+	if (size == UINT32_MAX && !berth_bits_test(search->scratch->cells, cell))
 		return BERTH_CNODES;
 	return size;
 }
 
 /* The first run of boards that is open, by the least splitting; with `anywhere`, on any midplane.
  */
-static bool find_boards(const struct berth_quest *quest, uint32_t cnodes, bool anywhere,
+static bool find_boards(const struct berth_pod_search *search, uint32_t cnodes, bool anywhere,
 			struct berth_block *found)
 {
-	const struct berth_torus *torus = quest->pod->torus;
+	const struct berth_torus *torus = search->pod->torus;
 	uint64_t best = anywhere ? UINT64_MAX : UINT32_MAX;
 	bool any = false;
 
-	BERTH_FOR_EACH_BIT(cell, quest->slate->usable, torus->cells) {
+	BERTH_FOR_EACH_BIT(cell, search->scratch->usable, torus->cells) {
 		struct berth_block block = berth_block_at(torus, cell);
 
 		block.boards = cnodes / BERTH_BOARD_CNODES;
 		for (; best && block.first_board < BERTH_BOARDS;
 		     block.first_board += block.boards) {
-			if (quest->slate->busy_boards[cell] & berth_block_boards(&block))
+			if (search->scratch->busy_boards[cell] & berth_block_boards(&block))
 				continue;
 
-			uint32_t split = split_for(quest, cell, &block);
+			uint32_t split = split_for(search, cell, &block);
 
-			if (split < best && berth_boards_open(quest, cell, &block)) {
+			if (split < best && berth_boards_open(search, cell, &block)) {
 				best = split;
 				*found = block;
 				any = true;
@@ -122,89 +124,94 @@ static bool find_boards(const struct berth_quest *quest, uint32_t cnodes, bool a
 }
 
 /* A whole midplane in which the given part, from board 0, is open. */
-static bool open_midplane(struct berth_quest *quest, uint32_t cnodes, struct berth_block *block)
+static bool open_midplane(struct berth_pod_search *search, uint32_t cnodes,
+			  struct berth_block *block)
 {
-	const struct berth_torus *torus = quest->pod->torus;
+	const struct berth_torus *torus = search->pod->torus;
 	uint32_t boards = cnodes / BERTH_BOARD_CNODES % BERTH_BOARDS;
-	struct berth_quest narrow = *quest;
-	uint64_t *cells = quest->slate->open_cells;
+	struct berth_pod_search narrow = *search;
+	uint64_t *cells = search->scratch->open_cells;
 
-	berth_bits_copy(cells, quest->slate->cells, torus->cells);
+	berth_bits_copy(cells, search->scratch->cells, torus->cells);
 	BERTH_FOR_EACH_BIT(cell, cells, torus->cells) {
 		*block = berth_block_at(torus, cell);
 		block->boards = boards;
-		if (!berth_boards_open(quest, cell, block))
+		if (!berth_boards_open(search, cell, block))
 			berth_bits_clear(cells, cell);
 	}
-	narrow.search.cells = cells;
-	narrow.search.least = narrow.search.most = 1;
+	narrow.torus_query.cells = cells;
+	narrow.torus_query.least = narrow.torus_query.most = 1;
 	if (!berth_find_whole(&narrow, block))
 		return false;
 	block->boards = boards;
 	return true;
 }
 
-static bool find_small_block(struct berth_quest *quest, uint32_t cnodes, struct berth_block *block)
+static bool find_small_block(struct berth_pod_search *search, uint32_t cnodes,
+			     struct berth_block *block)
 {
-	const struct berth_mooring *entry = berth_find_existing(quest, cnodes);
+	const struct berth_block_record *record = berth_find_existing(search, cnodes);
 
-	if (entry)
-		*block = entry->dock.block;
-	if (entry || quest->pod->layout != BERTH_DYNAMIC)
-		return entry;
-	return find_boards(quest, cnodes, false, block) || open_midplane(quest, cnodes, block) ||
-	       find_boards(quest, cnodes, true, block);
+	if (record)
+		*block = record->entry.block;
+	if (record || search->pod->layout != BERTH_DYNAMIC)
+		return record;
+	return find_boards(search, cnodes, false, block) || open_midplane(search, cnodes, block) ||
+	       find_boards(search, cnodes, true, block);
 }
 
-static bool may_share(const struct berth_quest *quest, const struct berth_mooring *entry)
+static bool may_share(const struct berth_pod_search *search,
+		      const struct berth_block_record *record)
 {
-	const struct berth_dock *dock = &entry->dock;
+	const struct berth_block_entry *entry = &record->entry;
 
-	if (quest->pod->layout != BERTH_DYNAMIC && !dock->configured)
+	if (search->pod->layout != BERTH_DYNAMIC && !entry->configured)
 		return false;
-	if (!entry->occupied)
-		return berth_boards_open(quest, entry->first_cell, &dock->block);
-	return !entry->exclusive && !dock->closing && may_use(quest, entry->first_cell) &&
-	       !(quest->slate->error_boards[entry->first_cell] &
-		 berth_block_boards(&dock->block)) &&
-	       !berth_yard_too_faulty(quest->yard, &dock->block);
+	if (!record->occupied)
+		return berth_boards_open(search, record->first_cell, &entry->block);
+	return !record->exclusive && !entry->closing && may_use(search, record->first_cell) &&
+	       !(search->scratch->error_boards[record->first_cell] &
+		 berth_block_boards(&entry->block)) &&
+	       !berth_block_table_too_faulty(search->table, &entry->block);
 }
 
-static bool find_shared(const struct berth_quest *quest, uint32_t cnodes,
+static bool find_shared(const struct berth_pod_search *search, uint32_t cnodes,
 			struct berth_placement *placement)
 {
-	const struct berth_yard *yard = quest->yard;
+	const struct berth_block_table *table = search->table;
 	size_t fewest = SIZE_MAX;
 
-	for (uint32_t i = 0; i < yard->dock_count && yard->docks[i]->cnodes <= BERTH_CNODES; i++) {
-		const struct berth_mooring *entry = yard->docks[i];
-		size_t free = entry->cnodes - berth_bits_count(entry->used.bits, BERTH_CNODES);
+	for (uint32_t i = 0; i < table->record_count && table->records[i]->cnodes <= BERTH_CNODES;
+	     i++) {
+		const struct berth_block_record *record = table->records[i];
+		size_t free = record->cnodes - berth_bits_count(record->used.bits, BERTH_CNODES);
 
-		if (free >= cnodes && free < fewest && may_share(quest, entry) &&
-		    find_box(quest, &entry->dock.block, &entry->used, &placement->box)) {
+		if (free >= cnodes && free < fewest && may_share(search, record) &&
+		    find_box(search, &record->entry.block, &record->used, &placement->box)) {
 			fewest = free;
-			placement->block = entry->dock.block;
+			placement->block = record->entry.block;
 		}
 	}
 	return fewest != SIZE_MAX;
 }
 
-bool berth_find_small(struct berth_quest *quest, uint32_t cnodes, struct berth_placement *placement)
+bool berth_find_small(struct berth_pod_search *search, uint32_t cnodes,
+		      struct berth_placement *placement)
 {
-	const struct berth_site *site = quest->yard->site;
+	const struct berth_site *site = search->table->site;
 	struct berth_block *block = &placement->block;
 
 	if (!site->sub_blocks)
-		return find_small_block(quest, cnodes, block);
-	if (find_shared(quest, cnodes, placement))
+		return find_small_block(search, cnodes, block);
+	if (find_shared(search, cnodes, placement))
 		return true;
-	if (quest->pod->layout != BERTH_DYNAMIC)
+	if (search->pod->layout != BERTH_DYNAMIC)
 		return false;
 
-	bool found = open_midplane(quest, BERTH_CNODES, block);
+	bool found = open_midplane(search, BERTH_CNODES, block);
 
 	for (uint32_t size = berth_cnodes_round_up(cnodes, site->smallest_block);
 	     !found && size < BERTH_CNODES; size *= 2)
-		found = find_boards(quest, size, true, block);
-	return found && find_box(quest, block, NULL, &placement->box);
+		found = find_boards(search, size, true, block);
+	return found && find_box(search, block, NULL, &placement->box);
 }

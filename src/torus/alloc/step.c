@@ -23,13 +23,13 @@ static struct berth_point relative_corner(const struct berth_torus *torus,
 	return corner;
 }
 
-static struct berth_cnodes free_for_steps(const struct berth_yard *yard,
+static struct berth_cnodes free_for_steps(const struct berth_block_table *table,
 					  const struct berth_step_query *query, uint32_t cell)
 {
 	struct berth_cnode_box box = berth_placement_box(query->job);
 	struct berth_cnodes free = berth_cnode_box_members(&box);
 
-	berth_bits_and_not(free.bits, free.bits, yard->failed[cell].bits, BERTH_CNODES);
+	berth_bits_and_not(free.bits, free.bits, table->failed[cell].bits, BERTH_CNODES);
 	for (uint32_t i = 0; i < query->running_count; i++) {
 		const struct berth_cnode_step *other = &query->running[i];
 
@@ -42,17 +42,18 @@ static struct berth_cnodes free_for_steps(const struct berth_yard *yard,
 	return free;
 }
 
-bool berth_yard_place_step(struct berth_yard *yard, const struct berth_step_query *query,
-			   struct berth_cnode_step *step)
+bool berth_block_table_place_step(struct berth_block_table *table,
+				  const struct berth_step_query *query,
+				  struct berth_cnode_step *step)
 {
 	const struct berth_block *block = &query->job->block;
-	const struct berth_torus *torus = berth_site_torus(yard->site, block);
+	const struct berth_torus *torus = berth_site_torus(table->site, block);
 	struct berth_cnode_box box = berth_placement_box(query->job);
 	uint32_t all = berth_cnode_box_size(&box) * berth_block_size(torus, block);
 	uint32_t size = berth_cnodes_round_up(query->cnodes, 1);
 
 	*step = (struct berth_cnode_step){ .whole = size > BERTH_CNODES || size == all };
-	if (!yard->site->midplane || size > all)
+	if (!table->site->midplane || size > all)
 		return false;
 	if (step->whole)
 		return !query->running_count;
@@ -60,9 +61,9 @@ bool berth_yard_place_step(struct berth_yard *yard, const struct berth_step_quer
 		if (!berth_block_has(torus, block, step->cell))
 			continue;
 
-		struct berth_cnodes free = free_for_steps(yard, query, step->cell);
+		struct berth_cnodes free = free_for_steps(table, query, step->cell);
 
-		if (berth_cnodes_find(yard->site->midplane, &free, size, &step->box)) {
+		if (berth_cnodes_find(table->site->midplane, &free, size, &step->box)) {
 			step->corner = relative_corner(torus, block, step);
 			return true;
 		}

@@ -2,81 +2,83 @@
 /* Records which blocks exist, and which job is in which. */
 #include "torus/alloc/table.h"
 
-static bool furnish(struct berth_yard *yard)
+static bool allocate_sets(struct berth_block_table *table)
 {
-	const struct berth_site *site = yard->site;
-	struct berth_slate *slate = &yard->slate;
+	const struct berth_site *site = table->site;
+	struct berth_table_scratch *scratch = &table->scratch;
 	size_t midplanes = site->midplane ? site->pods->torus->cells : 1;
 	size_t words = 0;
 
-	yard->broken = calloc(site->pod_count, sizeof(uint64_t *));
+	table->broken = calloc(site->pod_count, sizeof(uint64_t *));
 	for (uint32_t i = 0; i < site->pod_count; i++) {
 		const struct berth_torus *torus = site->pods[i].torus;
 
-		if (!yard->broken || !(yard->broken[i] = berth_bits_create(berth_wire_bits(torus))))
+		if (!table->broken ||
+		    !(table->broken[i] = berth_bits_create(berth_wire_bits(torus))))
 			return false;
 		words = torus->words > words ? torus->words : words;
 	}
-	yard->failed = calloc(midplanes, sizeof(*yard->failed));
-	slate->busy_boards = calloc(2 * midplanes, sizeof(uint16_t));
-	slate->cells = calloc((6 + 3 * BERTH_MAX_DIMS) * words + 1, sizeof(uint64_t));
-	if (!yard->failed || !slate->busy_boards || !slate->cells)
+	table->failed = calloc(midplanes, sizeof(*table->failed));
+	scratch->busy_boards = calloc(2 * midplanes, sizeof(uint16_t));
+	scratch->cells = calloc((6 + 3 * BERTH_MAX_DIMS) * words + 1, sizeof(uint64_t));
+	if (!table->failed || !scratch->busy_boards || !scratch->cells)
 		return false;
-	slate->error_boards = slate->busy_boards + midplanes;
-	slate->usable = slate->cells + words;
-	slate->required = slate->usable + words;
-	slate->few_cells = slate->required + words;
-	slate->open_cells = slate->few_cells + words;
-	slate->block_cells = slate->open_cells + words;
-	slate->wires = slate->block_cells + words;
-	slate->few_wires = slate->wires + BERTH_MAX_DIMS * words;
-	slate->block_wires = slate->few_wires + BERTH_MAX_DIMS * words;
+	scratch->error_boards = scratch->busy_boards + midplanes;
+	scratch->usable = scratch->cells + words;
+	scratch->required = scratch->usable + words;
+	scratch->spare_cells = scratch->required + words;
+	scratch->open_cells = scratch->spare_cells + words;
+	scratch->block_cells = scratch->open_cells + words;
+	scratch->wires = scratch->block_cells + words;
+	scratch->spare_wires = scratch->wires + BERTH_MAX_DIMS * words;
+	scratch->block_wires = scratch->spare_wires + BERTH_MAX_DIMS * words;
 	return true;
 }
 
-static bool configure(struct berth_yard *yard)
+static bool configure(struct berth_block_table *table)
 {
-	const struct berth_site *site = yard->site;
+	const struct berth_site *site = table->site;
 
 	for (const struct berth_pod *pod = site->pods; pod < site->pods + site->pod_count; pod++)
 		for (uint32_t i = 0; i < pod->block_count; i++) {
-			struct berth_mooring *entry = berth_dock_get(yard, &pod->blocks[i]);
+			struct berth_block_record *record =
+				berth_block_record_get(table, &pod->blocks[i]);
 
-			if (!entry)
+			if (!record)
 				return false;
-			entry->dock.configured = true;
+			record->entry.configured = true;
 		}
 	return true;
 }
 
-struct berth_yard *berth_yard_create(const struct berth_site *site)
+struct berth_block_table *berth_block_table_create(const struct berth_site *site)
 {
-	struct berth_yard *yard = calloc(1, sizeof(*yard));
+	struct berth_block_table *table = calloc(1, sizeof(*table));
 
-	if (!yard)
+	if (!table)
 		return NULL;
-	yard->site = site;
-	if (furnish(yard) && configure(yard))
-		return yard;
-	berth_yard_destroy(yard);
+	table->site = site;
+	if (allocate_sets(table) && configure(table))
+		return table;
+	berth_block_table_destroy(table);
 	return NULL;
 }
 
-void berth_yard_destroy(struct berth_yard *yard)
+void berth_block_table_destroy(struct berth_block_table *table)
 {
-	if (!yard)
+	if (!table)
 		return;
-	for (uint32_t i = 0; i < yard->dock_count; i++)
-		free(yard->docks[i]);
-	for (uint32_t i = 0; yard->broken && i < yard->site->pod_count; i++)
-		free(yard->broken[i]);
-	free(yard->docks);
-	free(yard->stays);
-	free(yard->broken);
-	free(yard->failed);
-	free(yard->slate.cells);
-	free(yard->slate.busy_boards);
-	free(yard);
+	for (uint32_t i = 0; i < table->record_count; i++)
+		free(table->records[i]);
+	for (uint32_t i = 0; table->broken && i < table->site->pod_count; i++)
+		free(table->broken[i]);
+	free(table->records);
+	free(table->jobs);
+	free(table->broken);
+	free(table->failed);
+	free(table->scratch.cells);
+	free(table->scratch.busy_boards);
+	free(table);
 }
 
 bool berth_keeps_idle(const struct berth_site *site, uint32_t machine)
@@ -85,94 +87,95 @@ bool berth_keeps_idle(const struct berth_site *site, uint32_t machine)
 	       (site->midplane || site->boot_program);
 }
 
-bool berth_yard_needs_jobs(const struct berth_yard *yard, uint32_t machine)
+bool berth_block_table_needs_jobs(const struct berth_block_table *table, uint32_t machine)
 {
-	const struct berth_pod *pod = &yard->site->pods[machine];
+	const struct berth_pod *pod = &table->site->pods[machine];
 
-	return pod->torus->wired || pod->layout != BERTH_DYNAMIC || yard->site->boot_program;
+	return pod->torus->wired || pod->layout != BERTH_DYNAMIC || table->site->boot_program;
 }
 
-static bool sorts_before(const struct berth_mooring *a, const struct berth_mooring *b)
+static bool sorts_before(const struct berth_block_record *a, const struct berth_block_record *b)
 {
 	if (a->cnodes != b->cnodes)
 		return a->cnodes < b->cnodes;
-	if (a->dock.block.machine != b->dock.block.machine)
-		return a->dock.block.machine < b->dock.block.machine;
+	if (a->entry.block.machine != b->entry.block.machine)
+		return a->entry.block.machine < b->entry.block.machine;
 	if (a->first_cell != b->first_cell)
 		return a->first_cell < b->first_cell;
-	return a->dock.block.first_board < b->dock.block.first_board;
+	return a->entry.block.first_board < b->entry.block.first_board;
 }
 
-static struct berth_mooring mooring_for(const struct berth_yard *yard,
-					const struct berth_block *block)
+static struct berth_block_record record_for(const struct berth_block_table *table,
+					    const struct berth_block *block)
 {
-	const struct berth_torus *torus = berth_site_torus(yard->site, block);
+	const struct berth_torus *torus = berth_site_torus(table->site, block);
 
-	return (struct berth_mooring){
-		.dock.block = *block,
+	return (struct berth_block_record){
+		.entry.block = *block,
 		.cnodes = block->boards ? block->boards * BERTH_BOARD_CNODES
 					: berth_block_size(torus, block) * BERTH_CNODES,
 		.first_cell = berth_block_first_cell(torus, block),
 	};
 }
 
-struct berth_mooring *berth_dock_find(const struct berth_yard *yard,
-				      const struct berth_block *block)
+struct berth_block_record *berth_block_record_find(const struct berth_block_table *table,
+						   const struct berth_block *block)
 {
-	const struct berth_torus *torus = berth_site_torus(yard->site, block);
-	struct berth_mooring key = mooring_for(yard, block);
+	const struct berth_torus *torus = berth_site_torus(table->site, block);
+	struct berth_block_record key = record_for(table, block);
 	uint32_t low = 0;
 
-	for (uint32_t high = yard->dock_count; low < high;) {
+	for (uint32_t high = table->record_count; low < high;) {
 		uint32_t middle = low + (high - low) / 2;
 
-		if (sorts_before(yard->docks[middle], &key))
+		if (sorts_before(table->records[middle], &key))
 			low = middle + 1;
 		else
 			high = middle;
 	}
-	for (; low < yard->dock_count && !sorts_before(&key, yard->docks[low]); low++)
-		if (berth_blocks_equal(torus, &yard->docks[low]->dock.block, block))
-			return yard->docks[low];
+	for (; low < table->record_count && !sorts_before(&key, table->records[low]); low++)
+		if (berth_blocks_equal(torus, &table->records[low]->entry.block, block))
+			return table->records[low];
 	return NULL;
 }
 
-struct berth_mooring *berth_dock_get(struct berth_yard *yard, const struct berth_block *block)
+struct berth_block_record *berth_block_record_get(struct berth_block_table *table,
+						  const struct berth_block *block)
 {
-	struct berth_mooring *entry = berth_dock_find(yard, block);
+	struct berth_block_record *record = berth_block_record_find(table, block);
 
-	if (entry)
-		return entry;
+	if (record)
+		return record;
 
-	struct berth_mooring **docks =
-		berth_with_room(yard->docks, yard->dock_count, sizeof(entry));
+	struct berth_block_record **records =
+		berth_with_room(table->records, table->record_count, sizeof(record));
 
-	if (!docks)
+	if (!records)
 		return NULL;
-	yard->docks = docks;
-	entry = malloc(sizeof(*entry));
-	if (!entry)
+	table->records = records;
+	record = malloc(sizeof(*record));
+	if (!record)
 		return NULL;
-	*entry = mooring_for(yard, block);
+	*record = record_for(table, block);
 
-	uint32_t place = yard->dock_count++;
+	uint32_t place = table->record_count++;
 
-	for (; place && sorts_before(entry, docks[place - 1]); place--)
-		docks[place] = docks[place - 1];
-	docks[place] = entry;
-	return entry;
+	for (; place && sorts_before(record, records[place - 1]); place--)
+		records[place] = records[place - 1];
+	records[place] = record;
+	return record;
 }
 
 /* Counts the failed cnodes of a block, and with `clear` forgets them. */
-static uint32_t visit_failures(const struct berth_yard *yard, const struct berth_block *block,
-			       bool clear)
+static uint32_t visit_failures(const struct berth_block_table *table,
+			       const struct berth_block *block, bool clear)
 {
-	const struct berth_torus *torus = berth_site_torus(yard->site, block);
+	const struct berth_torus *torus = berth_site_torus(table->site, block);
 	struct berth_cnode_box box = berth_boards_box(block->first_board, block->boards);
 	uint32_t count = 0;
 
-	for (uint32_t cell = 0; yard->site->midplane && cell < torus->cells; cell++) {
-		uint64_t *failed = yard->failed[cell].bits;
+	for (uint32_t cell = 0; table->site->midplane && cell < torus->cells; cell++) {
+		uint64_t *failed = table->failed[cell].bits;
 
 		if (!berth_bits_any(failed, BERTH_CNODES) || !berth_block_has(torus, block, cell))
 			continue;
@@ -186,154 +189,161 @@ static uint32_t visit_failures(const struct berth_yard *yard, const struct berth
 	return count;
 }
 
-uint32_t berth_yard_error_ratio(const struct berth_yard *yard, const struct berth_block *block)
+uint32_t berth_block_table_error_ratio(const struct berth_block_table *table,
+				       const struct berth_block *block)
 {
-	uint64_t failed = visit_failures(yard, block, false);
+	uint64_t failed = visit_failures(table, block, false);
 	uint64_t size = (uint64_t)__builtin_popcount(berth_block_boards(block)) *
 			BERTH_BOARD_CNODES *
-			berth_block_size(berth_site_torus(yard->site, block), block);
+			berth_block_size(berth_site_torus(table->site, block), block);
 
 	return failed && 100 * failed < size ? 1 : 100 * failed / size;
 }
 
-bool berth_yard_too_faulty(const struct berth_yard *yard, const struct berth_block *block)
+bool berth_block_table_too_faulty(const struct berth_block_table *table,
+				  const struct berth_block *block)
 {
-	uint32_t ratio = berth_yard_error_ratio(yard, block);
+	uint32_t ratio = berth_block_table_error_ratio(table, block);
 
-	return ratio && ratio >= yard->site->max_error_ratio;
+	return ratio && ratio >= table->site->max_error_ratio;
 }
 
-void berth_dock_free(struct berth_yard *yard, struct berth_mooring *entry)
+void berth_block_record_reset(struct berth_block_table *table, struct berth_block_record *record)
 {
-	entry->dock.state = BERTH_BLOCK_FREE;
-	entry->dock.closing = false;
-	visit_failures(yard, &entry->dock.block, true);
+	record->entry.state = BERTH_BLOCK_FREE;
+	record->entry.closing = false;
+	visit_failures(table, &record->entry.block, true);
 }
 
-bool berth_dock_tidy(struct berth_yard *yard, struct berth_mooring *entry)
+bool berth_block_record_clean_up(struct berth_block_table *table, struct berth_block_record *record)
 {
-	const struct berth_dock *dock = &entry->dock;
+	const struct berth_block_entry *entry = &record->entry;
 	uint32_t place = 0;
 
-	if (dock->jobs)
+	if (entry->jobs)
 		return false;
-	if (dock->closing)
-		berth_dock_free(yard, entry);
-	if (dock->configured ||
-	    (!dock->leaving && (dock->error || berth_keeps_idle(yard->site, dock->block.machine))))
+	if (entry->closing)
+		berth_block_record_reset(table, record);
+	if (entry->configured ||
+	    (!entry->leaving &&
+	     (entry->error || berth_keeps_idle(table->site, entry->block.machine))))
 		return false;
-	while (yard->docks[place] != entry)
+	while (table->records[place] != record)
 		place++;
-	memmove(&yard->docks[place], &yard->docks[place + 1],
-		(--yard->dock_count - place) * sizeof(entry));
-	free(entry);
+	memmove(&table->records[place], &table->records[place + 1],
+		(--table->record_count - place) * sizeof(record));
+	free(record);
 	return true;
 }
 
-static void clear_the_way(struct berth_yard *yard, const struct berth_mooring *entry)
+static void free_conflicting(struct berth_block_table *table,
+			     const struct berth_block_record *record)
 {
-	const struct berth_torus *torus = berth_site_torus(yard->site, &entry->dock.block);
+	const struct berth_torus *torus = berth_site_torus(table->site, &record->entry.block);
 
-	for (uint32_t i = yard->dock_count; i--;) {
-		struct berth_mooring *other = yard->docks[i];
-		struct berth_dock *dock = &other->dock;
+	for (uint32_t i = table->record_count; i--;) {
+		struct berth_block_record *other = table->records[i];
+		struct berth_block_entry *entry = &other->entry;
 
-		if (other == entry || dock->jobs || dock->error ||
-		    !berth_blocks_conflict(torus, &dock->block, &entry->dock.block))
+		if (other == record || entry->jobs || entry->error ||
+		    !berth_blocks_conflict(torus, &entry->block, &record->entry.block))
 			continue;
-		dock->closing = dock->state != BERTH_BLOCK_FREE;
-		dock->leaving = !dock->configured;
-		berth_dock_tidy(yard, other);
+		entry->closing = entry->state != BERTH_BLOCK_FREE;
+		entry->leaving = !entry->configured;
+		berth_block_record_clean_up(table, other);
 	}
 }
 
 /* Fills the rest of a split midplane with the largest blocks that it has room for. */
-static void add_buddies(struct berth_yard *yard, const struct berth_mooring *entry)
+static void fill_midplane(struct berth_block_table *table, const struct berth_block_record *record)
 {
-	struct berth_block buddy = entry->dock.block;
+	struct berth_block filler = record->entry.block;
 	uint32_t covered = 0;
 
-	for (uint32_t i = 0; i < yard->dock_count; i++)
-		if (yard->docks[i]->dock.block.boards &&
-		    yard->docks[i]->first_cell == entry->first_cell)
-			covered |= berth_block_boards(&yard->docks[i]->dock.block);
-	for (buddy.boards = BERTH_BOARDS / 2;
-	     buddy.boards * BERTH_BOARD_CNODES >= yard->site->smallest_block; buddy.boards /= 2)
-		for (buddy.first_board = 0; buddy.first_board < BERTH_BOARDS;
-		     buddy.first_board += buddy.boards)
-			if (!(covered & berth_block_boards(&buddy)) && berth_dock_get(yard, &buddy))
-				covered |= berth_block_boards(&buddy);
+	for (uint32_t i = 0; i < table->record_count; i++)
+		if (table->records[i]->entry.block.boards &&
+		    table->records[i]->first_cell == record->first_cell)
+			covered |= berth_block_boards(&table->records[i]->entry.block);
+	for (filler.boards = BERTH_BOARDS / 2;
+	     filler.boards * BERTH_BOARD_CNODES >= table->site->smallest_block; filler.boards /= 2)
+		for (filler.first_board = 0; filler.first_board < BERTH_BOARDS;
+		     filler.first_board += filler.boards)
+			if (!(covered & berth_block_boards(&filler)) &&
+			    berth_block_record_get(table, &filler))
+				covered |= berth_block_boards(&filler);
 }
 
-const struct berth_dock *berth_yard_add(struct berth_yard *yard, void *key,
-					const struct berth_placement *placement)
+const struct berth_block_entry *berth_block_table_add(struct berth_block_table *table, void *key,
+						      const struct berth_placement *placement)
 {
-	berth_yard_remove(yard, key);
+	berth_block_table_remove(table, key);
 
-	struct berth_stay *stays = berth_with_room(yard->stays, yard->stay_count, sizeof(*stays));
+	struct berth_placed_job *jobs =
+		berth_with_room(table->jobs, table->job_count, sizeof(*jobs));
 
-	if (!stays)
+	if (!jobs)
 		return NULL;
-	yard->stays = stays;
+	table->jobs = jobs;
 
-	struct berth_mooring *entry = berth_dock_get(yard, &placement->block);
+	struct berth_block_record *record = berth_block_record_get(table, &placement->block);
 
-	if (!entry)
+	if (!record)
 		return NULL;
-	stays[yard->stay_count++] = (struct berth_stay){ key, entry, *placement };
-	if (!entry->dock.jobs++)
-		clear_the_way(yard, entry);
-	if (entry->dock.state == BERTH_BLOCK_FREE)
-		entry->dock.state =
-			yard->site->boot_program ? BERTH_BLOCK_BOOTING : BERTH_BLOCK_READY;
-	if (placement->block.boards && yard->site->pods->layout == BERTH_DYNAMIC)
-		add_buddies(yard, entry);
-	return &entry->dock;
+	jobs[table->job_count++] = (struct berth_placed_job){ key, record, *placement };
+	if (!record->entry.jobs++)
+		free_conflicting(table, record);
+	if (record->entry.state == BERTH_BLOCK_FREE)
+		record->entry.state =
+			table->site->boot_program ? BERTH_BLOCK_BOOTING : BERTH_BLOCK_READY;
+	if (placement->block.boards && table->site->pods->layout == BERTH_DYNAMIC)
+		fill_midplane(table, record);
+	return &record->entry;
 }
 
-static struct berth_stay *stay_of(const struct berth_yard *yard, const void *key)
+static struct berth_placed_job *job_of(const struct berth_block_table *table, const void *key)
 {
-	for (uint32_t i = 0; i < yard->stay_count; i++)
-		if (yard->stays[i].key == key)
-			return &yard->stays[i];
+	for (uint32_t i = 0; i < table->job_count; i++)
+		if (table->jobs[i].key == key)
+			return &table->jobs[i];
 	return NULL;
 }
 
-void berth_yard_remove(struct berth_yard *yard, const void *key)
+void berth_block_table_remove(struct berth_block_table *table, const void *key)
 {
-	struct berth_stay *stay = stay_of(yard, key);
+	struct berth_placed_job *job = job_of(table, key);
 
-	if (!stay)
+	if (!job)
 		return;
 
-	struct berth_mooring *entry = stay->entry;
+	struct berth_block_record *record = job->record;
 
-	*stay = yard->stays[--yard->stay_count];
-	if (!--entry->dock.jobs)
-		entry->dock.closing |= entry->dock.state == BERTH_BLOCK_BOOTING ||
-				       berth_yard_too_faulty(yard, &entry->dock.block);
-	berth_dock_tidy(yard, entry);
+	*job = table->jobs[--table->job_count];
+	if (!--record->entry.jobs)
+		record->entry.closing |= record->entry.state == BERTH_BLOCK_BOOTING ||
+					 berth_block_table_too_faulty(table, &record->entry.block);
+	berth_block_record_clean_up(table, record);
 }
 
-const struct berth_placement *berth_yard_placement_of(const struct berth_yard *yard,
-						      const void *key)
+const struct berth_placement *berth_block_table_placement_of(const struct berth_block_table *table,
+							     const void *key)
 {
-	const struct berth_stay *stay = stay_of(yard, key);
+	const struct berth_placed_job *job = job_of(table, key);
 
-	return stay ? &stay->placement : NULL;
+	return job ? &job->placement : NULL;
 }
 
-const struct berth_dock *berth_yard_dock_of(const struct berth_yard *yard,
-					    const struct berth_block *block)
+const struct berth_block_entry *berth_block_table_find(const struct berth_block_table *table,
+						       const struct berth_block *block)
 {
-	const struct berth_mooring *entry = berth_dock_find(yard, block);
+	const struct berth_block_record *record = berth_block_record_find(table, block);
 
-	return entry ? &entry->dock : NULL;
+	return record ? &record->entry : NULL;
 }
 
-const struct berth_dock *berth_yard_dock(const struct berth_yard *yard, uint32_t index)
+const struct berth_block_entry *berth_block_table_entry(const struct berth_block_table *table,
+							uint32_t index)
 {
-	return index < yard->dock_count ? &yard->docks[index]->dock : NULL;
+	return index < table->record_count ? &table->records[index]->entry : NULL;
 }
 
 bool berth_placements_clash(const struct berth_site *site, const struct berth_placement *a,
@@ -351,7 +361,7 @@ bool berth_placements_clash(const struct berth_site *site, const struct berth_pl
 	return berth_bits_overlap(one.bits, other.bits, BERTH_CNODES);
 }
 
-const uint64_t *berth_yard_broken(const struct berth_yard *yard, uint32_t machine)
+const uint64_t *berth_block_table_broken(const struct berth_block_table *table, uint32_t machine)
 {
-	return yard->broken[machine];
+	return table->broken[machine];
 }

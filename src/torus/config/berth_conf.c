@@ -22,7 +22,7 @@ struct reader {
 	struct berth_pod *pod;
 	uint64_t *holes;
 	uint32_t cell; /* the next to be given a node */
-	char culprit[256];
+	char bad_node[256];
 };
 
 static int by_name(const void *left, const void *right)
@@ -31,7 +31,7 @@ static int by_name(const void *left, const void *right)
 		      ((const struct known_node *)right)->name);
 }
 
-static const char *make_up_node(struct berth_site *site, const char *name)
+static const char *add_node(struct berth_site *site, const char *name)
 {
 	char **names = berth_with_room(site->names, site->node_count, sizeof(*names));
 
@@ -46,13 +46,13 @@ static const char *place_node(void *context, const char *name)
 	struct reader *reader = context;
 	uint32_t cells = reader->pod->torus->cells;
 
-	snprintf(reader->culprit, sizeof(reader->culprit), "%s: ", name);
+	snprintf(reader->bad_node, sizeof(reader->bad_node), "%s: ", name);
 	reader->cell = berth_bits_next_clear(reader->holes, cells, reader->cell);
 	if (reader->cell == cells)
 		return "there are more nodes than Dims has room for";
 	if (!reader->known) {
 		reader->pod->nodes[reader->cell++] = reader->site->node_count;
-		return make_up_node(reader->site, name);
+		return add_node(reader->site, name);
 	}
 
 	struct known_node *node = bsearch(&(struct known_node){ .name = name }, reader->known,
@@ -64,7 +64,7 @@ static const char *place_node(void *context, const char *name)
 		return "the node has a place already";
 	node->placed = true;
 	reader->pod->nodes[reader->cell++] = node->index;
-	*reader->culprit = '\0';
+	*reader->bad_node = '\0';
 	return NULL;
 }
 
@@ -90,7 +90,7 @@ static bool place_nodes(struct reader *reader, const struct berth_conf_pair *pai
 	const char *cause = berth_each_host(pair->value, place_node, reader);
 
 	if (cause)
-		return berth_conf_fail(pair, reader->error, "Nodes: %s%s", reader->culprit, cause);
+		return berth_conf_fail(pair, reader->error, "Nodes: %s%s", reader->bad_node, cause);
 
 	size_t left =
 		cells - reader->cell - berth_bits_count_range(reader->holes, reader->cell, cells);

@@ -203,17 +203,17 @@ static bool read_block(const struct reader *reader, const struct berth_conf *lin
 	const struct berth_conf_pair *range = berth_conf_find(line, "MPs BPs");
 	const struct berth_conf_pair *type = berth_conf_find(line, "Type");
 	bool counted = berth_conf_find(line, SMALL_KEYS);
-	struct berth_wish wish = { 0 };
+	struct berth_block_spec spec = { 0 };
 	struct berth_block block;
 
 	if (!range)
 		return (!type && !counted) ||
 		       berth_conf_fail(line->pairs, reader->error, "the line lacks MPs=");
 	if (type && strcasecmp(type->value, "SMALL") != 0 &&
-	    !berth_read_conn(type, BERTH_BGQ_DIMS, &wish, reader->error))
+	    !berth_read_conn(type, BERTH_BGQ_DIMS, &spec, reader->error))
 		return false;
 
-	const char *cause = berth_parse_midplanes(reader->site, range->value, &wish, &block);
+	const char *cause = berth_parse_midplanes(reader->site, range->value, &spec, &block);
 
 	if (cause)
 		return berth_conf_fail(range, reader->error, "%s=%s: %s", range->key, range->value,

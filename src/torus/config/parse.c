@@ -85,12 +85,12 @@ const char *berth_parse_spans(const struct berth_torus *torus, const char **text
 	return cause;
 }
 
-static void join_ends(const struct berth_torus *torus, const struct berth_wish *wish,
+static void join_ends(const struct berth_torus *torus, const struct berth_block_spec *spec,
 		      struct berth_block *block)
 {
 	for (uint32_t d = 0; d < torus->grid.rank; d++)
 		block->spans[d].mesh = berth_span_is_mesh(&torus->grid.dims[d],
-							  block->spans[d].size, wish->conn[d]);
+							  block->spans[d].size, spec->conn[d]);
 }
 
 static const char *enclose(const struct berth_torus *torus, const uint64_t *cells,
@@ -156,7 +156,7 @@ static const char *add_midplane_box(const struct berth_torus *torus, const char 
 }
 
 const char *berth_parse_midplanes(const struct berth_site *site, const char *text,
-				  const struct berth_wish *wish, struct berth_block *block)
+				  const struct berth_block_spec *spec, struct berth_block *block)
 {
 	const struct berth_torus *torus = site->pods->torus;
 	uint64_t *cells = berth_bits_create(torus->cells);
@@ -169,7 +169,7 @@ const char *berth_parse_midplanes(const struct berth_site *site, const char *tex
 	if (!cause && strcmp(text, bracketed ? "]" : "") != 0)
 		cause = "expected midplanes such as [0000x0013,0020]";
 	if (!cause && !(cause = enclose(torus, cells, block)))
-		join_ends(torus, wish, block);
+		join_ends(torus, spec, block);
 	free(cells);
 	return cause;
 }
@@ -212,7 +212,7 @@ static const char *parse_name(const struct berth_site *site, const char *text,
 {
 	size_t length = strcspn(text, ":");
 	uint32_t machine = 0;
-	struct berth_wish wish = { 0 };
+	struct berth_block_spec spec = { 0 };
 
 	while (machine < site->pod_count && (strlen(site->pods[machine].name) != length ||
 					     strncmp(site->pods[machine].name, text, length) != 0))
@@ -226,11 +226,11 @@ static const char *parse_name(const struct berth_site *site, const char *text,
 	bool boards_next = !strncmp(text, ":N", 2) && isdigit((unsigned char)text[2]);
 
 	if (!cause && !boards_next && skip(&text, ":"))
-		cause = berth_conn_parse(&wish, &text);
+		cause = berth_conn_parse(&spec, &text);
 	if (cause)
 		return cause;
 	placement->block.machine = machine;
-	join_ends(torus, &wish, &placement->block);
+	join_ends(torus, &spec, &placement->block);
 	return parse_inside(site, text, placement);
 }
 
@@ -255,8 +255,8 @@ static const char *parse_midplane_part(const struct berth_site *site, const char
 		last = BERTH_BOARDS / each - 1;
 	}
 
-	const char *cause =
-		berth_parse_midplanes(site, name, &(struct berth_wish){ 0 }, &placement->block);
+	const char *cause = berth_parse_midplanes(site, name, &(struct berth_block_spec){ 0 },
+						  &placement->block);
 
 	cover_boards(site, first * each, last * each, &placement->block);
 	return cause || !strcmp(text, "]") ? cause : "expected ] at the end";
@@ -329,8 +329,8 @@ const char *berth_placement_parse(const struct berth_site *site, const char *tex
 	if (berth_read_midplane(rest, &point) && rest[BERTH_BGQ_DIMS] == '[')
 		return parse_midplane_part(site, rest, placement);
 
-	const char *cause =
-		berth_parse_midplanes(site, rest, &(struct berth_wish){ 0 }, &placement->block);
+	const char *cause = berth_parse_midplanes(site, rest, &(struct berth_block_spec){ 0 },
+						  &placement->block);
 
 	return cause && parse_nodes(site, text, &placement->block) ? cause : NULL;
 }

@@ -16,12 +16,12 @@ uint32_t berth_dim_called(char name, uint32_t rank)
 	return rank;
 }
 
-bool berth_read_conn(const struct berth_conf_pair *pair, uint32_t rank, struct berth_wish *wish,
-		     struct berth_conf_error *error)
+bool berth_read_conn(const struct berth_conf_pair *pair, uint32_t rank,
+		     struct berth_block_spec *spec, struct berth_conf_error *error)
 {
 	const char *text = pair->value;
 
-	if (!berth_conn_parse(wish, &text) && !*text && wish->conn_count <= rank)
+	if (!berth_conn_parse(spec, &text) && !*text && spec->conn_count <= rank)
 		return true;
 	return berth_conf_fail(pair, error,
 			       "%s=%s: expected TORUS or MESH, once or for each of %u dimensions",
@@ -51,16 +51,16 @@ static bool deny_passthrough(const struct berth_conf_pair *pair, struct berth_gr
 bool berth_read_wiring(const struct berth_conf_pair *pair, struct berth_grid *grid,
 		       struct berth_conf_error *error)
 {
-	struct berth_wish wish;
+	struct berth_block_spec spec;
 
 	if (berth_conf_is(pair, "DenyPassthrough"))
 		return deny_passthrough(pair, grid, error);
 	if (!berth_conf_is(pair, "DefaultConnType"))
 		return true;
-	if (!berth_read_conn(pair, grid->rank, &wish, error))
+	if (!berth_read_conn(pair, grid->rank, &spec, error))
 		return false;
 	for (uint32_t d = 0; d < grid->rank; d++)
-		grid->dims[d].mesh_by_default = wish.conn[d] == BERTH_CONN_MESH;
+		grid->dims[d].mesh_by_default = spec.conn[d] == BERTH_CONN_MESH;
 	return true;
 }
 

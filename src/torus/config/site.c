@@ -78,7 +78,7 @@ static bool is_whole(const struct berth_torus *torus, const struct berth_block *
 /* Notes the block's cells and wires. False if some were noted before. */
 static bool claim(const struct berth_torus *torus, const struct berth_block *block)
 {
-	uint64_t *claimed = torus->workshop->claimed, *own = torus->workshop->layers;
+	uint64_t *claimed = torus->workspace->claimed, *own = torus->workspace->layers;
 	size_t size = (size_t)64 * torus->words * (torus->grid.rank + 1);
 
 	berth_bits_clear_all(own, size);
@@ -92,8 +92,8 @@ static bool claim(const struct berth_torus *torus, const struct berth_block *blo
 }
 
 /* The earlier block that a static layout cannot have beside this one, or NULL. */
-static const struct berth_block *find_rival(const struct berth_pod *pod,
-					    const struct berth_block *block)
+static const struct berth_block *find_conflict(const struct berth_pod *pod,
+					       const struct berth_block *block)
 {
 	if (pod->layout != BERTH_STATIC || is_whole(pod->torus, block) || claim(pod->torus, block))
 		return NULL;
@@ -113,13 +113,13 @@ bool berth_site_add_block(struct berth_site *site, const struct berth_block *blo
 	if (fault)
 		return berth_conf_fail(where, error, "%s", fault);
 
-	const struct berth_block *rival = find_rival(pod, block);
+	const struct berth_block *conflicting = find_conflict(pod, block);
 
-	if (!rival)
+	if (!conflicting)
 		return append_block(pod, block) ||
 		       berth_conf_fail(where, error, BERTH_OUT_OF_MEMORY);
 
-	char *name = berth_placement_name(site, &(struct berth_placement){ .block = *rival });
+	char *name = berth_placement_name(site, &(struct berth_placement){ .block = *conflicting });
 
 	berth_conf_fail(
 		where, error,
@@ -161,7 +161,7 @@ static bool copy_names(struct berth_site *site, const struct berth_site_source *
 	return true;
 }
 
-static bool survey(struct berth_site *site)
+static bool collect_nodes(struct berth_site *site)
 {
 	site->nodes = berth_bits_create(site->node_count);
 	for (uint32_t i = 0; site->nodes && i < site->pod_count; i++) {
@@ -221,7 +221,7 @@ static bool assemble(struct berth_site *site, const struct berth_site_source *so
 			"no torus is described: write a line such as \"Torus=pod Dims=8x8x8 Kind=ring Nodes=n[0-511]\", or a bluegene.conf");
 	if (!site->pod_count && !berth_read_bluegene(site, source->bluegene, error))
 		return false;
-	return survey(site) || berth_conf_fail(&file, error, BERTH_OUT_OF_MEMORY);
+	return collect_nodes(site) || berth_conf_fail(&file, error, BERTH_OUT_OF_MEMORY);
 }
 
 struct berth_site *berth_site_create(const struct berth_site_source *source,
@@ -289,20 +289,20 @@ static uint32_t smaller_size(uint32_t a, uint32_t b)
 	return !a || (b && b < a) ? b : a;
 }
 
-uint32_t berth_site_next_size(const struct berth_site *site, const struct berth_wish *wish,
+uint32_t berth_site_next_size(const struct berth_site *site, const struct berth_block_spec *spec,
 			      uint32_t least)
 {
 	uint32_t next = 0;
 
 	for (const struct berth_pod *pod = site->pods; pod < site->pods + site->pod_count; pod++) {
 		if (pod->layout == BERTH_DYNAMIC)
-			next = smaller_size(next, berth_torus_next_size(pod->torus, wish, least));
+			next = smaller_size(next, berth_torus_next_size(pod->torus, spec, least));
 		for (uint32_t i = 0; i < pod->block_count; i++) {
 			const struct berth_block *block = &pod->blocks[i];
 			uint32_t size = berth_block_size(pod->torus, block);
 
 			if (size >= least && !block->boards &&
-			    berth_block_suits(pod->torus, block, wish))
+			    berth_block_suits(pod->torus, block, spec))
 				next = smaller_size(next, size);
 		}
 	}

@@ -23,8 +23,8 @@ bool berth_site_imply_whole(struct berth_site *site, uint32_t machine);
 bool berth_copy_setting(char **setting, const struct berth_conf_pair *pair);
 
 /* settings.c: values that both files have. */
-bool berth_read_conn(const struct berth_conf_pair *pair, uint32_t rank, struct berth_wish *wish,
-		     struct berth_conf_error *error);
+bool berth_read_conn(const struct berth_conf_pair *pair, uint32_t rank,
+		     struct berth_block_spec *spec, struct berth_conf_error *error);
 /* Applies DefaultConnType or DenyPassthrough, and passes over any other pair. */
 bool berth_read_wiring(const struct berth_conf_pair *pair, struct berth_grid *grid,
 		       struct berth_conf_error *error);
@@ -43,7 +43,7 @@ bool berth_read_bluegene(struct berth_site *site, const struct berth_conf *conf,
 bool berth_read_midplane(const char *text, struct berth_point *point);
 /* Reads "[0000x0013,0020]", with or without the brackets. */
 const char *berth_parse_midplanes(const struct berth_site *site, const char *text,
-				  const struct berth_wish *wish, struct berth_block *block);
+				  const struct berth_block_spec *spec, struct berth_block *block);
 /* Reads "0-1x6-1x0+2" from *text, and moves that on. */
 const char *berth_parse_spans(const struct berth_torus *torus, const char **text,
 			      struct berth_block *block);

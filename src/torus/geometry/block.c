@@ -184,24 +184,24 @@ bool berth_block_passes_through(const struct berth_torus *torus, const struct be
 }
 
 bool berth_block_suits(const struct berth_torus *torus, const struct berth_block *block,
-		       const struct berth_wish *wish)
+		       const struct berth_block_spec *spec)
 {
 	struct berth_point sides = { .rank = torus->grid.rank };
 
-	if (wish->conn_count > sides.rank || (wish->start.rank && wish->start.rank != sides.rank))
+	if (spec->conn_count > sides.rank || (spec->start.rank && spec->start.rank != sides.rank))
 		return false;
 	for (uint32_t d = 0; d < sides.rank; d++) {
 		const struct berth_span *span = &block->spans[d];
 
 		sides.at[d] = span->size;
-		if (wish->start.rank && wish->start.at[d] != span->start)
+		if (spec->start.rank && spec->start.at[d] != span->start)
 			return false;
-		if (wish->conn[d] != BERTH_CONN_NAV &&
+		if (spec->conn[d] != BERTH_CONN_NAV &&
 		    span->mesh !=
-			    berth_span_is_mesh(&torus->grid.dims[d], span->size, wish->conn[d]))
+			    berth_span_is_mesh(&torus->grid.dims[d], span->size, spec->conn[d]))
 			return false;
 	}
-	return berth_wish_allows(wish, &sides);
+	return berth_block_spec_allows(spec, &sides);
 }
 
 bool berth_blocks_equal(const struct berth_torus *torus, const struct berth_block *a,

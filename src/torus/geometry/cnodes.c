@@ -29,9 +29,9 @@ bool berth_cnodes_find(struct berth_torus *midplane, const struct berth_cnodes *
 		       uint32_t count, struct berth_cnode_box *box)
 {
 	uint32_t size = berth_cnodes_round_up(count, 1);
-	struct berth_wish wish = { 0 };
+	struct berth_block_spec spec = { 0 };
 	struct berth_torus_query query = {
-		.wish = &wish, .least = size, .most = size, .cells = free->bits
+		.spec = &spec, .least = size, .most = size, .cells = free->bits
 	};
 	struct berth_block found;
 
@@ -51,12 +51,12 @@ static uint32_t at_least(uint32_t count, uint32_t amount, uint32_t each)
 	return needed > count ? needed : count;
 }
 
-uint32_t berth_cnodes_demanded(const struct berth_cnode_demand *demand)
+uint32_t berth_cnodes_requested(const struct berth_cnode_request *request)
 {
-	uint32_t count = at_least(1, demand->cnodes, 1);
+	uint32_t count = at_least(1, request->cnodes, 1);
 
-	count = at_least(count, demand->cpus, demand->cpus_per_cnode);
-	return at_least(count, demand->tasks, demand->tasks_per_cnode);
+	count = at_least(count, request->cpus, request->cpus_per_cnode);
+	return at_least(count, request->tasks, request->tasks_per_cnode);
 }
 
 uint32_t berth_cnodes_round_up(uint32_t count, uint32_t smallest)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Reads the numbers in wishes, blocks' names and lists of hosts. */
+/* Reads the numbers in specs, blocks' names and lists of hosts. */
 #ifndef BERTH_TORUS_DIGITS_H
 #define BERTH_TORUS_DIGITS_H
 

@@ -17,7 +17,7 @@ static bool keep_pairs(const struct berth_torus *torus, uint64_t *restrict to,
 {
 	const struct berth_dim *dim = &torus->grid.dims[d];
 	size_t words = torus->words;
-	const uint64_t *inner = torus->workshop->inner[d] + power * words;
+	const uint64_t *inner = torus->workspace->inner[d] + power * words;
 	size_t ahead = (size_t)torus->strides[d] << power;
 	size_t wrapped = 64 * words + ahead - (size_t)torus->strides[d] * dim->length;
 	const uint64_t *near = from + ahead / 64;
@@ -36,7 +36,7 @@ static bool keep_pairs(const struct berth_torus *torus, uint64_t *restrict to,
 bool berth_erode(struct berth_torus *torus, uint64_t *corners, const uint64_t *from,
 		 const struct berth_point *sides)
 {
-	uint64_t *const *padded = torus->workshop->padded;
+	uint64_t *const *padded = torus->workspace->padded;
 	int current = 0;
 
 	berth_bits_copy(padded[0], from, torus->cells);

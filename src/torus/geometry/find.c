@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * Finds the first block that fits. Mesh and ring dimensions are settled all at
+ * Finds the first block that fits. Mesh and ring dimensions are chosen all at
  * once, by erosion. Then each wired or switched one, from the last to the first,
  * picks its positions and *folds* the grid: what is free at all of them is kept
  * at position 0, in a new layer, for the dimensions that remain.
@@ -8,8 +8,8 @@
 #include "torus/geometry/workspace.h"
 
 /* Words to fold before only runs are tried, and before giving up. Mira needs a tenth of it. */
-#define PATIENCE (1U << 22)
-#define ALL_PATIENCE (4 * PATIENCE)
+#define FULL_SEARCH_EFFORT (1U << 22)
+#define MOST_EFFORT (4 * FULL_SEARCH_EFFORT)
 #define FOLD_OVERHEAD 8
 
 struct search {
@@ -31,12 +31,12 @@ struct line {
 	uint8_t open[BERTH_MAX_LINE]; /* positions that would do by themselves */
 };
 
-static bool settle_below(struct search *search, uint32_t end, uint64_t *stack);
+static bool choose_below(struct search *search, uint32_t end, uint64_t *stack);
 
-/* Layer n is what is free once dimensions n and up are settled. Set 0 is cells; 1 + d, wires. */
+/* Layer n is what is free once dimensions n and up are chosen. Set 0 is cells; 1 + d, wires. */
 static uint64_t *layer(const struct berth_torus *torus, uint32_t n, uint32_t set)
 {
-	return torus->workshop->layers + ((size_t)n * (torus->grid.rank + 1) + set) * torus->words;
+	return torus->workspace->layers + ((size_t)n * (torus->grid.rank + 1) + set) * torus->words;
 }
 
 static bool needs_wires(const struct search *search, uint32_t d)
@@ -76,15 +76,15 @@ static bool follow_span(const struct line *line, const uint64_t *corners)
 {
 	struct search *search = line->search;
 	const struct berth_torus *torus = search->torus;
-	const struct berth_wish *wish = search->query->wish;
+	const struct berth_block_spec *spec = search->query->spec;
 	uint32_t d = line->d;
 	const struct berth_dim *dim = &torus->grid.dims[d];
 	struct berth_span *span = &search->block->spans[d];
 
-	berth_span_finish(dim, span, wish->conn[d]);
-	if ((wish->start.rank && wish->start.at[d] != span->start) ||
+	berth_span_finish(dim, span, spec->conn[d]);
+	if ((spec->start.rank && spec->start.at[d] != span->start) ||
 	    (search->needed[d] &&
-	     !berth_bits_subset(torus->workshop->needed[d], span->picks, dim->length)))
+	     !berth_bits_subset(torus->workspace->needed[d], span->picks, dim->length)))
 		return false;
 	berth_bits_copy(layer(torus, d, 0), corners, torus->cells);
 	if (span->mesh) {
@@ -99,11 +99,11 @@ static bool follow_span(const struct line *line, const uint64_t *corners)
 
 		uint64_t *wires = layer(torus, d, 1 + later);
 
-		berth_bits_copy(wires, torus->workshop->faces[d], torus->cells);
+		berth_bits_copy(wires, torus->workspace->faces[d], torus->cells);
 		BERTH_FOR_EACH_BIT(position, span->picks, dim->length)
 			fold(line, wires, wires, layer(torus, d + 1, 1 + later), position);
 	}
-	return settle_below(search, d, line->stack + (span->size + 1) * torus->words);
+	return choose_below(search, d, line->stack + (span->size + 1) * torus->words);
 }
 
 /* Picking the highest position first, and lowest first, gives the sets in order of bit mask. */
@@ -112,13 +112,13 @@ static bool try_sets(const struct line *line, uint32_t left, uint32_t end, uint6
 	struct search *search = line->search;
 	const struct berth_torus *torus = search->torus;
 	uint64_t *picks = search->block->spans[line->d].picks;
-	const uint64_t *needed = torus->workshop->needed[line->d];
+	const uint64_t *needed = torus->workspace->needed[line->d];
 	uint32_t limit =
 		end < line->open_count ? line->open[end] : torus->grid.dims[line->d].length;
 
 	if (!left)
 		return follow_span(line, corners);
-	for (uint32_t i = left - 1; i < end && search->effort < PATIENCE; i++) {
+	for (uint32_t i = left - 1; i < end && search->effort < FULL_SEARCH_EFFORT; i++) {
 		uint32_t position = line->open[i];
 
 		if (search->needed[line->d] &&
@@ -147,7 +147,7 @@ static bool try_runs(const struct line *line)
 	uint32_t unwrapped = dim->length - size;
 	uint64_t *corners = line->stack + torus->words;
 
-	for (uint32_t i = 0; i < (unwrapped ? dim->length : 1) && search->effort < ALL_PATIENCE;
+	for (uint32_t i = 0; i < (unwrapped ? dim->length : 1) && search->effort < MOST_EFFORT;
 	     i++) {
 		*span = berth_span_run(dim, i < unwrapped ? i : dim->length - 1 - (i - unwrapped),
 				       size, BERTH_CONN_NAV);
@@ -159,7 +159,7 @@ static bool try_runs(const struct line *line)
 	return false;
 }
 
-static bool settle_line(struct line *line)
+static bool choose_positions(struct line *line)
 {
 	struct search *search = line->search;
 	const struct berth_torus *torus = search->torus;
@@ -170,10 +170,10 @@ static bool settle_line(struct line *line)
 	for (uint32_t later = 0; later < d; later++)
 		line->room *=
 			berth_dim_scatters(&torus->grid.dims[later]) ? search->sides.at[later] : 1;
-	berth_bits_copy(line->stack, torus->workshop->faces[d], torus->cells);
+	berth_bits_copy(line->stack, torus->workspace->faces[d], torus->cells);
 	/* A torus takes all the wires of its lines, whichever positions it has. */
 	if (needs_wires(search, d) &&
-	    !berth_span_is_mesh(dim, size, search->query->wish->conn[d])) {
+	    !berth_span_is_mesh(dim, size, search->query->spec->conn[d])) {
 		struct berth_span all = berth_span_run(dim, 0, dim->length, BERTH_CONN_NAV);
 
 		if (!fold_span(line, line->stack, layer(torus, d + 1, 1 + d), &all))
@@ -181,13 +181,14 @@ static bool settle_line(struct line *line)
 	}
 	if (dim->no_passthrough && dim->kind == BERTH_WIRED)
 		return try_runs(line);
-	for (uint32_t position = 0; position < dim->length && search->effort < PATIENCE; position++)
+	for (uint32_t position = 0; position < dim->length && search->effort < FULL_SEARCH_EFFORT;
+	     position++)
 		if (fold(line, line->stack + torus->words, line->stack, layer(torus, d + 1, 0),
 			 position) >= line->room)
 			line->open[line->open_count++] = (uint8_t)position;
 	search->block->spans[d] = (struct berth_span){ 0 };
 	return try_sets(line, size, line->open_count, line->stack) ||
-	       (search->effort >= PATIENCE && try_runs(line));
+	       (search->effort >= FULL_SEARCH_EFFORT && try_runs(line));
 }
 
 /* The corner that comes first when the first dimension changes fastest. */
@@ -229,8 +230,8 @@ static bool take_corner(const struct search *search, const uint64_t *corners)
 	return true;
 }
 
-/* Settles the dimensions below `end`, from that layer. */
-static bool settle_below(struct search *search, uint32_t end, uint64_t *stack)
+/* Chooses positions in the dimensions below `end`, from that layer. */
+static bool choose_below(struct search *search, uint32_t end, uint64_t *stack)
 {
 	const struct berth_torus *torus = search->torus;
 	uint32_t next = end;
@@ -242,18 +243,19 @@ static bool settle_below(struct search *search, uint32_t end, uint64_t *stack)
 	if (next < end)
 		memcpy(layer(torus, next, 0), layer(torus, end, 0),
 		       sizeof(uint64_t) * (next + 1) * torus->words);
-	return settle_line(
+	return choose_positions(
 		&(struct line){ .search = search, .d = next - 1, .stack = stack, .room = 1 });
 }
 
 static bool run_is_wanted(const struct search *search, uint32_t d, uint32_t start)
 {
-	const struct berth_point *wished = &search->query->wish->start;
-	const uint64_t *needed = search->torus->workshop->needed[d];
+	const struct berth_point *requested = &search->query->spec->start;
+	const uint64_t *needed = search->torus->workspace->needed[d];
 	uint32_t length = search->torus->grid.dims[d].length;
 	uint32_t end = start + search->sides.at[d];
 
-	if ((wished->rank && wished->at[d] != start) || (start && search->sides.at[d] == length))
+	if ((requested->rank && requested->at[d] != start) ||
+	    (start && search->sides.at[d] == length))
 		return false;
 	if (!search->needed[d])
 		return true;
@@ -286,7 +288,7 @@ static bool try_geometry(struct search *search)
 		if (search->needed[d] > search->sides.at[d])
 			return false;
 	search->effort += torus->words;
-	if (!berth_torus_permits(torus, query->wish, &search->sides) ||
+	if (!berth_torus_permits(torus, query->spec, &search->sides) ||
 	    !berth_erode(torus, layer(torus, rank, 0), query->cells, &search->sides))
 		return false;
 	for (uint32_t d = 0; d < rank; d++)
@@ -294,20 +296,20 @@ static bool try_geometry(struct search *search)
 		    !berth_erode(torus, layer(torus, rank, 1 + d), query->wires + d * torus->words,
 				 &search->sides))
 			return false;
-	if (query->required || query->wish->start.rank) {
+	if (query->required || query->spec->start.rank) {
 		search->effort += torus->cells;
 		drop_unwanted(search, layer(torus, rank, 0));
 	}
-	return settle_below(search, rank, torus->workshop->stack);
+	return choose_below(search, rank, torus->workspace->stack);
 }
 
 /* The geometry as the user wrote it goes before its rotations. */
 static bool try_volume(struct search *search, uint32_t volume)
 {
-	const struct berth_point *given = &search->query->wish->geometry;
+	const struct berth_point *given = &search->query->spec->geometry;
 
 	for (int rotated = !given->rank; rotated < 2; rotated++)
-		for (uint32_t i = 0; search->effort < ALL_PATIENCE &&
+		for (uint32_t i = 0; search->effort < MOST_EFFORT &&
 				     berth_torus_geometry(search->torus, volume, i, &search->sides);
 		     i++)
 			if ((memcmp(given, &search->sides, sizeof(*given)) != 0) == rotated &&
@@ -319,7 +321,7 @@ static bool try_volume(struct search *search, uint32_t volume)
 static bool project_required(struct search *search)
 {
 	const struct berth_torus *torus = search->torus;
-	uint64_t *const *needed = torus->workshop->needed;
+	uint64_t *const *needed = torus->workspace->needed;
 
 	for (uint32_t d = 0; d < torus->grid.rank; d++)
 		berth_bits_clear_all(needed[d], torus->cells);
@@ -342,8 +344,8 @@ bool berth_torus_find(struct berth_torus *torus, const struct berth_torus_query 
 	size_t least = query->least;
 
 	most = query->most < most ? query->most : most;
-	if (query->wish->geometry.rank) {
-		uint32_t volume = berth_point_volume(&query->wish->geometry);
+	if (query->spec->geometry.rank) {
+		uint32_t volume = berth_point_volume(&query->spec->geometry);
 
 		if (volume < least || volume > most)
 			return false;

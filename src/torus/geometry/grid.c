@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Builds a torus: its geometries in order of merit, and the masks for searching it. */
+/* Builds a torus: its geometries in order of preference, and the masks for searching it. */
 #include "torus/geometry/workspace.h"
 
 #define FIELD_BITS 20
@@ -67,7 +67,7 @@ static bool is_listed(const struct berth_grid *grid, const struct berth_point *s
 }
 
 /* Volume, then fewer partial dimensions, then less of their lines left over. */
-static uint64_t merit_of(const struct berth_grid *grid, const struct berth_point *sides)
+static uint64_t sort_key_of(const struct berth_grid *grid, const struct berth_point *sides)
 {
 	uint64_t partial = 0;
 	uint64_t left_over = 0;
@@ -91,13 +91,13 @@ static int ascending(const void *left, const void *right)
 
 static bool list_geometries(const struct berth_torus *torus, const struct berth_grid *grid)
 {
-	struct berth_workshop *shop = torus->workshop;
+	struct berth_workspace *workspace = torus->workspace;
 	uint64_t *keys = malloc(torus->cells * sizeof(*keys));
 	uint32_t count = 0;
 
-	shop->geometries = malloc(torus->cells * sizeof(uint32_t));
-	shop->first_of_volume = calloc(torus->cells + 2, sizeof(uint32_t));
-	if (!keys || !shop->geometries || !shop->first_of_volume) {
+	workspace->geometries = malloc(torus->cells * sizeof(uint32_t));
+	workspace->first_of_volume = calloc(torus->cells + 2, sizeof(uint32_t));
+	if (!keys || !workspace->geometries || !workspace->first_of_volume) {
 		free(keys);
 		return false;
 	}
@@ -106,14 +106,14 @@ static bool list_geometries(const struct berth_torus *torus, const struct berth_
 
 		if (!is_listed(grid, &sides))
 			continue;
-		keys[count++] = merit_of(grid, &sides) << FIELD_BITS | cell;
-		shop->first_of_volume[berth_point_volume(&sides) + 1]++;
+		keys[count++] = sort_key_of(grid, &sides) << FIELD_BITS | cell;
+		workspace->first_of_volume[berth_point_volume(&sides) + 1]++;
 	}
 	qsort(keys, count, sizeof(*keys), ascending);
 	for (uint32_t i = 0; i < count; i++)
-		shop->geometries[i] = keys[i] & ((1U << FIELD_BITS) - 1);
+		workspace->geometries[i] = keys[i] & ((1U << FIELD_BITS) - 1);
 	for (uint32_t volume = 0; volume <= torus->cells; volume++)
-		shop->first_of_volume[volume + 1] += shop->first_of_volume[volume];
+		workspace->first_of_volume[volume + 1] += workspace->first_of_volume[volume];
 	free(keys);
 	return true;
 }
@@ -126,9 +126,9 @@ static void mark_below(const struct berth_torus *torus, uint32_t d, uint32_t end
 		berth_bits_set_range(cells, first, first + (size_t)end * torus->strides[d]);
 }
 
-static bool furnish(const struct berth_torus *torus)
+static bool allocate_sets(const struct berth_torus *torus)
 {
-	struct berth_workshop *shop = torus->workshop;
+	struct berth_workspace *workspace = torus->workspace;
 	uint32_t rank = torus->grid.rank;
 	size_t words = torus->words;
 	size_t layers = (size_t)(rank + 1) * (rank + 1);
@@ -140,28 +140,28 @@ static bool furnish(const struct berth_torus *torus)
 		sets += 2 + (berth_dim_scatters(dim) ? dim->length + 1 : FIELD_BITS);
 	}
 
-	uint64_t *next = shop->memory = calloc(sets * words, sizeof(uint64_t));
+	uint64_t *next = workspace->memory = calloc(sets * words, sizeof(uint64_t));
 
 	if (!next)
 		return false;
-	shop->padded[0] = next + 2 * words;
-	shop->padded[1] = next + 5 * words;
-	shop->layers = next + 8 * words;
-	shop->claimed = shop->layers + layers * words;
-	next = shop->claimed + (rank + 1) * words;
+	workspace->padded[0] = next + 2 * words;
+	workspace->padded[1] = next + 5 * words;
+	workspace->layers = next + 8 * words;
+	workspace->claimed = workspace->layers + layers * words;
+	next = workspace->claimed + (rank + 1) * words;
 	for (uint32_t d = 0; d < rank; d++) {
 		const struct berth_dim *dim = &torus->grid.dims[d];
 
-		shop->needed[d] = next;
-		shop->faces[d] = next + words;
-		shop->inner[d] = next += 2 * words;
-		mark_below(torus, d, 1, shop->faces[d]);
+		workspace->needed[d] = next;
+		workspace->faces[d] = next + words;
+		workspace->inner[d] = next += 2 * words;
+		mark_below(torus, d, 1, workspace->faces[d]);
 		for (uint32_t step = 1; !berth_dim_scatters(dim) && step < dim->length; step *= 2) {
 			mark_below(torus, d, dim->length - step, next);
 			next += words;
 		}
 	}
-	shop->stack = next;
+	workspace->stack = next;
 	return true;
 }
 
@@ -181,8 +181,8 @@ struct berth_torus *berth_torus_create(const struct berth_grid *grid)
 		torus->wired |= grid->dims[d].kind == BERTH_WIRED;
 	}
 	torus->words = BERTH_WORDS(torus->cells);
-	torus->workshop = calloc(1, sizeof(*torus->workshop));
-	if (torus->workshop && list_geometries(torus, grid) && furnish(torus))
+	torus->workspace = calloc(1, sizeof(*torus->workspace));
+	if (torus->workspace && list_geometries(torus, grid) && allocate_sets(torus))
 		return torus;
 	berth_torus_destroy(torus);
 	return NULL;
@@ -190,11 +190,11 @@ struct berth_torus *berth_torus_create(const struct berth_grid *grid)
 
 void berth_torus_destroy(struct berth_torus *torus)
 {
-	if (torus && torus->workshop) {
-		free(torus->workshop->geometries);
-		free(torus->workshop->first_of_volume);
-		free(torus->workshop->memory);
-		free(torus->workshop);
+	if (torus && torus->workspace) {
+		free(torus->workspace->geometries);
+		free(torus->workspace->first_of_volume);
+		free(torus->workspace->memory);
+		free(torus->workspace);
 	}
 	free(torus);
 }
@@ -202,38 +202,38 @@ void berth_torus_destroy(struct berth_torus *torus)
 bool berth_torus_geometry(const struct berth_torus *torus, uint32_t volume, uint32_t index,
 			  struct berth_point *sides)
 {
-	const uint32_t *first = torus->workshop->first_of_volume;
+	const uint32_t *first = torus->workspace->first_of_volume;
 
 	if (volume > torus->cells || index >= first[volume + 1] - first[volume])
 		return false;
-	*sides = sides_up_to(torus, torus->workshop->geometries[first[volume] + index]);
+	*sides = sides_up_to(torus, torus->workspace->geometries[first[volume] + index]);
 	return true;
 }
 
-bool berth_torus_permits(const struct berth_torus *torus, const struct berth_wish *wish,
+bool berth_torus_permits(const struct berth_torus *torus, const struct berth_block_spec *spec,
 			 const struct berth_point *sides)
 {
-	if (wish->conn_count > sides->rank || (wish->start.rank && wish->start.rank != sides->rank))
+	if (spec->conn_count > sides->rank || (spec->start.rank && spec->start.rank != sides->rank))
 		return false;
 	for (uint32_t d = 0; torus->wired && d < sides->rank; d++) {
 		const struct berth_dim *dim = &torus->grid.dims[d];
 		uint32_t size = sides->at[d];
 
 		if (dim->kind == BERTH_WIRED && dim->no_passthrough && size > 1 &&
-		    size < dim->length && !berth_span_is_mesh(dim, size, wish->conn[d]))
+		    size < dim->length && !berth_span_is_mesh(dim, size, spec->conn[d]))
 			return false;
 	}
-	return berth_wish_allows(wish, sides);
+	return berth_block_spec_allows(spec, sides);
 }
 
-uint32_t berth_torus_next_size(const struct berth_torus *torus, const struct berth_wish *wish,
+uint32_t berth_torus_next_size(const struct berth_torus *torus, const struct berth_block_spec *spec,
 			       uint32_t least)
 {
 	struct berth_point sides;
 
 	for (uint32_t volume = least; volume <= torus->cells; volume++)
 		for (uint32_t i = 0; berth_torus_geometry(torus, volume, i, &sides); i++)
-			if (berth_torus_permits(torus, wish, &sides))
+			if (berth_torus_permits(torus, spec, &sides))
 				return volume;
 	return 0;
 }

@@ -61,20 +61,20 @@ static bool read_conn(const char *word, size_t length, enum berth_conn *conn)
 	return false;
 }
 
-const char *berth_conn_parse(struct berth_wish *wish, const char **text)
+const char *berth_conn_parse(struct berth_block_spec *spec, const char **text)
 {
 	size_t length = strcspn(*text, ",:/");
 	enum berth_conn conn;
 	bool letters = !read_conn(*text, length, &conn);
 
-	memset(wish->conn, 0, sizeof(wish->conn));
-	wish->conn_count = 0;
+	memset(spec->conn, 0, sizeof(spec->conn));
+	spec->conn_count = 0;
 	if (letters && (!length || strspn(*text, "TMNtmn") < length))
 		return "a connection is torus, mesh or nav, or a letter for each dimension, such as TTMT";
 	for (const char *word = *text; read_conn(word, letters ? 1 : length, &conn);) {
-		if (wish->conn_count == BERTH_MAX_DIMS)
+		if (spec->conn_count == BERTH_MAX_DIMS)
 			return "there are at most 6 dimensions";
-		wish->conn[wish->conn_count++] = conn;
+		spec->conn[spec->conn_count++] = conn;
 		*text = word += letters ? 1 : length;
 		if (letters)
 			continue;
@@ -82,8 +82,8 @@ const char *berth_conn_parse(struct berth_wish *wish, const char **text)
 			break;
 		length = strcspn(word, ",");
 	}
-	for (uint32_t d = 1; wish->conn_count == 1 && d < BERTH_MAX_DIMS; d++)
-		wish->conn[d] = wish->conn[0];
+	for (uint32_t d = 1; spec->conn_count == 1 && d < BERTH_MAX_DIMS; d++)
+		spec->conn[d] = spec->conn[0];
 	return NULL;
 }
 
@@ -102,35 +102,35 @@ static const char *read_count(const char **text, uint32_t *count)
 	return berth_read_digits(text, count) && *count ? NULL : "a count must be a number above 0";
 }
 
-static const char *read_word(struct berth_wish *wish, const char **text)
+static const char *read_word(struct berth_block_spec *spec, const char **text)
 {
 	if (skip(text, "geometry=")) {
-		const char *cause = berth_point_parse(&wish->geometry, text);
+		const char *cause = berth_point_parse(&spec->geometry, text);
 
-		return cause || berth_point_volume(&wish->geometry)
+		return cause || berth_point_volume(&spec->geometry)
 			       ? cause
 			       : "every side of a geometry must be at least 1";
 	}
 	if (skip(text, "start="))
-		return berth_point_parse(&wish->start, text);
+		return berth_point_parse(&spec->start, text);
 	if (skip(text, "conn=") || skip(text, "conn-type="))
-		return berth_conn_parse(wish, text);
+		return berth_conn_parse(spec, text);
 	if (skip(text, "cnodes="))
-		return read_count(text, &wish->cnodes);
+		return read_count(text, &spec->cnodes);
 	if (skip(text, "tasks_per_cnode="))
-		return read_count(text, &wish->tasks_per_cnode);
+		return read_count(text, &spec->tasks_per_cnode);
 	if (skip(text, "norotate") || skip(text, "no-rotate"))
-		wish->no_rotate = true;
+		spec->no_rotate = true;
 	else
 		*text += strcspn(*text, ",");
 	return NULL;
 }
 
-const char *berth_wish_parse(struct berth_wish *wish, const char *text)
+const char *berth_block_spec_parse(struct berth_block_spec *spec, const char *text)
 {
-	*wish = (struct berth_wish){ 0 };
+	*spec = (struct berth_block_spec){ 0 };
 	while (text && *(text += strspn(text, ", "))) {
-		const char *cause = read_word(wish, &text);
+		const char *cause = read_word(spec, &text);
 
 		if (cause)
 			return cause;
@@ -141,20 +141,20 @@ const char *berth_wish_parse(struct berth_wish *wish, const char *text)
 	return NULL;
 }
 
-bool berth_wish_allows(const struct berth_wish *wish, const struct berth_point *sides)
+bool berth_block_spec_allows(const struct berth_block_spec *spec, const struct berth_point *sides)
 {
 	uint32_t matched = 0;
 
-	if (!wish->geometry.rank)
+	if (!spec->geometry.rank)
 		return true;
-	if (wish->geometry.rank != sides->rank)
+	if (spec->geometry.rank != sides->rank)
 		return false;
-	if (wish->no_rotate)
-		return !memcmp(wish->geometry.at, sides->at, sides->rank * sizeof(*sides->at));
+	if (spec->no_rotate)
+		return !memcmp(spec->geometry.at, sides->at, sides->rank * sizeof(*sides->at));
 	for (uint32_t d = 0; d < sides->rank; d++) {
 		uint32_t other = 0;
 
-		while (matched >> other & 1 || wish->geometry.at[other] != sides->at[d])
+		while (matched >> other & 1 || spec->geometry.at[other] != sides->at[d])
 			if (++other == sides->rank)
 				return false;
 		matched |= 1U << other;

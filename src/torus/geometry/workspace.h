@@ -1,15 +1,15 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* What a torus works out once, and the memory that its searches use. */
-#ifndef BERTH_TORUS_WORKSHOP_H
-#define BERTH_TORUS_WORKSHOP_H
+#ifndef BERTH_TORUS_WORKSPACE_H
+#define BERTH_TORUS_WORKSPACE_H
 
 #include <berth/torus.h>
 
 #include <stdlib.h>
 #include <string.h>
 
-struct berth_workshop {
-	/* Geometries by volume and then by merit, each as the cell at its far corner. */
+struct berth_workspace {
+	/* Geometries by volume and then by preference, each as the cell at its far corner. */
 	uint32_t *geometries;
 	uint32_t *first_of_volume; /* indexes them, for volumes 0 to cells + 1 */
 	uint64_t *memory;
@@ -29,7 +29,7 @@ static inline bool berth_dim_scatters(const struct berth_dim *dim)
 }
 
 /* grid.c */
-bool berth_torus_permits(const struct berth_torus *torus, const struct berth_wish *wish,
+bool berth_torus_permits(const struct berth_torus *torus, const struct berth_block_spec *spec,
 			 const struct berth_point *sides);
 
 /* block.c */
