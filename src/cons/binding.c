@@ -626,7 +626,7 @@ uint32_t berth_binding_most_tasks(struct berth_fit *fit, const struct berth_shap
 				  uint32_t known)
 {
 	uint32_t least = berth_max(shape->outline.least_tasks, (uint64_t)known + 1);
-	uint64_t counts[BERTH_MAX_GRES];
+	uint64_t counts[BERTH_MAX_GRES] = { 0 };
 	bool per_task = false;
 	struct trial trial;
 

@@ -45,6 +45,7 @@ static bool size_up(struct placing *placing)
 		return false;
 	placing->cpus = 0;
 	for (uint32_t w = 0; w < fit->shape->outline.want_count; w++)
+		// NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): all are set
 		placing->cpus += placing->counts[w] * fit->shape->wants[w].cpus_each;
 	if (demand->flags & BERTH_OVERCOMMIT)
 		tasks = berth_min(tasks, fit->task_cores ? fit->cores / fit->task_cores
