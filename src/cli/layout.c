@@ -7,7 +7,7 @@
 #include "cli/arguments.h"
 #include "cli/commands.h"
 #include "cli/layout/lists.h"
-#include "cli/live/release.h"
+#include "slurm/compat/libslurm.h"
 #include "cli/text.h"
 
 #define PAGE_WIDTH 80

@@ -103,7 +103,6 @@ berth_SOURCES += \
 	src/cli/live/live.c \
 	src/cli/live/live.h \
 	src/cli/live/nodes.c \
-	src/cli/live/release.h \
 	src/cli/live/switches.c \
 	src/cli/map.c \
 	src/cli/map/as_json.c \

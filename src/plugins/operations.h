@@ -3,7 +3,7 @@
 #ifndef BERTH_PLUGINS_OPERATIONS_H
 #define BERTH_PLUGINS_OPERATIONS_H
 
-#include "slurm/adapter.h"
+#include "slurm/sync/adapter.h"
 
 struct operations {
 	void (*fini)(void);

@@ -11,7 +11,7 @@
 #include "cli/commands.h"
 #include "cli/hosts.h"
 #include "cli/lines.h"
-#include "cli/live/release.h"
+#include "slurm/compat/libslurm.h"
 #include "cli/text.h"
 
 #define MOST_CPUS 65533 /* as in Slurm */

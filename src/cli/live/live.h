@@ -11,7 +11,7 @@
 #include <berth/bitstring.h>
 #include <berth/cluster.h>
 
-#include "cli/live/release.h"
+#include "slurm/compat/libslurm.h"
 
 /* When a job that is hidden or suspended ends. */
 #define UNKNOWN_END (INT64_MAX / 2)

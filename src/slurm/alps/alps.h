@@ -10,7 +10,7 @@
 #ifndef BERTH_SLURM_ALPS_H
 #define BERTH_SLURM_ALPS_H
 
-#include "slurm/adapter.h"
+#include "slurm/sync/adapter.h"
 #include "slurm/alps/controller.h"
 
 #include "apbasil/apbasil.h"

@@ -3,7 +3,7 @@
 #ifndef BERTH_SLURM_ALPS_CONTROLLER_H
 #define BERTH_SLURM_ALPS_CONTROLLER_H
 
-#include "slurm/controller.h"
+#include "slurm/compat/controller.h"
 
 #if SLURM_SINCE(24, 11)
 #include "src/stepmgr/srun_comm.h"

@@ -5,7 +5,7 @@
  */
 #include "alps.h"
 #include "label.h"
-#include "slurm/variables.h"
+#include "slurm/sync/job_env.h"
 
 #define VARIABLE "BASIL_RESERVATION_ID="
 

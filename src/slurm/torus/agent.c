@@ -3,7 +3,7 @@
  * The thread for all that waits: it takes operators' commands, boots blocks and saves
  * the state. It holds Slurm's locks only to look at the block table, and only on cause.
  */
-#include "slurm/controller.h"
+#include "slurm/compat/controller.h"
 #include "system/background.h"
 #include "torus.h"
 

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Ends the jobs that must leave a block. */
-#include "slurm/controller.h"
+#include "slurm/compat/controller.h"
 #include "torus.h"
 
 #include <signal.h>

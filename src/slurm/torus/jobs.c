@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Follows the jobs in blocks: records them, and holds them back during a boot. */
-#include "slurm/controller.h"
+#include "slurm/compat/controller.h"
 #include "torus.h"
 
 /* The ids of the jobs that wait for a boot. Each has raised its count of running prologs. */

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Keeps a job's block in its environment, which Slurm saves, and shows it in its comment. */
-#include "slurm/variables.h"
+#include "slurm/sync/job_env.h"
 #include "torus.h"
 
 #define VARIABLE "BERTH_BLOCK"

@@ -19,7 +19,7 @@ select_berth_torus_la_SOURCES = \
 	src/slurm/torus/torus.h \
 	src/slurm/torus/validate.c \
 	src/slurm/torus/validate.h \
-	src/slurm/variables.h
+	src/slurm/sync/job_env.h
 select_berth_torus_la_CPPFLAGS = $(libberth_slurm_la_CPPFLAGS)
 select_berth_torus_la_CFLAGS = $(libberth_slurm_la_CFLAGS) -pthread
 select_berth_torus_la_LDFLAGS = $(plugin_link_flags)

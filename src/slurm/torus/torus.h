@@ -6,7 +6,7 @@
 #ifndef BERTH_SLURM_TORUS_H
 #define BERTH_SLURM_TORUS_H
 
-#include "slurm/adapter.h"
+#include "slurm/sync/adapter.h"
 
 #include <berth/torus_command.h>
 

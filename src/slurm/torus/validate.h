@@ -3,7 +3,7 @@
 #ifndef BERTH_SLURM_TORUS_VALIDATE_H
 #define BERTH_SLURM_TORUS_VALIDATE_H
 
-#include "slurm/release.h"
+#include "slurm/compat/release.h"
 
 /* Gives a new job a size that a block can have, or refuses it. Read locks suffice. */
 int berth_torus_validate(job_desc_msg_t *job, char **message);

@@ -1,0 +1,155 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Lets nothing be handed over that Slurm's records contradict, and mends an index found wrong. */
+#include "slurm/sync/adapter.h"
+
+#include "rules/size.h"
+
+/* Once a second, so many of the jobs on the chosen nodes are compared with their records. */
+#define SAMPLED_JOBS 16
+
+#define SECONDS_BETWEEN_CENSUSES 30
+
+/* A reload that has not helped is not repeated sooner than this, lest it stall the controller. */
+#define SECONDS_BETWEEN_VAIN_RELOADS 60
+
+static struct {
+	/* Slurm's count of a node's jobs can itself go wrong. This is by how much it has. */
+	int32_t *miscounts;
+	uint32_t generation;
+	time_t sampled, counted, in_vain;
+} audit;
+
+/* The clock may be set back. */
+static bool is_recent(time_t then, time_t now, time_t seconds)
+{
+	return then <= now && now - then < seconds;
+}
+
+static int32_t miscount_of(uint32_t index)
+{
+	const node_record_t *node = node_record_table_ptr[index];
+
+	return node ? node->run_job_cnt + node->sus_job_cnt -
+			       (int32_t)berth_cluster_jobs_on(adapter.cluster, index)
+		    : 0;
+}
+
+static bool is_recorded_rightly(job_record_t *job)
+{
+	if (!has_resources(job))
+		return false;
+
+	struct berth_allocation allocation = allocation_of(job);
+
+	return berth_cluster_holds_just(adapter.cluster, job, &allocation);
+}
+
+static int find_misrecorded(void *record, void *count)
+{
+	job_record_t *job = record;
+
+	if ((!IS_JOB_RUNNING(job) && !IS_JOB_SUSPENDED(job)) || !has_resources(job))
+		return false;
+	/* A job that has been merged into another runs on, with nothing. */
+	if (!is_tracked(job))
+		return allocation_of(job).count > 0;
+	++*(uint32_t *)count;
+	return !is_recorded_rightly(job);
+}
+
+static bool all_jobs_agree(void)
+{
+	uint32_t count = 0;
+
+	if (list_find_first(job_list, find_misrecorded, &count) ||
+	    count != berth_cluster_job_count(adapter.cluster))
+		return false;
+	audit.miscounts = room_for(audit.miscounts, adapter.node_count, sizeof(int32_t));
+	audit.generation = adapter.generation;
+	for (uint32_t i = 0; i < adapter.node_count; i++)
+		audit.miscounts[i] = miscount_of(i);
+	return true;
+}
+
+static bool is_miscounted(uint32_t node)
+{
+	return miscount_of(node) !=
+	       (audit.generation == adapter.generation ? audit.miscounts[node] : 0);
+}
+
+static bool counts_agree(const struct berth_allocation *allocation)
+{
+	for (uint32_t i = 0; i < allocation->count; i++)
+		if (is_miscounted(allocation->shares[i].node))
+			return all_jobs_agree();
+	return true;
+}
+
+static bool sample_agrees(const struct berth_allocation *allocation, time_t now)
+{
+	uint32_t left = now == audit.sampled ? 0 : SAMPLED_JOBS;
+
+	for (uint32_t i = 0; i < allocation->count && left; i++) {
+		uint32_t node = allocation->shares[i].node;
+
+		for (uint32_t place = berth_cluster_jobs_on(adapter.cluster, node); place-- && left;
+		     left--) {
+			if (!is_recorded_rightly(
+				    berth_cluster_job_on(adapter.cluster, node, place)))
+				return false;
+			audit.sampled = now;
+		}
+	}
+	return true;
+}
+
+const char *audit_start(const struct job_test *test, const struct job_request *asked,
+			const struct berth_query *query, const struct berth_decision *decision)
+{
+	const struct berth_allocation *allocation = &decision->allocation;
+
+	if (!berth_decision_is_sound(adapter.cluster, query, decision))
+		return "what is taken, or not what it asked for";
+	if (!query->chooser && allocation->count > berth_rules_most_nodes(&asked->record))
+		return "more nodes than it has tasks";
+	if (!counts_agree(allocation) || !sample_agrees(allocation, test->now)) {
+		audit.sampled = 0;
+		return "a node whose jobs are not as Slurm has them";
+	}
+	if (test->job->gres_list_req && !decision->victim_count && !gres_is_free(allocation))
+		return "GRES that Slurm has in use";
+	return NULL;
+}
+
+/* A node that wrongly seems full is never chosen, so now and then a wait has all nodes counted. */
+const char *audit_wait(time_t now)
+{
+	if (is_recent(audit.counted, now, SECONDS_BETWEEN_CENSUSES))
+		return NULL;
+	audit.counted = now;
+	for (uint32_t node = 0; node < adapter.node_count; node++)
+		if (is_miscounted(node))
+			return all_jobs_agree() ? NULL
+						: "no room, by jobs that are not as Slurm has them";
+	return NULL;
+}
+
+bool audit_mend(const struct job_test *test, const char *fault, bool again)
+{
+	if (is_recent(audit.in_vain, test->now, SECONDS_BETWEEN_VAIN_RELOADS))
+		return false;
+	if (again) {
+		error("berth: a new index too gave %pJ %s; the job must wait", test->job, fault);
+		audit.in_vain = test->now;
+		return false;
+	}
+	error("berth: the index gave %pJ %s; rebuilding it", test->job, fault);
+	index_reload();
+	return true;
+}
+
+void audit_free(void)
+{
+	xfree(audit.miscounts);
+	audit.generation = 0;
+}

@@ -1,0 +1,110 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Keeps a job within the hierarchical resources of which it takes some for each node. */
+#include "slurm/sync/adapter.h"
+
+#if HAVE_LICENCES_BY_NODE
+
+/* Takes from the pools for one more node, if they have enough. */
+static void accept_node(hres_select_t *pools, uint32_t node, bitstr_t *accepted)
+{
+	if (!bit_test(accepted, node) &&
+	    hres_select_check(pools, hres_select_find_leaf(pools, (int)node)))
+		bit_set(accepted, node);
+}
+
+static uint32_t give_back(hres_select_t *pools, bitstr_t *accepted)
+{
+	uint32_t count = 0;
+
+	for (int i = 0; next_node_bitmap(accepted, &i); i++, count++)
+		hres_select_return(pools, hres_select_find_leaf(pools, i));
+	bit_clear_all(accepted);
+	return count;
+}
+
+/* Leaves the accepted nodes, and those for which there is still enough. */
+static void drop_exhausted(hres_select_t *pools, bitstr_t *accepted, bitstr_t *candidates)
+{
+	for (int i = 0; next_node_bitmap(candidates, &i); i++) {
+		uint16_t leaf = hres_select_find_leaf(pools, i);
+
+		if (bit_test(accepted, i))
+			continue;
+		if (hres_select_check(pools, leaf))
+			hres_select_return(pools, leaf);
+		else
+			bit_clear(candidates, i);
+	}
+}
+
+/* If the pools do not bear the allocation, at least one of its nodes is a candidate no more. */
+static bool pools_bear(const job_record_t *job, const struct berth_allocation *allocation,
+		       bitstr_t *accepted, bitstr_t *candidates)
+{
+	hres_select_t *pools = job->hres_select;
+	bitstr_t *required = job->details->req_node_bitmap;
+
+	for (int i = 0; required && next_node_bitmap(required, &i); i++)
+		accept_node(pools, i, accepted);
+
+	bool borne = true;
+
+	for (uint32_t i = 0; i < allocation->count; i++) {
+		accept_node(pools, allocation->shares[i].node, accepted);
+		borne &= bit_test(accepted, allocation->shares[i].node);
+	}
+	if (!borne)
+		drop_exhausted(pools, accepted, candidates);
+	give_back(pools, accepted);
+	return borne;
+}
+
+enum berth_status decide_within_pools(const struct job_test *test, const struct berth_query *query,
+				      struct berth_decision *decision)
+{
+	hres_select_t *pools = test->job->hres_select;
+
+	if (!pools)
+		return berth_decide(adapter.cluster, query, decision);
+	/* For a look ahead, backfill has put in what it expects to be free. */
+	if (test->mode != SELECT_MODE_WILL_RUN)
+		hres_pre_select(test->job, test->mode == SELECT_MODE_TEST_ONLY);
+
+	bitstr_t *candidates = bit_alloc(adapter.node_count);
+	bitstr_t *accepted = bit_alloc(adapter.node_count);
+	struct berth_request request = *query->request;
+	struct berth_query narrowed = *query;
+
+	berth_bits_copy(words_of(candidates), query->candidates, adapter.node_count);
+	drop_exhausted(pools, accepted, candidates);
+	for (int i = 0; next_node_bitmap(candidates, &i); i++)
+		accept_node(pools, i, accepted);
+
+	uint32_t most = give_back(pools, accepted);
+	enum berth_status status = BERTH_NO_ROOM;
+
+	request.max_nodes = request.max_nodes ? MIN(request.max_nodes, most) : most;
+	narrowed.request = &request;
+	narrowed.candidates = words_of(candidates);
+	for (int left = INT32_MAX; most && bit_set_count(candidates) < left;
+	     status = BERTH_NO_ROOM) {
+		left = bit_set_count(candidates);
+		status = berth_decide(adapter.cluster, &narrowed, decision);
+		if (status || pools_bear(test->job, &decision->allocation, accepted, candidates))
+			break;
+	}
+	FREE_NULL_BITMAP(candidates);
+	FREE_NULL_BITMAP(accepted);
+	return status;
+}
+
+#else
+
+enum berth_status decide_within_pools(const struct job_test *test, const struct berth_query *query,
+				      struct berth_decision *decision)
+{
+	(void)test;
+	return berth_decide(adapter.cluster, query, decision);
+}
+
+#endif

@@ -1,0 +1,262 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Answers select_p_job_test(): now, ever, or when. */
+#include "slurm/sync/adapter.h"
+#include "slurm/job_test/ends.h"
+#include "slurm/job_test/topology_error.h"
+
+/* A node may have changed, and after that the index be found wrong. */
+#define MOST_TRIES 3
+
+static void frame_question(const struct job_test *test, struct berth_query *query)
+{
+	const job_record_t *job = test->job;
+
+	query->candidates = words_of(test->nodes);
+	query->from = BERTH_AT_ONCE;
+	query->until = BERTH_AT_ONCE;
+	if (test->mode == SELECT_MODE_TEST_ONLY) {
+		query->question = BERTH_EVER;
+		query->any_nodes = true;
+		return;
+	}
+	if (test->mode == SELECT_MODE_RUN_NOW) {
+		query->question = BERTH_NOW;
+		query->unready = words_of(cg_node_bitmap);
+	} else {
+		query->question = BERTH_WHEN;
+		query->from = test->from > test->now ? test->from : BERTH_AT_ONCE;
+		if (!(job->bit_flags & TEST_NOW_ONLY))
+			query->until = test->until ? test->until : INT64_MAX;
+		query->name_victims = test->victims;
+		query->name_cores = !job->job_id || limits_need_gres(job);
+	}
+	query->may_evict = test->candidates && offer_victims(test);
+	read_penalties(test, query);
+	read_reserved(test, query);
+}
+
+static void log_decision(const struct job_test *test, int code,
+			 const struct berth_decision *decision)
+{
+	static const char *const questions[] = {
+		[SELECT_MODE_RUN_NOW] = "now",
+		[SELECT_MODE_TEST_ONLY] = "ever",
+		[SELECT_MODE_WILL_RUN] = "when",
+	};
+	const job_record_t *job = test->job;
+
+	if (code) {
+		log_flag(SELECT_TYPE, "berth: %pJ %s: no, among %d nodes: %s", job,
+			 questions[test->mode], bit_set_count(test->nodes), slurm_strerror(code));
+		return;
+	}
+
+	char *text = bitmap2node_name(test->nodes);
+
+	if (test->mode != SELECT_MODE_TEST_ONLY)
+		xstrfmtcat(text, ", %u CPUs", job->total_cpus);
+	if (test->mode == SELECT_MODE_WILL_RUN)
+		xstrfmtcat(text, ", in %ld s",
+			   (long)(MAX(job->start_time, test->from) - test->now));
+	if (decision->victim_count)
+		xstrfmtcat(text, ", preempting %u", decision->victim_count);
+	log_flag(SELECT_TYPE, "berth: %pJ %s: yes, on %s", job, questions[test->mode], text);
+	xfree(text);
+}
+
+/*
+ * sbatch --test-only does not tell the plugin that an exclusive partition gives
+ * whole nodes, and is answered for the CPUs that memory would cover.
+ */
+static bool asks_for_less(const struct job_test *test, const struct berth_demand *demand)
+{
+	return test->mode == SELECT_MODE_WILL_RUN && !(test->job->bit_flags & BACKFILL_TEST) &&
+	       demand->flags & BERTH_WHOLE_NODE && demand->memory_per_cpu &&
+	       !is_whole_node(test->job->details->whole_node);
+}
+
+/* End times are slow to read, and a job that can have victims mostly need not wait. */
+static enum berth_status decide(const struct job_test *test, struct berth_query *query,
+				struct berth_decision *decision)
+{
+	int64_t until = query->until;
+
+	if (query->question != BERTH_WHEN || test->job->license_list)
+		return decide_within_pools(test, query, decision);
+	if (query->may_evict && query->from == BERTH_AT_ONCE) {
+		query->until = BERTH_AT_ONCE;
+
+		enum berth_status status = berth_decide(adapter.cluster, query, decision);
+
+		query->until = until;
+		if (status == BERTH_OK || until == BERTH_AT_ONCE)
+			return status;
+	}
+	refresh_ends(test);
+	return decide_within_pools(test, query, decision);
+}
+
+/* One try at an answer. */
+struct attempt {
+	struct berth_decision decision;
+	bool mended;	/* a fault has had the index made anew from Slurm's jobs, in this call */
+	bool rebuilt;	/* this try has had it made anew for any cause, and its answer is void */
+	bool undecided; /* it failed for a reason that says nothing of the job */
+};
+
+static void mend(const struct job_test *test, const char *fault, struct attempt *attempt)
+{
+	attempt->rebuilt = audit_mend(test, fault, attempt->mended);
+	attempt->mended |= attempt->rebuilt;
+}
+
+static int refuse(const struct job_test *test, const struct berth_query *query,
+		  enum berth_status status, struct attempt *attempt)
+{
+	int code = topology_error(test, query, status);
+	bool ever = test->mode == SELECT_MODE_TEST_ONLY;
+
+	attempt->undecided = status == BERTH_NO_MEMORY;
+	if (status == BERTH_NO_MEMORY)
+		error("berth: no memory to place %pJ", test->job);
+	/* A "never" refuses the job, so it must not rest on old knowledge. */
+	attempt->rebuilt = drift_check_all(test->now, ever ? THIS_MOMENT : THIS_SECOND);
+
+	const char *fault = test->mode == SELECT_MODE_RUN_NOW && !attempt->rebuilt
+				    ? audit_wait(test->now)
+				    : NULL;
+
+	if (fault)
+		mend(test, fault, attempt);
+	return code;
+}
+
+static bool withstands_check(const struct job_test *test, const struct job_request *asked,
+			     const struct berth_query *query, struct attempt *attempt)
+{
+	const struct berth_decision *decision = &attempt->decision;
+	bool starts = test->mode == SELECT_MODE_RUN_NOW;
+
+	/* A node that has grown might spare the wait, or the victims. */
+	if (decision->last || (starts && decision->victim_count))
+		attempt->rebuilt = drift_check_all(test->now, THIS_SECOND);
+	/* A reservation comes as a job without an id. */
+	if (!attempt->rebuilt &&
+	    (starts || (test->mode == SELECT_MODE_WILL_RUN && !test->job->job_id)))
+		attempt->rebuilt = drift_check_chosen(&decision->allocation);
+	if (attempt->rebuilt || !starts)
+		return !attempt->rebuilt;
+
+	const char *fault = audit_start(test, asked, query, decision);
+
+	if (fault)
+		mend(test, fault, attempt);
+	return !fault;
+}
+
+static int ask(const struct job_test *test, struct attempt *attempt)
+{
+	struct berth_decision *decision = &attempt->decision;
+	struct job_request asked;
+	struct berth_query query = { .request = &asked.request };
+	job_record_t *licence_holder = NULL;
+
+	attempt->undecided = !adapter.cluster || size_of_bitmap(test->nodes) < adapter.node_count;
+	if (attempt->undecided)
+		return ESLURM_NODES_BUSY;
+	if (!read_request(test, &asked))
+		return ESLURM_INVALID_GRES;
+	if (slurm_conf.debug_flags & DEBUG_FLAG_SELECT_TYPE)
+		log_request(test->job, &asked);
+	network_frame(test, &asked.request, &query);
+	if (test->mode == SELECT_MODE_RUN_NOW || test->job->bit_flags & BACKFILL_TEST)
+		learn_job(test, &asked.request);
+	frame_question(test, &query);
+	if (placer && !placer->frame(test, &asked, &query))
+		return ESLURM_NODES_BUSY;
+	if (test->job->license_list && query.question == BERTH_WHEN)
+		refresh_ends(test);
+	if (!await_licences(test, &query, &licence_holder))
+		return NO_LICENCES_ERROR;
+
+	enum berth_status status = decide(test, &query, decision);
+
+	if (status == BERTH_NO_ROOM && !query.chooser &&
+	    asks_for_less(test, &asked.request.demand)) {
+		asked.request.demand.flags &= ~BERTH_WHOLE_NODE;
+		status = decide(test, &query, decision);
+	}
+	if (status)
+		return refuse(test, &query, status, attempt);
+	if (!withstands_check(test, &asked, &query, attempt))
+		return ESLURM_NODES_BUSY;
+	if (!decision->last)
+		decision->last = licence_holder;
+	if (placer)
+		placer->amend(test, decision);
+	hand_over(test, &asked, decision);
+	return SLURM_SUCCESS;
+}
+
+/* Such a job only makes or removes a burst buffer. */
+static int place_nowhere(const struct job_test *test)
+{
+	bit_clear_all(test->nodes);
+	if (test->mode == SELECT_MODE_WILL_RUN)
+		test->job->start_time = test->now;
+	return SLURM_SUCCESS;
+}
+
+/*
+ * A "never" would refuse the job, or hold it for good, so one that cannot be judged
+ * is let in. Limits are checked against the count of nodes, which is thus the least.
+ */
+static int accept_unjudged(const struct job_test *test)
+{
+	uint32_t kept = 0;
+
+	BERTH_FOR_EACH_BIT(node, words_of(test->nodes), size_of_bitmap(test->nodes))
+		if (kept++ >= MAX(test->min_nodes, 1))
+			berth_bits_clear(words_of(test->nodes), node);
+	return SLURM_SUCCESS;
+}
+
+static int answer(struct job_test *test)
+{
+	job_record_t *job = test->job;
+	struct attempt attempt = { 0 };
+
+	if (!job->details || test->mode > SELECT_MODE_WILL_RUN)
+		return EINVAL;
+	test->now = time(NULL);
+	if (!adapter.cluster)
+		index_reload();
+	drift_check_all(test->now, LATELY);
+	apply_job_defaults(job);
+	if (job->job_resrcs)
+		free_job_resources(&job->job_resrcs);
+	if (!job->details->min_nodes && !test->min_nodes && !test->max_nodes)
+		return place_nowhere(test);
+
+	int code = ask(test, &attempt);
+
+	for (int tries = 1; attempt.rebuilt && tries < MOST_TRIES; tries++) {
+		attempt = (struct attempt){ .mended = attempt.mended };
+		code = ask(test, &attempt);
+	}
+	if (test->mode == SELECT_MODE_TEST_ONLY && (attempt.undecided || attempt.rebuilt))
+		code = accept_unjudged(test);
+	if (slurm_conf.debug_flags & DEBUG_FLAG_SELECT_TYPE)
+		log_decision(test, code, &attempt.decision);
+	return code;
+}
+
+int job_test(struct job_test *test)
+{
+	lock_index();
+
+	int code = answer(test);
+
+	unlock_index();
+	return code;
+}

@@ -1,0 +1,140 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Finds out whether a job's licences are free, or which jobs must go before they are. */
+#include "slurm/sync/adapter.h"
+#include "slurm/job_test/ends.h"
+
+static void **lost;
+
+void licences_free(void)
+{
+	xfree(lost);
+}
+
+#if HAVE_LICENCE_TESTS
+
+/* A private copy of the cluster's licences, to which jobs give theirs back. */
+struct trial {
+	const struct job_test *test;
+	struct berth_query *query;
+	list_t *licences;
+	list_t *lacking;
+	job_record_t *last;
+	bool enough;
+};
+
+static int test_licences(const struct job_test *test, list_t *licences, bool note_lacking)
+{
+	return license_job_test_with_list(test->job, test->now, true, licences, note_lacking);
+}
+
+static int give_back(void *record, void *state)
+{
+	job_record_t *job = record;
+	struct trial *trial = state;
+
+	if (license_list_overlap(job->license_list, trial->lacking) &&
+	    (IS_JOB_RUNNING(job) || IS_JOB_SUSPENDED(job))) {
+		return_licences(job, trial->licences);
+		trial->enough = test_licences(trial->test, trial->licences, false) == SLURM_SUCCESS;
+		trial->last = job;
+	}
+	return 0;
+}
+
+static int evict(void *record, void *state)
+{
+	job_record_t *job = record;
+	struct trial *trial = state;
+
+	if (trial->enough || eviction_of(job) != BERTH_KILL)
+		return 0;
+	trial->last = NULL;
+	if (job->het_job_list)
+		list_for_each(job->het_job_list, give_back, trial);
+	else
+		give_back(job, trial);
+	if (trial->last) {
+		lost = room_for(lost, trial->query->lost_count + 1, sizeof(*lost));
+		lost[trial->query->lost_count++] = job;
+		trial->query->lost = lost;
+	}
+	trial->last = NULL;
+	return 0;
+}
+
+static bool outlast(void *state, void *record)
+{
+	job_record_t *job = record;
+	struct trial *trial = state;
+
+	if (end_of(job) > trial->query->until && end_of(job) > trial->query->from)
+		return false;
+	for (uint32_t i = 0; job->license_list && i < trial->query->lost_count; i++)
+		if (lost[i] == job ||
+		    (job->het_job_id && job->het_job_id == ((job_record_t *)lost[i])->job_id))
+			return true;
+	if (job->license_list)
+		give_back(job, trial);
+	return !trial->enough;
+}
+
+static bool find_licences(struct trial *trial)
+{
+	const struct job_test *test = trial->test;
+	struct berth_query *query = trial->query;
+
+	/* Unless the site allows it, a job that lacks licences takes no victims for anything. */
+	query->may_evict &= adapter.settings.reclaim_licences && may_kill(test);
+	if (query->may_evict)
+		list_for_each(test->candidates, evict, trial);
+	if (!trial->enough && test->mode == SELECT_MODE_WILL_RUN)
+		berth_cluster_walk(adapter.cluster, outlast, trial);
+	return trial->enough;
+}
+
+bool await_licences(const struct job_test *test, struct berth_query *query, job_record_t **last)
+{
+	job_record_t *job = test->job;
+
+	if (!job->license_list)
+		return true;
+
+	list_t *licences = copy_licences();
+	int status = test_licences(test, licences, true);
+	bool enough = status == SLURM_SUCCESS ||
+		      (status == EAGAIN && test->mode == SELECT_MODE_TEST_ONLY);
+
+	if (!enough && status == EAGAIN &&
+	    (query->may_evict || test->mode == SELECT_MODE_WILL_RUN)) {
+		struct trial trial = {
+			.test = test,
+			.query = query,
+			.licences = licences,
+			.lacking = job->licenses_to_preempt ? job->licenses_to_preempt
+							    : job->license_list,
+		};
+
+		enough = find_licences(&trial);
+
+		if (enough && trial.last && end_of(trial.last) > query->from) {
+			query->from = end_of(trial.last);
+			*last = trial.last;
+		}
+	}
+	FREE_NULL_LIST(licences);
+	FREE_NULL_LIST(job->licenses_to_preempt);
+	return enough;
+}
+
+#else
+
+/* The controller tests licences itself. */
+bool await_licences(const struct job_test *test, struct berth_query *query, job_record_t **last)
+{
+	(void)test;
+	(void)query;
+	(void)last;
+	return true;
+}
+
+#endif

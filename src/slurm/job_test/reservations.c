@@ -1,0 +1,204 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Chooses the nodes and cores of a new reservation, on releases that leave that to the plugin. */
+#include "slurm/sync/adapter.h"
+
+#if !HAVE_RESERVATION_JOBS
+
+#include <berth/core_array.h>
+#include <berth/layout.h>
+
+struct wish {
+	uint32_t node_count;   /* 0 for as many as it takes */
+	const uint32_t *cores; /* ends with 0: one count for each node, or else one total */
+	bool first_cores;
+	bitstr_t *candidates;
+	struct berth_core_array *free, *chosen;
+};
+
+static uint32_t cores_on(size_t index)
+{
+	return berth_cluster_node(adapter.cluster, index) ? node_record_table_ptr[index]->tot_cores
+							  : 0;
+}
+
+static uint32_t free_on(const struct wish *wish, size_t index)
+{
+	const uint64_t *cores = berth_core_array_node(wish->free, index);
+
+	if (!cores || !berth_bits_test(words_of(wish->candidates), index))
+		return 0;
+	return wish->first_cores ? berth_bits_next_clear(cores, cores_on(index), 0)
+				 : berth_bits_count(cores, cores_on(index));
+}
+
+/* The nodes that a job of this width would get on an empty cluster. */
+static bitstr_t *choose_nodes(bitstr_t *candidates, uint32_t count,
+			      const struct berth_chooser *chooser)
+{
+	struct berth_request request = { .demand.cpus_per_task = 1,
+					 .min_nodes = count,
+					 .max_nodes = count };
+	struct berth_query query = { .question = BERTH_EVER,
+				     .request = &request,
+				     .candidates = words_of(candidates) };
+	struct berth_decision decision = { 0 };
+
+	query.chooser = chooser;
+	if (count && berth_decide(adapter.cluster, &query, &decision))
+		return NULL;
+
+	bitstr_t *nodes = bit_alloc(node_record_count);
+
+	for (uint32_t i = 0; i < decision.allocation.count; i++)
+		bit_set(nodes, decision.allocation.shares[i].node);
+	return nodes;
+}
+
+static bitstr_t *choose_nodes_with(const struct wish *wish, uint32_t count, uint32_t cores)
+{
+	bitstr_t *roomy = bit_alloc(node_record_count);
+
+	for (uint32_t index = 0; index < adapter.node_count; index++)
+		if (free_on(wish, index) >= MAX(cores, 1))
+			bit_set(roomy, index);
+
+	bitstr_t *nodes = choose_nodes(roomy, count, NULL);
+
+	FREE_NULL_BITMAP(roomy);
+	return nodes;
+}
+
+static void take_cores(const struct wish *wish, bitstr_t *taken, size_t index, uint32_t count)
+{
+	if (count)
+		bit_set(taken, (bitoff_t)index);
+	for (size_t core = 0; count; count--, core++) {
+		core = berth_bits_next(berth_core_array_node(wish->free, index), cores_on(index),
+				       core);
+		berth_bits_set(berth_core_array_node(wish->chosen, index), core);
+	}
+}
+
+/* Each count goes to the next node that has as many. */
+static bool take_by_node(const struct wish *wish, bitstr_t *taken)
+{
+	const uint32_t *count = wish->cores;
+	uint32_t largest = 0;
+	uint32_t nodes = 0;
+
+	for (; wish->cores[nodes]; nodes++)
+		largest = MAX(largest, wish->cores[nodes]);
+
+	bitstr_t *close = choose_nodes_with(wish, nodes, largest);
+
+	for (uint32_t index = 0; index < adapter.node_count && *count; index++)
+		if ((!close || bit_test(close, index)) && free_on(wish, index) >= *count)
+			take_cores(wish, taken, index, *count++);
+	FREE_NULL_BITMAP(close);
+	return !*count;
+}
+
+static bool take_from_first(const struct wish *wish, bitstr_t *taken)
+{
+	uint32_t left = wish->cores[0];
+
+	for (uint32_t index = 0; index < adapter.node_count && left; index++) {
+		uint32_t count = MIN(free_on(wish, index), left);
+
+		take_cores(wish, taken, index, count);
+		left -= count;
+	}
+	return !left;
+}
+
+static bool take_evenly(const struct wish *wish, bitstr_t *taken)
+{
+	uint32_t total = MAX(wish->cores[0], wish->node_count);
+	uint32_t each = total / wish->node_count;
+	bitstr_t *nodes =
+		choose_nodes_with(wish, wish->node_count, each + (total % wish->node_count > 0));
+
+	if (!nodes)
+		nodes = choose_nodes_with(wish, wish->node_count, each);
+	if (!nodes)
+		return false;
+
+	struct berth_task_quota *hands = xcalloc(wish->node_count, sizeof(*hands));
+	struct berth_task_quota *hand = hands;
+
+	BERTH_FOR_EACH_BIT(index, words_of(nodes), adapter.node_count)
+		*hand++ = (struct berth_task_quota){ .room = free_on(wish, index), .stride = 1 };
+
+	bool enough = !berth_layout_deal(hands, wish->node_count, total);
+
+	hand = hands;
+	BERTH_FOR_EACH_BIT(index, words_of(nodes), adapter.node_count)
+		take_cores(wish, taken, index, hand++->tasks);
+	xfree(hands);
+	FREE_NULL_BITMAP(nodes);
+	return enough;
+}
+
+static bool find_free_cores(struct wish *wish, bitstr_t *excluded)
+{
+	uint32_t *sizes = xcalloc(adapter.node_count + 1, sizeof(*sizes));
+
+	for (uint32_t index = 0; index < adapter.node_count; index++)
+		sizes[index] = cores_on(index);
+	wish->free = berth_core_array_create(sizes, adapter.node_count);
+	wish->chosen = berth_core_array_create(sizes, adapter.node_count);
+	xfree(sizes);
+	if (!wish->free || !wish->chosen)
+		return false;
+	if (excluded && size_of_bitmap(excluded) >= cr_get_coremap_offset(adapter.node_count))
+		berth_core_array_from_flat(wish->free, words_of(excluded));
+	for (uint32_t index = 0; index < adapter.node_count; index++) {
+		const struct berth_node *node = berth_cluster_node(adapter.cluster, index);
+		uint64_t *cores = berth_core_array_node(wish->free, index);
+
+		if (node && node->specialised)
+			berth_bits_or(cores, cores, node->specialised, cores_on(index));
+	}
+	berth_core_array_not(wish->free, wish->free);
+	return true;
+}
+
+static bool take_cores_as_wished(const struct wish *wish, bitstr_t *taken)
+{
+	if (wish->first_cores || wish->cores[1])
+		return take_by_node(wish, taken);
+	return wish->node_count ? take_evenly(wish, taken) : take_from_first(wish, taken);
+}
+
+bitstr_t *choose_reservation(const resv_desc_msg_t *asked, uint32_t node_count,
+			     bitstr_t *candidates, bitstr_t **cores)
+{
+	drift_check_all(time(NULL), THIS_MOMENT);
+	if (!adapter.cluster)
+		return NULL;
+	if (!asked->core_cnt || !asked->core_cnt[0] || !cores)
+		return choose_nodes(candidates, node_count,
+				    placer ? placer->reservation_chooser(words_of(candidates))
+					   : NULL);
+
+	struct wish wish = {
+		.node_count = node_count,
+		.cores = asked->core_cnt,
+		.first_cores = asked->flags & RESERVE_FLAG_FIRST_CORES,
+		.candidates = candidates,
+	};
+	bitstr_t *taken = bit_alloc(node_record_count);
+
+	if (find_free_cores(&wish, *cores) && take_cores_as_wished(&wish, taken)) {
+		FREE_NULL_BITMAP(*cores);
+		*cores = bit_alloc(cr_get_coremap_offset(adapter.node_count));
+		berth_core_array_to_flat(wish.chosen, words_of(*cores));
+	} else {
+		FREE_NULL_BITMAP(taken);
+	}
+	berth_core_array_destroy(wish.free);
+	berth_core_array_destroy(wish.chosen);
+	return taken;
+}
+
+#endif

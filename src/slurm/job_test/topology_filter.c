@@ -1,0 +1,210 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * Lets a topology plugin that Berth does not know choose among the nodes that have room.
+ *
+ * The plugin would work out anew what each node can give, and writes in the job's
+ * record as it goes. So it is shown a stand-in job, which asks only for what the
+ * nodes must add up to: a CPU for each task, and a plain count for each GRES total.
+ */
+#include "slurm/job_test/topology_filter.h"
+
+#include <berth/network.h>
+
+static int last_answer;
+
+int referee_answer(void)
+{
+	return last_answer;
+}
+
+#if HAVE_TOPOLOGY_INTERFACE
+
+struct question {
+	const job_record_t *job;
+	struct berth_referee_need need;
+	const uint64_t *nodes;
+	const uint32_t *tasks;
+	bool with_totals;
+};
+
+struct stand_in {
+	job_record_t job;
+	job_details_t details;
+	gres_mc_data_t layout;
+	gres_state_t gres[BERTH_REFEREE_TOTALS];
+	gres_job_state_t totals[BERTH_REFEREE_TOTALS];
+};
+
+static void make_stand_in(const struct question *question, struct stand_in *stand_in)
+{
+	const job_details_t *details = question->job->details;
+	const struct berth_referee_need *need = &question->need;
+
+	*stand_in = (struct stand_in){ .job = *question->job, .layout.cpus_per_task = 1 };
+	stand_in->details = (job_details_t){
+		.arbitrary_tpn = details->arbitrary_tpn,
+		.contiguous = details->contiguous,
+		.core_spec = NO_VAL16,
+		.cpus_per_task = 1,
+		.max_cpus = NO_VAL,
+		.max_nodes = need->max_nodes,
+		.mc_ptr = details->mc_ptr,
+		.min_cpus = MIN(MAX(need->tasks, need->min_nodes), INT32_MAX),
+		/* Without this, CR_ONE_TASK_PER_CORE would replace each offer by the node's cores.
+		 */
+		.min_gres_cpu = 1,
+		.min_nodes = need->min_nodes,
+		.pn_min_cpus = 1,
+		.req_node_bitmap = details->req_node_bitmap,
+		.segment_size = details->segment_size,
+		/* Keeps the plugin from holding CPUs back for later nodes. */
+		.whole_node = WHOLE_NODE_REQUIRED,
+	};
+	stand_in->job.details = &stand_in->details;
+	stand_in->job.gres_list_req = question->with_totals ? list_create(NULL) : NULL;
+#if HAVE_LICENCES_BY_NODE
+	/* Pools are checked afterwards. */
+	stand_in->job.hres_select = NULL;
+#endif
+#if HAVE_SEGMENT_RECORDS
+	stand_in->job.topo_jobinfo = NULL;
+#endif
+	for (int i = 0; question->with_totals && i < BERTH_REFEREE_TOTALS && need->totals[i]; i++) {
+		stand_in->totals[i].gres_per_job = need->totals[i];
+		stand_in->gres[i] = (gres_state_t){
+			.config_flags = GRES_CONF_COUNT_ONLY,
+			.gres_data = &stand_in->totals[i],
+			.plugin_id = i + 1,
+		};
+		list_append(stand_in->job.gres_list_req, &stand_in->gres[i]);
+	}
+}
+
+static void free_stand_in(struct stand_in *stand_in)
+{
+	FREE_NULL_LIST(stand_in->job.gres_list_req);
+#if HAVE_SEGMENT_RECORDS
+	topology_g_jobinfo_free(stand_in->job.topo_jobinfo);
+#endif
+}
+
+static void describe_offer(const struct question *question, struct stand_in *stand_in,
+			   uint32_t node, avail_res_t *offer)
+{
+	offer->avail_cpus = offer->max_cpus = MIN(question->tasks[node], NO_VAL16 - 1);
+	offer->OFFER_WORTH = offer->avail_cpus;
+	offer->sock_cnt = node_record_table_ptr[node]->tot_sockets;
+	if (!question->with_totals)
+		return;
+	offer->sock_gres_list = list_create(xfree_ptr);
+	offer->avail_cores_per_sock = xcalloc(offer->sock_cnt, sizeof(uint16_t));
+	for (int i = 0; i < BERTH_REFEREE_TOTALS && question->need.totals[i]; i++) {
+		sock_gres_t *count = xmalloc(sizeof(*count));
+
+		count->gres_state_job = &stand_in->gres[i];
+		count->total_cnt = count->cnt_any_sock =
+			berth_referee_total(adapter.cluster, node, i);
+		list_append(offer->sock_gres_list, count);
+	}
+	/* The plugin gives up the nodes of least worth first. */
+	offer->OFFER_WORTH *= berth_referee_total(adapter.cluster, node, 0);
+}
+
+/* Returns the plugin's answer, and leaves its choice in `chosen`. */
+static int ask_plugin(const struct question *question, bitstr_t *chosen)
+{
+	size_t count = adapter.node_count;
+	avail_res_t *offers = xcalloc(count, sizeof(*offers));
+	struct stand_in stand_in;
+	topology_eval_t evaluation = {
+		.avail_core = xcalloc(count, sizeof(bitstr_t *)),
+		.avail_res_array = xcalloc(count, sizeof(avail_res_t *)),
+		.cr_type = slurm_conf.select_type_param,
+		.first_pass = true,
+		.job_ptr = &stand_in.job,
+		.max_nodes = question->need.max_nodes,
+		.mc_ptr = &stand_in.layout,
+		.min_nodes = question->need.min_nodes,
+		.node_map = chosen,
+		.req_nodes = question->need.wanted_nodes,
+	};
+
+	make_stand_in(question, &stand_in);
+	berth_bits_copy(words_of(chosen), question->nodes, count);
+	BERTH_FOR_EACH_BIT(node, question->nodes, count) {
+		describe_offer(question, &stand_in, node, &offers[node]);
+		evaluation.avail_res_array[node] = &offers[node];
+		evaluation.avail_core[node] = bit_alloc(node_record_table_ptr[node]->tot_cores);
+		bit_set_all(evaluation.avail_core[node]);
+	}
+
+	int answer = topology_g_eval_nodes(&evaluation);
+
+	BERTH_FOR_EACH_BIT(node, question->nodes, count) {
+		FREE_NULL_BITMAP(evaluation.avail_core[node]);
+		FREE_NULL_LIST(offers[node].sock_gres_list);
+		xfree(offers[node].avail_cores_per_sock);
+	}
+	free_stand_in(&stand_in);
+	xfree(evaluation.avail_core);
+	xfree(evaluation.avail_res_array);
+	xfree(offers);
+	berth_bits_and(words_of(chosen), words_of(chosen), question->nodes, count);
+	return answer;
+}
+
+static bool holds_totals(const struct berth_referee_need *need, bitstr_t *chosen)
+{
+	for (int i = 0; i < BERTH_REFEREE_TOTALS && need->totals[i]; i++) {
+		uint64_t sum = 0;
+
+		BERTH_FOR_EACH_BIT(node, words_of(chosen), adapter.node_count)
+			sum += berth_referee_total(adapter.cluster, node, i);
+		if (sum < need->totals[i])
+			return false;
+	}
+	return true;
+}
+
+/*
+ * The plugin is told of GRES totals only if it misses them unaided: that is
+ * slower, and for a job in segments it may want them all in the first.
+ */
+static bool let_plugin_choose(void *job, uint64_t *nodes, const uint32_t *tasks)
+{
+	struct question question = { job, berth_referee_need(adapter.cluster), nodes, tasks,
+				     false };
+	bitstr_t *chosen = bit_alloc(adapter.node_count);
+
+	last_answer = ask_plugin(&question, chosen);
+	if (HAVE_BINDING_TOPOLOGIES && !last_answer && !holds_totals(&question.need, chosen)) {
+		question.with_totals = true;
+		last_answer = ask_plugin(&question, chosen);
+	}
+	berth_bits_copy(nodes, words_of(chosen), adapter.node_count);
+	FREE_NULL_BITMAP(chosen);
+	return !last_answer;
+}
+
+void appoint_referee(const struct job_test *test, struct berth_query *query)
+{
+	struct network network = network_of(test->job->part_ptr);
+
+	last_answer = SLURM_SUCCESS;
+	if (!network.foreign || network_is_waived(test))
+		return;
+	if (network.binding || test->mode != SELECT_MODE_TEST_ONLY)
+		query->referee =
+			(struct berth_referee){ let_plugin_choose, test->job, network.binding };
+}
+
+#else
+
+/* Other topology plugins only put the nodes in order here, and Berth keeps to that. */
+void appoint_referee(const struct job_test *test, struct berth_query *query)
+{
+	(void)test;
+	(void)query;
+}
+
+#endif

@@ -1,0 +1,129 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Writes a decision into the job's record, and the other places where Slurm looks for it. */
+#include "slurm/sync/adapter.h"
+#include "slurm/job_test/ends.h"
+#include "slurm/job_test/segments.h"
+
+static uint32_t total_cpus(const struct berth_request *request,
+			   const struct berth_allocation *allocation)
+{
+	uint32_t total = 0;
+
+	for (uint32_t i = 0; i < allocation->count; i++) {
+		const struct berth_share *share = &allocation->shares[i];
+
+		total += request->demand.flags & BERTH_WHOLE_NODE
+				 ? node_record_table_ptr[share->node]->cpus_efctv
+				 : share->cpus;
+	}
+	return total;
+}
+
+static void note_nodes(job_record_t *job, const struct berth_allocation *allocation)
+{
+#if HAVE_NODE_PROTOCOLS
+	for (uint32_t i = 0; i < allocation->count; i++)
+		job->start_protocol_ver =
+			MIN(job->start_protocol_ver,
+			    node_record_table_ptr[allocation->shares[i].node]->protocol_version);
+#endif
+#if HAVE_NODE_RANKS
+	uint32_t count = 0;
+
+	if (allocation->count > 1 && job->part_ptr &&
+	    !(slurm_conf.select_type_param & SELECT_NO_DIST_TOPO_BLOCK) &&
+	    (topology_g_get_rank(job->job_resrcs->node_bitmap, &job->job_resrcs->node_ranks, &count,
+				 job->part_ptr->topology_idx) ||
+	     count != allocation->count))
+		xfree(job->job_resrcs->node_ranks);
+#endif
+	(void)job;
+	(void)allocation;
+}
+
+static void give_resources(job_record_t *job, const struct job_request *asked,
+			   const struct berth_allocation *allocation)
+{
+	static const enum node_cr_state marks[] = {
+		[BERTH_OWN_CORES] = NODE_CR_ONE_ROW,
+		[BERTH_SHARED_CORES] = NODE_CR_AVAILABLE,
+		[BERTH_OWN_NODES] = NODE_CR_RESERVED,
+	};
+
+	job->job_resrcs = make_resources(allocation, asked->select_type,
+					 job->details->mc_ptr->threads_per_core);
+	job->job_resrcs->ncpus = needed_cpus(job, asked, allocation);
+	job->job_resrcs->node_req = marks[asked->request.demand.sharing];
+	job->job_resrcs->whole_node = job->details->whole_node;
+	note_nodes(job, allocation);
+	record_segments(job, allocation);
+	if (job->gres_list_req)
+		select_gres(job, allocation);
+}
+
+bool limits_need_gres(const job_record_t *job)
+{
+	return job->gres_list_req && accounting_enforce & ACCOUNTING_ENFORCE_LIMITS;
+}
+
+static int note_planned_gres(void *entry, void *planned)
+{
+	const struct berth_allocation *allocation = planned;
+	gres_job_state_t *state = ((gres_state_t *)entry)->gres_data;
+
+	state->total_gres = 0;
+	for (uint32_t i = 0; i < allocation->count; i++) {
+		const struct berth_share *share = &allocation->shares[i];
+		const struct berth_node *node = berth_cluster_node(adapter.cluster, share->node);
+
+		for (uint32_t s = 0; share->slots && s < node->slot_count; s++)
+			if (belongs(&node->slots[s], entry))
+				state->total_gres += share->slots[s];
+	}
+	return 0;
+}
+
+/* Limits on nodes are checked against this while the job has none. */
+static void note_planned_nodes(const struct job_test *test)
+{
+#if HAVE_PLANNED_NODE_COPY
+	bitstr_t **copy = &test->job->node_bitmap_preempt;
+
+	if (*copy && size_of_bitmap(*copy) != size_of_bitmap(test->nodes))
+		FREE_NULL_BITMAP(*copy);
+	if (*copy)
+		bit_copybits(*copy, test->nodes);
+	else
+		*copy = bit_copy(test->nodes);
+#else
+	(void)test;
+#endif
+}
+
+void hand_over(const struct job_test *test, const struct job_request *asked,
+	       const struct berth_decision *decision)
+{
+	const struct berth_allocation *allocation = &decision->allocation;
+	job_record_t *job = test->job;
+
+	berth_bits_clear_all(words_of(test->nodes), size_of_bitmap(test->nodes));
+	for (uint32_t i = 0; i < allocation->count; i++)
+		berth_bits_set(words_of(test->nodes), allocation->shares[i].node);
+	if (test->mode == SELECT_MODE_TEST_ONLY)
+		return;
+	job->total_cpus = total_cpus(&asked->request, allocation);
+
+	bool waits = list_victims(test, decision) || test->mode == SELECT_MODE_WILL_RUN;
+
+	if (waits)
+		note_planned_nodes(test);
+	/* Slurm kills no victim, and sets no node aside, for a job that a limit will stop. */
+	if (waits && limits_need_gres(job))
+		list_for_each(job->gres_list_req, note_planned_gres, (void *)allocation);
+	if (test->mode == SELECT_MODE_WILL_RUN)
+		job->start_time =
+			decision->last ? MAX(end_of(decision->last), test->now + 1) : test->now;
+	/* A reservation comes as a job without an id, and takes its cores from there. */
+	if (!waits || !job->job_id)
+		give_resources(job, asked, allocation);
+}

@@ -1,0 +1,90 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * --exclusive=topo and ExclusiveTopo.
+ *
+ * Blocks and rings offer them in full. Once a cluster has such a topology, a job on
+ * any other also closes its leaf switches, its torus, or just its nodes; but it
+ * does not wait for them to be empty.
+ */
+#include "slurm/sync/exclusive_topo.h"
+
+#if HAVE_TOPOLOGY_INTERFACE
+
+/* By the topology's id: whether the index has its units. */
+static bool *indexed;
+
+static bool cluster_offers_it(void)
+{
+	int offered = 0;
+
+	return !topology_get(TOPO_DATA_EXCLUSIVE_TOPO, NULL, &offered) && offered;
+}
+
+/* A node that is in no unit is one by itself. The index knows blocks already. */
+static bool index_units(struct network network)
+{
+	struct berth_machine machine = { .node_count = adapter.node_count,
+					 .network = BERTH_EXCLUSIVE_UNITS };
+	bitstr_t *seen = bit_alloc(adapter.node_count);
+	bitstr_t *unit = bit_alloc(adapter.node_count);
+
+	for (int i = 0; next_node(&i) && (uint32_t)i < adapter.node_count; i++) {
+		if (bit_test(seen, i))
+			continue;
+		bit_clear_all(unit);
+		bit_set(unit, i);
+		widen_to_units(unit, network.id);
+		bit_or(seen, unit);
+		if (network.kind != BERTH_BLOCKS || bit_set_count(unit) == 1)
+			network_add_unit(&machine, unit);
+	}
+
+	bool added = berth_cluster_add_network(adapter.cluster, network.id, &machine);
+
+	network_free_units(&machine);
+	FREE_NULL_BITMAP(seen);
+	FREE_NULL_BITMAP(unit);
+	return added;
+}
+
+bool closes_units(const job_record_t *job)
+{
+	if (!wants_whole_blocks(job) || !adapter.cluster || !cluster_offers_it())
+		return false;
+
+	struct network network = network_of(job->part_ptr);
+
+	indexed = room_for(indexed, network.id + 1, sizeof(*indexed));
+	if (!indexed[network.id] && !(indexed[network.id] = index_units(network)))
+		error("berth: no memory to keep other jobs off the topology units of %pJ", job);
+	return true;
+}
+
+bool needs_empty_units(const job_record_t *job)
+{
+	return closes_units(job) && offers_exclusive_units(network_of(job->part_ptr).id);
+}
+
+void exclusive_units_forget(void)
+{
+	xfree(indexed);
+}
+
+#else
+
+bool closes_units(const job_record_t *job)
+{
+	(void)job;
+	return false;
+}
+
+bool needs_empty_units(const job_record_t *job)
+{
+	return closes_units(job);
+}
+
+void exclusive_units_forget(void)
+{
+}
+
+#endif

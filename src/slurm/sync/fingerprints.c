@@ -1,0 +1,155 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * Notices nodes that change without a word to the plugin: at registration, or
+ * by scontrol update. A cheap fingerprint says which to describe again.
+ */
+#include "slurm/sync/adapter.h"
+
+/* Up to this many configuration records are watched on every call. */
+#define WATCHED_CONFIGS 32
+
+/* These bits of a fingerprint stand for the node's place in the topologies. */
+#define PLACE_BITS UINT64_C(0xffffffff)
+
+static struct {
+	uint64_t *fingerprints;
+	uint64_t configs;
+	time_t swept, watched;
+	bool noticed;
+} seen;
+
+static uint64_t mix(uint64_t hash, uint64_t value)
+{
+	return (hash ^ hash >> 31 ^ value) * UINT64_C(0x9e3779b97f4a7c15);
+}
+
+static int mix_gres(void *entry, void *sum)
+{
+	const gres_node_state_t *state = ((gres_state_t *)entry)->gres_data;
+	uint64_t *hash = sum;
+
+	*hash = mix(*hash, state->gres_cnt_avail);
+	*hash = mix(*hash,
+		    (uint64_t)state->topo_cnt << 1 | (has_devices(entry) || has_bare_gpus(entry)));
+	for (uint32_t i = 0; i < state->type_cnt; i++)
+		*hash = mix(*hash, state->type_cnt_avail[i] ^ (uint64_t)state->type_id[i] << 32);
+	return 0;
+}
+
+static uint64_t place_print(const node_record_t *node)
+{
+	uint64_t hash = 0;
+
+#if HAVE_NAMED_TOPOLOGIES
+	for (const char *letter = node->topology_str; letter && *letter; letter++)
+		hash = mix(hash, (unsigned char)*letter);
+#endif
+#if HAVE_TOPOLOGY_HISTORY
+	hash = mix(hash, node->topology_orig_str != NULL);
+#endif
+	(void)node;
+	return hash >> 32;
+}
+
+static uint64_t fingerprint(uint32_t index)
+{
+	const node_record_t *node = node_record_table_ptr[index];
+
+	if (!node || !node->config_ptr)
+		return 0;
+
+	uint64_t hash = mix((uintptr_t)node->config_ptr, node->config_ptr->weight);
+
+	hash = mix(hash, (uintptr_t)node->config_ptr->feature);
+	hash = mix(hash, node->real_memory - node->mem_spec_limit);
+	hash = mix(hash, (uintptr_t)node->node_spec_bitmap ^ (uint64_t)node->tot_cores << 48);
+	hash = mix(hash, node->slurmd_start_time);
+	if (node->gres_list)
+		list_for_each(node->gres_list, mix_gres, &hash);
+	return (hash & ~PLACE_BITS) | place_print(node);
+}
+
+static bool has_drifted(uint32_t index)
+{
+	uint64_t print = fingerprint(index);
+	struct berth_node node;
+
+	if (print == seen.fingerprints[index])
+		return false;
+	if ((print ^ seen.fingerprints[index]) & PLACE_BITS)
+		return true;
+	seen.fingerprints[index] = print;
+	if (!describe_node(NULL, index, &node))
+		return berth_cluster_node(adapter.cluster, index);
+	return !berth_cluster_matches(adapter.cluster, index, &node);
+}
+
+static int mix_config(void *entry, void *sum)
+{
+	const config_record_t *config = entry;
+	uint64_t *hash = sum;
+
+	*hash = mix(mix(*hash, (uintptr_t)config), config->weight);
+	*hash = mix(mix(*hash, (uintptr_t)config->gres), (uintptr_t)config->feature);
+	return 0;
+}
+
+/* An admin's update always touches a configuration record, and there are mostly few. */
+static bool configs_changed(time_t now)
+{
+	uint64_t before = seen.configs;
+	int most = WATCHED_CONFIGS;
+
+	seen.watched = now;
+	seen.configs = 0;
+	list_for_each_max(config_list, &most, mix_config, &seen.configs, true, false);
+	return seen.configs != before;
+}
+
+void drift_reset(void)
+{
+	seen.fingerprints = room_for(seen.fingerprints, adapter.node_count, sizeof(uint64_t));
+	for (uint32_t i = 0; i < adapter.node_count; i++)
+		seen.fingerprints[i] = fingerprint(i);
+	seen.swept = time(NULL);
+	configs_changed(seen.swept);
+}
+
+void drift_notice(void)
+{
+	seen.noticed = true;
+}
+
+bool drift_check_all(time_t now, enum freshness freshness)
+{
+	bool drifted = adapter.node_count != (uint32_t)node_record_count;
+	bool due = seen.noticed || (last_node_update >= seen.watched && configs_changed(now)) ||
+		   (last_node_update >= seen.swept &&
+		    (now - seen.swept >= freshness || now < seen.swept));
+
+	if (!adapter.cluster || !(due || drifted))
+		return false;
+	seen.swept = now;
+	seen.noticed = false;
+	for (uint32_t i = 0; i < adapter.node_count && !drifted; i++)
+		drifted = has_drifted(i);
+	if (drifted)
+		index_rebuild();
+	return drifted;
+}
+
+bool drift_check_chosen(const struct berth_allocation *allocation)
+{
+	for (uint32_t i = 0; i < allocation->count; i++) {
+		if (has_drifted(allocation->shares[i].node)) {
+			index_rebuild();
+			return true;
+		}
+	}
+	return false;
+}
+
+void drift_free(void)
+{
+	xfree(seen.fingerprints);
+}

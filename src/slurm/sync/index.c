@@ -1,0 +1,186 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Builds the index from Slurm's configuration, nodes and jobs. */
+#include "slurm/sync/adapter.h"
+
+/* The packing policy starts again from about this many jobs. */
+#define JOBS_TO_RELEARN 4096
+
+struct adapter adapter;
+__attribute__((weak)) const struct placer *placer;
+
+static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+
+void lock_index(void)
+{
+	pthread_mutex_lock(&mutex);
+}
+
+void unlock_index(void)
+{
+	pthread_mutex_unlock(&mutex);
+}
+
+static bool scheduler_has(const char *word)
+{
+	return xstrcasestr(slurm_conf.sched_params, word);
+}
+
+static void read_settings(void)
+{
+	adapter.settings = (struct settings){
+		.conf = conf_record(&slurm_conf),
+		.busy_nodes_first = scheduler_has("bf_busy_nodes"),
+		.strict_order = scheduler_has("preempt_strict_order") ||
+				scheduler_has("preempt_youngest_first") ||
+				xstrcasestr(PREEMPT_PARAMETERS, "strict_order") ||
+				xstrcasestr(PREEMPT_PARAMETERS, "youngest_first"),
+		.reclaim_licences = xstrcasestr(PREEMPT_PARAMETERS, "reclaim_licenses"),
+		.soft_limits = HAVE_SOFT_LIMITS && scheduler_has("time_min_as_soft_limit"),
+		.preempt_by_qos = xstrcasestr(slurm_conf.preempt_type, "qos"),
+		.node_features =
+			slurm_conf.node_features_plugins && *slurm_conf.node_features_plugins,
+	};
+}
+
+static void make_empty_index(void)
+{
+	struct berth_machine machine = { .node_count = node_record_count,
+					 .describe = describe_node };
+	const char **names = xcalloc(node_record_count + 1, sizeof(char *));
+
+	for (int i = 0; i < node_record_count; i++)
+		names[i] = node_record_table_ptr[i] ? node_record_table_ptr[i]->name : NULL;
+	berth_hostlist_destroy(adapter.names);
+	adapter.names = berth_hostlist_create(names, node_record_count);
+	xfree(names);
+
+	adapter.cluster = adapter.names ? berth_cluster_create(&machine) : NULL;
+	adapter.node_count = node_record_count;
+	networks_forget();
+	adapter.settings.network = network_of(NULL).kind;
+	adapter.settings.foreign_topology = network_of(NULL).foreign;
+	adapter.generation++;
+	adapter.job_changes++;
+	drift_reset();
+	exemption_forget();
+	if (!adapter.cluster)
+		error("berth: no memory for the index; no job can start until there is");
+}
+
+static void check_configuration(void)
+{
+	node_record_t *node;
+
+	if (!(slurm_conf.select_type_param & (CR_CPU | CR_CORE | CR_SOCKET)))
+		error("berth: SelectTypeParameters has none of CR_CPU, CR_Core and CR_Socket; using CR_CPU");
+	if (!(slurm_conf.select_type_param & CR_SOCKET) ||
+	    slurm_conf.conf_flags & SPEC_RESOURCES_ALLOWED)
+		return;
+	for (int i = 0; (node = next_node(&i)); i++) {
+		bool usable = !node->node_spec_bitmap;
+
+		for (int s = 0; s < node->tot_sockets && !usable; s++)
+			usable = bit_set_count_range(node->node_spec_bitmap, s * node->cores,
+						     (s + 1) * node->cores) == node->cores;
+		if (!usable)
+			error("berth: every socket of %s has a specialised core, so with CR_Socket only --exclusive jobs can use it",
+			      node->name);
+	}
+}
+
+static void start_afresh(void)
+{
+	node_record_t *node;
+
+	read_settings();
+	if (!adapter.generation) {
+		info("berth: Berth %s for Slurm %s is choosing nodes", BERTH_VERSION,
+		     SLURM_VERSION_STRING);
+		check_configuration();
+	}
+	cr_init_global_core_data(node_record_table_ptr, node_record_count);
+	for (int i = 0; (node = next_node(&i)); i++)
+		gres_node_state_dealloc_all(node->gres_list);
+	partitions_forget();
+	berth_cluster_destroy(adapter.cluster);
+	make_empty_index();
+	if (placer)
+		placer->reset();
+}
+
+/* Slurm comes here only when it has read slurm.conf. */
+int index_reset(void)
+{
+	if (placer)
+		placer->configure();
+	else
+		report_conf_mistakes();
+	start_afresh();
+	return SLURM_SUCCESS;
+}
+
+int index_reload(void)
+{
+	start_afresh();
+	network_mark_blocked(NULL);
+
+	void *jobs = list_iterator_create(job_list);
+	int older = list_count(job_list) - JOBS_TO_RELEARN;
+	job_record_t *job;
+
+	while ((job = list_next(jobs))) {
+		job_commit(job);
+		network_mark_blocked(job);
+		if (older-- <= 0)
+			learn_again(job);
+	}
+	list_iterator_destroy(jobs);
+	/* Charging jobs can turn counted GRES back into devices. */
+	drift_check_all(time(NULL), THIS_MOMENT);
+	if (adapter.cluster)
+		berth_cluster_prepare(adapter.cluster);
+	return SLURM_SUCCESS;
+}
+
+static bool carry_over(void *count, void *job)
+{
+	track_job(job, holds_cores(job));
+	if (++*(uint32_t *)count <= JOBS_TO_RELEARN)
+		learn_again(job);
+	return true;
+}
+
+void index_rebuild(void)
+{
+	struct berth_cluster *old = adapter.cluster;
+	uint32_t count = 0;
+
+	make_empty_index();
+	if (old)
+		berth_cluster_walk(old, carry_over, &count);
+	berth_cluster_destroy(old);
+}
+
+void index_free(void)
+{
+	if (!adapter.generation)
+		return;
+	if (placer)
+		placer->free();
+	berth_cluster_destroy(adapter.cluster);
+	berth_hostlist_destroy(adapter.names);
+	adapter = (struct adapter){ 0 };
+	audit_free();
+	drift_free();
+	exemption_forget();
+	licences_free();
+	networks_forget();
+	nodes_free();
+	partitions_forget();
+	penalties_free();
+	request_free();
+	reserved_free();
+	resources_free();
+	victims_free();
+	cr_fini_global_core_data();
+}
