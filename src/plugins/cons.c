@@ -145,10 +145,10 @@ int select_p_select_nodeinfo_set_all(void)
 }
 
 #if !HAVE_RESERVATION_JOBS
-bitstr_t *select_p_resv_test(resv_desc_msg_t *wish, uint32_t node_count, bitstr_t *candidates,
+bitstr_t *select_p_resv_test(resv_desc_msg_t *wanted, uint32_t node_count, bitstr_t *candidates,
 			     bitstr_t **cores)
 {
-	return choose_reservation(wish, node_count, candidates, cores);
+	return choose_reservation(wanted, node_count, candidates, cores);
 }
 #endif
 
@@ -163,7 +163,7 @@ int select_p_job_signal(job_record_t *job, int signal)
 int select_p_update_node_config(int index)
 {
 	(void)index;
-	drift_notice();
+	fingerprints_expire();
 	return SLURM_SUCCESS;
 }
 #endif

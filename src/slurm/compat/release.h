@@ -78,10 +78,10 @@
 
 #if SLURM_SINCE(25, 11)
 #define free_topology_report topology_g_topoinfo_free
-#define OFFER_WORTH avail_res_prod
+#define AVAILABLE_SCORE avail_res_prod
 #else
 #define free_topology_report topology_g_topology_free
-#define OFFER_WORTH avail_res_cnt
+#define AVAILABLE_SCORE avail_res_cnt
 #endif
 
 #if SLURM_SINCE(26, 5)
@@ -95,13 +95,13 @@
 #define return_licences(job, list) license_job_return_to_list(job, list, false, true)
 #define topology_get(type, name, data) topology_g_get(type, name, data)
 #define widen_to_units(nodes, id) topology_g_whole_topo(nodes, id)
-#define offers_exclusive_units(id) topology_g_whole_topo_enabled(id)
+#define has_exclusive_units(id) topology_g_whole_topo_enabled(id)
 #else
 #define copy_licences() license_copy(cluster_license_list)
 #define return_licences(job, list) license_job_return_to_list(job, list)
 #define topology_get(type, name, data) ((void)(name), topology_g_get(type, data))
 #define widen_to_units(nodes, id) topology_g_whole_topo(nodes)
-#define offers_exclusive_units(id) true
+#define has_exclusive_units(id) true
 #endif
 
 #if SLURM_SINCE(24, 11)

@@ -7,16 +7,16 @@
 /* Once a second, so many of the jobs on the chosen nodes are compared with their records. */
 #define SAMPLED_JOBS 16
 
-#define SECONDS_BETWEEN_CENSUSES 30
+#define SECONDS_BETWEEN_FULL_COUNTS 30
 
 /* A reload that has not helped is not repeated sooner than this, lest it stall the controller. */
-#define SECONDS_BETWEEN_VAIN_RELOADS 60
+#define SECONDS_AFTER_FAILED_RELOAD 60
 
 static struct {
 	/* Slurm's count of a node's jobs can itself go wrong. This is by how much it has. */
 	int32_t *miscounts;
 	uint32_t generation;
-	time_t sampled, counted, in_vain;
+	time_t sampled, counted, reload_failed;
 } audit;
 
 /* The clock may be set back. */
@@ -124,7 +124,7 @@ const char *audit_start(const struct job_test *test, const struct job_request *a
 /* A node that wrongly seems full is never chosen, so now and then a wait has all nodes counted. */
 const char *audit_wait(time_t now)
 {
-	if (is_recent(audit.counted, now, SECONDS_BETWEEN_CENSUSES))
+	if (is_recent(audit.counted, now, SECONDS_BETWEEN_FULL_COUNTS))
 		return NULL;
 	audit.counted = now;
 	for (uint32_t node = 0; node < adapter.node_count; node++)
@@ -134,13 +134,13 @@ const char *audit_wait(time_t now)
 	return NULL;
 }
 
-bool audit_mend(const struct job_test *test, const char *fault, bool again)
+bool audit_rebuild(const struct job_test *test, const char *fault, bool again)
 {
-	if (is_recent(audit.in_vain, test->now, SECONDS_BETWEEN_VAIN_RELOADS))
+	if (is_recent(audit.reload_failed, test->now, SECONDS_AFTER_FAILED_RELOAD))
 		return false;
 	if (again) {
 		error("berth: a new index too gave %pJ %s; the job must wait", test->job, fault);
-		audit.in_vain = test->now;
+		audit.reload_failed = test->now;
 		return false;
 	}
 	error("berth: the index gave %pJ %s; rebuilding it", test->job, fault);

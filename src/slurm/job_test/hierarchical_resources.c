@@ -5,66 +5,66 @@
 #if HAVE_LICENCES_BY_NODE
 
 /* Takes from the pools for one more node, if they have enough. */
-static void accept_node(hres_select_t *pools, uint32_t node, bitstr_t *accepted)
+static void accept_node(hres_select_t *hres, uint32_t node, bitstr_t *accepted)
 {
 	if (!bit_test(accepted, node) &&
-	    hres_select_check(pools, hres_select_find_leaf(pools, (int)node)))
+	    hres_select_check(hres, hres_select_find_leaf(hres, (int)node)))
 		bit_set(accepted, node);
 }
 
-static uint32_t give_back(hres_select_t *pools, bitstr_t *accepted)
+static uint32_t give_back(hres_select_t *hres, bitstr_t *accepted)
 {
 	uint32_t count = 0;
 
 	for (int i = 0; next_node_bitmap(accepted, &i); i++, count++)
-		hres_select_return(pools, hres_select_find_leaf(pools, i));
+		hres_select_return(hres, hres_select_find_leaf(hres, i));
 	bit_clear_all(accepted);
 	return count;
 }
 
 /* Leaves the accepted nodes, and those for which there is still enough. */
-static void drop_exhausted(hres_select_t *pools, bitstr_t *accepted, bitstr_t *candidates)
+static void drop_exhausted(hres_select_t *hres, bitstr_t *accepted, bitstr_t *candidates)
 {
 	for (int i = 0; next_node_bitmap(candidates, &i); i++) {
-		uint16_t leaf = hres_select_find_leaf(pools, i);
+		uint16_t leaf = hres_select_find_leaf(hres, i);
 
 		if (bit_test(accepted, i))
 			continue;
-		if (hres_select_check(pools, leaf))
-			hres_select_return(pools, leaf);
+		if (hres_select_check(hres, leaf))
+			hres_select_return(hres, leaf);
 		else
 			bit_clear(candidates, i);
 	}
 }
 
 /* If the pools do not bear the allocation, at least one of its nodes is a candidate no more. */
-static bool pools_bear(const job_record_t *job, const struct berth_allocation *allocation,
-		       bitstr_t *accepted, bitstr_t *candidates)
+static bool hres_suffice(const job_record_t *job, const struct berth_allocation *allocation,
+			 bitstr_t *accepted, bitstr_t *candidates)
 {
-	hres_select_t *pools = job->hres_select;
+	hres_select_t *hres = job->hres_select;
 	bitstr_t *required = job->details->req_node_bitmap;
 
 	for (int i = 0; required && next_node_bitmap(required, &i); i++)
-		accept_node(pools, i, accepted);
+		accept_node(hres, i, accepted);
 
-	bool borne = true;
+	bool enough = true;
 
 	for (uint32_t i = 0; i < allocation->count; i++) {
-		accept_node(pools, allocation->shares[i].node, accepted);
-		borne &= bit_test(accepted, allocation->shares[i].node);
+		accept_node(hres, allocation->shares[i].node, accepted);
+		enough &= bit_test(accepted, allocation->shares[i].node);
 	}
-	if (!borne)
-		drop_exhausted(pools, accepted, candidates);
-	give_back(pools, accepted);
-	return borne;
+	if (!enough)
+		drop_exhausted(hres, accepted, candidates);
+	give_back(hres, accepted);
+	return enough;
 }
 
-enum berth_status decide_within_pools(const struct job_test *test, const struct berth_query *query,
-				      struct berth_decision *decision)
+enum berth_status decide_within_hres(const struct job_test *test, const struct berth_query *query,
+				     struct berth_decision *decision)
 {
-	hres_select_t *pools = test->job->hres_select;
+	hres_select_t *hres = test->job->hres_select;
 
-	if (!pools)
+	if (!hres)
 		return berth_decide(adapter.cluster, query, decision);
 	/* For a look ahead, backfill has put in what it expects to be free. */
 	if (test->mode != SELECT_MODE_WILL_RUN)
@@ -76,11 +76,11 @@ enum berth_status decide_within_pools(const struct job_test *test, const struct 
 	struct berth_query narrowed = *query;
 
 	berth_bits_copy(words_of(candidates), query->candidates, adapter.node_count);
-	drop_exhausted(pools, accepted, candidates);
+	drop_exhausted(hres, accepted, candidates);
 	for (int i = 0; next_node_bitmap(candidates, &i); i++)
-		accept_node(pools, i, accepted);
+		accept_node(hres, i, accepted);
 
-	uint32_t most = give_back(pools, accepted);
+	uint32_t most = give_back(hres, accepted);
 	enum berth_status status = BERTH_NO_ROOM;
 
 	request.max_nodes = request.max_nodes ? MIN(request.max_nodes, most) : most;
@@ -90,7 +90,7 @@ enum berth_status decide_within_pools(const struct job_test *test, const struct 
 	     status = BERTH_NO_ROOM) {
 		left = bit_set_count(candidates);
 		status = berth_decide(adapter.cluster, &narrowed, decision);
-		if (status || pools_bear(test->job, &decision->allocation, accepted, candidates))
+		if (status || hres_suffice(test->job, &decision->allocation, accepted, candidates))
 			break;
 	}
 	FREE_NULL_BITMAP(candidates);
@@ -100,8 +100,8 @@ enum berth_status decide_within_pools(const struct job_test *test, const struct 
 
 #else
 
-enum berth_status decide_within_pools(const struct job_test *test, const struct berth_query *query,
-				      struct berth_decision *decision)
+enum berth_status decide_within_hres(const struct job_test *test, const struct berth_query *query,
+				     struct berth_decision *decision)
 {
 	(void)test;
 	return berth_decide(adapter.cluster, query, decision);

@@ -7,7 +7,7 @@
 /* A node may have changed, and after that the index be found wrong. */
 #define MOST_TRIES 3
 
-static void frame_question(const struct job_test *test, struct berth_query *query)
+static void build_query(const struct job_test *test, struct berth_query *query)
 {
 	const job_record_t *job = test->job;
 
@@ -30,7 +30,7 @@ static void frame_question(const struct job_test *test, struct berth_query *quer
 		query->name_victims = test->victims;
 		query->name_cores = !job->job_id || limits_need_gres(job);
 	}
-	query->may_evict = test->candidates && offer_victims(test);
+	query->may_evict = test->candidates && pass_preemptees(test);
 	read_penalties(test, query);
 	read_reserved(test, query);
 }
@@ -82,7 +82,7 @@ static enum berth_status decide(const struct job_test *test, struct berth_query 
 	int64_t until = query->until;
 
 	if (query->question != BERTH_WHEN || test->job->license_list)
-		return decide_within_pools(test, query, decision);
+		return decide_within_hres(test, query, decision);
 	if (query->may_evict && query->from == BERTH_AT_ONCE) {
 		query->until = BERTH_AT_ONCE;
 
@@ -93,21 +93,22 @@ static enum berth_status decide(const struct job_test *test, struct berth_query 
 			return status;
 	}
 	refresh_ends(test);
-	return decide_within_pools(test, query, decision);
+	return decide_within_hres(test, query, decision);
 }
 
 /* One try at an answer. */
 struct attempt {
 	struct berth_decision decision;
-	bool mended;	/* a fault has had the index made anew from Slurm's jobs, in this call */
+	bool reloaded;	/* a fault has had the index made anew from Slurm's jobs, in this call */
 	bool rebuilt;	/* this try has had it made anew for any cause, and its answer is void */
 	bool undecided; /* it failed for a reason that says nothing of the job */
 };
 
-static void mend(const struct job_test *test, const char *fault, struct attempt *attempt)
+static void reload_after_fault(const struct job_test *test, const char *fault,
+			       struct attempt *attempt)
 {
-	attempt->rebuilt = audit_mend(test, fault, attempt->mended);
-	attempt->mended |= attempt->rebuilt;
+	attempt->rebuilt = audit_rebuild(test, fault, attempt->reloaded);
+	attempt->reloaded |= attempt->rebuilt;
 }
 
 static int refuse(const struct job_test *test, const struct berth_query *query,
@@ -120,37 +121,37 @@ static int refuse(const struct job_test *test, const struct berth_query *query,
 	if (status == BERTH_NO_MEMORY)
 		error("berth: no memory to place %pJ", test->job);
 	/* A "never" refuses the job, so it must not rest on old knowledge. */
-	attempt->rebuilt = drift_check_all(test->now, ever ? THIS_MOMENT : THIS_SECOND);
+	attempt->rebuilt = index_check_nodes(test->now, ever ? THIS_MOMENT : THIS_SECOND);
 
 	const char *fault = test->mode == SELECT_MODE_RUN_NOW && !attempt->rebuilt
 				    ? audit_wait(test->now)
 				    : NULL;
 
 	if (fault)
-		mend(test, fault, attempt);
+		reload_after_fault(test, fault, attempt);
 	return code;
 }
 
-static bool withstands_check(const struct job_test *test, const struct job_request *asked,
-			     const struct berth_query *query, struct attempt *attempt)
+static bool passes_checks(const struct job_test *test, const struct job_request *asked,
+			  const struct berth_query *query, struct attempt *attempt)
 {
 	const struct berth_decision *decision = &attempt->decision;
 	bool starts = test->mode == SELECT_MODE_RUN_NOW;
 
 	/* A node that has grown might spare the wait, or the victims. */
 	if (decision->last || (starts && decision->victim_count))
-		attempt->rebuilt = drift_check_all(test->now, THIS_SECOND);
+		attempt->rebuilt = index_check_nodes(test->now, THIS_SECOND);
 	/* A reservation comes as a job without an id. */
 	if (!attempt->rebuilt &&
 	    (starts || (test->mode == SELECT_MODE_WILL_RUN && !test->job->job_id)))
-		attempt->rebuilt = drift_check_chosen(&decision->allocation);
+		attempt->rebuilt = index_check_chosen(&decision->allocation);
 	if (attempt->rebuilt || !starts)
 		return !attempt->rebuilt;
 
 	const char *fault = audit_start(test, asked, query, decision);
 
 	if (fault)
-		mend(test, fault, attempt);
+		reload_after_fault(test, fault, attempt);
 	return !fault;
 }
 
@@ -168,10 +169,10 @@ static int ask(const struct job_test *test, struct attempt *attempt)
 		return ESLURM_INVALID_GRES;
 	if (slurm_conf.debug_flags & DEBUG_FLAG_SELECT_TYPE)
 		log_request(test->job, &asked);
-	network_frame(test, &asked.request, &query);
+	apply_topology(test, &asked.request, &query);
 	if (test->mode == SELECT_MODE_RUN_NOW || test->job->bit_flags & BACKFILL_TEST)
 		learn_job(test, &asked.request);
-	frame_question(test, &query);
+	build_query(test, &query);
 	if (placer && !placer->frame(test, &asked, &query))
 		return ESLURM_NODES_BUSY;
 	if (test->job->license_list && query.question == BERTH_WHEN)
@@ -188,13 +189,13 @@ static int ask(const struct job_test *test, struct attempt *attempt)
 	}
 	if (status)
 		return refuse(test, &query, status, attempt);
-	if (!withstands_check(test, &asked, &query, attempt))
+	if (!passes_checks(test, &asked, &query, attempt))
 		return ESLURM_NODES_BUSY;
 	if (!decision->last)
 		decision->last = licence_holder;
 	if (placer)
 		placer->amend(test, decision);
-	hand_over(test, &asked, decision);
+	write_result(test, &asked, decision);
 	return SLURM_SUCCESS;
 }
 
@@ -231,7 +232,7 @@ static int answer(struct job_test *test)
 	test->now = time(NULL);
 	if (!adapter.cluster)
 		index_reload();
-	drift_check_all(test->now, LATELY);
+	index_check_nodes(test->now, LATELY);
 	apply_job_defaults(job);
 	if (job->job_resrcs)
 		free_job_resources(&job->job_resrcs);
@@ -241,7 +242,7 @@ static int answer(struct job_test *test)
 	int code = ask(test, &attempt);
 
 	for (int tries = 1; attempt.rebuilt && tries < MOST_TRIES; tries++) {
-		attempt = (struct attempt){ .mended = attempt.mended };
+		attempt = (struct attempt){ .reloaded = attempt.reloaded };
 		code = ask(test, &attempt);
 	}
 	if (test->mode == SELECT_MODE_TEST_ONLY && (attempt.undecided || attempt.rebuilt))

@@ -62,7 +62,7 @@ static int evict(void *record, void *state)
 	return 0;
 }
 
-static bool outlast(void *state, void *record)
+static bool await_end(void *state, void *record)
 {
 	job_record_t *job = record;
 	struct trial *trial = state;
@@ -88,7 +88,7 @@ static bool find_licences(struct trial *trial)
 	if (query->may_evict)
 		list_for_each(test->candidates, evict, trial);
 	if (!trial->enough && test->mode == SELECT_MODE_WILL_RUN)
-		berth_cluster_walk(adapter.cluster, outlast, trial);
+		berth_cluster_walk(adapter.cluster, await_end, trial);
 	return trial->enough;
 }
 

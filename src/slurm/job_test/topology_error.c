@@ -39,8 +39,8 @@ static int reason_to_wait(const struct berth_request *request, struct network ne
 
 	if (shortage == BERTH_SHORT_OF_NODES)
 		return ESLURM_NODES_BUSY;
-	if (IS_TOPO_ERROR(referee_answer()))
-		return referee_answer();
+	if (IS_TOPO_ERROR(topology_filter_answer()))
+		return topology_filter_answer();
 	if (network.kind == BERTH_BLOCKS && shortage == BERTH_SHORT_OF_UNITS)
 		return has_segments(request) ? ESLURM_TOPO_SEGMENT_NO_FIT : ESLURM_TOPO_NO_FIT;
 	if (network.kind == BERTH_BLOCKS || network.binding ||
@@ -68,7 +68,7 @@ int topology_error(const struct job_test *test, const struct berth_query *query,
 	if (status == BERTH_NO_MEMORY || !(network.kind || network.binding))
 		return ESLURM_NODES_BUSY;
 	if (ever && no_route && network.binding)
-		return referee_answer() ? referee_answer() : ESLURM_NODES_BUSY;
+		return topology_filter_answer() ? topology_filter_answer() : ESLURM_NODES_BUSY;
 	if (ever && no_route && is_beyond_help(request, network.kind))
 		return NO_ROUTE_ERROR;
 	/* A wait for fewer switches is the job's own choice, and Slurm gives it no reason. */

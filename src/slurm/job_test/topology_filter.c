@@ -12,7 +12,7 @@
 
 static int last_answer;
 
-int referee_answer(void)
+int topology_filter_answer(void)
 {
 	return last_answer;
 }
@@ -27,7 +27,7 @@ struct question {
 	bool with_totals;
 };
 
-struct stand_in {
+struct proxy {
 	job_record_t job;
 	job_details_t details;
 	gres_mc_data_t layout;
@@ -35,13 +35,13 @@ struct stand_in {
 	gres_job_state_t totals[BERTH_REFEREE_TOTALS];
 };
 
-static void make_stand_in(const struct question *question, struct stand_in *stand_in)
+static void make_proxy(const struct question *question, struct proxy *proxy)
 {
 	const job_details_t *details = question->job->details;
 	const struct berth_referee_need *need = &question->need;
 
-	*stand_in = (struct stand_in){ .job = *question->job, .layout.cpus_per_task = 1 };
-	stand_in->details = (job_details_t){
+	*proxy = (struct proxy){ .job = *question->job, .layout.cpus_per_task = 1 };
+	proxy->details = (job_details_t){
 		.arbitrary_tpn = details->arbitrary_tpn,
 		.contiguous = details->contiguous,
 		.core_spec = NO_VAL16,
@@ -60,80 +60,80 @@ static void make_stand_in(const struct question *question, struct stand_in *stan
 		/* Keeps the plugin from holding CPUs back for later nodes. */
 		.whole_node = WHOLE_NODE_REQUIRED,
 	};
-	stand_in->job.details = &stand_in->details;
-	stand_in->job.gres_list_req = question->with_totals ? list_create(NULL) : NULL;
+	proxy->job.details = &proxy->details;
+	proxy->job.gres_list_req = question->with_totals ? list_create(NULL) : NULL;
 #if HAVE_LICENCES_BY_NODE
 	/* Pools are checked afterwards. */
-	stand_in->job.hres_select = NULL;
+	proxy->job.hres_select = NULL;
 #endif
 #if HAVE_SEGMENT_RECORDS
-	stand_in->job.topo_jobinfo = NULL;
+	proxy->job.topo_jobinfo = NULL;
 #endif
 	for (int i = 0; question->with_totals && i < BERTH_REFEREE_TOTALS && need->totals[i]; i++) {
-		stand_in->totals[i].gres_per_job = need->totals[i];
-		stand_in->gres[i] = (gres_state_t){
+		proxy->totals[i].gres_per_job = need->totals[i];
+		proxy->gres[i] = (gres_state_t){
 			.config_flags = GRES_CONF_COUNT_ONLY,
-			.gres_data = &stand_in->totals[i],
+			.gres_data = &proxy->totals[i],
 			.plugin_id = i + 1,
 		};
-		list_append(stand_in->job.gres_list_req, &stand_in->gres[i]);
+		list_append(proxy->job.gres_list_req, &proxy->gres[i]);
 	}
 }
 
-static void free_stand_in(struct stand_in *stand_in)
+static void free_proxy(struct proxy *proxy)
 {
-	FREE_NULL_LIST(stand_in->job.gres_list_req);
+	FREE_NULL_LIST(proxy->job.gres_list_req);
 #if HAVE_SEGMENT_RECORDS
-	topology_g_jobinfo_free(stand_in->job.topo_jobinfo);
+	topology_g_jobinfo_free(proxy->job.topo_jobinfo);
 #endif
 }
 
-static void describe_offer(const struct question *question, struct stand_in *stand_in,
-			   uint32_t node, avail_res_t *offer)
+static void describe_available(const struct question *question, struct proxy *proxy, uint32_t node,
+			       avail_res_t *available)
 {
-	offer->avail_cpus = offer->max_cpus = MIN(question->tasks[node], NO_VAL16 - 1);
-	offer->OFFER_WORTH = offer->avail_cpus;
-	offer->sock_cnt = node_record_table_ptr[node]->tot_sockets;
+	available->avail_cpus = available->max_cpus = MIN(question->tasks[node], NO_VAL16 - 1);
+	available->AVAILABLE_SCORE = available->avail_cpus;
+	available->sock_cnt = node_record_table_ptr[node]->tot_sockets;
 	if (!question->with_totals)
 		return;
-	offer->sock_gres_list = list_create(xfree_ptr);
-	offer->avail_cores_per_sock = xcalloc(offer->sock_cnt, sizeof(uint16_t));
+	available->sock_gres_list = list_create(xfree_ptr);
+	available->avail_cores_per_sock = xcalloc(available->sock_cnt, sizeof(uint16_t));
 	for (int i = 0; i < BERTH_REFEREE_TOTALS && question->need.totals[i]; i++) {
 		sock_gres_t *count = xmalloc(sizeof(*count));
 
-		count->gres_state_job = &stand_in->gres[i];
+		count->gres_state_job = &proxy->gres[i];
 		count->total_cnt = count->cnt_any_sock =
 			berth_referee_total(adapter.cluster, node, i);
-		list_append(offer->sock_gres_list, count);
+		list_append(available->sock_gres_list, count);
 	}
 	/* The plugin gives up the nodes of least worth first. */
-	offer->OFFER_WORTH *= berth_referee_total(adapter.cluster, node, 0);
+	available->AVAILABLE_SCORE *= berth_referee_total(adapter.cluster, node, 0);
 }
 
 /* Returns the plugin's answer, and leaves its choice in `chosen`. */
 static int ask_plugin(const struct question *question, bitstr_t *chosen)
 {
 	size_t count = adapter.node_count;
-	avail_res_t *offers = xcalloc(count, sizeof(*offers));
-	struct stand_in stand_in;
+	avail_res_t *available = xcalloc(count, sizeof(*available));
+	struct proxy proxy;
 	topology_eval_t evaluation = {
 		.avail_core = xcalloc(count, sizeof(bitstr_t *)),
 		.avail_res_array = xcalloc(count, sizeof(avail_res_t *)),
 		.cr_type = slurm_conf.select_type_param,
 		.first_pass = true,
-		.job_ptr = &stand_in.job,
+		.job_ptr = &proxy.job,
 		.max_nodes = question->need.max_nodes,
-		.mc_ptr = &stand_in.layout,
+		.mc_ptr = &proxy.layout,
 		.min_nodes = question->need.min_nodes,
 		.node_map = chosen,
 		.req_nodes = question->need.wanted_nodes,
 	};
 
-	make_stand_in(question, &stand_in);
+	make_proxy(question, &proxy);
 	berth_bits_copy(words_of(chosen), question->nodes, count);
 	BERTH_FOR_EACH_BIT(node, question->nodes, count) {
-		describe_offer(question, &stand_in, node, &offers[node]);
-		evaluation.avail_res_array[node] = &offers[node];
+		describe_available(question, &proxy, node, &available[node]);
+		evaluation.avail_res_array[node] = &available[node];
 		evaluation.avail_core[node] = bit_alloc(node_record_table_ptr[node]->tot_cores);
 		bit_set_all(evaluation.avail_core[node]);
 	}
@@ -142,13 +142,13 @@ static int ask_plugin(const struct question *question, bitstr_t *chosen)
 
 	BERTH_FOR_EACH_BIT(node, question->nodes, count) {
 		FREE_NULL_BITMAP(evaluation.avail_core[node]);
-		FREE_NULL_LIST(offers[node].sock_gres_list);
-		xfree(offers[node].avail_cores_per_sock);
+		FREE_NULL_LIST(available[node].sock_gres_list);
+		xfree(available[node].avail_cores_per_sock);
 	}
-	free_stand_in(&stand_in);
+	free_proxy(&proxy);
 	xfree(evaluation.avail_core);
 	xfree(evaluation.avail_res_array);
-	xfree(offers);
+	xfree(available);
 	berth_bits_and(words_of(chosen), words_of(chosen), question->nodes, count);
 	return answer;
 }
@@ -186,7 +186,7 @@ static bool let_plugin_choose(void *job, uint64_t *nodes, const uint32_t *tasks)
 	return !last_answer;
 }
 
-void appoint_referee(const struct job_test *test, struct berth_query *query)
+void set_topology_filter(const struct job_test *test, struct berth_query *query)
 {
 	struct network network = network_of(test->job->part_ptr);
 
@@ -201,7 +201,7 @@ void appoint_referee(const struct job_test *test, struct berth_query *query)
 #else
 
 /* Other topology plugins only put the nodes in order here, and Berth keeps to that. */
-void appoint_referee(const struct job_test *test, struct berth_query *query)
+void set_topology_filter(const struct job_test *test, struct berth_query *query)
 {
 	(void)test;
 	(void)query;

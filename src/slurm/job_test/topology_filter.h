@@ -6,8 +6,8 @@
 #include "slurm/sync/adapter.h"
 
 /* Gives the query a referee if the job's topology calls for one. */
-void appoint_referee(const struct job_test *test, struct berth_query *query);
+void set_topology_filter(const struct job_test *test, struct berth_query *query);
 /* What the plugin last answered for that query; SLURM_SUCCESS if it was not asked. */
-int referee_answer(void);
+int topology_filter_answer(void);
 
 #endif

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Passes on Slurm's candidates for preemption, and hands back the victims. */
+/* Passes on Slurm's candidates for preemption, and quotas back the victims. */
 #include "slurm/sync/adapter.h"
 
 /* How many jobs ahead to fetch. */
@@ -14,13 +14,14 @@ static struct {
 	uint64_t job_changes;
 	struct berth_victim *victims;
 	uint32_t victim_count;
-} offer;
+} preemptees;
 
 static int note_candidate(void *job, void *unused)
 {
 	(void)unused;
-	offer.changed |= offer.next >= offer.count || offer.jobs[offer.next] != job;
-	offer.jobs[offer.next++] = job;
+	preemptees.changed |=
+		preemptees.next >= preemptees.count || preemptees.jobs[preemptees.next] != job;
+	preemptees.jobs[preemptees.next++] = job;
 	return 0;
 }
 
@@ -59,8 +60,9 @@ static void fetch(const job_record_t *job)
 
 static void add_victim(struct berth_victim victim)
 {
-	offer.victims = room_for(offer.victims, offer.victim_count + 1, sizeof(victim));
-	offer.victims[offer.victim_count++] = victim;
+	preemptees.victims =
+		room_for(preemptees.victims, preemptees.victim_count + 1, sizeof(victim));
+	preemptees.victims[preemptees.victim_count++] = victim;
 }
 
 static int add_component(void *job, void *leader)
@@ -68,9 +70,9 @@ static int add_component(void *job, void *leader)
 	if (job != leader)
 		add_victim((struct berth_victim){
 			.key = job,
-			.eviction = offer.victims[offer.victim_count - 1].eviction,
+			.eviction = preemptees.victims[preemptees.victim_count - 1].eviction,
 			.attached = true,
-			.signalled = offer.victims[offer.victim_count - 1].signalled,
+			.signalled = preemptees.victims[preemptees.victim_count - 1].signalled,
 		});
 	return 0;
 }
@@ -81,14 +83,14 @@ static bool add_candidates(bool signalled)
 	uint64_t rank = 0;
 	bool left_out = false;
 
-	for (uint32_t i = 0; i < offer.count; i++) {
-		if (i + AHEAD < offer.count)
-			fetch(offer.jobs[i + AHEAD]);
+	for (uint32_t i = 0; i < preemptees.count; i++) {
+		if (i + AHEAD < preemptees.count)
+			fetch(preemptees.jobs[i + AHEAD]);
 
-		job_record_t *job = offer.jobs[i];
+		job_record_t *job = preemptees.jobs[i];
 		enum berth_eviction eviction = eviction_of(job);
 
-		if (!eviction || (eviction == BERTH_KILL && !offer.kills))
+		if (!eviction || (eviction == BERTH_KILL && !preemptees.kills))
 			continue;
 		if (signalled != (eviction == BERTH_KILL && job->preempt_time)) {
 			left_out = true;
@@ -118,30 +120,32 @@ bool may_kill(const struct job_test *test)
 #endif
 }
 
-bool offer_victims(const struct job_test *test)
+bool pass_preemptees(const struct job_test *test)
 {
-	offer.jobs = room_for(offer.jobs, list_count(test->candidates), sizeof(job_record_t *));
-	offer.changed = offer.time != test->now || offer.job_changes != adapter.job_changes ||
-			offer.kills != may_kill(test);
-	offer.next = 0;
+	preemptees.jobs =
+		room_for(preemptees.jobs, list_count(test->candidates), sizeof(job_record_t *));
+	preemptees.changed = preemptees.time != test->now ||
+			     preemptees.job_changes != adapter.job_changes ||
+			     preemptees.kills != may_kill(test);
+	preemptees.next = 0;
 	list_for_each(test->candidates, note_candidate, NULL);
-	if (!offer.changed && offer.next == offer.count)
-		return offer.victim_count;
+	if (!preemptees.changed && preemptees.next == preemptees.count)
+		return preemptees.victim_count;
 
-	offer.count = offer.next;
-	offer.kills = may_kill(test);
-	offer.time = test->now;
-	offer.job_changes = adapter.job_changes;
-	offer.victim_count = 0;
+	preemptees.count = preemptees.next;
+	preemptees.kills = may_kill(test);
+	preemptees.time = test->now;
+	preemptees.job_changes = adapter.job_changes;
+	preemptees.victim_count = 0;
 	/* Signalled jobs go first, but are too rare to be worth a pass of their own each time. */
 	if (add_candidates(false)) {
-		offer.victim_count = 0;
+		preemptees.victim_count = 0;
 		add_candidates(true);
 		add_candidates(false);
 	}
-	if (!berth_offer_victims(adapter.cluster, offer.victims, offer.victim_count))
-		offer.victim_count = 0;
-	return offer.victim_count;
+	if (!berth_offer_victims(adapter.cluster, preemptees.victims, preemptees.victim_count))
+		preemptees.victim_count = 0;
+	return preemptees.victim_count;
 }
 
 /* Jobs to be suspended are not listed for a start: gang scheduling sees the overlap. */
@@ -162,13 +166,13 @@ bool list_victims(const struct job_test *test, const struct berth_decision *deci
 	}
 	/* Slurm is about to signal them, and will not say so. */
 	if (kills && test->mode == SELECT_MODE_RUN_NOW)
-		offer.time = 0;
+		preemptees.time = 0;
 	return kills;
 }
 
 void victims_free(void)
 {
-	xfree(offer.jobs);
-	xfree(offer.victims);
-	offer.count = 0;
+	xfree(preemptees.jobs);
+	xfree(preemptees.victims);
+	preemptees.count = 0;
 }

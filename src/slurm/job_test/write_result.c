@@ -77,7 +77,7 @@ static int note_planned_gres(void *entry, void *planned)
 		const struct berth_node *node = berth_cluster_node(adapter.cluster, share->node);
 
 		for (uint32_t s = 0; share->slots && s < node->slot_count; s++)
-			if (belongs(&node->slots[s], entry))
+			if (slot_matches(&node->slots[s], entry))
 				state->total_gres += share->slots[s];
 	}
 	return 0;
@@ -100,8 +100,8 @@ static void note_planned_nodes(const struct job_test *test)
 #endif
 }
 
-void hand_over(const struct job_test *test, const struct job_request *asked,
-	       const struct berth_decision *decision)
+void write_result(const struct job_test *test, const struct job_request *asked,
+		  const struct berth_decision *decision)
 {
 	const struct berth_allocation *allocation = &decision->allocation;
 	job_record_t *job = test->job;

@@ -87,17 +87,17 @@ bool has_bare_gpus(const gres_state_t *gres);
 void nodes_free(void);
 
 /* drift.c: each rebuilds the index if a node is no longer as it knows it, and says so. */
-void drift_reset(void);
-void drift_notice(void);
+void fingerprints_reset(void);
+void fingerprints_expire(void);
 /* How many seconds old the last look at every node may be. */
 enum freshness {
 	THIS_MOMENT = 0,
 	THIS_SECOND = 1,
 	LATELY = 10
 };
-bool drift_check_all(time_t now, enum freshness freshness);
-bool drift_check_chosen(const struct berth_allocation *allocation);
-void drift_free(void);
+bool index_check_nodes(time_t now, enum freshness freshness);
+bool index_check_chosen(const struct berth_allocation *allocation);
+void fingerprints_free(void);
 
 /* network.c */
 struct network {
@@ -114,8 +114,8 @@ void network_mark_blocked(job_record_t *job);
 /* Whether the job is of one node, and its topology leaves such jobs alone. */
 bool network_is_waived(const struct job_test *test);
 /* Puts in the query and its request what the job's topology calls for. */
-void network_frame(const struct job_test *test, struct berth_request *request,
-		   struct berth_query *query);
+void apply_topology(const struct job_test *test, struct berth_request *request,
+		    struct berth_query *query);
 /* Adds a leaf to a description, whose units must in the end be freed. */
 void network_add_unit(struct berth_machine *machine, bitstr_t *nodes);
 void network_free_units(struct berth_machine *machine);
@@ -167,7 +167,7 @@ void reserved_free(void);
 enum berth_eviction eviction_of(job_record_t *job);
 /* False while the controller has yet to try another alternative of the job's constraint. */
 bool may_kill(const struct job_test *test);
-bool offer_victims(const struct job_test *test);
+bool pass_preemptees(const struct job_test *test);
 /* True if any must be killed before the job can start. */
 bool list_victims(const struct job_test *test, const struct berth_decision *decision);
 void victims_free(void);
@@ -177,8 +177,8 @@ bool await_licences(const struct job_test *test, struct berth_query *query, job_
 void licences_free(void);
 
 /* pools.c */
-enum berth_status decide_within_pools(const struct job_test *test, const struct berth_query *query,
-				      struct berth_decision *decision);
+enum berth_status decide_within_hres(const struct job_test *test, const struct berth_query *query,
+				     struct berth_decision *decision);
 
 /* job_test.c */
 int job_test(struct job_test *test);
@@ -188,14 +188,14 @@ const char *audit_start(const struct job_test *test, const struct job_request *a
 			const struct berth_query *query, const struct berth_decision *decision);
 const char *audit_wait(time_t now);
 /* Logs the fault and makes the index anew; false if that has been tried in vain. */
-bool audit_mend(const struct job_test *test, const char *fault, bool again);
+bool audit_rebuild(const struct job_test *test, const char *fault, bool again);
 void audit_free(void);
 
-/* hand_over.c */
+/* write_result.c */
 /* Whether limits on GRES will be checked against an answer that starts nothing. */
 bool limits_need_gres(const job_record_t *job);
-void hand_over(const struct job_test *test, const struct job_request *asked,
-	       const struct berth_decision *decision);
+void write_result(const struct job_test *test, const struct job_request *asked,
+		  const struct berth_decision *decision);
 
 /* resources.c */
 job_resources_t *make_resources(const struct berth_allocation *allocation, uint16_t select_type,
@@ -207,7 +207,7 @@ void resources_free(void);
 /* gres.c */
 void list_gres(list_t *list, struct gres_entries *entries);
 /* Whether a slot is of the name and type that an entry of a job's list asks for. */
-bool belongs(const struct berth_slot *slot, const gres_state_t *entry);
+bool slot_matches(const struct berth_slot *slot, const gres_state_t *entry);
 gres_node_state_t *node_gres(const node_record_t *node, uint32_t name);
 uint64_t held_count(const gres_job_state_t *state, uint32_t offset);
 void select_gres(job_record_t *job, const struct berth_allocation *allocation);
@@ -239,7 +239,7 @@ int job_merge(job_record_t *from, job_record_t *to);
 void job_reduce_memory(job_record_t *job);
 
 /* regrid.c: moves a list's arrays from one set of a job's nodes to another. */
-void regrid_gres(list_t *list, bitstr_t *before, bitstr_t *after);
+void resize_gres(list_t *list, bitstr_t *before, bitstr_t *after);
 /* Moves all that `from` holds to *to. Both must be on the same nodes. */
 void merge_gres(list_t *from, list_t **to);
 

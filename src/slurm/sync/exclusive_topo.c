@@ -13,7 +13,7 @@
 /* By the topology's id: whether the index has its units. */
 static bool *indexed;
 
-static bool cluster_offers_it(void)
+static bool any_topology_has_it(void)
 {
 	int offered = 0;
 
@@ -49,7 +49,7 @@ static bool index_units(struct network network)
 
 bool closes_units(const job_record_t *job)
 {
-	if (!wants_whole_blocks(job) || !adapter.cluster || !cluster_offers_it())
+	if (!wants_whole_blocks(job) || !adapter.cluster || !any_topology_has_it())
 		return false;
 
 	struct network network = network_of(job->part_ptr);
@@ -62,7 +62,7 @@ bool closes_units(const job_record_t *job)
 
 bool needs_empty_units(const job_record_t *job)
 {
-	return closes_units(job) && offers_exclusive_units(network_of(job->part_ptr).id);
+	return closes_units(job) && has_exclusive_units(network_of(job->part_ptr).id);
 }
 
 void exclusive_units_forget(void)

@@ -9,7 +9,7 @@
 #define WATCHED_CONFIGS 32
 
 /* These bits of a fingerprint stand for the node's place in the topologies. */
-#define PLACE_BITS UINT64_C(0xffffffff)
+#define TOPOLOGY_BITS UINT64_C(0xffffffff)
 
 static struct {
 	uint64_t *fingerprints;
@@ -36,7 +36,7 @@ static int mix_gres(void *entry, void *sum)
 	return 0;
 }
 
-static uint64_t place_print(const node_record_t *node)
+static uint64_t topology_hash(const node_record_t *node)
 {
 	uint64_t hash = 0;
 
@@ -66,17 +66,17 @@ static uint64_t fingerprint(uint32_t index)
 	hash = mix(hash, node->slurmd_start_time);
 	if (node->gres_list)
 		list_for_each(node->gres_list, mix_gres, &hash);
-	return (hash & ~PLACE_BITS) | place_print(node);
+	return (hash & ~TOPOLOGY_BITS) | topology_hash(node);
 }
 
-static bool has_drifted(uint32_t index)
+static bool node_has_changed(uint32_t index)
 {
 	uint64_t print = fingerprint(index);
 	struct berth_node node;
 
 	if (print == seen.fingerprints[index])
 		return false;
-	if ((print ^ seen.fingerprints[index]) & PLACE_BITS)
+	if ((print ^ seen.fingerprints[index]) & TOPOLOGY_BITS)
 		return true;
 	seen.fingerprints[index] = print;
 	if (!describe_node(NULL, index, &node))
@@ -106,7 +106,7 @@ static bool configs_changed(time_t now)
 	return seen.configs != before;
 }
 
-void drift_reset(void)
+void fingerprints_reset(void)
 {
 	seen.fingerprints = room_for(seen.fingerprints, adapter.node_count, sizeof(uint64_t));
 	for (uint32_t i = 0; i < adapter.node_count; i++)
@@ -115,33 +115,33 @@ void drift_reset(void)
 	configs_changed(seen.swept);
 }
 
-void drift_notice(void)
+void fingerprints_expire(void)
 {
 	seen.noticed = true;
 }
 
-bool drift_check_all(time_t now, enum freshness freshness)
+bool index_check_nodes(time_t now, enum freshness freshness)
 {
-	bool drifted = adapter.node_count != (uint32_t)node_record_count;
+	bool changed = adapter.node_count != (uint32_t)node_record_count;
 	bool due = seen.noticed || (last_node_update >= seen.watched && configs_changed(now)) ||
 		   (last_node_update >= seen.swept &&
 		    (now - seen.swept >= freshness || now < seen.swept));
 
-	if (!adapter.cluster || !(due || drifted))
+	if (!adapter.cluster || !(due || changed))
 		return false;
 	seen.swept = now;
 	seen.noticed = false;
-	for (uint32_t i = 0; i < adapter.node_count && !drifted; i++)
-		drifted = has_drifted(i);
-	if (drifted)
+	for (uint32_t i = 0; i < adapter.node_count && !changed; i++)
+		changed = node_has_changed(i);
+	if (changed)
 		index_rebuild();
-	return drifted;
+	return changed;
 }
 
-bool drift_check_chosen(const struct berth_allocation *allocation)
+bool index_check_chosen(const struct berth_allocation *allocation)
 {
 	for (uint32_t i = 0; i < allocation->count; i++) {
-		if (has_drifted(allocation->shares[i].node)) {
+		if (node_has_changed(allocation->shares[i].node)) {
 			index_rebuild();
 			return true;
 		}
@@ -149,7 +149,7 @@ bool drift_check_chosen(const struct berth_allocation *allocation)
 	return false;
 }
 
-void drift_free(void)
+void fingerprints_free(void)
 {
 	xfree(seen.fingerprints);
 }

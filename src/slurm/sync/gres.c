@@ -18,7 +18,7 @@ void list_gres(list_t *list, struct gres_entries *entries)
 		list_for_each(list, add_entry, entries);
 }
 
-bool belongs(const struct berth_slot *slot, const gres_state_t *entry)
+bool slot_matches(const struct berth_slot *slot, const gres_state_t *entry)
 {
 	const gres_job_state_t *state = entry->gres_data;
 
@@ -84,7 +84,7 @@ static int select_entry(void *entry, void *chosen)
 		const struct berth_node *node = berth_cluster_node(adapter.cluster, share->node);
 
 		for (uint32_t s = 0; share->slots && s < node->slot_count; s++) {
-			if (!share->slots[s] || !belongs(&node->slots[s], entry))
+			if (!share->slots[s] || !slot_matches(&node->slots[s], entry))
 				continue;
 			state->gres_cnt_node_select[share->node] += share->slots[s];
 			state->total_gres += share->slots[s];
@@ -173,7 +173,7 @@ void add_held_gres(const gres_state_t *entry, uint32_t offset, const struct bert
 
 		if (by_device && slot->device != BERTH_NONE && slot->name == entry->plugin_id)
 			amount = held_of_device(state, offset, slot);
-		else if (belongs(slot, entry) && slots[s] < slot->capacity)
+		else if (slot_matches(slot, entry) && slots[s] < slot->capacity)
 			amount = MIN(left, slot->capacity - slots[s]);
 		slots[s] += amount;
 		left -= MIN(amount, left);

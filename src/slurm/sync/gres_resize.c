@@ -2,12 +2,12 @@
 /* Rearranges a job's GRES lists, whose arrays run over its nodes, when those nodes change. */
 #include "slurm/sync/adapter.h"
 
-struct grids {
+struct node_sets {
 	bitstr_t *before, *after;
 };
 
 /* Moves one array. An element that has no place any more goes to `drop`. */
-static void move_array(void *array_address, size_t size, const struct grids *grids,
+static void move_array(void *array_address, size_t size, const struct node_sets *sets,
 		       void (*drop)(void *))
 {
 	char *old;
@@ -16,13 +16,13 @@ static void move_array(void *array_address, size_t size, const struct grids *gri
 	if (!old)
 		return;
 
-	char *new = xcalloc(bit_set_count(grids->after) + 1, size);
+	char *new = xcalloc(bit_set_count(sets->after) + 1, size);
 	size_t from = 0;
 	size_t to = 0;
 
-	for (bitoff_t node = 0; node < bit_size(grids->before); node++) {
-		bool was = bit_test(grids->before, node);
-		bool stays = bit_test(grids->after, node);
+	for (bitoff_t node = 0; node < bit_size(sets->before); node++) {
+		bool was = bit_test(sets->before, node);
+		bool stays = bit_test(sets->after, node);
 
 		if (was && stays)
 			memcpy(new + to *size, old + from * size, size);
@@ -56,32 +56,32 @@ static void count_total(gres_job_state_t *state)
 		state->total_gres += held_count(state, i);
 }
 
-static int regrid_entry(void *entry, void *context)
+static int resize_entry_gres(void *entry, void *context)
 {
 	gres_job_state_t *state = ((gres_state_t *)entry)->gres_data;
-	const struct grids *grids = context;
+	const struct node_sets *sets = context;
 
-	if (state->node_cnt != (uint32_t)bit_set_count(grids->before))
+	if (state->node_cnt != (uint32_t)bit_set_count(sets->before))
 		return 0;
-	move_array(&state->gres_bit_alloc, sizeof(bitstr_t *), grids, drop_bitmap);
-	move_array(&state->gres_bit_step_alloc, sizeof(bitstr_t *), grids, drop_bitmap);
-	move_array(&state->gres_cnt_node_alloc, sizeof(uint64_t), grids, NULL);
-	move_array(&state->gres_cnt_step_alloc, sizeof(uint64_t), grids, NULL);
+	move_array(&state->gres_bit_alloc, sizeof(bitstr_t *), sets, drop_bitmap);
+	move_array(&state->gres_bit_step_alloc, sizeof(bitstr_t *), sets, drop_bitmap);
+	move_array(&state->gres_cnt_node_alloc, sizeof(uint64_t), sets, NULL);
+	move_array(&state->gres_cnt_step_alloc, sizeof(uint64_t), sets, NULL);
 #if HAVE_SHARES_BY_DEVICE
-	move_array(&state->gres_per_bit_alloc, sizeof(uint64_t *), grids, drop_counts);
-	move_array(&state->gres_per_bit_step_alloc, sizeof(uint64_t *), grids, drop_counts);
+	move_array(&state->gres_per_bit_alloc, sizeof(uint64_t *), sets, drop_counts);
+	move_array(&state->gres_per_bit_step_alloc, sizeof(uint64_t *), sets, drop_counts);
 #endif
-	state->node_cnt = bit_set_count(grids->after);
+	state->node_cnt = bit_set_count(sets->after);
 	count_total(state);
 	return 0;
 }
 
-void regrid_gres(list_t *list, bitstr_t *before, bitstr_t *after)
+void resize_gres(list_t *list, bitstr_t *before, bitstr_t *after)
 {
-	struct grids grids = { before, after };
+	struct node_sets sets = { before, after };
 
 	if (list)
-		list_for_each(list, regrid_entry, &grids);
+		list_for_each(list, resize_entry_gres, &sets);
 }
 
 static void merge_node(gres_job_state_t *from, gres_job_state_t *to, uint32_t offset)

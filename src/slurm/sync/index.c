@@ -61,7 +61,7 @@ static void make_empty_index(void)
 	adapter.settings.foreign_topology = network_of(NULL).foreign;
 	adapter.generation++;
 	adapter.job_changes++;
-	drift_reset();
+	fingerprints_reset();
 	exemption_forget();
 	if (!adapter.cluster)
 		error("berth: no memory for the index; no job can start until there is");
@@ -88,7 +88,7 @@ static void check_configuration(void)
 	}
 }
 
-static void start_afresh(void)
+static void reset_all(void)
 {
 	node_record_t *node;
 
@@ -115,13 +115,13 @@ int index_reset(void)
 		placer->configure();
 	else
 		report_conf_mistakes();
-	start_afresh();
+	reset_all();
 	return SLURM_SUCCESS;
 }
 
 int index_reload(void)
 {
-	start_afresh();
+	reset_all();
 	network_mark_blocked(NULL);
 
 	void *jobs = list_iterator_create(job_list);
@@ -136,7 +136,7 @@ int index_reload(void)
 	}
 	list_iterator_destroy(jobs);
 	/* Charging jobs can turn counted GRES back into devices. */
-	drift_check_all(time(NULL), THIS_MOMENT);
+	index_check_nodes(time(NULL), THIS_MOMENT);
 	if (adapter.cluster)
 		berth_cluster_prepare(adapter.cluster);
 	return SLURM_SUCCESS;
@@ -171,7 +171,7 @@ void index_free(void)
 	berth_hostlist_destroy(adapter.names);
 	adapter = (struct adapter){ 0 };
 	audit_free();
-	drift_free();
+	fingerprints_free();
 	exemption_forget();
 	licences_free();
 	networks_forget();

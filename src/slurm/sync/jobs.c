@@ -44,7 +44,7 @@ void track_job(job_record_t *job, bool with_cores)
 		return;
 
 	struct berth_allocation allocation = allocation_of(job);
-	struct berth_job tenant = {
+	struct berth_job entry = {
 		.key = job,
 		.end = job->end_time,
 		.partition = partition_of(job->part_ptr),
@@ -55,7 +55,7 @@ void track_job(job_record_t *job, bool with_cores)
 	};
 
 	adapter.job_changes++;
-	if (berth_cluster_add(adapter.cluster, &tenant, &allocation))
+	if (berth_cluster_add(adapter.cluster, &entry, &allocation))
 		return;
 	error("berth: no memory to record %pJ; the index will be made anew", job);
 	berth_cluster_destroy(adapter.cluster);

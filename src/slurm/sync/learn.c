@@ -29,7 +29,7 @@ static int fold_feature(void *entry, void *state)
  * Only select plugins use this field of a job, and it is not saved. The mark
  * differs between an array's tasks, and between one index and the next.
  */
-static bool first_sight(job_record_t *job)
+static bool mark_as_learnt(job_record_t *job)
 {
 	uint32_t mark = adapter.generation << 24 ^ job->array_task_id;
 	bool first = job->details->usable_nodes != mark;
@@ -44,7 +44,7 @@ void learn_job(const struct job_test *test, const struct berth_request *request)
 	bitstr_t *allowed = job->part_ptr ? job->part_ptr->node_bitmap : NULL;
 	struct folding folding = { 0 };
 
-	if (!allowed || size_of_bitmap(allowed) < adapter.node_count || !first_sight(job))
+	if (!allowed || size_of_bitmap(allowed) < adapter.node_count || !mark_as_learnt(job))
 		return;
 	if (job->details->feature_list)
 		list_for_each(job->details->feature_list, fold_feature, &folding);

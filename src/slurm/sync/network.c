@@ -206,13 +206,13 @@ bool network_is_waived(const struct job_test *test)
 #endif
 }
 
-void network_frame(const struct job_test *test, struct berth_request *request,
-		   struct berth_query *query)
+void apply_topology(const struct job_test *test, struct berth_request *request,
+		    struct berth_query *query)
 {
 	query->network = network_of(test->job->part_ptr).id;
 	if (request->flags & BERTH_WHOLE_BLOCKS && !needs_empty_units(test->job))
 		request->flags &= ~BERTH_WHOLE_BLOCKS;
-	appoint_referee(test, query);
+	set_topology_filter(test, query);
 }
 
 void networks_forget(void)

@@ -174,7 +174,7 @@ static void add_devices(struct draft *draft, const gres_state_t *gres)
 	}
 }
 
-static void add_stocks(struct draft *draft, const gres_state_t *gres)
+static void add_counts(struct draft *draft, const gres_state_t *gres)
 {
 	const gres_node_state_t *state = gres->gres_data;
 	uint64_t left = state->gres_cnt_avail;
@@ -255,7 +255,7 @@ bool describe_node(void *context, uint32_t index, struct berth_node *node)
 		else if (has_bare_gpus(entries.at[i]) && shares_devices(&entries))
 			add_bare_gpus(&draft, entries.at[i]);
 		else
-			add_stocks(&draft, entries.at[i]);
+			add_counts(&draft, entries.at[i]);
 	}
 	pair_twins(draft.count);
 	if (draft.gap_words)

@@ -10,10 +10,10 @@ static int offset_in(const job_resources_t *resources, size_t node)
 	return (int)berth_bits_count_range(words_of(resources->node_bitmap), 0, node);
 }
 
-static void regrid_job(job_record_t *job, bitstr_t *before, bitstr_t *after)
+static void resize_job_gres(job_record_t *job, bitstr_t *before, bitstr_t *after)
 {
-	regrid_gres(job->gres_list_req, before, after);
-	regrid_gres(job->gres_list_alloc, before, after);
+	resize_gres(job->gres_list_req, before, after);
+	resize_gres(job->gres_list_alloc, before, after);
 }
 
 int job_drop_node(job_record_t *job, const node_record_t *node)
@@ -36,7 +36,7 @@ int job_drop_node(job_record_t *job, const node_record_t *node)
 		memmove(resources->tasks_per_node + offset, resources->tasks_per_node + offset + 1,
 			(resources->nhosts - offset - 1) * sizeof(uint16_t));
 	extract_job_resources_node(resources, offset);
-	regrid_job(job, before, resources->node_bitmap);
+	resize_job_gres(job, before, resources->node_bitmap);
 	describe_job_gres(job);
 	FREE_NULL_BITMAP(before);
 	if (tracked)
@@ -149,8 +149,8 @@ int job_merge(job_record_t *from, job_record_t *to)
 
 	job_resources_t *merged = merge_resources(from->job_resrcs, to->job_resrcs);
 
-	regrid_job(from, from->job_resrcs->node_bitmap, merged->node_bitmap);
-	regrid_job(to, to->job_resrcs->node_bitmap, merged->node_bitmap);
+	resize_job_gres(from, from->job_resrcs->node_bitmap, merged->node_bitmap);
+	resize_job_gres(to, to->job_resrcs->node_bitmap, merged->node_bitmap);
 	merge_gres(from->gres_list_req, &to->gres_list_req);
 	merge_gres(from->gres_list_alloc, &to->gres_list_alloc);
 	berth_cluster_remove(adapter.cluster, from);
