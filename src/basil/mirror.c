@@ -7,6 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/array.h"
+
 struct berth_mirror *berth_mirror_create(const struct berth_mirror_settings *settings)
 {
 	struct berth_mirror *mirror = calloc(1, sizeof(*mirror));
@@ -84,12 +86,12 @@ bool mirror_cover_nid(struct berth_mirror *mirror, uint32_t nid)
 	if (nid < mirror->node_count)
 		return true;
 
-	size_t count = 2 * (size_t)nid + 1;
-	struct node_use *nodes = reallocarray(mirror->nodes, count, sizeof(*nodes));
+	size_t count = (size_t)nid + 1;
+	struct node_use *nodes =
+		berth_array_grow(mirror->nodes, mirror->node_count, count, sizeof(*nodes));
 
 	if (!nodes)
 		return false;
-	memset(nodes + mirror->node_count, 0, (count - mirror->node_count) * sizeof(*nodes));
 	mirror->nodes = nodes;
 	mirror->node_count = count;
 	return true;

@@ -59,8 +59,8 @@ static void read_reserved(struct berth_basil_reader *reader, const char **attrib
 static void read_reserved_node(struct berth_basil_reader *reader, const char **attributes)
 {
 	struct berth_basil_reply *reply = &reader->reply;
-	uint32_t *nids =
-		basil_grow(reader, reply->nids, &reader->nid_room, reply->nid_count, sizeof(*nids));
+	uint32_t *nids = basil_grow(reader, reply->nids, reply->nid_count, reply->nid_count + 1,
+				    sizeof(*nids));
 
 	if (!nids)
 		return;

@@ -4,6 +4,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 static enum berth_basil_condition condition_of(const char **attributes)
 {
@@ -32,19 +33,20 @@ static void open_node(struct berth_basil_reader *reader, const char **attributes
 {
 	struct berth_basil_inventory *inventory = &reader->reply.inventory;
 	uint32_t nid = basil_number(reader, attributes, "node_id", BERTH_BASIL_NIDS - 1);
-	uint32_t *ranks =
-		basil_grow(reader, inventory->ranks, &inventory->rank_count, nid, sizeof(*ranks));
+	uint32_t *ranks = basil_grow(reader, inventory->ranks, inventory->rank_count,
+				     (size_t)nid + 1, sizeof(*ranks));
 
 	if (!ranks)
 		return;
 	inventory->ranks = ranks;
+	inventory->rank_count = MAX(inventory->rank_count, (size_t)nid + 1);
 	if (ranks[nid]) {
 		basil_reject(reader, "node %u is listed twice", nid);
 		return;
 	}
 
-	struct berth_basil_node *nodes = basil_grow(reader, inventory->nodes, &reader->node_room,
-						    inventory->node_count, sizeof(*nodes));
+	struct berth_basil_node *nodes = basil_grow(reader, inventory->nodes, inventory->node_count,
+						    inventory->node_count + 1, sizeof(*nodes));
 
 	if (!nodes)
 		return;
@@ -86,8 +88,8 @@ static void open_reservation(struct berth_basil_reader *reader, const char **att
 {
 	struct berth_basil_inventory *inventory = &reader->reply.inventory;
 	struct berth_basil_reservation *all =
-		basil_grow(reader, inventory->reservations, &reader->reservation_room,
-			   inventory->reservation_count, sizeof(*all));
+		basil_grow(reader, inventory->reservations, inventory->reservation_count,
+			   inventory->reservation_count + 1, sizeof(*all));
 	const char *label = basil_attribute(attributes, "batch_id");
 	uint64_t job_id = 0;
 
@@ -113,8 +115,8 @@ static void open_application(struct berth_basil_reader *reader, const char **att
 	if (basil_attribute_is(attributes, "time_stamp", "0"))
 		return;
 
-	uint64_t *apids = basil_grow(reader, inventory->apids, &reader->apid_room,
-				     inventory->apid_count, sizeof(*apids));
+	uint64_t *apids = basil_grow(reader, inventory->apids, inventory->apid_count,
+				     inventory->apid_count + 1, sizeof(*apids));
 
 	if (!apids)
 		return;

@@ -10,6 +10,7 @@
 #include <sys/param.h>
 
 #include "core/printable.h"
+#include "core/array.h"
 
 /* Only the newest expat has 64-bit positions, and no reply may be long enough to need them. */
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations"
@@ -98,21 +99,13 @@ uint64_t basil_number(struct berth_basil_reader *reader, const char **attributes
 	return value;
 }
 
-void *basil_grow(struct berth_basil_reader *reader, void *array, size_t *room, size_t count,
+void *basil_grow(struct berth_basil_reader *reader, void *array, size_t count, size_t wanted,
 		 size_t size)
 {
-	if (count < *room)
-		return array;
+	void *grown = berth_array_grow(array, count, wanted, size);
 
-	size_t more = 2 * count + 16;
-	char *grown = reallocarray(array, more, size);
-
-	if (!grown) {
+	if (!grown)
 		basil_reject(reader, "out of memory");
-		return NULL;
-	}
-	memset(grown + *room * size, 0, (more - *room) * size);
-	*room = more;
 	return grown;
 }
 

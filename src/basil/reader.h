@@ -22,7 +22,6 @@ struct berth_basil_reader {
 	size_t text_length;
 	bool text_is_error, message_is_error;
 	uint64_t memory_kb; /* of the open Node */
-	size_t node_room, reservation_room, apid_room, nid_room;
 };
 
 /* reader.c */
@@ -35,8 +34,8 @@ bool basil_decimal(const char *text, uint64_t most, uint64_t *value);
 /* Rejects the reply, and gives 0, if the attribute is missing or is no number up to `most`. */
 uint64_t basil_number(struct berth_basil_reader *reader, const char **attributes, const char *name,
 		      uint64_t most);
-/* The array with room for item `count`. Rejects the reply, and gives NULL, if memory is short. */
-void *basil_grow(struct berth_basil_reader *reader, void *array, size_t *room, size_t count,
+/* As berth_array_grow(), but it also rejects the reply if memory is short. */
+void *basil_grow(struct berth_basil_reader *reader, void *array, size_t count, size_t wanted,
 		 size_t size);
 
 /* read_answer.c: the elements inside ResponseData, for all but an inventory. */

@@ -10,7 +10,7 @@
 #include <time.h>
 
 #include "core/printable.h"
-#include "core/room.h"
+#include "core/array.h"
 
 void *allocated(void *memory)
 {
@@ -21,9 +21,7 @@ void *allocated(void *memory)
 
 void *grow_array(void *array, size_t count, size_t element_size)
 {
-	array = allocated(berth_with_room(array, count, element_size));
-	memset((char *)array + count * element_size, 0, element_size);
-	return array;
+	return allocated(berth_array_grow(array, count, count + 1, element_size));
 }
 
 char *format_arguments(const char *format, va_list arguments)

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/room.h"
+#include "core/array.h"
 
 #define BLANKS " \t\v\f"
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
@@ -108,8 +108,8 @@ static bool add_pair(struct reader *reader, const char *key, size_t key_length, 
 		     size_t value_length)
 {
 	struct berth_conf *conf = reader->conf;
-	struct berth_conf_pair *pairs =
-		berth_with_room((void *)conf->pairs, conf->npairs, sizeof(*pairs));
+	struct berth_conf_pair *pairs = berth_array_grow((void *)conf->pairs, conf->npairs,
+							 conf->npairs + 1, sizeof(*pairs));
 	char *copy;
 
 	if (!pairs)

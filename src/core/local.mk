@@ -7,6 +7,8 @@ pkginclude_HEADERS += \
 	include/berth/hostlist.h
 
 libberth_core_la_SOURCES += \
+	src/core/array.c \
+	src/core/array.h \
 	src/core/bitstring.c \
 	src/core/bitstring_avx2.c \
 	src/core/bitstring_kernels.h \
@@ -16,5 +18,4 @@ libberth_core_la_SOURCES += \
 	src/core/core_array.c \
 	src/core/hostlist.c \
 	src/core/printable.c \
-	src/core/printable.h \
-	src/core/room.h
+	src/core/printable.h

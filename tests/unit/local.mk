@@ -21,6 +21,7 @@ endif
 .PHONY: check-unit
 
 unit_tests =
+unit_tests += tests/unit/array
 unit_tests += tests/unit/basil
 unit_tests += tests/unit/basil_mirror
 unit_tests += tests/unit/bitstring

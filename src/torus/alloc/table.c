@@ -147,8 +147,8 @@ struct berth_block_record *berth_block_record_get(struct berth_block_table *tabl
 	if (record)
 		return record;
 
-	struct berth_block_record **records =
-		berth_with_room(table->records, table->record_count, sizeof(record));
+	struct berth_block_record **records = berth_array_grow(
+		table->records, table->record_count, table->record_count + 1, sizeof(record));
 
 	if (!records)
 		return NULL;
@@ -278,8 +278,8 @@ const struct berth_block_entry *berth_block_table_add(struct berth_block_table *
 {
 	berth_block_table_remove(table, key);
 
-	struct berth_placed_job *jobs =
-		berth_with_room(table->jobs, table->job_count, sizeof(*jobs));
+	struct berth_placed_job *jobs = berth_array_grow(table->jobs, table->job_count,
+							 table->job_count + 1, sizeof(*jobs));
 
 	if (!jobs)
 		return NULL;

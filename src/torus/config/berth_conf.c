@@ -33,7 +33,8 @@ static int by_name(const void *left, const void *right)
 
 static const char *add_node(struct berth_site *site, const char *name)
 {
-	char **names = berth_with_room(site->names, site->node_count, sizeof(*names));
+	char **names = berth_array_grow(site->names, site->node_count, site->node_count + 1,
+					sizeof(*names));
 
 	if (!names)
 		return BERTH_OUT_OF_MEMORY;

@@ -11,7 +11,8 @@ struct berth_pod *berth_site_add_pod(struct berth_site *site, const struct berth
 		return NULL;
 	}
 
-	struct berth_pod *pods = reallocarray(site->pods, site->pod_count + 1, sizeof(*pods));
+	struct berth_pod *pods =
+		berth_array_grow(site->pods, site->pod_count, site->pod_count + 1, sizeof(*pods));
 
 	if (pods) {
 		struct berth_pod *pod = &pods[site->pod_count++];
@@ -60,8 +61,8 @@ static const char *fault_of(const struct berth_pod *pod, const struct berth_bloc
 
 static bool append_block(struct berth_pod *pod, const struct berth_block *block)
 {
-	struct berth_block *blocks =
-		berth_with_room(pod->blocks, pod->block_count, sizeof(*blocks));
+	struct berth_block *blocks = berth_array_grow(pod->blocks, pod->block_count,
+						      pod->block_count + 1, sizeof(*blocks));
 
 	if (blocks) {
 		pod->blocks = blocks;

@@ -7,7 +7,7 @@
 
 #include <berth/torus_site.h>
 
-#include "core/room.h"
+#include "core/array.h"
 
 #define BERTH_OUT_OF_MEMORY "out of memory"
 
