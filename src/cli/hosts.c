@@ -1,59 +1,28 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "cli/hosts.h"
 
-#include <ctype.h>
-#include <stdint.h>
 #include <stdlib.h>
-#include <string.h>
 
-/* Reads the "1-3,7" after the bracket at *text, and stops at the first character that does not
- * belong. */
-static double count_ranges(const char **text, struct host_item *item)
+#include "slurm/compat/libslurm.h"
+#include "cli/support.h"
+
+char **expand_hosts(const char *list)
 {
-	double sum = 0;
+	host_list hosts = list ? slurm_hostlist_create(list) : NULL;
+	char **names = NULL;
+	size_t count = 0;
 
-	do {
-		char *end;
-		uint64_t first = strtoull(++*text, &end, 10);
-		uint64_t last = *end == '-' ? strtoull(end + 1, &end, 10) : first;
-
-		item->endless |= last == UINT64_MAX;
-		item->malformed |= !isdigit((unsigned char)**text) || last < first;
-		sum += last < first ? 1 : (double)(last - first) + 1;
-		*text = end;
-	} while (**text == ',');
-	return sum;
+	for (char *name; hosts && (name = slurm_hostlist_shift(hosts));)
+		*APPEND(names, count) = name;
+	*APPEND(names, count) = NULL;
+	if (hosts)
+		slurm_hostlist_destroy(hosts);
+	return names;
 }
 
-struct host_item first_host_item(const char *list)
+void free_hosts(char **names)
 {
-	struct host_item item = { .hosts = 1 };
-	const char *next = list;
-
-	while (*(next += strcspn(next, "[]" HOST_SEPARATORS)) == '[' || *next == ']') {
-		if (*next == '[')
-			item.hosts *= count_ranges(&next, &item);
-		else
-			item.malformed = true;
-		item.malformed |= *next != ']';
-		next += strcspn(next, "]");
-		next += *next != '\0';
-	}
-	item.length = (size_t)(next - list);
-	return item;
-}
-
-const char *excess_of_hosts(const char *list)
-{
-	double hosts = 0;
-
-	while (*(list += strspn(list, HOST_SEPARATORS))) {
-		struct host_item item = first_host_item(list);
-
-		if (item.endless)
-			return "has a number that is too large";
-		hosts += item.hosts;
-		list += item.length;
-	}
-	return hosts > 1048576 ? "names more than 1048576 nodes" : NULL;
+	for (char **name = names; *name; name++)
+		free(*name);
+	free(names);
 }

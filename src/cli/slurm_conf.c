@@ -7,7 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "cli/hosts.h"
+#include "core/host_syntax.h"
 
 #define MAX_INCLUDE_DEPTH 16
 #define MAX_FILES 10000 /* a few that include each other many times would never end */
@@ -138,8 +138,9 @@ static bool check_node_names(const struct berth_conf *file, struct berth_conf_er
 {
 	for (size_t i = 0; i < file->npairs; i++) {
 		const struct berth_conf_pair *pair = &file->pairs[i];
-		const char *excess =
-			berth_conf_is(pair, "NodeName Nodes") ? excess_of_hosts(pair->value) : NULL;
+		const char *excess = berth_conf_is(pair, "NodeName Nodes")
+					     ? berth_excess_of_hosts(pair->value)
+					     : NULL;
 
 		if (excess)
 			return berth_conf_fail(pair, error, "%s %s", pair->key, excess);

@@ -3,8 +3,8 @@
  * The growable array: a pointer that starts out NULL, and a count. Its capacity is not stored,
  * because it is always at least the count rounded up to a power of two.
  */
-#ifndef BERTH_CORE_ARRAY_H
-#define BERTH_CORE_ARRAY_H
+#ifndef BERTH_GROWABLE_ARRAY_H
+#define BERTH_GROWABLE_ARRAY_H
 
 #include <stddef.h>
 

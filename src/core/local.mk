@@ -16,6 +16,8 @@ libberth_core_la_SOURCES += \
 	src/core/conf.c \
 	src/core/conf_values.c \
 	src/core/core_array.c \
+	src/core/host_syntax.c \
+	src/core/host_syntax.h \
 	src/core/hostlist.c \
 	src/core/printable.c \
 	src/core/printable.h

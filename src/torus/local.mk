@@ -21,7 +21,6 @@ libberth_core_la_SOURCES += \
 	src/torus/alloc/table.h \
 	src/torus/config/berth_conf.c \
 	src/torus/config/bluegene_conf.c \
-	src/torus/config/hosts.c \
 	src/torus/config/parse.c \
 	src/torus/config/print.c \
 	src/torus/config/settings.c \

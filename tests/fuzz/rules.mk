@@ -7,7 +7,7 @@ CFLAGS = -std=gnu11 -O1 -g $(warnings) -Wno-unknown-warning-option \
 
 library = $(patsubst $(root)/%.c,%.o,$(wildcard \
 	$(foreach part,basil core layout torus/*,$(root)/src/$(part)/*.c)))
-command = tests/fuzz/command.o $(addprefix src/cli/,arguments.o hosts.o lines.o support.o text.o)
+command = tests/fuzz/command.o $(addprefix src/cli/,arguments.o lines.o support.o text.o)
 
 .PHONY: all
 all: $(addprefix run-,$(targets))
@@ -15,7 +15,7 @@ all: $(addprefix run-,$(targets))
 basil conf torus: %: tests/fuzz/%.o library.a
 job_log layout_lists sbatch slurm_conf words: %: tests/fuzz/%.o $(command) library.a
 job_log: $(addprefix src/cli/try/,job_log.o jobs.o sacct.o swf.o)
-layout_lists: src/cli/layout/lists.o
+layout_lists: src/cli/hosts.o src/cli/layout/lists.o
 sbatch: $(addprefix src/cli/,live/gres_text.o why/options.o why/settings.o)
 slurm_conf: $(addprefix src/cli/,slurm_conf.o try/allowed.o try/example.o try/site.o)
 words: $(addprefix src/cli/,live/gres_text.o why/constraint.o)

@@ -4,11 +4,11 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "cli/hosts.h"
 #include "cli/live/gres_text.h"
 #include "cli/support.h"
 #include "cli/try/job_log.h"
 #include "support.h"
+#include "core/host_syntax.h"
 
 #define HEADER "JobID|NNodes|ReqCPUS|ReqMem|Timelimit|JobName"
 #define FIRST "7|2|64|8G|01:00:00|a"
@@ -87,7 +87,7 @@ static const char *const host_lists[][2] = {
 
 START_TEST(a_list_of_hosts_is_measured_unexpanded)
 {
-	ck_assert_pstr_eq(excess_of_hosts(host_lists[_i][0]), host_lists[_i][1]);
+	ck_assert_pstr_eq(berth_excess_of_hosts(host_lists[_i][0]), host_lists[_i][1]);
 }
 
 void add_tests(TCase *tcase)

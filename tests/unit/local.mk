@@ -58,7 +58,6 @@ tests_unit_command_input_CPPFLAGS = $(AM_CPPFLAGS) $(ZLIB_CFLAGS)
 tests_unit_command_input_LDADD = $(LDADD) $(ZLIB_LIBS)
 tests_unit_command_input_SOURCES = \
 	tests/unit/command_input.c \
-	src/cli/hosts.c \
 	src/cli/lines.c \
 	src/cli/live/gres_text.c \
 	src/cli/support.c \

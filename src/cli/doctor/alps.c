@@ -6,10 +6,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#include <slurm/slurm.h>
-
 #include "apbasil/apbasil.h"
 #include "cli/doctor/doctor.h"
+#include "cli/hosts.h"
 
 enum {
 	CPUS,
@@ -103,13 +102,11 @@ static void survey_nodes(struct survey *survey, const struct conf *conf)
 		memcpy(sizes, defaults, sizeof(sizes));
 		read_sizes(statement, sizes);
 
-		void *names = slurm_hostlist_create(statement->settings[0].value);
+		char **names = expand_hosts(statement->settings[0].value);
 
-		if (!names)
-			continue;
-		for (char *name; (name = slurm_hostlist_shift(names)); free(name))
-			survey_node(survey, name, sizes);
-		slurm_hostlist_destroy(names);
+		for (char **name = names; *name; name++)
+			survey_node(survey, *name, sizes);
+		free_hosts(names);
 	}
 }
 

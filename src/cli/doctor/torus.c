@@ -5,6 +5,7 @@
 
 #include "cli/block/block.h"
 #include "cli/doctor/doctor.h"
+#include "cli/hosts.h"
 
 static char **configured_nodes(const struct conf *conf, size_t *count)
 {
@@ -17,12 +18,11 @@ static char **configured_nodes(const struct conf *conf, size_t *count)
 		    !strcasecmp(statement->settings->value, "DEFAULT"))
 			continue;
 
-		host_list list = slurm_hostlist_create(statement->settings->value);
+		char **listed = expand_hosts(statement->settings->value);
 
-		for (char *name; list && (name = slurm_hostlist_shift(list));)
-			*APPEND(names, *count) = name;
-		if (list)
-			slurm_hostlist_destroy(list);
+		for (char **name = listed; *name; name++)
+			*APPEND(names, *count) = *name;
+		free(listed); /* its names have moved */
 	}
 	*APPEND(names, *count) = NULL;
 	return names;
@@ -49,7 +49,5 @@ void check_torus(struct doctor *doctor)
 		found_good(doctor, "%s has %u places for %s", site->pods[i].name,
 			   site->pods[i].torus->cells, site->midplane ? "midplanes" : "nodes");
 	berth_site_destroy(site);
-	while (count)
-		free(names[--count]);
-	free(names);
+	free_hosts(names);
 }

@@ -11,8 +11,8 @@
 #include "cli/commands.h"
 #include "cli/hosts.h"
 #include "cli/lines.h"
-#include "slurm/compat/libslurm.h"
 #include "cli/text.h"
+#include "core/host_syntax.h"
 
 #define MOST_CPUS 65533 /* as in Slurm */
 
@@ -56,9 +56,9 @@ static void read_item(struct hosts *hosts, struct name_set *name_set, const char
 	if (star)
 		*star = '\0';
 
-	struct host_item measured = first_host_item(item);
+	struct berth_host_item measured = berth_first_host_item(item);
 	double count = measured.malformed || !*item ? 0 : measured.hosts;
-	const char *excess = excess_of_hosts(item);
+	const char *excess = berth_excess_of_hosts(item);
 
 	if (excess)
 		refuse(EXIT_USAGE, "%s %s", source, excess);
@@ -66,25 +66,25 @@ static void read_item(struct hosts *hosts, struct name_set *name_set, const char
 		refuse(EXIT_USAGE, "%s is longer than %d hosts", source, BERTH_LAYOUT_MAX_TASKS);
 
 	char *safe = printable(item);
-	host_list list = count > 0 && strcmp(safe, item) == 0 ? slurm_hostlist_create(item) : NULL;
+	char **names = expand_hosts(count > 0 && strcmp(safe, item) == 0 ? item : NULL);
 
 	free(safe);
-	if (!list || slurm_hostlist_count(list) <= 0)
+	if (!*names)
 		refuse(EXIT_USAGE, "%s: '%s' is not a list of hosts, such as n[1-3]", source, item);
-	for (char *name; (name = slurm_hostlist_shift(list)); free(name)) {
-		uint32_t place = place_of(name_set, source, name);
+	for (char **name = names; *name; name++) {
+		uint32_t place = place_of(name_set, source, *name);
 
 		for (uint64_t i = 0; i < repeats; i++)
 			*APPEND(hosts->at, hosts->count) = place;
 	}
-	slurm_hostlist_destroy(list);
+	free_hosts(names);
 }
 
 void read_hosts(struct hosts *hosts, struct name_set *name_set, const char *source,
 		const char *list)
 {
-	while (*(list += strspn(list, HOST_SEPARATORS))) {
-		size_t length = first_host_item(list).length;
+	while (*(list += strspn(list, BERTH_HOST_SEPARATORS))) {
+		size_t length = berth_first_host_item(list).length;
 		char *item = allocated(strndup(list, length));
 
 		read_item(hosts, name_set, source, item);

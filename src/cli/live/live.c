@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "cli/support.h"
+#include "cli/hosts.h"
 
 static void check(int result, const char *what)
 {
@@ -118,17 +119,15 @@ uint32_t live_node_called(const struct live *live, const char *name)
 uint64_t *live_nodes_in(const struct live *live, const char *hostlist)
 {
 	uint64_t *nodes = allocated(berth_bits_create(live->node_count + 1));
-	host_list list = hostlist ? slurm_hostlist_create(hostlist) : NULL;
+	char **names = expand_hosts(hostlist);
 
-	if (!list)
-		return nodes;
-	for (char *name; (name = slurm_hostlist_shift(list)); free(name)) {
-		uint32_t node = live_node_called(live, name);
+	for (char **name = names; *name; name++) {
+		uint32_t node = live_node_called(live, *name);
 
 		if (node < live->node_count)
 			berth_bits_set(nodes, node);
 	}
-	slurm_hostlist_destroy(list);
+	free_hosts(names);
 	return nodes;
 }
 

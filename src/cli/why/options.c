@@ -9,10 +9,10 @@
 
 #include "cli/arguments.h"
 #include "cli/commands.h"
-#include "cli/hosts.h"
 #include "cli/text.h"
 #include "cli/why/settings.h"
 #include "cli/why/submission.h"
+#include "core/host_syntax.h"
 
 #define MOST_16 (NO_VAL16 - 1)
 #define MOST_MEGABYTES (UINT64_C(1) << 50)
@@ -202,7 +202,7 @@ static void read_cores(job_desc_msg_t *job, const struct settings *settings)
 static char *hosts_of(const struct settings *settings, const char *name)
 {
 	char *text = text_of(settings, name);
-	const char *excess = text ? excess_of_hosts(text) : NULL;
+	const char *excess = text ? berth_excess_of_hosts(text) : NULL;
 
 	if (excess)
 		refuse(EXIT_USAGE, "--%s %s", name, excess);

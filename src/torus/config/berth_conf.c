@@ -4,6 +4,8 @@
 
 #include <strings.h>
 
+#include "core/host_syntax.h"
+
 #define TORUS_KEYS "Torus Dims Kind Nodes Holes Shapes LayoutMode DefaultConnType DenyPassthrough"
 #define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-."
 

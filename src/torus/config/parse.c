@@ -5,6 +5,7 @@
 #include <ctype.h>
 
 #include "torus/geometry/digits.h"
+#include "core/host_syntax.h"
 
 #define NOT_A_BLOCK "those nodes do not form a block"
 #define OUTSIDE "that is outside the machine"

@@ -48,8 +48,4 @@ const char *berth_parse_midplanes(const struct berth_site *site, const char *tex
 const char *berth_parse_spans(const struct berth_torus *torus, const char **text,
 			      struct berth_block *block);
 
-/* hosts.c: calls `visit` with each name in "n[1-2],m"; either may return a cause to stop. */
-const char *berth_each_host(const char *list, const char *(*visit)(void *context, const char *name),
-			    void *context);
-
 #endif
