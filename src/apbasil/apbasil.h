@@ -8,7 +8,7 @@
 
 #include <berth/basil_conf.h>
 
-#define NO_FD (-1)
+#include "system/program.h"
 
 struct alps_link {
 	struct berth_cray_conf conf;

@@ -2,11 +2,10 @@
 /* Runs one program against a deadline. */
 #include "child.h"
 
-#include "system/background.h"
-
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -15,7 +14,6 @@
 #include <time.h>
 #include <unistd.h>
 
-#define LEASE_FILENO 3
 #define LONGEST_PAUSE_MS 100
 
 enum {
@@ -60,24 +58,6 @@ static int file_holding(const char *text)
 	return fd;
 }
 
-/* fds[] become its descriptors 0 to 3. Returns an errno. */
-static int spawn(const struct child *child, const int *fds, pid_t *pid)
-{
-	posix_spawn_file_actions_t actions;
-	int failure = 0;
-
-	posix_spawn_file_actions_init(&actions);
-	for (int fd = 0; fd <= LEASE_FILENO && !failure; fd++)
-		failure = fds[fd] == NO_FD
-				  ? posix_spawn_file_actions_addclose(&actions, fd)
-				  : posix_spawn_file_actions_adddup2(&actions, fds[fd], fd);
-	if (!failure)
-		failure = start_program(pid, (char *const *)child->arguments, environ, &actions,
-					LEASE_FILENO);
-	posix_spawn_file_actions_destroy(&actions);
-	return failure;
-}
-
 static void close_fd(int *fd)
 {
 	if (*fd >= 0)
@@ -90,11 +70,15 @@ static int start(const struct alps_link *link, const struct child *child, struct
 {
 	int input = file_holding(child->input);
 	int output[] = { NO_FD, NO_FD }, errors[] = { NO_FD, NO_FD };
-	int failure = input < 0 || pipe2(output, O_CLOEXEC) || pipe2(errors, O_CLOEXEC)
-			      ? errno
-			      : spawn(child, (int[]){ input, output[1], errors[1], link->lease_fd },
-				      &run->pid);
+	int failure = input < 0 || pipe2(output, O_CLOEXEC) || pipe2(errors, O_CLOEXEC) ? errno : 0;
+	struct program program = {
+		.arguments = child->arguments,
+		.environment = environ,
+		.fds = { input, output[1], errors[1], link->lease_fd },
+	};
 
+	if (!failure)
+		failure = start_program(&program, &run->pid);
 	close_fd(&input);
 	close_fd(&output[1]);
 	close_fd(&errors[1]);

@@ -3,12 +3,10 @@
 
 #include <arpa/inet.h>
 #include <err.h>
-#include <fcntl.h>
+#include <errno.h>
 #include <pwd.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/prctl.h>
 #include <sys/random.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
@@ -17,6 +15,7 @@
 #include "cli/support.h"
 #include "cli/text.h"
 #include "cli/try/supervisor.h"
+#include "system/program.h"
 
 void pause_briefly(void)
 {
@@ -26,19 +25,16 @@ void pause_briefly(void)
 pid_t spawn(const char *const *argv, const char *log)
 {
 	FILE *output = create_file(log);
-	pid_t child = fork();
+	struct program program = {
+		.arguments = argv,
+		.environment = environ,
+		.fds = { NULL_FD, fileno(output), fileno(output), INHERITED_FD },
+		.dies_with_caller = true,
+	};
+	pid_t child;
 
-	if (child < 0)
+	if ((errno = start_program(&program, &child)))
 		err(EXIT_FAILURE, "cannot fork");
-	if (child == 0) {
-		prctl(PR_SET_PDEATHSIG, SIGKILL);
-		dup2(fileno(output), STDOUT_FILENO);
-		dup2(fileno(output), STDERR_FILENO);
-		if (freopen("/dev/null", "r", stdin))
-			execv(argv[0], (char *const *)argv);
-		warn("fatal: %s", argv[0]);
-		_exit(EXIT_FAILURE);
-	}
 	finish_file(output, log);
 	return child;
 }

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The thread that keeps time for the workers, and alone takes Slurm's locks. */
 #include "alps.h"
-#include "system/background.h"
+#include "system/thread.h"
 
 #include <sys/eventfd.h>
 

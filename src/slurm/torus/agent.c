@@ -4,7 +4,7 @@
  * the state. It holds Slurm's locks only to look at the block table, and only on cause.
  */
 #include "slurm/compat/controller.h"
-#include "system/background.h"
+#include "system/thread.h"
 #include "torus.h"
 
 #include <glob.h>

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Runs BootProgram for each block that is booting. */
-#include "system/background.h"
+#include "system/program.h"
 #include "torus.h"
 
-#include <fcntl.h>
+#include <signal.h>
 #include <sys/wait.h>
 
 #define MOST_BOOTS 64
@@ -90,18 +90,15 @@ void boots_review(void)
 }
 
 /* Returns an errno. */
-static int spawn(struct boot *boot)
+static int start(struct boot *boot)
 {
-	char *environment[] = { "PATH=/usr/local/bin:/usr/bin:/bin", NULL };
-	posix_spawn_file_actions_t files;
+	struct program program = {
+		.arguments = (const char *const *)boot->words,
+		.environment = (char *[]){ "PATH=/usr/local/bin:/usr/bin:/bin", NULL },
+		.fds = { NULL_FD, INHERITED_FD, INHERITED_FD, NO_FD },
+	};
 
-	posix_spawn_file_actions_init(&files);
-	posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-
-	int failure = start_program(&boot->pid, boot->words, environment, &files, STDERR_FILENO);
-
-	posix_spawn_file_actions_destroy(&files);
-	return failure;
+	return start_program(&program, &boot->pid);
 }
 
 static void note_failure(struct boot *boot, const char *cause, int number)
@@ -142,7 +139,7 @@ bool boots_poll(void)
 		} else if (boot->done || boot->unwanted || boot->failures == MOST_TRIES) {
 			ended = true;
 		} else {
-			int failure = spawn(boot);
+			int failure = start(boot);
 
 			boot->deadline = now + boot->allowance;
 			if (failure)

@@ -23,7 +23,7 @@ select_berth_torus_la_SOURCES = \
 select_berth_torus_la_CPPFLAGS = $(libberth_slurm_la_CPPFLAGS)
 select_berth_torus_la_CFLAGS = $(libberth_slurm_la_CFLAGS) -pthread
 select_berth_torus_la_LDFLAGS = $(plugin_link_flags)
-select_berth_torus_la_LIBADD = libberth_entry.la
+select_berth_torus_la_LIBADD = libberth_entry.la libberth_system.la
 
 job_submit_berth_torus_la_SOURCES = src/plugins/torus_submit.c
 job_submit_berth_torus_la_CPPFLAGS = $(libberth_slurm_la_CPPFLAGS)
