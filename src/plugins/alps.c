@@ -3,9 +3,12 @@
 #include "operations.h"
 #include "slurm/alps/alps.h"
 
+/* No plugin of Slurm's has it, nor has the torus plugin. */
+#define OWN_ID 131
+
 const char plugin_name[] = "Berth: Cray ALPS";
 const char plugin_type[] = "select/berth_alps";
-const uint32_t plugin_id = ALPS_PLUGIN_ID;
+const uint32_t plugin_id = HAVE_SHARED_PLUGIN_IDS ? SELECT_PLUGIN_CONS_TRES : OWN_ID;
 const uint32_t plugin_version = SLURM_VERSION_NUMBER;
 
 static void finish(void)

@@ -8,6 +8,7 @@
 
 #include "apbasil/apbasil.h"
 #include "slurm/alps/label.h"
+#include "slurm/compat/terms.h"
 
 #include <slurm/slurm.h>
 #include <slurm/spank.h>
@@ -53,7 +54,7 @@ static bool await_retry(unsigned *attempts)
 static int load_job(job_info_msg_t **jobs)
 {
 	batch.asked_at = monotonic_ms();
-#if SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(26, 5, 0)
+#if HAVE_LOAD_BY_STEP_ID
 	slurm_step_id_t job = SLURM_STEP_ID_INITIALIZER;
 
 	job.job_id = batch.job_id;

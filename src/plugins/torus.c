@@ -2,13 +2,12 @@
 /* The torus plugin: the entry points of cons, with blocks to place jobs in. */
 #include "slurm/torus/torus.h"
 
-/* Where Slurm loads every select plugin, ids must differ. Elsewhere only stock's may share nodes.
- */
+/* No plugin of Slurm's has it, nor has the ALPS plugin. */
 #define OWN_ID 130
 
 const char plugin_name[] = "Berth: blocks of a mesh or torus";
 const char plugin_type[] = "select/berth_torus";
-const uint32_t plugin_id = SLURM_SINCE(25, 5) ? SELECT_PLUGIN_CONS_TRES : OWN_ID;
+const uint32_t plugin_id = HAVE_SHARED_PLUGIN_IDS ? SELECT_PLUGIN_CONS_TRES : OWN_ID;
 const uint32_t plugin_version = SLURM_VERSION_NUMBER;
 
 const struct placer *placer = &(const struct placer){

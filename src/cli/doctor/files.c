@@ -5,10 +5,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#include <slurm/slurm_version.h>
-
 #include "berth/torus_site.h"
 #include "cli/doctor/doctor.h"
+#include "slurm/compat/libslurm.h"
 
 /* libslurm knows the place, but exits on a file that it dislikes. */
 static const char *usual_slurm_conf(void)
@@ -62,12 +61,7 @@ bool check_slurm_conf(struct doctor *doctor)
 	found_good(doctor, "%s and the files of Slurm's beside it parse", doctor->conf_path);
 
 	select_type = conf_find(&doctor->conf, "SelectType");
-	if (select_type)
-		doctor->select_type = basename(select_type->value);
-	else
-		doctor->select_type = SLURM_VERSION_NUMBER < SLURM_VERSION_NUM(23, 11, 0)
-					      ? "linear"
-					      : "cons_tres";
+	doctor->select_type = basename(select_type ? select_type->value : IMPLIED_SELECT_TYPE);
 	doctor->is_controller = names_this_host_as_controller(&doctor->conf);
 	return true;
 }

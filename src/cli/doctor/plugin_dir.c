@@ -6,13 +6,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <slurm/slurm_version.h>
-
 #include "cli/doctor/doctor.h"
 #include "cli/doctor/identity.h"
 #include "cli/installation.h"
+#include "slurm/compat/libslurm.h"
 
-#define EVERY_HOST_LOADS_SELECT (SLURM_VERSION_NUMBER < SLURM_VERSION_NUM(25, 5, 0))
 #define THEN_RESTART ", then restart slurmctld"
 
 static const struct form {

@@ -6,17 +6,11 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include <slurm/slurm.h>
-#include <slurm/slurm_errno.h>
-
 #include "cli/support.h"
 #include "cli/try/setup.h"
+#include "slurm/compat/libslurm.h"
 
-#if SLURM_VERSION_NUMBER < SLURM_VERSION_NUM(23, 11, 0)
-#define GPU_RESOURCE "gres:gpu"
-#else
-#define GPU_RESOURCE "gres/gpu"
-#endif
+#define GPU_RESOURCE GRES_PREFIX "gpu"
 
 #define POWER_UP_SECONDS 120
 

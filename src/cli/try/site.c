@@ -5,14 +5,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include <slurm/slurm.h>
-
 #include "cli/try/allowed.h"
 #include "cli/try/example.h"
+#include "slurm/compat/libslurm.h"
 
 size_t count_hosts(const char *hosts)
 {
-	void *list = slurm_hostlist_create(hosts); /* its type differs between releases */
+	host_list list = slurm_hostlist_create(hosts);
 	int count = list ? slurm_hostlist_count(list) : 0;
 
 	if (list)
@@ -68,10 +67,7 @@ static void allocate_cores(struct site *site)
 static void adapt_select_type(struct site *site)
 {
 	const struct setting *setting = conf_find(&site->conf, "SelectType");
-	bool linear_by_default = SLURM_VERSION_NUMBER < SLURM_VERSION_NUM(23, 11, 0);
-	const char *type = setting	       ? setting->value
-			   : linear_by_default ? "select/linear"
-					       : "select/cons_tres";
+	const char *type = setting ? setting->value : IMPLIED_SELECT_TYPE;
 
 	if (is_one_of(type, "select/cons_tres cons_tres"))
 		return;
@@ -142,7 +138,7 @@ static void find_topology_yaml(struct site *site)
 {
 	char *path = path_beside(site->name, TOPOLOGY_YAML);
 
-	if (SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(25, 5, 0))
+	if (HAVE_TOPOLOGY_YAML)
 		site->topology_yaml = realpath(path, NULL);
 	free(path);
 }

@@ -11,7 +11,7 @@
 #define BERTH_SLURM_ALPS_H
 
 #include "slurm/sync/adapter.h"
-#include "slurm/alps/controller.h"
+#include "slurm/compat/controller.h"
 
 #include "apbasil/apbasil.h"
 

@@ -7,7 +7,6 @@ select_berth_alps_la_SOURCES = \
 	src/plugins/alps.c \
 	src/slurm/alps/alps.h \
 	src/slurm/alps/choose.c \
-	src/slurm/alps/controller.h \
 	src/slurm/alps/describe.c \
 	src/slurm/alps/agent.c \
 	src/slurm/alps/label.c \

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* libslurm's header, and every way in which its releases differ for why, map and layout. */
+/* libslurm's header, and every way in which its releases differ for the command. */
 #ifndef BERTH_SLURM_LIBSLURM_H
 #define BERTH_SLURM_LIBSLURM_H
 
@@ -9,6 +9,12 @@
 #include "slurm/compat/terms.h"
 
 #define LIBSLURM_SINCE(year, month) (SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(year, month, 0))
+
+/* Without SelectType. */
+#define IMPLIED_SELECT_TYPE (LIBSLURM_SINCE(23, 11) ? "select/cons_tres" : "select/linear")
+/* slurmd and Slurm's commands load the select plugin too. */
+#define EVERY_HOST_LOADS_SELECT (!LIBSLURM_SINCE(25, 5))
+#define HAVE_TOPOLOGY_YAML LIBSLURM_SINCE(25, 5)
 
 #if LIBSLURM_SINCE(23, 11)
 typedef hostlist_t *host_list;

@@ -45,6 +45,8 @@
 #define HAVE_NOTICES (!SLURM_SINCE(24, 11))
 /* Slurm's commands load the plugin to decode its data in jobs and nodes, and it has steps. */
 #define HAVE_PLUGIN_DATA (!SLURM_SINCE(25, 5))
+/* Plugins may share an id, and CR_Core and its like then need stock's. Before, ids must differ. */
+#define HAVE_SHARED_PLUGIN_IDS SLURM_SINCE(25, 5)
 /* There may be several topologies, and each partition names one. */
 #define HAVE_NAMED_TOPOLOGIES SLURM_SINCE(25, 5)
 /* Start times may be reckoned from running jobs' --time-min. */
@@ -113,6 +115,7 @@
 #include "src/interfaces/select.h"
 #include "src/interfaces/topology.h"
 #include "src/stepmgr/gres_stepmgr.h"
+#include "src/stepmgr/srun_comm.h"
 
 #define GRES_CALL(name) gres_stepmgr_##name
 #define POWERED_DOWN_NODES power_down_node_bitmap
@@ -171,6 +174,7 @@ static inline bitstr_t *nodes_called(char *names)
 #include "src/common/slurm_topology.h"
 #include "src/slurmctld/gres_ctld.h"
 #include "src/slurmctld/preempt.h"
+#include "src/slurmctld/srun_comm.h"
 
 typedef struct xlist list_t;
 

@@ -44,6 +44,9 @@
 #define LL_SHARED_GRES SELECT_LL_SHARED_GRES
 #endif
 
+/* slurm_load_job() takes a step's id, not a number. */
+#define HAVE_LOAD_BY_STEP_ID (SLURM_RELEASE >= BERTH_RELEASE(26, 5))
+
 /* A release that lacks one never sets its bit. */
 #define SAME_BIT(ours, slurms) _Static_assert(!(slurms) || (int)(ours) == (int)(slurms), #slurms)
 SAME_BIT(BERTH_CR_SOCKET, CR_SOCKET);
