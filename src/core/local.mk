@@ -19,5 +19,6 @@ libberth_core_la_SOURCES += \
 	src/core/host_syntax.c \
 	src/core/host_syntax.h \
 	src/core/hostlist.c \
+	src/core/out_of_memory.h \
 	src/core/printable.c \
 	src/core/printable.h

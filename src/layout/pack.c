@@ -143,7 +143,7 @@ const char *berth_layout_unpack(struct berth_layout **layout, const void *bytes,
 	struct berth_layout *made = berth_layout_allocate(&head);
 
 	if (!made)
-		return BERTH_LAYOUT_NO_MEMORY;
+		return BERTH_OUT_OF_MEMORY;
 	for (size_t task = 0; task < head.task_count; task++)
 		made->node_of[task] = word_at(bytes, HEADER_WORDS + task);
 	memcpy(made->names, (const char *)bytes + size - WORD - head.name_bytes, head.name_bytes);

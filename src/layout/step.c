@@ -216,7 +216,7 @@ static const char *begin(struct berth_layout **layout, struct berth_task_quota *
 	*quotas = made ? calloc(step->node_count + 1, sizeof(**quotas)) : NULL;
 	if (!*quotas) {
 		free(made);
-		return BERTH_LAYOUT_NO_MEMORY;
+		return BERTH_OUT_OF_MEMORY;
 	}
 
 	char *next = made->names;

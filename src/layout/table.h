@@ -5,7 +5,7 @@
 
 #include <berth/layout.h>
 
-#define BERTH_LAYOUT_NO_MEMORY "out of memory"
+#include "core/out_of_memory.h"
 
 struct berth_layout {
 	uint32_t node_count, task_count;

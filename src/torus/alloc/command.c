@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Carries out commands. */
+#include <berth/torus_command.h>
+
+#include "core/out_of_memory.h"
 #include "torus/alloc/table.h"
 
 #define NO_SUCH_BLOCK "there is no such block"

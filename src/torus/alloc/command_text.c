@@ -1,8 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Reads commands. */
-#include "torus/alloc/table.h"
+#include <berth/torus_command.h>
 
+#include <stdlib.h>
+#include <string.h>
 #include <strings.h>
+
+#include "core/out_of_memory.h"
+#include "torus/config/settings.h"
 
 static const char *check_cable(const struct berth_site *site, const char *dim,
 			       struct berth_block_command *command)

@@ -1,8 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Finds out why a job has no block. */
-#include "torus/alloc/table.h"
-
 #include <berth/torus_explain.h>
+
+#include <string.h>
+
+#include "torus/alloc/table.h"
 
 /* Among the nodes in both sets, in cnodes, as if every node were a midplane. */
 static size_t count_free(const struct berth_block_table *table, const uint64_t *among,

@@ -1,22 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Places a job: in a block that exists if there is one, else in new space, else over idle blocks.
- */
-#include "torus/alloc/table.h"
+/* Places a job: works out what is free in each pod, and searches it. */
+#include <berth/torus_table.h>
 
-static bool is_here(const struct berth_pod_search *search, const struct berth_block_record *record)
-{
-	return record->entry.block.machine == search->machine;
-}
+#include <string.h>
 
-static bool in_error(const struct berth_pod_search *search, const struct berth_block_record *record)
-{
-	return record->entry.error && !search->query->ever;
-}
-
-static bool is_idle(const struct berth_pod_search *search, const struct berth_block_record *record)
-{
-	return is_here(search, record) && !record->occupied && !in_error(search, record);
-}
+#include "torus/alloc/small.h"
+#include "torus/alloc/whole.h"
+#include "torus/geometry/grid.h"
 
 static void note_occupancy(struct berth_block_table *table, const struct berth_block_query *query)
 {
@@ -41,7 +31,7 @@ static void note_occupancy(struct berth_block_table *table, const struct berth_b
 	}
 }
 
-/* The scratch sets hold what is taken, until find_free_space() turns them round. */
+/* The scratch sets hold what is taken, until find_free_space() inverts them. */
 static void mark_obstacle(const struct berth_pod_search *search,
 			  const struct berth_block_record *record)
 {
@@ -94,8 +84,10 @@ static bool find_free_space(struct berth_pod_search *search)
 	else if (torus->wired)
 		berth_bits_copy(scratch->wires, table->broken[search->machine],
 				berth_wire_bits(torus));
-	if (table->site->midplane)
-		memset(scratch->busy_boards, 0, sizeof(uint16_t) * 2 * torus->cells);
+	if (table->site->midplane) {
+		memset(scratch->busy_boards, 0, sizeof(uint16_t) * torus->cells);
+		memset(scratch->error_boards, 0, sizeof(uint16_t) * torus->cells);
+	}
 	for (uint32_t i = 0; i < table->record_count; i++)
 		if (is_here(search, table->records[i]) && !is_idle(search, table->records[i]))
 			mark_obstacle(search, table->records[i]);
@@ -105,145 +97,6 @@ static bool find_free_space(struct berth_pod_search *search)
 		berth_bits_clear_all(scratch->wires, berth_wire_bits(torus));
 	invert(torus, scratch->cells, scratch->wires);
 	berth_bits_and(scratch->cells, scratch->cells, scratch->usable, torus->cells);
-	return true;
-}
-
-static bool is_open(const struct berth_pod_search *search, const struct berth_block *block)
-{
-	const struct berth_table_scratch *scratch = search->scratch;
-	const struct berth_torus *torus = search->pod->torus;
-
-	berth_bits_clear_all(scratch->block_cells, torus->cells);
-	berth_bits_clear_all(scratch->block_wires, berth_wire_bits(torus));
-	berth_block_add_cells(torus, block, scratch->block_cells);
-	berth_block_add_wires(torus, block, scratch->block_wires);
-	return berth_bits_subset(scratch->block_cells, search->torus_query.cells, torus->cells) &&
-	       berth_bits_subset(scratch->block_wires, scratch->wires, berth_wire_bits(torus)) &&
-	       (!search->torus_query.required ||
-		berth_bits_subset(search->torus_query.required, scratch->block_cells,
-				  torus->cells));
-}
-
-static bool matches(const struct berth_pod_search *search, const struct berth_block_record *record,
-		    uint32_t cnodes)
-{
-	const struct berth_block *block = &record->entry.block;
-	uint32_t size = record->cnodes / BERTH_CNODES;
-
-	if (!is_idle(search, record))
-		return false;
-	if (cnodes)
-		return record->cnodes == cnodes &&
-		       berth_boards_open(search, record->first_cell, block);
-	return size >= search->torus_query.least && size <= search->torus_query.most &&
-	       !block->boards &&
-	       berth_block_suits(search->pod->torus, block, search->torus_query.spec) &&
-	       is_open(search, block);
-}
-
-/* 0 if it is booted, 1 if it can boot at once, and 2 if others must be freed first. */
-static uint32_t boot_cost(const struct berth_pod_search *search,
-			  const struct berth_block_record *record)
-{
-	const struct berth_block_table *table = search->table;
-
-	if (search->pod->layout != BERTH_OVERLAP || record->entry.state != BERTH_BLOCK_FREE)
-		return 0;
-	for (uint32_t i = 0; i < table->record_count; i++)
-		if (table->records[i]->entry.state != BERTH_BLOCK_FREE &&
-		    berth_blocks_conflict(search->pod->torus, &table->records[i]->entry.block,
-					  &record->entry.block))
-			return 2;
-	return 1;
-}
-
-const struct berth_block_record *berth_find_existing(const struct berth_pod_search *search,
-						     uint32_t cnodes)
-{
-	const struct berth_block_record *best = NULL;
-	uint64_t best_cost = UINT64_MAX;
-	bool keeps_idle = berth_keeps_idle(search->table->site, search->machine);
-
-	for (uint32_t i = 0; best_cost && i < search->table->record_count; i++) {
-		const struct berth_block_record *record = search->table->records[i];
-
-		/* Other blocks end with their jobs. */
-		if (!(keeps_idle || record->entry.configured) || !matches(search, record, cnodes))
-			continue;
-
-		uint64_t cost = boot_cost(search, record);
-
-		if (search->torus_query.largest_first)
-			cost |= (uint64_t)(search->torus_query.most - record->cnodes / BERTH_CNODES)
-				<< 2;
-		if (cost < best_cost) {
-			best_cost = cost;
-			best = record;
-		}
-	}
-	return best;
-}
-
-/* Searches with the idle blocks from `first` on left standing. */
-static bool find_sparing(const struct berth_pod_search *search, uint32_t first,
-			 struct berth_block *block)
-{
-	const struct berth_table_scratch *scratch = search->scratch;
-	struct berth_torus *torus = search->pod->torus;
-	struct berth_torus_query torus_query = search->torus_query;
-
-	berth_bits_clear_all(scratch->spare_cells, torus->cells);
-	berth_bits_clear_all(scratch->spare_wires, berth_wire_bits(torus));
-	for (uint32_t i = first; i < search->table->record_count; i++) {
-		const struct berth_block_record *record = search->table->records[i];
-
-		if (is_idle(search, record)) {
-			berth_block_add_cells(torus, &record->entry.block, scratch->spare_cells);
-			berth_block_add_wires(torus, &record->entry.block, scratch->spare_wires);
-		}
-	}
-	berth_bits_and_not(scratch->spare_cells, torus_query.cells, scratch->spare_cells,
-			   torus->cells);
-	berth_bits_and_not(scratch->spare_wires, torus_query.wires, scratch->spare_wires,
-			   berth_wire_bits(torus));
-	torus_query.cells = scratch->spare_cells;
-	torus_query.wires = scratch->spare_wires;
-	return berth_torus_find(torus, &torus_query, block);
-}
-
-static bool find_new(const struct berth_pod_search *search, struct berth_block *block)
-{
-	uint32_t low = 0;
-	uint32_t enough = search->table->record_count;
-
-	if (!berth_torus_find(search->pod->torus, &search->torus_query, block))
-		return false;
-	if (search->query->ever || !berth_keeps_idle(search->table->site, search->machine))
-		return true;
-	/* Disregarding more idle blocks never hurts, so the fewest can be found by halving. */
-	while (low < enough) {
-		uint32_t middle = low + (enough - low) / 2;
-		struct berth_block less_disruptive;
-
-		if (find_sparing(search, middle, &less_disruptive)) {
-			*block = less_disruptive;
-			enough = middle;
-		} else {
-			low = middle + 1;
-		}
-	}
-	return true;
-}
-
-bool berth_find_whole(const struct berth_pod_search *search, struct berth_block *block)
-{
-	const struct berth_block_record *record = berth_find_existing(search, 0);
-
-	if (record)
-		*block = record->entry.block;
-	else if (search->pod->layout != BERTH_DYNAMIC || !find_new(search, block))
-		return false;
-	block->machine = search->machine;
 	return true;
 }
 

@@ -1,15 +1,21 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The saved state of a block table: a heading with the version, one command a line, and a checksum.
  */
-#include "torus/alloc/table.h"
+#include <berth/torus_command.h>
 
 #include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/out_of_memory.h"
+#include "torus/alloc/table.h"
+#include "torus/geometry/grid.h"
 
 #define HEADING "berth torus state "
 #define VERSION "1\n"
 #define ENDING_SIZE sizeof("end 0123456789abcdef\n")
 
-/* FNV-1a */
+/* The checksum is 64-bit FNV-1a, and the two constants are its offset and its prime. */
 static void make_ending(char ending[ENDING_SIZE], const char *text, size_t length)
 {
 	uint64_t sum = UINT64_C(0xcbf29ce484222325);

@@ -1,75 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Places a job that is smaller than a midplane: in a small block, or in a box of a shared one. */
-#include "torus/alloc/table.h"
+#include "torus/alloc/small.h"
 
-/* The cnodes of a midplane that someone unknown to the block table holds. */
-static struct berth_cnodes taken_elsewhere(const struct berth_pod_search *search, uint32_t cell)
-{
-	const struct berth_block_query *query = search->query;
-	struct berth_cnodes taken = { 0 };
-
-	if (query->add_taken && !query->ever)
-		query->add_taken(query->context, search->pod->nodes[cell], &taken);
-	return taken;
-}
-
-static bool may_use(const struct berth_pod_search *search, uint32_t cell)
-{
-	const uint64_t *required = search->torus_query.required;
-	const struct berth_torus *torus = search->pod->torus;
-
-	if (!berth_bits_test(search->scratch->usable, cell) ||
-	    (required &&
-	     berth_bits_count(required, torus->cells) > berth_bits_test(required, cell)))
-		return false;
-
-	struct berth_block midplane = berth_block_at(torus, cell);
-
-	return berth_block_suits(torus, &midplane, search->torus_query.spec);
-}
-
-static struct berth_cnodes cnodes_of(const struct berth_block *block)
-{
-	struct berth_cnode_box box = berth_boards_box(block->first_board, block->boards);
-
-	return berth_cnode_box_members(&box);
-}
-
-/* The box that a sub-block job would get in a block, apart from the cnodes in `used`. */
-static bool find_box(const struct berth_pod_search *search, const struct berth_block *block,
-		     const struct berth_cnodes *used, struct berth_cnode_box *box)
-{
-	const struct berth_block_table *table = search->table;
-	uint32_t cell = berth_block_first_cell(search->pod->torus, block);
-	struct berth_cnodes free = cnodes_of(block);
-	struct berth_cnodes taken = taken_elsewhere(search, cell);
-
-	berth_bits_and_not(free.bits, free.bits, taken.bits, BERTH_CNODES);
-	if (used)
-		berth_bits_and_not(free.bits, free.bits, used->bits, BERTH_CNODES);
-	if (!search->query->ever)
-		berth_bits_and_not(free.bits, free.bits, table->failed[cell].bits, BERTH_CNODES);
-	return berth_cnodes_find(table->site->midplane, &free, search->query->cnodes, box);
-}
-
-bool berth_boards_open(const struct berth_pod_search *search, uint32_t cell,
-		       const struct berth_block *block)
-{
-	const struct berth_table_scratch *scratch = search->scratch;
-	struct berth_cnode_box box;
-
-	if ((scratch->busy_boards[cell] | scratch->error_boards[cell]) &
-		    berth_block_boards(block) ||
-	    !may_use(search, cell))
-		return false;
-	if (search->table->site->sub_blocks)
-		return find_box(search, block, NULL, &box);
-
-	struct berth_cnodes taken = taken_elsewhere(search, cell);
-	struct berth_cnodes members = cnodes_of(block);
-
-	return !berth_bits_overlap(taken.bits, members.bits, BERTH_CNODES);
-}
+#include "torus/alloc/boards.h"
+#include "torus/alloc/whole.h"
 
 /* The size of the idle block that would have to be split for this one; 0 if smaller ones merge. */
 static uint32_t split_for(const struct berth_pod_search *search, uint32_t cell,
@@ -93,12 +27,12 @@ static uint32_t split_for(const struct berth_pod_search *search, uint32_t cell,
 	return size;
 }
 
-/* The first run of boards that is open, by the least splitting; with `anywhere`, on any midplane.
- */
+/* The open run of boards that splits the least. Only with `anywhere` on an untouched midplane. */
 static bool find_boards(const struct berth_pod_search *search, uint32_t cnodes, bool anywhere,
 			struct berth_block *found)
 {
 	const struct berth_torus *torus = search->pod->torus;
+	/* split_for() gives UINT32_MAX for an untouched midplane. */
 	uint64_t best = anywhere ? UINT64_MAX : UINT32_MAX;
 	bool any = false;
 
@@ -169,7 +103,8 @@ static bool may_share(const struct berth_pod_search *search,
 		return false;
 	if (!record->occupied)
 		return berth_boards_open(search, record->first_cell, &entry->block);
-	return !record->exclusive && !entry->closing && may_use(search, record->first_cell) &&
+	return !record->exclusive && !entry->closing &&
+	       berth_may_use_midplane(search, record->first_cell) &&
 	       !(search->scratch->error_boards[record->first_cell] &
 		 berth_block_boards(&entry->block)) &&
 	       !berth_block_table_too_faulty(search->table, &entry->block);
@@ -187,7 +122,7 @@ static bool find_shared(const struct berth_pod_search *search, uint32_t cnodes,
 		size_t free = record->cnodes - berth_bits_count(record->used.bits, BERTH_CNODES);
 
 		if (free >= cnodes && free < fewest && may_share(search, record) &&
-		    find_box(search, &record->entry.block, &record->used, &placement->box)) {
+		    berth_find_box(search, &record->entry.block, &record->used, &placement->box)) {
 			fewest = free;
 			placement->block = record->entry.block;
 		}
@@ -213,5 +148,5 @@ bool berth_find_small(struct berth_pod_search *search, uint32_t cnodes,
 	for (uint32_t size = berth_cnodes_round_up(cnodes, site->smallest_block);
 	     !found && size < BERTH_CNODES; size *= 2)
 		found = find_boards(search, size, true, block);
-	return found && find_box(search, block, NULL, &placement->box);
+	return found && berth_find_box(search, block, NULL, &placement->box);
 }

@@ -1,8 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Places a step inside its job's cnodes. */
+#include <berth/torus_table.h>
+
 #include "torus/alloc/table.h"
 
-#define MIDPLANE_SIDE 4
+#define MIDPLANE_SIDE 4 /* cnodes */
 
 /* Gaps in a block do not count. */
 static struct berth_point relative_corner(const struct berth_torus *torus,

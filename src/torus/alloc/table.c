@@ -2,6 +2,16 @@
 /* Records which blocks exist, and which job is in which. */
 #include "torus/alloc/table.h"
 
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/array.h"
+#include "torus/geometry/grid.h"
+
+/* The sets in struct berth_table_scratch. */
+#define CELL_SETS 6
+#define WIRE_SETS 3
+
 static bool allocate_sets(struct berth_block_table *table)
 {
 	const struct berth_site *site = table->site;
@@ -20,7 +30,8 @@ static bool allocate_sets(struct berth_block_table *table)
 	}
 	table->failed = calloc(midplanes, sizeof(*table->failed));
 	scratch->busy_boards = calloc(2 * midplanes, sizeof(uint16_t));
-	scratch->cells = calloc((6 + 3 * BERTH_MAX_DIMS) * words + 1, sizeof(uint64_t));
+	scratch->cells =
+		calloc((CELL_SETS + WIRE_SETS * BERTH_MAX_DIMS) * words + 1, sizeof(uint64_t));
 	if (!table->failed || !scratch->busy_boards || !scratch->cells)
 		return false;
 	scratch->error_boards = scratch->busy_boards + midplanes;

@@ -1,17 +1,16 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The inside of a block table. */
-#ifndef BERTH_TORUS_TABLE_INSIDE_H
-#define BERTH_TORUS_TABLE_INSIDE_H
+#ifndef BERTH_TORUS_ALLOC_TABLE_H
+#define BERTH_TORUS_ALLOC_TABLE_H
 
-#include "torus/config/site.h"
+#include <berth/torus_table.h>
 
-#include <berth/torus_command.h>
-
+/* A block's entry, with what the table derives from it. */
 struct berth_block_record {
 	struct berth_block_entry entry;
 	uint32_t cnodes; /* as if every cell were a midplane */
 	uint32_t first_cell;
-	/* As the present query sees it: */
+	/* As the current query sees it: it has a job; it has one that takes all of it. */
 	bool occupied, exclusive;
 	struct berth_cnodes used; /* by sub-block jobs */
 };
@@ -24,11 +23,12 @@ struct berth_placed_job {
 
 /* Memory for any query, on any pod. */
 struct berth_table_scratch {
-	uint64_t *cells, *wires;	     /* free of jobs and faults */
-	uint64_t *usable, *required;	     /* cells */
-	uint64_t *spare_cells, *spare_wires; /* free of some idle blocks too */
-	uint64_t *open_cells;		     /* midplanes that would do for a small job */
-	uint64_t *block_cells, *block_wires;
+	uint64_t *cells, *wires;     /* free of jobs and faults */
+	uint64_t *usable, *required; /* cells */
+	uint64_t *spare_cells,
+		*spare_wires; /* free, and in none of the idle blocks that are spared */
+	uint64_t *open_cells; /* midplanes that would do for a small job */
+	uint64_t *block_cells, *block_wires;  /* of the one block that is being looked at */
 	uint16_t *busy_boards, *error_boards; /* for each midplane */
 };
 
@@ -43,44 +43,19 @@ struct berth_block_table {
 	struct berth_table_scratch scratch;
 };
 
-/* One query, on one pod. */
-struct berth_pod_search {
-	struct berth_block_table *table;
-	const struct berth_block_query *query;
-	const struct berth_pod *pod;
-	uint32_t machine;
-	const struct berth_table_scratch *scratch;
-	struct berth_torus_query torus_query;
-};
-
-static inline size_t berth_wire_bits(const struct berth_torus *torus)
-{
-	return (size_t)64 * torus->words * torus->grid.rank;
-}
-
-/* block table.c */
+/* The record of just this block, or NULL. */
 struct berth_block_record *berth_block_record_find(const struct berth_block_table *table,
 						   const struct berth_block *block);
 /* Finds or makes one; NULL if memory is short. */
 struct berth_block_record *berth_block_record_get(struct berth_block_table *table,
 						  const struct berth_block *block);
+
+/* Makes the block free, so that it must boot again, and forgets its failed cnodes. */
 void berth_block_record_reset(struct berth_block_table *table, struct berth_block_record *record);
 /* Frees or removes an empty block if that is due. True if it is gone. */
 bool berth_block_record_clean_up(struct berth_block_table *table,
 				 struct berth_block_record *record);
 /* Whether a block may exist without a job or an error. */
 bool berth_keeps_idle(const struct berth_site *site, uint32_t machine);
-
-/* place.c */
-bool berth_find_whole(const struct berth_pod_search *search, struct berth_block *block);
-/* The best idle block that exists, or NULL. `cnodes` is 0 for one of whole cells. */
-const struct berth_block_record *berth_find_existing(const struct berth_pod_search *search,
-						     uint32_t cnodes);
-
-/* small.c */
-bool berth_find_small(struct berth_pod_search *search, uint32_t cnodes,
-		      struct berth_placement *placement);
-bool berth_boards_open(const struct berth_pod_search *search, uint32_t cell,
-		       const struct berth_block *block);
 
 #endif

@@ -1,10 +1,17 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Reads the Torus and Block lines of berth.conf. */
-#include "torus/config/site.h"
+#include "torus/config/berth_conf.h"
 
+#include <stdlib.h>
+#include <string.h>
 #include <strings.h>
 
+#include "core/array.h"
 #include "core/host_syntax.h"
+#include "core/out_of_memory.h"
+#include "torus/config/build.h"
+#include "torus/config/parse.h"
+#include "torus/config/settings.h"
 
 #define TORUS_KEYS "Torus Dims Kind Nodes Holes Shapes LayoutMode DefaultConnType DenyPassthrough"
 #define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-."
@@ -18,13 +25,13 @@ struct known_node {
 struct reader {
 	struct berth_site *site;
 	struct berth_conf_error *error;
-	struct known_node *known; /* by name; NULL if nodes are made up as they are met */
+	struct known_node *known; /* by name; NULL if nodes are added as they are met */
 	size_t known_count;
 	struct berth_conf line;
 	struct berth_pod *pod;
 	uint64_t *holes;
-	uint32_t cell; /* the next to be given a node */
-	char bad_node[256];
+	uint32_t cell;	    /* the next to be given a node */
+	char bad_node[256]; /* "NAME: ", to go before a cause */
 };
 
 static int by_name(const void *left, const void *right)

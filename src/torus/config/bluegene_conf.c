@@ -1,8 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Reads bluegene.conf. The machine's size comes from the names of the cluster's nodes. */
-#include "torus/config/site.h"
+#include "torus/config/bluegene_conf.h"
 
+#include <string.h>
 #include <strings.h>
+
+#include "core/out_of_memory.h"
+#include "torus/config/build.h"
+#include "torus/config/parse.h"
+#include "torus/config/settings.h"
 
 #define SMALL_KEYS "32CNBlocks 64CNBlocks 128CNBlocks 256CNBlocks"
 #define KEYS                                                                                    \

@@ -1,11 +1,15 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Reads the names of blocks. */
-#include "torus/config/site.h"
+#include "torus/config/parse.h"
 
 #include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
 
-#include "torus/geometry/digits.h"
 #include "core/host_syntax.h"
+#include "core/out_of_memory.h"
+#include "torus/geometry/digits.h"
+#include "torus/geometry/span.h"
 
 #define NOT_A_BLOCK "those nodes do not form a block"
 #define OUTSIDE "that is outside the machine"

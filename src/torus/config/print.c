@@ -1,6 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Writes the names of blocks. */
-#include "torus/config/site.h"
+#include <berth/torus_site.h>
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "torus/geometry/span.h"
 
 struct berth_block_facts berth_block_facts(const struct berth_site *site,
 					   const struct berth_block *block)

@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Reads the values that berth.conf and bluegene.conf have in common. */
-#include "torus/config/site.h"
+#include "torus/config/settings.h"
 
 #include <ctype.h>
+#include <string.h>
 #include <strings.h>
 
 uint32_t berth_dim_called(char name, uint32_t rank)

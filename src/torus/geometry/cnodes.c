@@ -44,6 +44,7 @@ bool berth_cnodes_find(struct berth_torus *midplane, const struct berth_cnodes *
 	return true;
 }
 
+/* The count, raised until `amount` fits at `each` apiece. An `each` of 0 sets no limit. */
 static uint32_t at_least(uint32_t count, uint32_t amount, uint32_t each)
 {
 	uint32_t needed = each ? amount / each + (amount % each != 0) : 0;

@@ -3,9 +3,12 @@
  * Finds every corner of a box at once: the free cells are ANDed with themselves,
  * shifted along a dimension by growing steps until the side is covered.
  */
+#include "torus/geometry/erode.h"
+
+#include "torus/geometry/span.h"
 #include "torus/geometry/workspace.h"
 
-/* 64 bits from bit `offset` of at[0] on. */
+/* 64 bits from bit `offset` of at[0] on. A shift by 64 is undefined, so that one has two parts. */
 static inline uint64_t window(const uint64_t *at, unsigned offset)
 {
 	return at[0] >> offset | at[1] << 1 << (63 - offset);
@@ -45,7 +48,7 @@ bool berth_erode(struct berth_torus *torus, uint64_t *corners, const uint64_t *f
 
 		for (uint32_t covered = 1; covered < side; current = !current) {
 			uint32_t most = side - covered < covered ? side - covered : covered;
-			uint32_t power = 31 - __builtin_clz(most);
+			uint32_t power = 31 - __builtin_clz(most); /* its base-2 logarithm */
 
 			if (!keep_pairs(torus, padded[!current], padded[current], d, power)) {
 				berth_bits_clear_all(corners, torus->cells);

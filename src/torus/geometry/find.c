@@ -5,11 +5,20 @@
  * picks its positions and *folds* the grid: what is free at all of them is kept
  * at position 0, in a new layer, for the dimensions that remain.
  */
+#include <berth/torus.h>
+
+#include <string.h>
+
+#include "torus/geometry/erode.h"
+#include "torus/geometry/grid.h"
+#include "torus/geometry/span.h"
 #include "torus/geometry/workspace.h"
 
-/* Words to fold before only runs are tried, and before giving up. Mira needs a tenth of it. */
+/* Effort is counted in words folded. Past this much, only runs are tried. Mira needs a tenth. */
 #define FULL_SEARCH_EFFORT (1U << 22)
+/* Past this much, the search gives up. */
 #define MOST_EFFORT (4 * FULL_SEARCH_EFFORT)
+/* What a fold costs apart from its words, so that the bounds hold on a tiny grid too. */
 #define FOLD_OVERHEAD 8
 
 struct search {
@@ -44,6 +53,7 @@ static bool needs_wires(const struct search *search, uint32_t d)
 	return search->torus->grid.dims[d].kind == BERTH_WIRED && search->sides.at[d] > 1;
 }
 
+/* Keeps the cells of `kept` whose line has `from` set at the position, and counts them. */
 static size_t fold(const struct line *line, uint64_t *to, const uint64_t *kept,
 		   const uint64_t *from, uint32_t position)
 {

@@ -1,8 +1,18 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Builds a torus: its geometries in order of preference, and the masks for searching it. */
+#include "torus/geometry/grid.h"
+
+#include <stdlib.h>
+
+#include "torus/geometry/span.h"
 #include "torus/geometry/workspace.h"
 
+/* The fields of a geometry's sort key: one that holds a cell or a length, and one for a rank. */
 #define FIELD_BITS 20
+#define RANK_BITS 3
+
+_Static_assert(BERTH_MAX_CELLS < 1U << FIELD_BITS && BERTH_MAX_DIMS < 1U << RANK_BITS,
+	       "a field of the sort key is too narrow");
 
 const char *berth_grid_fault(const struct berth_grid *grid)
 {
@@ -78,7 +88,8 @@ static uint64_t sort_key_of(const struct berth_grid *grid, const struct berth_po
 		partial += rest > 0;
 		left_over += sides->at[d] > 1 && rest > 1 ? rest : 0;
 	}
-	return ((uint64_t)berth_point_volume(sides) << 3 | partial) << FIELD_BITS | left_over;
+	return ((uint64_t)berth_point_volume(sides) << RANK_BITS | partial) << FIELD_BITS |
+	       left_over;
 }
 
 static int ascending(const void *left, const void *right)
@@ -131,9 +142,12 @@ static bool allocate_sets(const struct berth_torus *torus)
 	struct berth_workspace *workspace = torus->workspace;
 	uint32_t rank = torus->grid.rank;
 	size_t words = torus->words;
-	size_t layers = (size_t)(rank + 1) * (rank + 1);
-	size_t sets = layers + 8 + rank + 1;
+	size_t block_sets = rank + 1; /* cells, and wires by dimension */
+	size_t layer_sets = (rank + 1) * block_sets;
+	size_t padded_sets = 8; /* two empty ones before, between and after the two in use */
+	size_t sets = padded_sets + layer_sets + 2 * block_sets;
 
+	/* `needed` and `faces`; then its part of the stack, or `inner` for each power of two. */
 	for (uint32_t d = 0; d < rank; d++) {
 		const struct berth_dim *dim = &torus->grid.dims[d];
 
@@ -146,9 +160,10 @@ static bool allocate_sets(const struct berth_torus *torus)
 		return false;
 	workspace->padded[0] = next + 2 * words;
 	workspace->padded[1] = next + 5 * words;
-	workspace->layers = next + 8 * words;
-	workspace->claimed = workspace->layers + layers * words;
-	next = workspace->claimed + (rank + 1) * words;
+	workspace->layers = next + padded_sets * words;
+	workspace->claimed = workspace->layers + layer_sets * words;
+	workspace->claiming = workspace->claimed + block_sets * words;
+	next = workspace->claiming + block_sets * words;
 	for (uint32_t d = 0; d < rank; d++) {
 		const struct berth_dim *dim = &torus->grid.dims[d];
 
