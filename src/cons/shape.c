@@ -85,7 +85,7 @@ struct berth_need berth_need_of(const struct berth_request *request)
 			continue;
 		/* More nodes would not bring the job more devices, and each must get one. */
 		need.wanted_nodes = request->flags & BERTH_SPREAD_TASKS
-					    ? berth_min(request->gres[i].per_job, UINT32_MAX)
+					    ? berth_min(request->gres[i].per_job, need.wanted_nodes)
 					    : 0;
 		if (basis_of(&request->gres[i]) == BERTH_PER_JOB && totals < BERTH_TOTALS)
 			need.least.totals[totals++] =

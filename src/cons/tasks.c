@@ -32,10 +32,14 @@ struct quotas {
 static struct quotas quotas_of(const struct berth_search *search)
 {
 	const struct berth_demand *demand = &search->request->demand;
+	/* Nodes beyond the fewest bring no CPUs to share out. */
+	uint64_t tasks = search->need.least.tasks ? berth_job_tasks(search)
+						  : (uint64_t)search->need.least.nodes *
+							    search->shape->outline.least_tasks;
 
 	return (struct quotas){
 		.search = search,
-		.cpus = berth_max(berth_job_tasks(search) * demand->cpus_per_task,
+		.cpus = berth_max(tasks * demand->cpus_per_task,
 				  (uint64_t)search->need.least.nodes * demand->min_cpus),
 	};
 }

@@ -63,6 +63,7 @@ enum berth_job_flag {
 	BERTH_JOB_WHOLE_NODE_TEST = 1 << 17, /* backfill pretends that it wants whole nodes */
 	BERTH_JOB_TRES_PER_TASK = 1 << 18,   /* from 23.11, -c sets this too */
 	BERTH_JOB_CPUS_SET = 1 << 19,
+	BERTH_JOB_BATCH = 1 << 20,
 };
 
 /* How --distribution lays a node's tasks over its sockets. */

@@ -71,7 +71,9 @@ uint32_t berth_rules_most_nodes(const struct berth_job_record *job)
 /* For -C 'a*2' Slurm first asks for those nodes alone, with a CPU on each. */
 static bool asks_for_a_part(const struct berth_job_record *job)
 {
-	return job->flags & BERTH_JOB_COUNTS_FEATURES && job->min_cpus == job->min_nodes;
+	/* An overcommitted job always has a CPU for each node, and its tasks need no more. */
+	return job->flags & BERTH_JOB_COUNTS_FEATURES && !(job->flags & BERTH_JOB_OVERCOMMIT) &&
+	       job->min_cpus == job->min_nodes;
 }
 
 /* The controller may have counted CPUs for every task after all, and then the job gets them. */
@@ -82,12 +84,19 @@ static bool overcommits(const struct berth_job_record *job)
 		 job->min_cpus >= cpus_of_tasks(job));
 }
 
+/* srun counts tasks for the fewest nodes of a range, and later runs as many on each that it got. */
+static bool step_may_outgrow_tasks(const struct berth_job_record *job)
+{
+	return !(job->flags & BERTH_JOB_BATCH) && job->max_nodes != job->min_nodes &&
+	       job->num_tasks == (uint64_t)job->min_nodes * job->ntasks_per_node;
+}
+
 /* Whether each node gets CPUs for --ntasks-per-node tasks, though the job may have fewer. */
 static bool fills_each_node(const struct berth_job_record *job)
 {
 	if (!job->ntasks_per_node || !counts_tasks(job))
 		return job->ntasks_per_node;
-	if (since(job, 24, 11) && !since(job, 25, 11))
+	if (since(job, 24, 11) && !since(job, 25, 11) && !step_may_outgrow_tasks(job))
 		return false;
 	return job->pn_min_cpus >= job->ntasks_per_node * cpus_per_task(job);
 }
@@ -125,7 +134,7 @@ static uint32_t floor_of_cpus(const struct berth_job_record *job)
 {
 	uint64_t tasks = MAX(job->ntasks_per_node, 1);
 	/* An update of CPUsPerTask leaves both counts of CPUs as they were worked out before. */
-	bool stale = counts_tasks(job) && job->flags & BERTH_JOB_CPUS_SET &&
+	bool stale = since(job, 24, 11) && counts_tasks(job) && job->flags & BERTH_JOB_CPUS_SET &&
 		     job->min_cpus * tasks == (uint64_t)job->pn_min_cpus * job->num_tasks;
 
 	return job->pn_min_cpus > tasks * cpus_per_task(job) && !stale ? job->pn_min_cpus : 0;
@@ -136,7 +145,7 @@ static uint32_t tasks_of(const struct berth_job_record *job)
 	if (asks_for_a_part(job))
 		return 0;
 	if (overcommits(job) || has_gres_per_task(job) ||
-	    (counts_tasks(job) && !has_tasks_per_gres(job)))
+	    (counts_tasks(job) && !has_tasks_per_gres(job) && since(job, 24, 11)))
 		return job->num_tasks;
 	/*
 	 * A count of CPUs stands for tasks, unless GRES or a floor account for it. With
@@ -217,6 +226,21 @@ static void read_binding(const struct berth_job_record *job, struct berth_reques
 			BERTH_FILL_BOUND_CORES | (since(job, 24, 11) ? 0 : BERTH_FILL_WITHIN_TOTAL);
 }
 
+static void read_spreading(const struct berth_job_record *job, struct berth_request *request)
+{
+	if (job->flags & BERTH_JOB_SPREAD && since(job, 25, 5)) {
+		request->flags |= BERTH_SPREAD_TASKS;
+		/* A total of GRES is spread over all the nodes that it may have. */
+		if (has_gres_per_job(job))
+			request->wanted_nodes = UINT32_MAX;
+	} else if (overcommits(job) && has_gres_per_task(job)) {
+		/* Its steps deal tasks evenly, and must find their GRES there. */
+		request->flags |= BERTH_SPREAD_TASKS;
+		if (has_gres_per_job(job))
+			request->wanted_nodes = 0;
+	}
+}
+
 void berth_rules_size(const struct berth_job_record *job, struct berth_request *request)
 {
 	uint32_t most = berth_rules_most_nodes(job);
@@ -226,8 +250,7 @@ void berth_rules_size(const struct berth_job_record *job, struct berth_request *
 	request->max_nodes =
 		most < (job->max_nodes ? job->max_nodes : UINT32_MAX) ? most : job->max_nodes;
 	read_tasks(job, request);
-	if (job->flags & BERTH_JOB_SPREAD && since(job, 25, 5))
-		request->flags |= BERTH_SPREAD_TASKS;
+	read_spreading(job, request);
 	if (job->gres_count && job->flags & BERTH_JOB_ENFORCE_BINDING)
 		read_binding(job, request);
 }

@@ -10,22 +10,27 @@ from dataclasses import dataclass
 
 import pytest
 
-from harness import NEVER, Job, Site, release, until
-from tables import NEW, fault, new_fault, old_fault
+from harness import NEVER, Job, Site, numbers, release, until
+from tables import NEW, fault, new_fault
 
+NO_CPUS_FOR_THE_STEP = fault("stock leaves the step without CPUs", since=(24, 11), before=(25, 11))
 PAIR = Site("GresTypes=gpu\nNodeName=n[1-2] CPUs=4 RealMemory=8000 Gres=gpu:2", gres="Name=gpu File=$DIR/dev[0-1]")
 
 
-@fault("stock leaves the step without CPUs", since=(24, 11), before=(25, 11))
+@NO_CPUS_FOR_THE_STEP
 def test_a_range_of_nodes_gets_no_more_than_its_step_has_tasks(shared):
     nodes = shared(PAIR).run("srun -N1-2 --ntasks-per-node=1 printenv SLURM_JOB_NUM_NODES").split()
     assert nodes == (["1"] if release() < (24, 11) else ["2", "2"])
 
 
+@NO_CPUS_FOR_THE_STEP
 def test_gpus_bring_no_node_for_which_the_step_has_no_task(shared):
     done = shared(PAIR).call("srun --immediate=2 --gpus=4 --ntasks-per-node=1 printenv SLURM_JOB_NUM_NODES")
-    assert done.stdout.split() == ["2", "2"] or "Unable to allocate resources" in done.stderr
-    assert release() >= (24, 11) or "configuration is not available" in done.stderr
+    # 22.05 allows no more nodes than tasks, and from 25.11 srun itself asks for no more than one.
+    if (24, 11) <= release() < (25, 11):
+        assert done.stdout.split() == ["2", "2"]
+    else:
+        assert "Unable to allocate resources" in done.stderr
 
 
 def four_nodes(threads=1, near=True, conf=""):
@@ -44,25 +49,27 @@ REPORT = "sh -c 'echo task $SLURMD_NODENAME $SLURM_JOB_ID'"
 class Launch:
     tasks: list  # On each node, most first.
     bill: str
+    unusable: bool = False  # It got an allocation in which no step could be made.
 
 
 def launch(cluster, line):
-    """Runs one step by srun, salloc or sbatch. None if no task ran."""
+    """Runs one step by srun, salloc or sbatch."""
     client = line.split()[0]
     if client == "sbatch":
         done = cluster.call(f"{line} --parsable -o out --wrap {shlex.quote(f'srun --immediate=5 {REPORT}')}")
         if done.returncode:
-            return None
+            return Launch([], "")
         job = Job(cluster, done.stdout.strip())
         until(lambda: job.state == "PENDING" and job["Reason"] != "None" or job.state in ("COMPLETED", "FAILED"))
         text = "" if job.state == "PENDING" else (cluster.dir / "out").read_text()
     else:
         step = "" if client == "srun" else "srun --immediate=5"
-        text = cluster.call(f"{line} --immediate=2 {step} {REPORT}").stdout
+        done = cluster.call(f"{line} --immediate=2 {step} {REPORT}")
+        text = done.stdout + done.stderr
     tasks = re.findall(r"(?m)^task (\S+) (\d+)", text)
     cluster.clear()
     if not tasks:
-        return None
+        return Launch([], "", "Unable to create step" in text)
     shown = cluster.run(f"scontrol show job {tasks[0][1]}")
     return Launch(sorted(Counter(node for node, _ in tasks).values(), reverse=True),
                   re.findall(r"(?m)^ *(?:Alloc)?TRES=(\S+)", shown)[0])
@@ -73,7 +80,7 @@ def ragged_cpus():
     return [6, 6, 5] if (24, 11) <= release() < (25, 11) else [8, 8, 8]
 
 
-@pytest.mark.parametrize("client", [pytest.param("srun", marks=pytest.mark.since(25, 11)), "salloc", "sbatch"])
+@pytest.mark.parametrize("client", [pytest.param("srun", marks=[NEW, NO_CPUS_FOR_THE_STEP]), "salloc", "sbatch"])
 def test_a_range_of_nodes_runs_tasks_on_all_of_them(shared, client):
     assert launch(shared(FOUR), f"{client} -N2-4 --ntasks-per-node=2").tasks == [2] * 4
 
@@ -126,7 +133,7 @@ def test_tasks_that_the_gpus_cannot_serve_are_refused(shared):
     assert shared(FOUR).attempt("-N1-2 -n5 -c3 --gres=gpu:1 --ntasks-per-gpu=1") == NEVER
 
 
-@old_fault("stock keeps the CPUs of the old value")
+@NEW
 def test_fewer_cpus_per_task_after_an_update(shared):
     cluster = shared(FOUR)
     job = cluster.submit("-H -n1 -c8")
@@ -149,6 +156,28 @@ def test_enforced_binding_brings_the_cores_beside_the_gpus(shared):
     assert cpus_of(job) == ([1, 1] if release() < (24, 11) else [4, 4])
 
 
+def test_enforced_binding_on_a_range_of_nodes(shared):
+    job = shared(FOUR).start("-N2-4 --gres=gpu:1 --gres-flags=enforce-binding")
+    assert cpus_of(job) == ([1] * 4 if release() < (24, 11) else [4] * 4)
+
+
+@new_fault("stock refuses the job")
+@pytest.mark.parametrize("options", ["-C a*1", "--ntasks-per-core=1"])
+def test_overcommitted_tasks_have_their_gpus(shared, options):
+    assert launch(shared(four_nodes(2)), f"srun -N2 -n4 -O --gpus-per-task=1 {options}").tasks == [2, 2]
+
+
+@pytest.mark.since(25, 11)
+def test_overcommitted_tasks_whose_cpus_were_counted_get_them(shared):
+    assert launch(shared(FOUR), "sbatch -N1-3 -n12 -c2 -O --gpus-per-node=4").bill.startswith("cpu=24,")
+
+
+@pytest.mark.since(25, 5)
+def test_ports_are_reserved_for_the_tasks_of_a_node(private):
+    cluster = private(FOUR.plus("SlurmctldParameters=enable_stepmgr\nPrologFlags=Contain\nMpiParams=ports=21000-21099"))
+    assert len(numbers(cluster.start("-N2 -n6 --ntasks-per-node=3")["ResvPorts"])) == 2 * 3 + 1
+
+
 def random_line(rng):
     nodes, each = rng.choice([1, 2, 3]), rng.choice([1, 2, 3, 4])
     tasks = rng.randint(nodes, nodes * each)
@@ -157,24 +186,31 @@ def random_line(rng):
         f"-N{nodes} --ntasks-per-node={each}", f"-N{nodes}-4 --ntasks-per-node={each}",
         f"-n{tasks + each} --ntasks-per-node={each}",
     ])]
-    for choices in (["-c1", "-c2"], ["--mem=3000", "--mem-per-cpu=700"], ["--exclusive", "--spread-job", "-m cyclic"],
-                    ["--gres=gpu:1", "--gpus-per-node=3", "-G4", "--gres=gpu:2 --gres-flags=enforce-binding"]):
+    for choices in (["-c1", "-c2"], ["--mem=3000", "--mem-per-cpu=700"], ["-C a*1", "-m cyclic"],
+                    ["--exclusive", "--spread-job", "--overcommit", "--mincpus=4"],
+                    ["--gres=gpu:1", "--gpus-per-node=3", "-G4", "--gpus-per-task=1",
+                     "--gres=gpu:2 --gres-flags=enforce-binding"]):
         if rng.random() < 0.4:
             words.append(rng.choice(choices))
     return " ".join(words)
 
 
+def is_like(ours, stock, line):
+    """As many tasks; and from 25.11 the same bill, but for the options with a row in doc/differences.md."""
+    if release() >= (25, 11) and not re.search("--mincpus|--overcommit|--spread-job.* -G", line):
+        return ours == stock
+    return sum(ours.tasks) == sum(stock.tasks)
+
+
 @pytest.mark.parametrize("site", [FOUR, four_nodes(2, conf="SelectTypeParameters=CR_CPU_Memory"), four_nodes(2, False)],
                          ids=["cores", "cpus", "threads"])
 def test_what_launches_under_stock_launches(private, pytestconfig, request, site):
-    """With as many tasks; and from 25.11, whose rules for CPUs Berth has on every point, for the same bill."""
     rng = random.Random(f"{pytestconfig.getoption('seed')} {request.node.callspec.id}")
     lines = [random_line(rng) for _ in range(pytestconfig.getoption("launches"))]
     clusters = private(site, stock=True), private(site)
     with ThreadPoolExecutor() as pool:
         sides = list(pool.map(lambda cluster: [launch(cluster, line) for line in lines], clusters))
-    launched = [(line, stock, ours) for line, stock, ours in zip(lines, *sides) if stock]
-    differences = [f"{line}\n  stock {stock}\n  Berth {ours}" for line, stock, ours in launched
-                   if not ours or sum(ours.tasks) != sum(stock.tasks) or release() >= (25, 11) and ours != stock]
+    differences = [f"{line}\n  stock {stock}\n  Berth {ours}" for line, stock, ours in zip(lines, *sides)
+                   if ours.unusable or stock.tasks and not is_like(ours, stock, line)]
     assert not differences, "\n".join(differences)
-    assert len(launched) > len(lines) / 2
+    assert sum(bool(stock.tasks) for stock in sides[0]) > len(lines) / 2

@@ -27,10 +27,10 @@ struct row {
 	struct size size;
 };
 
-#define RANGE_OF_PAIRS                                                               \
+#define RANGE_OF_PAIRS(more)                                                         \
 	{                                                                            \
 		NODES(2, 4, 4), CPUS(4, 2, 1), .num_tasks = 4, .ntasks_per_node = 2, \
-					       .flags = COUNTED                      \
+					       .flags = COUNTED | (more)             \
 	}
 #define RAGGED                                                                         \
 	{                                                                              \
@@ -58,9 +58,9 @@ static const struct row sizes[] = {
 	  .size = { 4, 1, 4 } },
 	{ "a count of CPUs alone", .job = { NODES(1, 1, 0), CPUS(6, 2, 2) }, .size = { 3, 1, 0 } },
 
-	{ "srun -N2-4 --ntasks-per-node=2", 0, 2411, RANGE_OF_PAIRS, .size = { 0, 2, 4, 0, 2 } },
-	{ "srun -N2-4 --ntasks-per-node=2", 2411, 2511, RANGE_OF_PAIRS, .size = { 4, 2, 4, 0, 2 } },
-	{ "srun -N2-4 --ntasks-per-node=2", 2511, 0, RANGE_OF_PAIRS, .size = { 0, 2, 4, 0, 2 } },
+	{ "srun -N2-4 --ntasks-per-node=2", .job = RANGE_OF_PAIRS(0), .size = { 0, 2, 4, 0, 2 } },
+	{ "sbatch -N2-4 -n4 --ntasks-per-node=2", 2411, 2511, RANGE_OF_PAIRS(BERTH_JOB_BATCH),
+	  .size = { 4, 2, 4, 0, 2 } },
 	{ "-N3 -n17 --ntasks-per-node=8", 0, 2411, RAGGED, .size = { 0, 3, 3, 0, 8 } },
 	{ "-N3 -n17 --ntasks-per-node=8", 2411, 2511, RAGGED, .size = { 17, 3, 3, 0, 8 } },
 	{ "-N3 -n17 --ntasks-per-node=8", 2511, 0, RAGGED, .size = { 0, 3, 3, 0, 8 } },
@@ -111,7 +111,14 @@ static const struct row sizes[] = {
 	  .job = { NODES(1, 1, 1), CPUS(4, 8, 4), .num_tasks = 1,
 		   .flags = COUNTED | BERTH_JOB_CPUS_SET },
 	  .size = { 1, 1, 1, 8 } },
-	{ "-n1 -c8, updated to CPUsPerTask=4",
+	{ "-n1 -c2, updated to NumCPUs=8", 0, 2411,
+	  .job = { NODES(1, 1, 1), CPUS(8, 2, 2), .num_tasks = 1, .flags = COUNTED },
+	  .size = { 4, 1, 1 } },
+	{ "-n1 -c2, updated to MinCPUsNode=6", 0, 2411,
+	  .job = { NODES(1, 1, 1), CPUS(6, 6, 2), .num_tasks = 1,
+		   .flags = COUNTED | BERTH_JOB_CPUS_SET },
+	  .size = { 1, 1, 1, 6 } },
+	{ "-n1 -c8, updated to CPUsPerTask=4", 2411, 0,
 	  .job = { NODES(1, 1, 1), CPUS(8, 8, 4), .num_tasks = 1,
 		   .flags = COUNTED | BERTH_JOB_CPUS_SET },
 	  .size = { 1, 1, 1 } },
@@ -217,7 +224,7 @@ START_TEST(no_request_allows_more_nodes_than_are_usable)
 		struct berth_job_record job = {
 			.conf.release = releases[random_below(&random, COUNT_OF(releases))],
 			.partition = BERTH_UNKNOWN_PARTITION(1),
-			.flags = random_below(&random, 2 * BERTH_JOB_CPUS_SET),
+			.flags = random_below(&random, 2 * BERTH_JOB_BATCH),
 			NODES(random_below(&random, 4), 0, random_below(&random, 9)),
 			CPUS(random_below(&random, 17), random_below(&random, 9),
 			     random_below(&random, 3)),

@@ -159,7 +159,7 @@ static uint32_t flags_of(const job_desc_msg_t *job, uint16_t select)
 	bool separates = select & ONE_TASK_PER_SHARING_GRES &&
 			 !(job->bitflags & GRES_MULT_TASKS_PER_SHARING);
 
-	return (job_flags_of(job->bitflags) & ~BERTH_JOB_MEM_SET) |
+	return (job_flags_of(job->bitflags) & ~BERTH_JOB_MEM_SET) | BERTH_JOB_BATCH |
 	       bit_if(binds, BERTH_JOB_ENFORCE_BINDING) |
 	       bit_if(separates, BERTH_JOB_ONE_TASK_PER_SHARING) |
 	       bit_if(job->shared == JOB_SHARED_NONE, BERTH_JOB_EXCLUSIVE) |

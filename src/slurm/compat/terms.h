@@ -143,19 +143,12 @@ static inline void record_core_spec(struct berth_job_record *job, uint16_t spare
 
 static inline enum berth_socket_order socket_order_of(uint32_t distribution)
 {
-	switch (distribution & SLURM_DIST_NODESOCKMASK) {
-	case SLURM_DIST_BLOCK_BLOCK:
-	case SLURM_DIST_CYCLIC_BLOCK:
-	case SLURM_DIST_PLANE:
+	uint32_t sockets = distribution & SLURM_DIST_SOCKMASK & ~SLURM_DIST_UNKNOWN;
+
+	if (sockets == SLURM_DIST_SOCKBLOCK ||
+	    (distribution & SLURM_DIST_STATE_BASE) == SLURM_DIST_PLANE)
 		return BERTH_SOCKETS_FILLED;
-	case SLURM_DIST_ARBITRARY:
-	case SLURM_DIST_BLOCK:
-	case SLURM_DIST_CYCLIC:
-	case SLURM_DIST_UNKNOWN:
-		return BERTH_SOCKETS_BY_DEFAULT;
-	default:
-		return BERTH_SOCKETS_IN_TURN;
-	}
+	return sockets ? BERTH_SOCKETS_IN_TURN : BERTH_SOCKETS_BY_DEFAULT;
 }
 
 #endif

@@ -129,6 +129,7 @@ static uint32_t flags_of(const job_record_t *job)
 	       bit_if(job->details->overcommit, BERTH_JOB_OVERCOMMIT) |
 	       bit_if(job->details->contiguous, BERTH_JOB_CONTIGUOUS) |
 	       bit_if(job->tres_per_task != NULL, BERTH_JOB_TRES_PER_TASK) |
+	       bit_if(job->batch_flag, BERTH_JOB_BATCH) |
 	       bit_if(job->req_switch, BERTH_JOB_SWITCHES) |
 	       bit_if(features && strchr(features, '*'), BERTH_JOB_COUNTS_FEATURES);
 }
