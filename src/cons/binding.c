@@ -501,6 +501,8 @@ static uint32_t search(struct trial *trial, uint32_t least, uint32_t goal)
 		return 0;
 	find_likes(trial);
 	for (uint32_t step = 0; step < MOST_STEPS && best < goal; step++) {
+		if (fit->effort_limit && fit->effort >= fit->effort_limit)
+			break;
 		fit->effort += trial->count + fit->node->sockets;
 		while (next < trial->count && !may_choose(trial, trial->order[next]))
 			next++;

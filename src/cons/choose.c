@@ -187,6 +187,25 @@ static bool choose_largest_size(struct berth_search *search)
 	return false;
 }
 
+static bool choose_smallest_size(struct berth_search *search)
+{
+	const struct berth_request *request = search->request;
+	struct berth_need need = search->need;
+	size_t most = berth_min(berth_min(need.max_nodes, search->pooled.nodes),
+				berth_less(request->size_limit, 1));
+	size_t size = berth_bits_next(request->sizes, request->size_limit, need.least.nodes);
+
+	while (size <= most && size < request->size_limit) {
+		need.least.nodes = need.wanted_nodes = need.max_nodes = size;
+		if (choose_for(search, need))
+			return true;
+		if (berth_is_weary(search))
+			return choose_largest_size(search);
+		size = berth_bits_next(request->sizes, request->size_limit, size + 1);
+	}
+	return false;
+}
+
 static enum berth_shortage find_shortage(struct berth_search *search)
 {
 	struct berth_need need = search->need;
@@ -216,8 +235,10 @@ static bool choose(struct berth_search *search)
 		return false;
 	if (search->query->chooser)
 		return berth_follow_chooser(search);
-	return search->request->sizes ? choose_largest_size(search)
-				      : choose_for(search, search->need);
+	if (!search->request->sizes)
+		return choose_for(search, search->need);
+	return search->smallest_size_first ? choose_smallest_size(search)
+					   : choose_largest_size(search);
 }
 
 bool berth_choose(struct berth_search *search)

@@ -137,6 +137,8 @@ static bool decide_now(struct berth_search *search, struct berth_decision *decis
 		if (query->may_evict && sharer && request->partition.flags & BERTH_SUSPENDS_LOWER &&
 		    fits_with_victims(search, idle_rule(request), true, decision))
 			return true;
+		if (!search->shape)
+			return false;
 		if (fits_by_sharing(search))
 			return true;
 	}
@@ -228,6 +230,7 @@ static enum berth_status decide(struct berth_cluster *cluster, const struct bert
 	cluster->scratch->shortage = BERTH_SHORT_OF_NODES;
 	if (!berth_request_valid(query->request))
 		return BERTH_NO_ROOM;
+	cluster->scratch->offer_effort = 0;
 	berth_topology_select(cluster, query->network);
 	search.need = berth_need_of(query->request);
 	if (search.need.least.nodes >

@@ -43,6 +43,7 @@ struct berth_fit {
 	uint32_t bound_sockets;	     /* 0 if no device is tied to any */
 	bool count_only;	     /* none of its GRES has a bearing on which cores it gets */
 	uint64_t effort;	     /* grows with each step of a search */
+	uint64_t effort_limit;	     /* at which searches give up; 0 for none */
 	uint64_t gres[BERTH_MAX_GRES];
 };
 

@@ -6,6 +6,10 @@
 
 #define WHOLE_SHORTFALL 16384
 
+/* What one query may spend on searching devices for offers. Later nodes get the quick rules alone.
+ */
+#define MOST_OFFER_EFFORT (UINT64_C(1) << 21)
+
 static uint32_t shortfall(uint64_t offered, uint64_t share)
 {
 	return offered >= share ? 0
@@ -93,10 +97,11 @@ static bool raise_by_search(struct berth_fit *fit, const struct berth_shape *sha
 	return tasks;
 }
 
-static struct berth_offer offer_of(struct berth_fit *fit, const struct berth_shape *shape,
+static struct berth_offer offer_of(struct berth_scratch *scratch, const struct berth_shape *shape,
 				   const struct berth_state *state)
 {
 	const struct berth_outline *outline = &shape->outline;
+	struct berth_fit *fit = &scratch->fit;
 
 	if (!berth_fit_cpus(fit, shape, state))
 		return (struct berth_offer){ 0 };
@@ -108,8 +113,14 @@ static struct berth_offer offer_of(struct berth_fit *fit, const struct berth_sha
 
 	if (fits && outline->want_count && berth_devices_decide(&outline->demand, state->kind))
 		fits = cut_to_placeable(fit);
-	if (reach == BERTH_FULL && berth_binding_is_hard(shape, state->kind))
+	if (reach == BERTH_FULL && berth_binding_is_hard(shape, state->kind) &&
+	    scratch->offer_effort < MOST_OFFER_EFFORT) {
+		fit->effort = scratch->offer_effort;
+		fit->effort_limit = MOST_OFFER_EFFORT;
 		fits = raise_by_search(fit, shape, state, fits);
+		fit->effort_limit = 0;
+		scratch->offer_effort = fit->effort;
+	}
 	if (!fits)
 		return (struct berth_offer){ 0 };
 
@@ -152,7 +163,7 @@ struct berth_memo *berth_memo_for(struct berth_cluster *cluster, const struct be
 		*memo = (struct berth_memo){
 			.state = state,
 			.shape = shape->serial,
-			.offer = offer_of(&cluster->scratch->fit, shape, state),
+			.offer = offer_of(cluster->scratch, shape, state),
 		};
 	return memo;
 }

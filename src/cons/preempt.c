@@ -485,6 +485,74 @@ static bool hunt_victims(struct hunt *hunt)
 	return open_ranks(hunt);
 }
 
+/* The shape depends on the need. False if memory is short. */
+static bool aim_at(struct berth_search *search, struct berth_need need)
+{
+	search->need = need;
+	search->shape = berth_shape_of(search->cluster, search->request, &need);
+	search->cluster->short_of_memory |= !search->shape;
+	return search->shape;
+}
+
+/* Gathers the nodes that have room with the victims gone, and no other job. */
+static void gather_freed(struct hunt hunt)
+{
+	hunt.allowed = hunt.doomed;
+	gather_priced(&hunt);
+}
+
+/* Chooses again among the nodes that have room with the victims gone, and spares any now needless.
+ */
+static bool choose_among_freed(const struct hunt *hunt, struct berth_need need)
+{
+	if (!aim_at(hunt->search, need))
+		return false;
+	gather_freed(*hunt);
+	if (!berth_choose(hunt->search) || !settle_with_doomed(hunt))
+		return false;
+	spare_whom_possible(hunt);
+	return berth_settle(hunt->search);
+}
+
+/* Victims may free more nodes than the job needs, and it then takes those that it wants. */
+static bool take_freed_nodes(const struct hunt *hunt, struct berth_need wanted)
+{
+	struct berth_search *search = hunt->search;
+	struct berth_need fewest = search->need;
+
+	if (search->pick_count >= (search->request->sizes ? wanted.max_nodes : wanted.wanted_nodes))
+		return true;
+	gather_freed(*hunt);
+	if (search->pooled.nodes <= search->pick_count)
+		return true;
+	search->smallest_size_first = false;
+	if (choose_among_freed(hunt, wanted))
+		return true;
+	search->smallest_size_first = true;
+	return choose_among_freed(hunt, fewest);
+}
+
+/*
+ * Nobody is preempted for nodes that a job can do without. It would not even get them: it starts
+ * as soon as the first of its victims have gone.
+ */
+static bool hunt_for_fewest_nodes(struct hunt *hunt)
+{
+	struct berth_search *search = hunt->search;
+	struct berth_need wanted = search->need;
+	struct berth_need fewest = wanted;
+
+	if (wanted.wanted_nodes <= wanted.least.nodes && !search->request->sizes)
+		return hunt_victims(hunt);
+	fewest.wanted_nodes = fewest.least.nodes;
+	search->smallest_size_first = true;
+
+	bool fits = aim_at(search, fewest) && hunt_victims(hunt) && take_freed_nodes(hunt, wanted);
+
+	search->smallest_size_first = false;
+	return aim_at(search, wanted) && fits;
+}
+
 bool berth_preempt(struct berth_search *search, bool suspend_only, struct berth_decision *decision)
 {
 	if (search->query->chooser)
@@ -501,7 +569,7 @@ bool berth_preempt(struct berth_search *search, bool suspend_only, struct berth_
 
 	cluster->short_of_memory |= !hunt.suspects;
 
-	bool fits = hunt.suspects && hunt_victims(&hunt);
+	bool fits = hunt.suspects && hunt_for_fewest_nodes(&hunt);
 	uint32_t end = search->query->lost_count ? cluster->offered_count : hunt.allowed.victims;
 
 	berth_close_trial(cluster, end, fits ? decision : NULL);

@@ -47,6 +47,7 @@ struct berth_scratch {
 	size_t count_room;
 	struct berth_need referee_need;
 	enum berth_shortage shortage;
+	uint64_t offer_effort; /* that this query has spent on searching nodes' devices */
 };
 
 /* Which nodes come first. The later orders put weight second, so that a job may fit at all. */
@@ -70,11 +71,12 @@ struct berth_search {
 	uint32_t pick_count;
 	struct berth_amount picked;
 	enum berth_order order;
-	enum berth_reach reach; /* of the last try at settling */
-	uint64_t effort;	/* bunches and nodes that choosing has handled so far */
-	uint64_t split_effort;	/* steps that splits have taken so far */
-	uint32_t culprit;	/* the pick on which settling last failed, or UINT32_MAX */
-	bool no_route;		/* the network has stood in the way */
+	enum berth_reach reach;	  /* of the last try at settling */
+	uint64_t effort;	  /* bunches and nodes that choosing has handled so far */
+	uint64_t split_effort;	  /* steps that splits have taken so far */
+	uint32_t culprit;	  /* the pick on which settling last failed, or UINT32_MAX */
+	bool smallest_size_first; /* of a list of sizes */
+	bool no_route;		  /* the network has stood in the way */
 };
 
 /* No request may stall the caller. Past this effort, retries that seldom help are left out. */

@@ -232,7 +232,7 @@ bool berth_settle(struct berth_search *search)
 	}
 	if (!make_room_for_counts(search))
 		return false;
-	if (search->request->flags & BERTH_SPREAD_TASKS &&
+	if ((search->request->flags & BERTH_SPREAD_TASKS || berth_has_segments(search)) &&
 	    follow(search, &(struct plan){ BERTH_NEAR, true }))
 		return true;
 	for (size_t i = 0; i < sizeof(plans) / sizeof(*plans); i++) {

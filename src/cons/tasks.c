@@ -10,6 +10,11 @@ uint64_t berth_job_tasks(const struct berth_search *search)
 		     : (uint64_t)search->pick_count * search->shape->outline.least_tasks;
 }
 
+bool berth_has_segments(const struct berth_search *search)
+{
+	return search->scratch->picks[0].segment && search->request->segment < search->pick_count;
+}
+
 /* The CPUs that each later node is sure to be left. */
 static uint64_t least_grain(const struct berth_demand *demand, const struct berth_node *node)
 {
@@ -37,6 +42,9 @@ static struct quotas quotas_of(const struct berth_search *search)
 						  : (uint64_t)search->need.least.nodes *
 							    search->shape->outline.least_tasks;
 
+	/* A floor that Slurm has worked out for memory is each node's whole quota. */
+	if (demand->flags & BERTH_MIN_CPUS_UNCHARGED)
+		return (struct quotas){ .search = search };
 	return (struct quotas){
 		.search = search,
 		.cpus = berth_max(tasks * demand->cpus_per_task,
@@ -70,13 +78,14 @@ static bool deal_tasks(struct berth_search *search)
 	const struct berth_request *request = search->request;
 	struct berth_scratch *scratch = search->scratch;
 	struct quotas left = quotas_of(search);
+	bool even = berth_has_segments(search);
 
 	for (uint32_t i = 0; i < search->pick_count; i++) {
 		struct berth_task_quota *hand = &scratch->hands[i];
 		uint32_t threads = scratch->picks[i].state->kind->node.threads;
 
 		scratch->shares[i].tasks = hand->room;
-		hand->room = next_quota(&left, i, hand->tasks);
+		hand->room = even ? hand->tasks : next_quota(&left, i, hand->tasks);
 		hand->tasks = 1;
 		hand->stride = request->plane
 				       ? request->plane

@@ -217,10 +217,12 @@ static void read_tasks(const struct berth_job_record *job, struct berth_request 
 /* Unless the job says how many CPUs go with a GRES, enforced binding brings all those beside it. */
 static void read_binding(const struct berth_job_record *job, struct berth_request *request)
 {
-	if (berth_rules_cpus_follow_gres(job) || request->flags & BERTH_SPREAD_TASKS ||
+	if (berth_rules_cpus_follow_gres(job) ||
+	    (request->flags & BERTH_SPREAD_TASKS && has_gres_per_job(job)) ||
 	    request->demand.flags & (BERTH_WHOLE_NODE | BERTH_OVERCOMMIT))
 		return;
-	request->demand.flags |= BERTH_BIND_WHOLE_CORES;
+	if (since(job, 24, 11) || has_gres_per_job(job))
+		request->demand.flags |= BERTH_BIND_WHOLE_CORES;
 	if (!has_gres_per_task(job) && !has_tasks_per_gres(job))
 		request->flags |=
 			BERTH_FILL_BOUND_CORES | (since(job, 24, 11) ? 0 : BERTH_FILL_WITHIN_TOTAL);

@@ -119,6 +119,23 @@ def test_memory_over_the_cap_is_billed_by_the_tasks(shared):
     assert cpus_of(shared(CAPPED).start("-N1-2 -n5 --mem=19000")) == [3, 2]
 
 
+@NEW
+def test_memory_over_the_cap_deals_tasks_evenly(shared):
+    assert cpus_of(shared(CAPPED).start("-N2 -n8 --mem=10G")) == [4, 4]
+
+
+@pytest.mark.parametrize("options, change, cpus", [("-n8", "NumTasks=2", 8), ("-n1", "NumCPUs=6", 6),
+                                                   ("-N1 -n1 -c2", "MinCPUsNode=6", 6)])
+def test_an_update_leaves_the_cpus_that_the_script_counts_on(shared, options, change, cpus):
+    if release() >= (24, 11):
+        pytest.skip("later releases go by the count of tasks")
+    cluster = shared(FOUR)
+    job = cluster.submit(f"-H {options}")
+    job.update(change)
+    cluster.run(f"scontrol release {job}")
+    assert cpus_of(job.reaches("RUNNING")) == [cpus]
+
+
 @fault("stock leaves the last node one CPU, and half the memory")
 def test_memory_per_cpu_over_the_cap_reaches_every_node(shared):
     job = shared(CAPPED).start("-N2 -n2 --mem-per-cpu=6000")
@@ -186,12 +203,15 @@ def random_line(rng):
         f"-N{nodes} --ntasks-per-node={each}", f"-N{nodes}-4 --ntasks-per-node={each}",
         f"-n{tasks + each} --ntasks-per-node={each}",
     ])]
-    for choices in (["-c1", "-c2"], ["--mem=3000", "--mem-per-cpu=700"], ["-C a*1", "-m cyclic"],
-                    ["--exclusive", "--spread-job", "--overcommit", "--mincpus=4"],
+    for choices in (["-c1", "-c2"], ["--mem=3000", "--mem-per-cpu=700"], ["-m block", "-m cyclic"],
+                    ["--exclusive", "--spread-job", "--overcommit", "--mincpus=4", "-C a*1"],
                     ["--gres=gpu:1", "--gpus-per-node=3", "-G4", "--gpus-per-task=1",
                      "--gres=gpu:2 --gres-flags=enforce-binding"]):
         if rng.random() < 0.4:
             words.append(rng.choice(choices))
+    # Stock 24.11 crashes on these.
+    if release() == (24, 11) and "--spread-job" in words and words[-1] in ("-G4", "--gpus-per-task=1"):
+        words.remove("--spread-job")
     return " ".join(words)
 
 

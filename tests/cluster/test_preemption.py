@@ -45,6 +45,27 @@ def victims(cluster, jobs, options):
     return [place for place, job in enumerate(jobs) if job.state != "RUNNING"]
 
 
+@pytest.mark.parametrize("urgent, count", [
+    ("-N1-4", 1), ("-N1-4 -n4", 1), ("-n4 --spread-job", 1), ("-N2-4 --exclusive", 2), ("-N1-4 --gres=gpu:1", 1),
+    ("-N1-4 -n12", 2), pytest.param("-N1,2,4", 1, marks=NEW), pytest.param("-N1,2,4 -n12", 2, marks=NEW),
+])
+def test_a_range_of_nodes_preempts_for_its_fewest(shared, urgent, count):
+    cluster = shared(SITE)
+    jobs = cluster.start_all(*(f"-w n{node} -n8" for node in range(1, 5)))
+    assert len(victims(cluster, jobs, urgent)) == count
+
+
+def test_a_range_of_nodes_takes_all_that_its_victim_leaves(shared):
+    cluster = shared(Site(NODES + """
+        PreemptType=preempt/partition_prio
+        PreemptMode=SUSPEND,GANG
+        PartitionName=low Nodes=ALL PriorityTier=1 Default=YES OverSubscribe=FORCE:1
+        PartitionName=high Nodes=ALL PriorityTier=3 OverSubscribe=FORCE:1
+    """, gres=SITE.gres))
+    cluster.start("-N4 -n32")
+    assert len(cluster.submit("-p high -N1-3").reaches("RUNNING").nodes) == 3
+
+
 @pytest.mark.parametrize("load, urgent, expected", [
     pytest.param("-w n1 -c8", "-w n1", [0], id="cores"),
     pytest.param("-w n1 -c4", "-w n1 -c4", [], id="none when there is room"),

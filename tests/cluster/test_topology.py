@@ -127,6 +127,12 @@ def test_reason_of_a_wait_for_blocks(shared, busy, load, options, reason):
 
 
 @NEW
+def test_segments_get_even_parts(shared):
+    shares = shared(BLOCKS).start("-N4 --segment=2 -n8").shares.values()
+    assert [len(share.cpus) for share in shares] == [2] * 4
+
+
+@NEW
 def test_job_waits_for_blocks_that_a_reservation_holds(shared):
     cluster = shared(BLOCKS)
     cluster.reserve("Nodes=n[0,4,8,12]")

@@ -155,7 +155,7 @@ static const struct row sizes[] = {
 	  BOUND,
 	  { .per_node = 1 },
 	  .size = { 0, 1, 0, .flags = BERTH_FILL_BOUND_CORES | BERTH_FILL_WITHIN_TOTAL,
-		    BERTH_ENFORCE_BINDING | BERTH_BIND_WHOLE_CORES } },
+		    BERTH_ENFORCE_BINDING } },
 	{ "--gres=gpu:1 enforce-binding",
 	  2411,
 	  0,
