@@ -1,39 +1,16 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The entry points that choose resources and follow jobs. */
 #include "entry_points.h"
-#include "operations.h"
-
-static int begin(job_record_t *job)
-{
-	(void)job;
-	return SLURM_SUCCESS;
-}
-
-/* A time slice is not indefinite, and leaves the job its cores. */
-static int suspend(job_record_t *job, bool indefinitely)
-{
-	return indefinitely ? job_set_suspended(job, true) : SLURM_SUCCESS;
-}
-
-static int resume(job_record_t *job, bool indefinitely)
-{
-	return indefinitely ? job_set_suspended(job, false) : SLURM_SUCCESS;
-}
-
-const struct operations cons_operations = {
-	.fini = index_free,
-	.node_init = index_reset,
-	.reconfigure = index_reload,
-	.job_test = job_test,
-	.job_begin = begin,
-	.job_ready = job_ready,
-	.job_fini = job_release,
-	.job_suspend = suspend,
-	.job_resume = resume,
-	.job_expand = job_merge,
-};
-
-__attribute__((weak)) const struct operations *operations = &cons_operations;
+#include "slurm/job_test/call.h"
+#include "slurm/job_test/job_test.h"
+#include "slurm/job_test/reservations.h"
+#include "slurm/sync/fingerprints.h"
+#include "slurm/sync/hooks.h"
+#include "slurm/sync/index.h"
+#include "slurm/sync/jobs.h"
+#include "slurm/sync/resize.h"
+#include "slurm/sync/state.h"
+#include "slurm/sync/usage.h"
 
 /* Slurm's commands run this too, so all work waits for select_p_node_init(). */
 int init(void)
@@ -43,18 +20,27 @@ int init(void)
 
 int fini(void)
 {
-	operations->fini();
+	if (!adapter.generation)
+		return SLURM_SUCCESS;
+	if (plugin_hooks->fini)
+		plugin_hooks->fini();
+	job_test_free();
+	index_free();
 	return SLURM_SUCCESS;
 }
 
 int select_p_node_init(void)
 {
-	return operations->node_init();
+	index_reset();
+	return SLURM_SUCCESS;
 }
 
 int select_p_reconfigure(void)
 {
-	return operations->reconfigure();
+	index_reload();
+	if (plugin_hooks->reconfigured)
+		plugin_hooks->reconfigured();
+	return SLURM_SUCCESS;
 }
 
 int select_p_job_test(job_record_t *job, bitstr_t *nodes, uint32_t min_nodes, uint32_t max_nodes,
@@ -89,12 +75,14 @@ int select_p_job_test(job_record_t *job, bitstr_t *nodes, uint32_t min_nodes, ui
 		test.until = window->end;
 	}
 #endif
-	return operations->job_test(&test);
+	if (plugin_hooks->wrap_job_test)
+		return plugin_hooks->wrap_job_test(&test, job_test);
+	return job_test(&test);
 }
 
 int select_p_job_begin(job_record_t *job)
 {
-	return operations->job_begin(job);
+	return plugin_hooks->job_begin ? plugin_hooks->job_begin(job) : SLURM_SUCCESS;
 }
 
 int select_p_select_nodeinfo_set(job_record_t *job)
@@ -104,22 +92,30 @@ int select_p_select_nodeinfo_set(job_record_t *job)
 
 int select_p_job_ready(job_record_t *job)
 {
-	return operations->job_ready(job);
+	return plugin_hooks->job_waits && plugin_hooks->job_waits(job) ? 0 : job_ready(job);
 }
 
 int select_p_job_fini(job_record_t *job)
 {
-	return operations->job_fini(job);
+	job_release(job);
+	return SLURM_SUCCESS;
 }
 
+/* A time slice is not indefinite, and leaves the job its cores. */
 int select_p_job_suspend(job_record_t *job, bool indefinitely)
 {
-	return operations->job_suspend(job, indefinitely);
+	int code = plugin_hooks->job_suspend ? plugin_hooks->job_suspend(job, true) : SLURM_SUCCESS;
+
+	if (!code && indefinitely)
+		job_set_suspended(job, true);
+	return code;
 }
 
 int select_p_job_resume(job_record_t *job, bool indefinitely)
 {
-	return operations->job_resume(job, indefinitely);
+	if (indefinitely)
+		job_set_suspended(job, false);
+	return plugin_hooks->job_suspend ? plugin_hooks->job_suspend(job, false) : SLURM_SUCCESS;
 }
 
 int select_p_job_resized(job_record_t *job, node_record_t *node)
@@ -136,7 +132,7 @@ void select_p_job_mem_reduce(job_record_t *job)
 
 int select_p_job_expand(job_record_t *from, job_record_t *to)
 {
-	return operations->job_expand(from, to);
+	return plugin_hooks->job_expand ? plugin_hooks->job_expand(from, to) : job_merge(from, to);
 }
 
 int select_p_select_nodeinfo_set_all(void)
@@ -155,8 +151,8 @@ bitstr_t *select_p_resv_test(resv_desc_msg_t *wanted, uint32_t node_count, bitst
 #if HAVE_NOTICES
 int select_p_job_signal(job_record_t *job, int signal)
 {
-	if (operations->job_signal)
-		operations->job_signal(job, signal);
+	if (plugin_hooks->job_signal)
+		plugin_hooks->job_signal(job, signal);
 	return SLURM_SUCCESS;
 }
 

@@ -3,7 +3,7 @@
 #ifndef BERTH_PLUGINS_ENTRY_POINTS_H
 #define BERTH_PLUGINS_ENTRY_POINTS_H
 
-#include "slurm/sync/adapter.h"
+#include "slurm/compat/release.h"
 
 #pragma GCC diagnostic ignored "-Wmissing-prototypes"
 

@@ -35,7 +35,6 @@ libberth_entry_la_SOURCES = \
 	src/plugins/cons.c \
 	src/plugins/entry_points.h \
 	src/plugins/nodeinfo.c \
-	src/plugins/operations.h \
 	src/plugins/unused.c
 libberth_entry_la_CPPFLAGS = $(libberth_slurm_la_CPPFLAGS)
 libberth_entry_la_CFLAGS = $(libberth_slurm_la_CFLAGS)

@@ -4,6 +4,7 @@
  * it on hosts that lack Berth, so the fields and their order are stock's.
  */
 #include "entry_points.h"
+#include "slurm/sync/usage.h"
 
 #if HAVE_PLUGIN_DATA
 

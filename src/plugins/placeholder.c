@@ -4,7 +4,9 @@
  * loads every select plugin refuses two with one id.
  */
 #include "entry_points.h"
+#include "slurm/sync/hooks.h"
 
+/* Any id that no plugin of Slurm's has. */
 #define SPARE_ID 139
 
 const char plugin_name[] = "Berth: placeholder";
@@ -17,4 +19,4 @@ static void refuse(void)
 	fatal("berth: PluginDir has Berth's folder \"named\", which needs SelectType=select/berth_cons_tres; for select/cons_tres, name the folder \"cons\" instead");
 }
 
-const struct placer *placer = &(const struct placer){ .configure = refuse };
+const struct plugin_hooks *plugin_hooks = &(const struct plugin_hooks){ .configure = refuse };

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The torus plugin: the entry points of cons, with blocks to place jobs in. */
 #include "slurm/torus/torus.h"
+#include "slurm/sync/hooks.h"
 
 /* No plugin of Slurm's has it, nor has the ALPS plugin. */
 #define OWN_ID 130
@@ -10,13 +11,15 @@ const char plugin_type[] = "select/berth_torus";
 const uint32_t plugin_id = HAVE_SHARED_PLUGIN_IDS ? SELECT_PLUGIN_CONS_TRES : OWN_ID;
 const uint32_t plugin_version = SLURM_VERSION_NUMBER;
 
-const struct placer *placer = &(const struct placer){
+const struct plugin_hooks *plugin_hooks = &(const struct plugin_hooks){
+	.jobs_keep_blocks = true,
+	.reads_berth_conf = true,
 	.configure = torus_configure,
-	.reset = torus_reset,
-	.free = torus_free,
-	.frame = torus_frame,
-	.amend = torus_amend,
-	.commit = torus_commit,
-	.release = torus_release,
-	.reservation_chooser = torus_reservation_chooser,
+	.index_emptied = torus_reset,
+	.fini = torus_free,
+	.adjust_query = torus_frame,
+	.adjust_decision = torus_amend,
+	.job_commit = torus_commit,
+	.job_end = torus_release,
+	.reservation_selector = torus_reservation_chooser,
 };

@@ -7,34 +7,64 @@ libberth_slurm_la_SOURCES += \
 	src/slurm/compat/terms.h \
 	src/slurm/sync/adapter.h \
 	src/slurm/sync/berth_conf.c \
+	src/slurm/sync/berth_conf.h \
+	src/slurm/sync/buffer.h \
+	src/slurm/sync/ends.c \
+	src/slurm/sync/ends.h \
 	src/slurm/sync/exclusive_topo.c \
 	src/slurm/sync/exclusive_topo.h \
 	src/slurm/sync/exemption.c \
+	src/slurm/sync/exemption.h \
 	src/slurm/sync/fingerprints.c \
+	src/slurm/sync/fingerprints.h \
 	src/slurm/sync/gres.c \
+	src/slurm/sync/gres.h \
 	src/slurm/sync/gres_accounting.c \
+	src/slurm/sync/gres_accounting.h \
 	src/slurm/sync/gres_resize.c \
+	src/slurm/sync/gres_resize.h \
+	src/slurm/sync/hooks.c \
+	src/slurm/sync/hooks.h \
 	src/slurm/sync/index.c \
+	src/slurm/sync/index.h \
 	src/slurm/sync/job_env.h \
 	src/slurm/sync/jobs.c \
+	src/slurm/sync/jobs.h \
 	src/slurm/sync/learn.c \
+	src/slurm/sync/learn.h \
 	src/slurm/sync/network.c \
+	src/slurm/sync/network.h \
 	src/slurm/sync/nodes.c \
+	src/slurm/sync/nodes.h \
 	src/slurm/sync/partitions.c \
+	src/slurm/sync/partitions.h \
+	src/slurm/sync/preempt_mode.c \
+	src/slurm/sync/preempt_mode.h \
 	src/slurm/sync/request.c \
 	src/slurm/sync/request.h \
 	src/slurm/sync/resize.c \
+	src/slurm/sync/resize.h \
 	src/slurm/sync/resources.c \
+	src/slurm/sync/resources.h \
+	src/slurm/sync/state.c \
+	src/slurm/sync/state.h \
 	src/slurm/sync/usage.c \
+	src/slurm/sync/usage.h \
 	src/slurm/job_test/audit.c \
-	src/slurm/job_test/ends.c \
-	src/slurm/job_test/ends.h \
+	src/slurm/job_test/audit.h \
+	src/slurm/job_test/call.h \
 	src/slurm/job_test/hierarchical_resources.c \
+	src/slurm/job_test/hierarchical_resources.h \
 	src/slurm/job_test/job_test.c \
+	src/slurm/job_test/job_test.h \
 	src/slurm/job_test/licences.c \
+	src/slurm/job_test/licences.h \
 	src/slurm/job_test/penalties.c \
+	src/slurm/job_test/penalties.h \
 	src/slurm/job_test/reservations.c \
+	src/slurm/job_test/reservations.h \
 	src/slurm/job_test/reserved.c \
+	src/slurm/job_test/reserved.h \
 	src/slurm/job_test/segments.c \
 	src/slurm/job_test/segments.h \
 	src/slurm/job_test/topology_error.c \
@@ -42,7 +72,9 @@ libberth_slurm_la_SOURCES += \
 	src/slurm/job_test/topology_filter.c \
 	src/slurm/job_test/topology_filter.h \
 	src/slurm/job_test/victims.c \
-	src/slurm/job_test/write_result.c
+	src/slurm/job_test/victims.h \
+	src/slurm/job_test/write_result.c \
+	src/slurm/job_test/write_result.h
 
 EXTRA_DIST += src/slurm/contract.awk src/slurm/contract.txt
 

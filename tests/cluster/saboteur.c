@@ -5,7 +5,11 @@
  * A comment that begins with "starve" has the plugin get no memory for that job.
  */
 #include "cons/index.h"
-#include "plugins/operations.h"
+#include "slurm/job_test/call.h"
+#include "slurm/job_test/job_test.h"
+#include "slurm/sync/hooks.h"
+#include "slurm/sync/index.h"
+#include "slurm/sync/state.h"
 
 #include <dlfcn.h>
 
@@ -116,36 +120,29 @@ static void damage(const char *how)
 	}
 }
 
-static int test_starved(struct job_test *question)
+static int test_starved(struct job_test *question, int (*inner)(struct job_test *test))
 {
 	starved = true;
 	if (!strcmp(question->job->comment, "starve-index"))
 		index_reload();
 
-	int code = cons_operations.job_test(question);
+	int code = inner(question);
 
 	starved = false;
 	return code;
 }
 
-static int test(struct job_test *question)
+static int test(struct job_test *question, int (*inner)(struct job_test *test))
 {
 	job_record_t *job = question->job;
 
 	if (!xstrncmp(job->comment, "starve", strlen("starve")))
-		return test_starved(question);
+		return test_starved(question, inner);
 	if (job->comment && question->mode == SELECT_MODE_RUN_NOW) {
 		damage(job->comment);
 		xfree(job->comment);
 	}
-	return cons_operations.job_test(question);
+	return inner(question);
 }
 
-static struct operations wrapped;
-const struct operations *operations = &wrapped;
-
-__attribute__((constructor)) static void wrap(void)
-{
-	wrapped = cons_operations;
-	wrapped.job_test = test;
-}
+const struct plugin_hooks *plugin_hooks = &(const struct plugin_hooks){ .wrap_job_test = test };

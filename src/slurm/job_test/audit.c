@@ -1,23 +1,22 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Lets nothing be handed over that Slurm's records contradict, and mends an index found wrong. */
-#include "slurm/sync/adapter.h"
+/* Lets no job start on what Slurm's records contradict, and reloads an index that is wrong. */
+#include "slurm/job_test/audit.h"
+
+#include "slurm/sync/gres.h"
+#include "slurm/sync/index.h"
+#include "slurm/sync/jobs.h"
+#include "slurm/sync/resources.h"
 
 #include "rules/size.h"
 
 /* Once a second, so many of the jobs on the chosen nodes are compared with their records. */
 #define SAMPLED_JOBS 16
 
+/* Comparing every node's count of jobs is too slow to do for each job that waits. */
 #define SECONDS_BETWEEN_FULL_COUNTS 30
 
 /* A reload that has not helped is not repeated sooner than this, lest it stall the controller. */
 #define SECONDS_AFTER_FAILED_RELOAD 60
-
-static struct {
-	/* Slurm's count of a node's jobs can itself go wrong. This is by how much it has. */
-	int32_t *miscounts;
-	uint32_t generation;
-	time_t sampled, counted, reload_failed;
-} audit;
 
 /* The clock may be set back. */
 static bool is_recent(time_t then, time_t now, time_t seconds)
@@ -57,37 +56,38 @@ static int find_misrecorded(void *record, void *count)
 	return !is_recorded_rightly(job);
 }
 
-static bool all_jobs_agree(void)
+static bool all_jobs_agree(struct audit *audit)
 {
 	uint32_t count = 0;
 
 	if (list_find_first(job_list, find_misrecorded, &count) ||
 	    count != berth_cluster_job_count(adapter.cluster))
 		return false;
-	audit.miscounts = room_for(audit.miscounts, adapter.node_count, sizeof(int32_t));
-	audit.generation = adapter.generation;
+	buffer_reserve(&audit->miscounts, adapter.node_count);
+	audit->generation = adapter.generation;
 	for (uint32_t i = 0; i < adapter.node_count; i++)
-		audit.miscounts[i] = miscount_of(i);
+		audit->miscounts.at[i] = miscount_of(i);
 	return true;
 }
 
-static bool is_miscounted(uint32_t node)
+static bool is_miscounted(const struct audit *audit, uint32_t node)
 {
 	return miscount_of(node) !=
-	       (audit.generation == adapter.generation ? audit.miscounts[node] : 0);
+	       (audit->generation == adapter.generation ? audit->miscounts.at[node] : 0);
 }
 
-static bool counts_agree(const struct berth_allocation *allocation)
+static bool counts_agree(struct audit *audit, const struct berth_allocation *allocation)
 {
 	for (uint32_t i = 0; i < allocation->count; i++)
-		if (is_miscounted(allocation->shares[i].node))
-			return all_jobs_agree();
+		if (is_miscounted(audit, allocation->shares[i].node))
+			return all_jobs_agree(audit);
 	return true;
 }
 
-static bool sample_agrees(const struct berth_allocation *allocation, time_t now)
+static bool sample_agrees(struct audit *audit, const struct berth_allocation *allocation,
+			  time_t now)
 {
-	uint32_t left = now == audit.sampled ? 0 : SAMPLED_JOBS;
+	uint32_t left = now == audit->sampled ? 0 : SAMPLED_JOBS;
 
 	for (uint32_t i = 0; i < allocation->count && left; i++) {
 		uint32_t node = allocation->shares[i].node;
@@ -97,14 +97,15 @@ static bool sample_agrees(const struct berth_allocation *allocation, time_t now)
 			if (!is_recorded_rightly(
 				    berth_cluster_job_on(adapter.cluster, node, place)))
 				return false;
-			audit.sampled = now;
+			audit->sampled = now;
 		}
 	}
 	return true;
 }
 
-const char *audit_start(const struct job_test *test, const struct job_request *asked,
-			const struct berth_query *query, const struct berth_decision *decision)
+const char *audit_start(struct audit *audit, const struct job_test *test,
+			const struct job_request *asked, const struct berth_query *query,
+			const struct berth_decision *decision)
 {
 	const struct berth_allocation *allocation = &decision->allocation;
 
@@ -112,8 +113,8 @@ const char *audit_start(const struct job_test *test, const struct job_request *a
 		return "what is taken, or not what it asked for";
 	if (!query->chooser && allocation->count > berth_rules_most_nodes(&asked->record))
 		return "more nodes than it has tasks";
-	if (!counts_agree(allocation) || !sample_agrees(allocation, test->now)) {
-		audit.sampled = 0;
+	if (!counts_agree(audit, allocation) || !sample_agrees(audit, allocation, test->now)) {
+		audit->sampled = 0;
 		return "a node whose jobs are not as Slurm has them";
 	}
 	if (test->job->gres_list_req && !decision->victim_count && !gres_is_free(allocation))
@@ -122,25 +123,26 @@ const char *audit_start(const struct job_test *test, const struct job_request *a
 }
 
 /* A node that wrongly seems full is never chosen, so now and then a wait has all nodes counted. */
-const char *audit_wait(time_t now)
+const char *audit_wait(struct audit *audit, time_t now)
 {
-	if (is_recent(audit.counted, now, SECONDS_BETWEEN_FULL_COUNTS))
+	if (is_recent(audit->counted, now, SECONDS_BETWEEN_FULL_COUNTS))
 		return NULL;
-	audit.counted = now;
+	audit->counted = now;
 	for (uint32_t node = 0; node < adapter.node_count; node++)
-		if (is_miscounted(node))
-			return all_jobs_agree() ? NULL
-						: "no room, by jobs that are not as Slurm has them";
+		if (is_miscounted(audit, node))
+			return all_jobs_agree(audit)
+				       ? NULL
+				       : "no room, by jobs that are not as Slurm has them";
 	return NULL;
 }
 
-bool audit_rebuild(const struct job_test *test, const char *fault, bool again)
+bool audit_rebuild(struct audit *audit, const struct job_test *test, const char *fault, bool again)
 {
-	if (is_recent(audit.reload_failed, test->now, SECONDS_AFTER_FAILED_RELOAD))
+	if (is_recent(audit->reload_failed, test->now, SECONDS_AFTER_FAILED_RELOAD))
 		return false;
 	if (again) {
 		error("berth: a new index too gave %pJ %s; the job must wait", test->job, fault);
-		audit.reload_failed = test->now;
+		audit->reload_failed = test->now;
 		return false;
 	}
 	error("berth: the index gave %pJ %s; rebuilding it", test->job, fault);
@@ -148,8 +150,8 @@ bool audit_rebuild(const struct job_test *test, const char *fault, bool again)
 	return true;
 }
 
-void audit_free(void)
+void audit_free(struct audit *audit)
 {
-	xfree(audit.miscounts);
-	audit.generation = 0;
+	buffer_free(&audit->miscounts);
+	audit->generation = 0;
 }

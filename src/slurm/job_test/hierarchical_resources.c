@@ -1,10 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Keeps a job within the hierarchical resources of which it takes some for each node. */
-#include "slurm/sync/adapter.h"
+#include "slurm/job_test/hierarchical_resources.h"
+
+#include "slurm/sync/state.h"
 
 #if HAVE_LICENCES_BY_NODE
 
-/* Takes from the pools for one more node, if they have enough. */
+/* Takes the resources for one more node, if there are enough. */
 static void accept_node(hres_select_t *hres, uint32_t node, bitstr_t *accepted)
 {
 	if (!bit_test(accepted, node) &&
@@ -37,7 +39,7 @@ static void drop_exhausted(hres_select_t *hres, bitstr_t *accepted, bitstr_t *ca
 	}
 }
 
-/* If the pools do not bear the allocation, at least one of its nodes is a candidate no more. */
+/* If there are too few for the allocation, at least one of its nodes leaves the candidates. */
 static bool hres_suffice(const job_record_t *job, const struct berth_allocation *allocation,
 			 bitstr_t *accepted, bitstr_t *candidates)
 {

@@ -1,11 +1,45 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Answers select_p_job_test(): now, ever, or when. */
-#include "slurm/sync/adapter.h"
-#include "slurm/job_test/ends.h"
-#include "slurm/job_test/topology_error.h"
+#include "slurm/job_test/job_test.h"
 
-/* A node may have changed, and after that the index be found wrong. */
+#include "slurm/job_test/audit.h"
+#include "slurm/job_test/hierarchical_resources.h"
+#include "slurm/job_test/licences.h"
+#include "slurm/job_test/penalties.h"
+#include "slurm/job_test/reserved.h"
+#include "slurm/job_test/topology_error.h"
+#include "slurm/job_test/topology_filter.h"
+#include "slurm/job_test/victims.h"
+#include "slurm/job_test/write_result.h"
+#include "slurm/sync/ends.h"
+#include "slurm/sync/exclusive_topo.h"
+#include "slurm/sync/hooks.h"
+#include "slurm/sync/index.h"
+#include "slurm/sync/learn.h"
+#include "slurm/sync/network.h"
+#include "slurm/sync/request.h"
+#include "slurm/sync/state.h"
+
+/* The first try, one after a node has changed, and one after a check has failed. */
 #define MOST_TRIES 3
+
+/* What is kept from one test to the next, under lock_index(). */
+static struct {
+	struct audit audit;
+	struct licences licences;
+	struct penalties penalties;
+	struct preemptees preemptees;
+	struct reserved reserved;
+} kept;
+
+static void apply_topology(struct topology_filter *filter, const struct job_test *test,
+			   struct berth_request *request, struct berth_query *query)
+{
+	query->network = network_of(test->job->part_ptr).id;
+	if (request->flags & BERTH_WHOLE_BLOCKS && !needs_empty_units(test->job))
+		request->flags &= ~BERTH_WHOLE_BLOCKS;
+	set_topology_filter(filter, test, query);
+}
 
 static void build_query(const struct job_test *test, struct berth_query *query)
 {
@@ -30,9 +64,9 @@ static void build_query(const struct job_test *test, struct berth_query *query)
 		query->name_victims = test->victims;
 		query->name_cores = !job->job_id || limits_need_gres(job);
 	}
-	query->may_evict = test->candidates && pass_preemptees(test);
-	read_penalties(test, query);
-	read_reserved(test, query);
+	query->may_evict = test->candidates && pass_preemptees(&kept.preemptees, test);
+	read_penalties(&kept.penalties, test, query);
+	read_reserved(&kept.reserved, test, query);
 }
 
 static void log_decision(const struct job_test *test, int code,
@@ -75,7 +109,7 @@ static bool asks_for_less(const struct job_test *test, const struct berth_demand
 	       !is_whole_node(test->job->details->whole_node);
 }
 
-/* End times are slow to read, and a job that can have victims mostly need not wait. */
+/* End times are slow to refresh, so a job that may preempt is first tried for the present. */
 static enum berth_status decide(const struct job_test *test, struct berth_query *query,
 				struct berth_decision *decision)
 {
@@ -92,13 +126,14 @@ static enum berth_status decide(const struct job_test *test, struct berth_query 
 		if (status == BERTH_OK || until == BERTH_AT_ONCE)
 			return status;
 	}
-	refresh_ends(test);
+	refresh_ends(test->job, test->now);
 	return decide_within_hres(test, query, decision);
 }
 
 /* One try at an answer. */
 struct attempt {
 	struct berth_decision decision;
+	struct topology_filter filter;
 	bool reloaded;	/* a fault has had the index made anew from Slurm's jobs, in this call */
 	bool rebuilt;	/* this try has had it made anew for any cause, and its answer is void */
 	bool undecided; /* it failed for a reason that says nothing of the job */
@@ -107,14 +142,14 @@ struct attempt {
 static void reload_after_fault(const struct job_test *test, const char *fault,
 			       struct attempt *attempt)
 {
-	attempt->rebuilt = audit_rebuild(test, fault, attempt->reloaded);
+	attempt->rebuilt = audit_rebuild(&kept.audit, test, fault, attempt->reloaded);
 	attempt->reloaded |= attempt->rebuilt;
 }
 
 static int refuse(const struct job_test *test, const struct berth_query *query,
 		  enum berth_status status, struct attempt *attempt)
 {
-	int code = topology_error(test, query, status);
+	int code = topology_error(&attempt->filter, test, query, status);
 	bool ever = test->mode == SELECT_MODE_TEST_ONLY;
 
 	attempt->undecided = status == BERTH_NO_MEMORY;
@@ -124,7 +159,7 @@ static int refuse(const struct job_test *test, const struct berth_query *query,
 	attempt->rebuilt = index_check_nodes(test->now, ever ? THIS_MOMENT : THIS_SECOND);
 
 	const char *fault = test->mode == SELECT_MODE_RUN_NOW && !attempt->rebuilt
-				    ? audit_wait(test->now)
+				    ? audit_wait(&kept.audit, test->now)
 				    : NULL;
 
 	if (fault)
@@ -148,7 +183,7 @@ static bool passes_checks(const struct job_test *test, const struct job_request 
 	if (attempt->rebuilt || !starts)
 		return !attempt->rebuilt;
 
-	const char *fault = audit_start(test, asked, query, decision);
+	const char *fault = audit_start(&kept.audit, test, asked, query, decision);
 
 	if (fault)
 		reload_after_fault(test, fault, attempt);
@@ -158,6 +193,13 @@ static bool passes_checks(const struct job_test *test, const struct job_request 
 static int ask(const struct job_test *test, struct attempt *attempt)
 {
 	struct berth_decision *decision = &attempt->decision;
+	struct request_source source = {
+		.job = test->job,
+		.min_nodes = test->min_nodes,
+		.max_nodes = test->max_nodes,
+		.wanted_nodes = test->wanted_nodes,
+		.now = test->now,
+	};
 	struct job_request asked;
 	struct berth_query query = { .request = &asked.request };
 	job_record_t *licence_holder = NULL;
@@ -165,19 +207,19 @@ static int ask(const struct job_test *test, struct attempt *attempt)
 	attempt->undecided = !adapter.cluster || size_of_bitmap(test->nodes) < adapter.node_count;
 	if (attempt->undecided)
 		return ESLURM_NODES_BUSY;
-	if (!read_request(test, &asked))
+	if (!read_request(&source, &asked))
 		return ESLURM_INVALID_GRES;
 	if (slurm_conf.debug_flags & DEBUG_FLAG_SELECT_TYPE)
 		log_request(test->job, &asked);
-	apply_topology(test, &asked.request, &query);
+	apply_topology(&attempt->filter, test, &asked.request, &query);
 	if (test->mode == SELECT_MODE_RUN_NOW || test->job->bit_flags & BACKFILL_TEST)
-		learn_job(test, &asked.request);
+		learn_job(test->job, &asked.request);
 	build_query(test, &query);
-	if (placer && !placer->frame(test, &asked, &query))
+	if (plugin_hooks->adjust_query && !plugin_hooks->adjust_query(test, &asked, &query))
 		return ESLURM_NODES_BUSY;
 	if (test->job->license_list && query.question == BERTH_WHEN)
-		refresh_ends(test);
-	if (!await_licences(test, &query, &licence_holder))
+		refresh_ends(test->job, test->now);
+	if (!await_licences(&kept.licences, test, &query, &licence_holder))
 		return NO_LICENCES_ERROR;
 
 	enum berth_status status = decide(test, &query, decision);
@@ -193,9 +235,10 @@ static int ask(const struct job_test *test, struct attempt *attempt)
 		return ESLURM_NODES_BUSY;
 	if (!decision->last)
 		decision->last = licence_holder;
-	if (placer)
-		placer->amend(test, decision);
-	write_result(test, &asked, decision);
+	if (plugin_hooks->adjust_decision)
+		plugin_hooks->adjust_decision(test, decision);
+	if (write_result(test, &asked, decision))
+		preemptees_expire(&kept.preemptees);
 	return SLURM_SUCCESS;
 }
 
@@ -214,10 +257,10 @@ static int place_nowhere(const struct job_test *test)
  */
 static int accept_unjudged(const struct job_test *test)
 {
-	uint32_t kept = 0;
+	uint32_t count = 0;
 
 	BERTH_FOR_EACH_BIT(node, words_of(test->nodes), size_of_bitmap(test->nodes))
-		if (kept++ >= MAX(test->min_nodes, 1))
+		if (count++ >= MAX(test->min_nodes, 1))
 			berth_bits_clear(words_of(test->nodes), node);
 	return SLURM_SUCCESS;
 }
@@ -260,4 +303,13 @@ int job_test(struct job_test *test)
 
 	unlock_index();
 	return code;
+}
+
+void job_test_free(void)
+{
+	audit_free(&kept.audit);
+	licences_free(&kept.licences);
+	penalties_free(&kept.penalties);
+	preemptees_free(&kept.preemptees);
+	reserved_free(&kept.reserved);
 }

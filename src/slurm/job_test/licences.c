@@ -1,19 +1,21 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Finds out whether a job's licences are free, or which jobs must go before they are. */
-#include "slurm/sync/adapter.h"
-#include "slurm/job_test/ends.h"
+#include "slurm/job_test/licences.h"
 
-static void **lost;
+#include "slurm/job_test/victims.h"
+#include "slurm/sync/ends.h"
+#include "slurm/sync/preempt_mode.h"
 
-void licences_free(void)
+void licences_free(struct licences *kept)
 {
-	xfree(lost);
+	buffer_free(&kept->victims);
 }
 
 #if HAVE_LICENCE_TESTS
 
 /* A private copy of the cluster's licences, to which jobs give theirs back. */
 struct trial {
+	struct licences *kept;
 	const struct job_test *test;
 	struct berth_query *query;
 	list_t *licences;
@@ -54,24 +56,26 @@ static int evict(void *record, void *state)
 	else
 		give_back(job, trial);
 	if (trial->last) {
-		lost = room_for(lost, trial->query->lost_count + 1, sizeof(*lost));
-		lost[trial->query->lost_count++] = job;
-		trial->query->lost = lost;
+		buffer_reserve(&trial->kept->victims, trial->query->lost_count + 1);
+		trial->kept->victims.at[trial->query->lost_count++] = job;
+		trial->query->lost = trial->kept->victims.at;
 	}
 	trial->last = NULL;
 	return 0;
 }
 
+/* Visits jobs in order of end, and takes back their licences until there are enough. */
 static bool await_end(void *state, void *record)
 {
 	job_record_t *job = record;
 	struct trial *trial = state;
+	void **victims = trial->kept->victims.at;
 
 	if (end_of(job) > trial->query->until && end_of(job) > trial->query->from)
 		return false;
 	for (uint32_t i = 0; job->license_list && i < trial->query->lost_count; i++)
-		if (lost[i] == job ||
-		    (job->het_job_id && job->het_job_id == ((job_record_t *)lost[i])->job_id))
+		if (victims[i] == job ||
+		    (job->het_job_id && job->het_job_id == ((job_record_t *)victims[i])->job_id))
 			return true;
 	if (job->license_list)
 		give_back(job, trial);
@@ -92,7 +96,8 @@ static bool find_licences(struct trial *trial)
 	return trial->enough;
 }
 
-bool await_licences(const struct job_test *test, struct berth_query *query, job_record_t **last)
+bool await_licences(struct licences *kept, const struct job_test *test, struct berth_query *query,
+		    job_record_t **last)
 {
 	job_record_t *job = test->job;
 
@@ -107,6 +112,7 @@ bool await_licences(const struct job_test *test, struct berth_query *query, job_
 	if (!enough && status == EAGAIN &&
 	    (query->may_evict || test->mode == SELECT_MODE_WILL_RUN)) {
 		struct trial trial = {
+			.kept = kept,
 			.test = test,
 			.query = query,
 			.licences = licences,
@@ -129,8 +135,10 @@ bool await_licences(const struct job_test *test, struct berth_query *query, job_
 #else
 
 /* The controller tests licences itself. */
-bool await_licences(const struct job_test *test, struct berth_query *query, job_record_t **last)
+bool await_licences(struct licences *kept, const struct job_test *test, struct berth_query *query,
+		    job_record_t **last)
 {
+	(void)kept;
 	(void)test;
 	(void)query;
 	(void)last;

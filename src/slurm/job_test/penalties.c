@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Says which nodes Slurm would rather not use for a job, beyond their weight. */
-#include "slurm/sync/adapter.h"
+#include "slurm/job_test/penalties.h"
 
 /* Bits of a node's sched_weight. Below them is its weight, in Berth's units too. */
 #define SLURM_OUTSIDE_RESERVATION (UINT64_C(1) << 40)
@@ -14,14 +14,6 @@
 /* Among nodes of one weight. */
 #define DELAYED 1
 #define IDLE 2
-
-static uint64_t *marks;
-
-static struct {
-	uint64_t *nodes;
-	uint32_t generation;
-	time_t time;
-} rebooting;
 
 /* A penalty on all candidates changes no choice, and would keep a sample from sufficing. */
 static void penalise(struct berth_query *query, const uint64_t *nodes, uint64_t weight)
@@ -68,12 +60,17 @@ static bool has_own_weights(const job_record_t *job)
 	       has_node_limit(job);
 }
 
-static void read_each_node(const struct job_test *test, struct berth_query *query)
+static void read_each_node(struct penalties *kept, const struct job_test *test,
+			   struct berth_query *query)
 {
 	size_t words = BERTH_WORDS(adapter.node_count);
 
-	marks = room_for(marks, 3 * words, sizeof(*marks));
-	memset(marks, 0, 3 * words * sizeof(*marks));
+	buffer_reserve(&kept->needs_boot, words);
+	buffer_reserve(&kept->outside_reservation, words);
+	buffer_reserve(&kept->heavier, words);
+	berth_bits_clear_all(kept->needs_boot.at, adapter.node_count);
+	berth_bits_clear_all(kept->outside_reservation.at, adapter.node_count);
+	berth_bits_clear_all(kept->heavier.at, adapter.node_count);
 	BERTH_FOR_EACH_BIT(index, words_of(test->nodes), adapter.node_count) {
 		const node_record_t *node = node_record_table_ptr[index];
 
@@ -81,68 +78,70 @@ static void read_each_node(const struct job_test *test, struct berth_query *quer
 			continue;
 		if (node->sched_weight & SLURM_NOT_UP &&
 		    !berth_bits_test(words_of(booting_node_bitmap), index))
-			berth_bits_set(marks, index);
+			berth_bits_set(kept->needs_boot.at, index);
 		if (node->sched_weight & SLURM_OUTSIDE_RESERVATION)
-			berth_bits_set(marks + words, index);
+			berth_bits_set(kept->outside_reservation.at, index);
 		if ((uint32_t)(node->sched_weight / BERTH_WEIGHT_UNIT) > node->config_ptr->weight)
-			berth_bits_set(marks + 2 * words, index);
+			berth_bits_set(kept->heavier.at, index);
 	}
-	penalise(query, marks, NEEDS_BOOT);
-	penalise(query, marks + words, OUTSIDE_RESERVATION);
-	penalise(query, marks + 2 * words, BERTH_WEIGHT_UNIT);
+	penalise(query, kept->needs_boot.at, NEEDS_BOOT);
+	penalise(query, kept->outside_reservation.at, OUTSIDE_RESERVATION);
+	penalise(query, kept->heavier.at, BERTH_WEIGHT_UNIT);
 }
 
 /* Slurm has no bitmap of these, so after a change to any node all are read, once a second. */
-static const uint64_t *rebooting_nodes(time_t now)
+static const uint64_t *rebooting_nodes(struct penalties *kept, time_t now)
 {
-	if (rebooting.generation == adapter.generation &&
-	    (last_node_update < rebooting.time || now == rebooting.time))
-		return rebooting.nodes;
-	rebooting.generation = adapter.generation;
-	rebooting.time = now;
-	rebooting.nodes =
-		room_for(rebooting.nodes, BERTH_WORDS(adapter.node_count), sizeof(uint64_t));
-	berth_bits_clear_all(rebooting.nodes, adapter.node_count);
+	if (kept->generation == adapter.generation &&
+	    (last_node_update < kept->time || now == kept->time))
+		return kept->rebooting.at;
+	kept->generation = adapter.generation;
+	kept->time = now;
+	buffer_reserve(&kept->rebooting, BERTH_WORDS(adapter.node_count));
+	berth_bits_clear_all(kept->rebooting.at, adapter.node_count);
 	for (uint32_t i = 0; i < adapter.node_count; i++) {
 		const node_record_t *node = node_record_table_ptr[i];
 
 		if (node && (IS_NODE_REBOOT_REQUESTED(node) || IS_NODE_REBOOT_ISSUED(node)))
-			berth_bits_set(rebooting.nodes, i);
+			berth_bits_set(kept->rebooting.at, i);
 	}
-	return rebooting.nodes;
+	return kept->rebooting.at;
 }
 
 /* Nodes on which a job that is planned may start late. */
-static const uint64_t *delayed_nodes(const struct job_test *test)
+static const uint64_t *delayed_nodes(struct penalties *kept, const struct job_test *test)
 {
-	const uint64_t *nodes = rebooting_nodes(test->now);
+	const uint64_t *nodes = rebooting_nodes(kept, test->now);
 
 	if (test->from > test->now)
 		return nodes;
-	marks = room_for(marks, BERTH_WORDS(adapter.node_count), sizeof(*marks));
-	berth_bits_or(marks, nodes, words_of(cg_node_bitmap), adapter.node_count);
-	return marks;
+	buffer_reserve(&kept->delayed, BERTH_WORDS(adapter.node_count));
+	berth_bits_or(kept->delayed.at, nodes, words_of(cg_node_bitmap), adapter.node_count);
+	return kept->delayed.at;
 }
 
-void read_penalties(const struct job_test *test, struct berth_query *query)
+void read_penalties(struct penalties *kept, const struct job_test *test, struct berth_query *query)
 {
 	if (test->mode == SELECT_MODE_TEST_ONLY)
 		return;
 	if (test->mode == SELECT_MODE_RUN_NOW && has_own_weights(test->job))
-		read_each_node(test, query);
+		read_each_node(kept, test, query);
 	else
 		penalise(query, words_of(POWERED_DOWN_NODES), NEEDS_BOOT);
 	penalise(query, words_of(booting_node_bitmap), BOOTING);
 	if (test->mode == SELECT_MODE_RUN_NOW)
 		return;
-	penalise(query, delayed_nodes(test), DELAYED);
+	penalise(query, delayed_nodes(kept, test), DELAYED);
 	if (adapter.settings.busy_nodes_first)
 		penalise(query, words_of(idle_node_bitmap), IDLE);
 }
 
-void penalties_free(void)
+void penalties_free(struct penalties *kept)
 {
-	xfree(marks);
-	xfree(rebooting.nodes);
-	rebooting.generation = 0;
+	buffer_free(&kept->needs_boot);
+	buffer_free(&kept->outside_reservation);
+	buffer_free(&kept->heavier);
+	buffer_free(&kept->delayed);
+	buffer_free(&kept->rebooting);
+	kept->generation = 0;
 }

@@ -1,6 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Chooses the nodes and cores of a new reservation, on releases that leave that to the plugin. */
-#include "slurm/sync/adapter.h"
+#include "slurm/job_test/reservations.h"
+
+#include "slurm/sync/hooks.h"
+#include "slurm/sync/index.h"
+#include "slurm/sync/state.h"
 
 #if !HAVE_RESERVATION_JOBS
 
@@ -179,9 +183,11 @@ bitstr_t *choose_reservation(const resv_desc_msg_t *asked, uint32_t node_count,
 	if (!adapter.cluster)
 		return NULL;
 	if (!asked->core_cnt || !asked->core_cnt[0] || !cores)
-		return choose_nodes(candidates, node_count,
-				    placer ? placer->reservation_chooser(words_of(candidates))
-					   : NULL);
+		return choose_nodes(
+			candidates, node_count,
+			plugin_hooks->reservation_selector
+				? plugin_hooks->reservation_selector(words_of(candidates))
+				: NULL);
 
 	struct core_request wanted = {
 		.node_count = node_count,

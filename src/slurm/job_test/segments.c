@@ -2,6 +2,8 @@
 /* The record of a job's segments, from which switch/nvidia_imex gives each a channel. */
 #include "slurm/job_test/segments.h"
 
+#include "slurm/sync/state.h"
+
 #include <berth/network.h>
 
 #if HAVE_SEGMENT_RECORDS

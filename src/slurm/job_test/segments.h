@@ -3,7 +3,9 @@
 #ifndef BERTH_SLURM_SEGMENTS_H
 #define BERTH_SLURM_SEGMENTS_H
 
-#include "slurm/sync/adapter.h"
+#include "slurm/compat/release.h"
+
+#include <berth/cluster.h>
 
 /* Replaces any record from an earlier try or run. The allocation must be the last decided. */
 void record_segments(job_record_t *job, const struct berth_allocation *allocation);

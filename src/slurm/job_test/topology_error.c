@@ -7,7 +7,8 @@
  */
 #include "slurm/job_test/topology_error.h"
 
-#include "slurm/job_test/topology_filter.h"
+#include "slurm/sync/network.h"
+#include "slurm/sync/state.h"
 
 #include <berth/network.h>
 
@@ -32,29 +33,31 @@ static bool is_beyond_help(const struct berth_request *request, enum berth_netwo
 }
 
 /* From 26.05 the code's text is shown as the job's reason. */
-static int reason_to_wait(const struct berth_request *request, struct network network)
+static int reason_to_wait(const struct topology_filter *filter, const struct berth_request *request,
+			  struct network network)
 {
 #if HAVE_TOPOLOGY_REASONS
 	enum berth_shortage shortage = berth_shortage(adapter.cluster);
 
 	if (shortage == BERTH_SHORT_OF_NODES)
 		return ESLURM_NODES_BUSY;
-	if (IS_TOPO_ERROR(topology_filter_answer()))
-		return topology_filter_answer();
+	if (IS_TOPO_ERROR(filter->answer))
+		return filter->answer;
 	if (network.kind == BERTH_BLOCKS && shortage == BERTH_SHORT_OF_UNITS)
 		return has_segments(request) ? ESLURM_TOPO_SEGMENT_NO_FIT : ESLURM_TOPO_NO_FIT;
 	if (network.kind == BERTH_BLOCKS || network.binding ||
 	    (network.kind && !(request->flags & (BERTH_IGNORE_NETWORK | BERTH_CONTIGUOUS))))
 		return ESLURM_TOPO_INSUFFICIENT_RESOURCES;
 #else
+	(void)filter;
 	(void)request;
 	(void)network;
 #endif
 	return ESLURM_NODES_BUSY;
 }
 
-int topology_error(const struct job_test *test, const struct berth_query *query,
-		   enum berth_status status)
+int topology_error(const struct topology_filter *filter, const struct job_test *test,
+		   const struct berth_query *query, enum berth_status status)
 {
 	const struct berth_request *request = query->request;
 	bool ever = test->mode == SELECT_MODE_TEST_ONLY;
@@ -68,12 +71,12 @@ int topology_error(const struct job_test *test, const struct berth_query *query,
 	if (status == BERTH_NO_MEMORY || !(network.kind || network.binding))
 		return ESLURM_NODES_BUSY;
 	if (ever && no_route && network.binding)
-		return topology_filter_answer() ? topology_filter_answer() : ESLURM_NODES_BUSY;
+		return filter->answer ? filter->answer : ESLURM_NODES_BUSY;
 	if (ever && no_route && is_beyond_help(request, network.kind))
 		return NO_ROUTE_ERROR;
 	/* A wait for fewer switches is the job's own choice, and Slurm gives it no reason. */
 	if (test->mode != SELECT_MODE_RUN_NOW || network_is_waived(test) ||
 	    (no_route && request->max_switches && network.kind != BERTH_BLOCKS))
 		return ESLURM_NODES_BUSY;
-	return reason_to_wait(request, network);
+	return reason_to_wait(filter, request, network);
 }

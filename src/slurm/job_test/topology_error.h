@@ -3,10 +3,11 @@
 #ifndef BERTH_SLURM_TOPOLOGY_ERROR_H
 #define BERTH_SLURM_TOPOLOGY_ERROR_H
 
-#include "slurm/sync/adapter.h"
+#include "slurm/job_test/call.h"
+#include "slurm/job_test/topology_filter.h"
 
 /* For the query last decided. ESLURM_NODES_BUSY if the topology has no part. */
-int topology_error(const struct job_test *test, const struct berth_query *query,
-		   enum berth_status status);
+int topology_error(const struct topology_filter *filter, const struct job_test *test,
+		   const struct berth_query *query, enum berth_status status);
 
 #endif

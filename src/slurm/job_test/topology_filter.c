@@ -3,18 +3,25 @@
  * Lets a topology plugin that Berth does not know choose among the nodes that have room.
  *
  * The plugin would work out anew what each node can give, and writes in the job's
- * record as it goes. So it is shown a stand-in job, which asks only for what the
+ * record as it goes. So it is shown a proxy job, which asks only for what the
  * nodes must add up to: a CPU for each task, and a plain count for each GRES total.
  */
 #include "slurm/job_test/topology_filter.h"
 
+#include "slurm/sync/network.h"
+#include "slurm/sync/state.h"
+
 #include <berth/network.h>
 
-static int last_answer;
-
-int topology_filter_answer(void)
+bool network_is_waived(const struct job_test *test)
 {
-	return last_answer;
+#if HAVE_ONE_NODE_WAIVER
+	return test->max_nodes == 1 &&
+	       topology_g_allow_one_node(network_of(test->job->part_ptr).id);
+#else
+	(void)test;
+	return false;
+#endif
 }
 
 #if HAVE_TOPOLOGY_INTERFACE
@@ -50,8 +57,7 @@ static void make_proxy(const struct question *question, struct proxy *proxy)
 		.max_nodes = need->max_nodes,
 		.mc_ptr = details->mc_ptr,
 		.min_cpus = MIN(MAX(need->tasks, need->min_nodes), INT32_MAX),
-		/* Without this, CR_ONE_TASK_PER_CORE would replace each offer by the node's cores.
-		 */
+		/* Otherwise CR_ONE_TASK_PER_CORE makes avail_cpus the node's cores. */
 		.min_gres_cpu = 1,
 		.min_nodes = need->min_nodes,
 		.pn_min_cpus = 1,
@@ -63,7 +69,7 @@ static void make_proxy(const struct question *question, struct proxy *proxy)
 	proxy->job.details = &proxy->details;
 	proxy->job.gres_list_req = question->with_totals ? list_create(NULL) : NULL;
 #if HAVE_LICENCES_BY_NODE
-	/* Pools are checked afterwards. */
+	/* Hierarchical resources are checked afterwards. */
 	proxy->job.hres_select = NULL;
 #endif
 #if HAVE_SEGMENT_RECORDS
@@ -170,40 +176,43 @@ static bool holds_totals(const struct berth_referee_need *need, bitstr_t *chosen
  * The plugin is told of GRES totals only if it misses them unaided: that is
  * slower, and for a job in segments it may want them all in the first.
  */
-static bool let_plugin_choose(void *job, uint64_t *nodes, const uint32_t *tasks)
+static bool let_plugin_choose(void *context, uint64_t *nodes, const uint32_t *tasks)
 {
-	struct question question = { job, berth_referee_need(adapter.cluster), nodes, tasks,
+	struct topology_filter *filter = context;
+	struct question question = { filter->job, berth_referee_need(adapter.cluster), nodes, tasks,
 				     false };
 	bitstr_t *chosen = bit_alloc(adapter.node_count);
 
-	last_answer = ask_plugin(&question, chosen);
-	if (HAVE_BINDING_TOPOLOGIES && !last_answer && !holds_totals(&question.need, chosen)) {
+	filter->answer = ask_plugin(&question, chosen);
+	if (HAVE_BINDING_TOPOLOGIES && !filter->answer && !holds_totals(&question.need, chosen)) {
 		question.with_totals = true;
-		last_answer = ask_plugin(&question, chosen);
+		filter->answer = ask_plugin(&question, chosen);
 	}
 	berth_bits_copy(nodes, words_of(chosen), adapter.node_count);
 	FREE_NULL_BITMAP(chosen);
-	return !last_answer;
+	return !filter->answer;
 }
 
-void set_topology_filter(const struct job_test *test, struct berth_query *query)
+void set_topology_filter(struct topology_filter *filter, const struct job_test *test,
+			 struct berth_query *query)
 {
 	struct network network = network_of(test->job->part_ptr);
 
-	last_answer = SLURM_SUCCESS;
+	*filter = (struct topology_filter){ .job = test->job };
 	if (!network.foreign || network_is_waived(test))
 		return;
 	if (network.binding || test->mode != SELECT_MODE_TEST_ONLY)
 		query->referee =
-			(struct berth_referee){ let_plugin_choose, test->job, network.binding };
+			(struct berth_referee){ let_plugin_choose, filter, network.binding };
 }
 
 #else
 
 /* Other topology plugins only put the nodes in order here, and Berth keeps to that. */
-void set_topology_filter(const struct job_test *test, struct berth_query *query)
+void set_topology_filter(struct topology_filter *filter, const struct job_test *test,
+			 struct berth_query *query)
 {
-	(void)test;
+	*filter = (struct topology_filter){ .job = test->job };
 	(void)query;
 }
 

@@ -1,44 +1,28 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Passes on Slurm's candidates for preemption, and quotas back the victims. */
-#include "slurm/sync/adapter.h"
+/* Passes on Slurm's preemptees, and hands back the victims. */
+#include "slurm/job_test/victims.h"
 
-/* How many jobs ahead to fetch. */
+#include "slurm/sync/preempt_mode.h"
+
+/* How many jobs ahead to prefetch. */
 #define AHEAD 8
 
-/* Backfill offers the same list many times over, so the last one is remembered. */
-static struct {
-	job_record_t **jobs;
-	uint32_t count, next;
-	bool changed, kills;
-	time_t time;
-	uint64_t job_changes;
-	struct berth_victim *victims;
-	uint32_t victim_count;
-} preemptees;
+/* A pass over Slurm's list, which overwrites the remembered one. */
+struct comparison {
+	job_record_t **next;
+	bool changed;
+};
 
-static int note_candidate(void *job, void *unused)
+static int note_candidate(void *job, void *state)
 {
-	(void)unused;
-	preemptees.changed |=
-		preemptees.next >= preemptees.count || preemptees.jobs[preemptees.next] != job;
-	preemptees.jobs[preemptees.next++] = job;
+	struct comparison *comparison = state;
+
+	comparison->changed |= *comparison->next != job;
+	*comparison->next++ = job;
 	return 0;
 }
 
-enum berth_eviction eviction_of(job_record_t *job)
-{
-	switch (slurm_job_preempt_mode(job)) {
-	case PREEMPT_MODE_SUSPEND:
-		return placer ? BERTH_KEEP : BERTH_SUSPEND;
-	case PREEMPT_MODE_CANCEL:
-	case PREEMPT_MODE_REQUEUE:
-		return BERTH_KILL;
-	default:
-		return BERTH_KEEP;
-	}
-}
-
-/* Slurm has sorted by this already; it only tells where one rank ends. */
+/* Priority, then size. Slurm has sorted by these, so it only tells where one rank ends. */
 static uint64_t rank_of(const job_record_t *job)
 {
 	uint64_t priority = job->part_ptr ? job->part_ptr->priority_tier : 0;
@@ -58,53 +42,65 @@ static void fetch(const job_record_t *job)
 	__builtin_prefetch(&job->qos_ptr);
 }
 
-static void add_victim(struct berth_victim victim)
+static void add_victim(struct preemptees *preemptees, struct berth_victim victim)
 {
-	preemptees.victims =
-		room_for(preemptees.victims, preemptees.victim_count + 1, sizeof(victim));
-	preemptees.victims[preemptees.victim_count++] = victim;
+	buffer_reserve(&preemptees->victims, preemptees->victim_count + 1);
+	preemptees->victims.at[preemptees->victim_count++] = victim;
 }
 
-static int add_component(void *job, void *leader)
+struct het_job {
+	struct preemptees *preemptees;
+	struct berth_victim leader;
+};
+
+static int add_component(void *job, void *state)
 {
-	if (job != leader)
-		add_victim((struct berth_victim){
-			.key = job,
-			.eviction = preemptees.victims[preemptees.victim_count - 1].eviction,
-			.attached = true,
-			.signalled = preemptees.victims[preemptees.victim_count - 1].signalled,
-		});
+	const struct het_job *het_job = state;
+
+	if (job != het_job->leader.key)
+		add_victim(het_job->preemptees, (struct berth_victim){
+							.key = job,
+							.eviction = het_job->leader.eviction,
+							.attached = true,
+							.signalled = het_job->leader.signalled,
+						});
 	return 0;
 }
 
 /* Adds the candidates that are in their GraceTime, or the others. True if it has left any out. */
-static bool add_candidates(bool signalled)
+static bool add_candidates(struct preemptees *preemptees, bool signalled)
 {
 	uint64_t rank = 0;
 	bool left_out = false;
 
-	for (uint32_t i = 0; i < preemptees.count; i++) {
-		if (i + AHEAD < preemptees.count)
-			fetch(preemptees.jobs[i + AHEAD]);
+	for (uint32_t i = 0; i < preemptees->count; i++) {
+		if (i + AHEAD < preemptees->count)
+			fetch(preemptees->jobs.at[i + AHEAD]);
 
-		job_record_t *job = preemptees.jobs[i];
+		job_record_t *job = preemptees->jobs.at[i];
 		enum berth_eviction eviction = eviction_of(job);
 
-		if (!eviction || (eviction == BERTH_KILL && !preemptees.kills))
+		if (!eviction || (eviction == BERTH_KILL && !preemptees->kills))
 			continue;
 		if (signalled != (eviction == BERTH_KILL && job->preempt_time)) {
 			left_out = true;
 			continue;
 		}
-		add_victim((struct berth_victim){
-			.key = job,
-			.eviction = eviction,
-			.next_rank = adapter.settings.strict_order || rank_of(job) != rank,
-			.signalled = signalled,
-		});
+		add_victim(preemptees, (struct berth_victim){
+					       .key = job,
+					       .eviction = eviction,
+					       .next_rank = adapter.settings.strict_order ||
+							    rank_of(job) != rank,
+					       .signalled = signalled,
+				       });
 		rank = rank_of(job);
-		if (job->het_job_list)
-			list_for_each(job->het_job_list, add_component, job);
+		if (job->het_job_list) {
+			struct het_job het_job = {
+				preemptees, preemptees->victims.at[preemptees->victim_count - 1]
+			};
+
+			list_for_each(job->het_job_list, add_component, &het_job);
+		}
 	}
 	return left_out;
 }
@@ -120,32 +116,37 @@ bool may_kill(const struct job_test *test)
 #endif
 }
 
-bool pass_preemptees(const struct job_test *test)
+bool pass_preemptees(struct preemptees *preemptees, const struct job_test *test)
 {
-	preemptees.jobs =
-		room_for(preemptees.jobs, list_count(test->candidates), sizeof(job_record_t *));
-	preemptees.changed = preemptees.time != test->now ||
-			     preemptees.job_changes != adapter.job_changes ||
-			     preemptees.kills != may_kill(test);
-	preemptees.next = 0;
-	list_for_each(test->candidates, note_candidate, NULL);
-	if (!preemptees.changed && preemptees.next == preemptees.count)
-		return preemptees.victim_count;
+	uint32_t count = list_count(test->candidates);
 
-	preemptees.count = preemptees.next;
-	preemptees.kills = may_kill(test);
-	preemptees.time = test->now;
-	preemptees.job_changes = adapter.job_changes;
-	preemptees.victim_count = 0;
+	buffer_reserve(&preemptees->jobs, count);
+
+	struct comparison comparison = {
+		.next = preemptees->jobs.at,
+		.changed = preemptees->count != count || preemptees->time != test->now ||
+			   preemptees->job_changes != adapter.job_changes ||
+			   preemptees->kills != may_kill(test),
+	};
+
+	list_for_each(test->candidates, note_candidate, &comparison);
+	if (!comparison.changed)
+		return preemptees->victim_count;
+
+	preemptees->count = count;
+	preemptees->kills = may_kill(test);
+	preemptees->time = test->now;
+	preemptees->job_changes = adapter.job_changes;
+	preemptees->victim_count = 0;
 	/* Signalled jobs go first, but are too rare to be worth a pass of their own each time. */
-	if (add_candidates(false)) {
-		preemptees.victim_count = 0;
-		add_candidates(true);
-		add_candidates(false);
+	if (add_candidates(preemptees, false)) {
+		preemptees->victim_count = 0;
+		add_candidates(preemptees, true);
+		add_candidates(preemptees, false);
 	}
-	if (!berth_offer_victims(adapter.cluster, preemptees.victims, preemptees.victim_count))
-		preemptees.victim_count = 0;
-	return preemptees.victim_count;
+	if (!berth_offer_victims(adapter.cluster, preemptees->victims.at, preemptees->victim_count))
+		preemptees->victim_count = 0;
+	return preemptees->victim_count;
 }
 
 /* Jobs to be suspended are not listed for a start: gang scheduling sees the overlap. */
@@ -164,15 +165,17 @@ bool list_victims(const struct job_test *test, const struct berth_decision *deci
 			*test->victims = list_create(NULL);
 		list_append(*test->victims, victim->key);
 	}
-	/* Slurm is about to signal them, and will not say so. */
-	if (kills && test->mode == SELECT_MODE_RUN_NOW)
-		preemptees.time = 0;
 	return kills;
 }
 
-void victims_free(void)
+void preemptees_expire(struct preemptees *preemptees)
 {
-	xfree(preemptees.jobs);
-	xfree(preemptees.victims);
-	preemptees.count = 0;
+	preemptees->time = 0;
+}
+
+void preemptees_free(struct preemptees *preemptees)
+{
+	buffer_free(&preemptees->jobs);
+	buffer_free(&preemptees->victims);
+	preemptees->count = 0;
 }

@@ -1,8 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Writes a decision into the job's record, and the other places where Slurm looks for it. */
-#include "slurm/sync/adapter.h"
-#include "slurm/job_test/ends.h"
+#include "slurm/job_test/write_result.h"
+
 #include "slurm/job_test/segments.h"
+#include "slurm/job_test/victims.h"
+#include "slurm/sync/ends.h"
+#include "slurm/sync/gres.h"
+#include "slurm/sync/resources.h"
+#include "slurm/sync/state.h"
 
 static uint32_t total_cpus(const struct berth_request *request,
 			   const struct berth_allocation *allocation)
@@ -100,7 +105,7 @@ static void note_planned_nodes(const struct job_test *test)
 #endif
 }
 
-void write_result(const struct job_test *test, const struct job_request *asked,
+bool write_result(const struct job_test *test, const struct job_request *asked,
 		  const struct berth_decision *decision)
 {
 	const struct berth_allocation *allocation = &decision->allocation;
@@ -110,7 +115,7 @@ void write_result(const struct job_test *test, const struct job_request *asked,
 	for (uint32_t i = 0; i < allocation->count; i++)
 		berth_bits_set(words_of(test->nodes), allocation->shares[i].node);
 	if (test->mode == SELECT_MODE_TEST_ONLY)
-		return;
+		return false;
 	job->total_cpus = total_cpus(&asked->request, allocation);
 
 	bool waits = list_victims(test, decision) || test->mode == SELECT_MODE_WILL_RUN;
@@ -126,4 +131,5 @@ void write_result(const struct job_test *test, const struct job_request *asked,
 	/* A reservation comes as a job without an id, and takes its cores from there. */
 	if (!waits || !job->job_id)
 		give_resources(job, asked, allocation);
+	return waits && test->mode == SELECT_MODE_RUN_NOW;
 }

@@ -2,22 +2,23 @@
 /*
  * --exclusive=topo and ExclusiveTopo.
  *
- * Blocks and rings offer them in full. Once a cluster has such a topology, a job on
+ * Blocks and rings support them in full. Once a cluster has such a topology, a job on
  * any other also closes its leaf switches, its torus, or just its nodes; but it
  * does not wait for them to be empty.
  */
 #include "slurm/sync/exclusive_topo.h"
 
-#if HAVE_TOPOLOGY_INTERFACE
+#include "slurm/sync/buffer.h"
+#include "slurm/sync/network.h"
+#include "slurm/sync/state.h"
 
-/* By the topology's id: whether the index has its units. */
-static bool *indexed;
+#if HAVE_TOPOLOGY_INTERFACE
 
 static bool any_topology_has_it(void)
 {
-	int offered = 0;
+	int supported = 0;
 
-	return !topology_get(TOPO_DATA_EXCLUSIVE_TOPO, NULL, &offered) && offered;
+	return !topology_get(TOPO_DATA_EXCLUSIVE_TOPO, NULL, &supported) && supported;
 }
 
 /* A node that is in no unit is one by itself. The index knows blocks already. */
@@ -54,8 +55,11 @@ bool closes_units(const job_record_t *job)
 
 	struct network network = network_of(job->part_ptr);
 
-	indexed = room_for(indexed, network.id + 1, sizeof(*indexed));
-	if (!indexed[network.id] && !(indexed[network.id] = index_units(network)))
+	buffer_reserve(&adapter.exclusive_topo.indexed, network.id + 1);
+
+	bool *indexed = &adapter.exclusive_topo.indexed.at[network.id];
+
+	if (!*indexed && !(*indexed = index_units(network)))
 		error("berth: no memory to keep other jobs off the topology units of %pJ", job);
 	return true;
 }
@@ -67,7 +71,7 @@ bool needs_empty_units(const job_record_t *job)
 
 void exclusive_units_forget(void)
 {
-	xfree(indexed);
+	buffer_free(&adapter.exclusive_topo.indexed);
 }
 
 #else

@@ -3,7 +3,7 @@
 #ifndef BERTH_SLURM_EXCLUSIVE_TOPO_H
 #define BERTH_SLURM_EXCLUSIVE_TOPO_H
 
-#include "slurm/sync/adapter.h"
+#include "slurm/compat/release.h"
 
 /* Whether the job may start only on units of its topology that no other job is on. */
 bool needs_empty_units(const job_record_t *job);

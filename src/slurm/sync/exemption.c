@@ -1,11 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Keeps other jobs off the cores of one that PreemptExemptTime protects from suspension. */
-#include "slurm/sync/adapter.h"
+#include "slurm/sync/exemption.h"
 
-static struct {
-	bitstr_t *cores; /* NULL for none */
-	time_t time;
-} exempt;
+#include "slurm/sync/preempt_mode.h"
+#include "slurm/sync/resources.h"
+#include "slurm/sync/state.h"
 
 static bool applies(void)
 {
@@ -18,7 +17,7 @@ void note_exemption(job_record_t *job)
 #if HAVE_SUSPEND_EXEMPTION
 	if (applies() && IS_JOB_RUNNING(job) && has_resources(job) &&
 	    eviction_of(job) == BERTH_SUSPEND && acct_policy_is_job_preempt_exempt(job))
-		add_job_to_cores(job->job_resrcs, &exempt.cores);
+		add_job_to_cores(job->job_resrcs, &adapter.exemption.cores);
 #else
 	(void)job;
 #endif
@@ -31,20 +30,20 @@ static bool visit(void *unused, void *job)
 	return true;
 }
 
-bitstr_t *exempt_cores(const struct job_test *test)
+bitstr_t *exempt_cores(time_t now)
 {
-	if (test->mode != SELECT_MODE_RUN_NOW || !applies())
+	if (!applies())
 		return NULL;
-	if (exempt.time != test->now) {
+	if (adapter.exemption.time != now) {
 		exemption_forget();
-		exempt.time = test->now;
+		adapter.exemption.time = now;
 		berth_cluster_walk(adapter.cluster, visit, NULL);
 	}
-	return exempt.cores;
+	return adapter.exemption.cores;
 }
 
 void exemption_forget(void)
 {
-	FREE_NULL_BITMAP(exempt.cores);
-	exempt.time = 0;
+	FREE_NULL_BITMAP(adapter.exemption.cores);
+	adapter.exemption.time = 0;
 }

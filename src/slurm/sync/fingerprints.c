@@ -3,21 +3,20 @@
  * Notices nodes that change without a word to the plugin: at registration, or
  * by scontrol update. A cheap fingerprint says which to describe again.
  */
-#include "slurm/sync/adapter.h"
+#include "slurm/sync/fingerprints.h"
 
-/* Up to this many configuration records are watched on every call. */
+#include "slurm/sync/nodes.h"
+
+/* Up to this many of Slurm's config_record_t are compared after any update of a node. */
 #define WATCHED_CONFIGS 32
 
 /* These bits of a fingerprint stand for the node's place in the topologies. */
 #define TOPOLOGY_BITS UINT64_C(0xffffffff)
 
-static struct {
-	uint64_t *fingerprints;
-	uint64_t configs;
-	time_t swept, watched;
-	bool noticed;
-} seen;
-
+/*
+ * Multiplying by 2^64 over the golden ratio carries each bit upwards, and the shift brings high
+ * bits back down. Callers shift one of two small values so that they share a word and a step.
+ */
 static uint64_t mix(uint64_t hash, uint64_t value)
 {
 	return (hash ^ hash >> 31 ^ value) * UINT64_C(0x9e3779b97f4a7c15);
@@ -48,6 +47,7 @@ static uint64_t topology_hash(const node_record_t *node)
 	hash = mix(hash, node->topology_orig_str != NULL);
 #endif
 	(void)node;
+	/* The high half is the better mixed, and is moved down into TOPOLOGY_BITS. */
 	return hash >> 32;
 }
 
@@ -69,16 +69,16 @@ static uint64_t fingerprint(uint32_t index)
 	return (hash & ~TOPOLOGY_BITS) | topology_hash(node);
 }
 
-static bool node_has_changed(uint32_t index)
+bool node_has_changed(uint32_t index)
 {
-	uint64_t print = fingerprint(index);
+	uint64_t current = fingerprint(index);
 	struct berth_node node;
 
-	if (print == seen.fingerprints[index])
+	if (current == adapter.fingerprints.of_nodes.at[index])
 		return false;
-	if ((print ^ seen.fingerprints[index]) & TOPOLOGY_BITS)
+	if ((current ^ adapter.fingerprints.of_nodes.at[index]) & TOPOLOGY_BITS)
 		return true;
-	seen.fingerprints[index] = print;
+	adapter.fingerprints.of_nodes.at[index] = current;
 	if (!describe_node(NULL, index, &node))
 		return berth_cluster_node(adapter.cluster, index);
 	return !berth_cluster_matches(adapter.cluster, index, &node);
@@ -97,59 +97,50 @@ static int mix_config(void *entry, void *sum)
 /* An admin's update always touches a configuration record, and there are mostly few. */
 static bool configs_changed(time_t now)
 {
-	uint64_t before = seen.configs;
+	uint64_t before = adapter.fingerprints.of_configs;
 	int most = WATCHED_CONFIGS;
 
-	seen.watched = now;
-	seen.configs = 0;
-	list_for_each_max(config_list, &most, mix_config, &seen.configs, true, false);
-	return seen.configs != before;
+	adapter.fingerprints.configs_checked = now;
+	adapter.fingerprints.of_configs = 0;
+	list_for_each_max(config_list, &most, mix_config, &adapter.fingerprints.of_configs, true,
+			  false);
+	return adapter.fingerprints.of_configs != before;
 }
 
 void fingerprints_reset(void)
 {
-	seen.fingerprints = room_for(seen.fingerprints, adapter.node_count, sizeof(uint64_t));
+	buffer_reserve(&adapter.fingerprints.of_nodes, adapter.node_count);
 	for (uint32_t i = 0; i < adapter.node_count; i++)
-		seen.fingerprints[i] = fingerprint(i);
-	seen.swept = time(NULL);
-	configs_changed(seen.swept);
+		adapter.fingerprints.of_nodes.at[i] = fingerprint(i);
+	adapter.fingerprints.nodes_checked = time(NULL);
+	configs_changed(adapter.fingerprints.nodes_checked);
 }
 
 void fingerprints_expire(void)
 {
-	seen.noticed = true;
+	adapter.fingerprints.expired = true;
 }
 
-bool index_check_nodes(time_t now, enum freshness freshness)
+bool any_node_has_changed(time_t now, enum freshness freshness)
 {
 	bool changed = adapter.node_count != (uint32_t)node_record_count;
-	bool due = seen.noticed || (last_node_update >= seen.watched && configs_changed(now)) ||
-		   (last_node_update >= seen.swept &&
-		    (now - seen.swept >= freshness || now < seen.swept));
+	bool due = adapter.fingerprints.expired ||
+		   (last_node_update >= adapter.fingerprints.configs_checked &&
+		    configs_changed(now)) ||
+		   (last_node_update >= adapter.fingerprints.nodes_checked &&
+		    (now - adapter.fingerprints.nodes_checked >= freshness ||
+		     now < adapter.fingerprints.nodes_checked));
 
 	if (!adapter.cluster || !(due || changed))
 		return false;
-	seen.swept = now;
-	seen.noticed = false;
+	adapter.fingerprints.nodes_checked = now;
+	adapter.fingerprints.expired = false;
 	for (uint32_t i = 0; i < adapter.node_count && !changed; i++)
 		changed = node_has_changed(i);
-	if (changed)
-		index_rebuild();
 	return changed;
-}
-
-bool index_check_chosen(const struct berth_allocation *allocation)
-{
-	for (uint32_t i = 0; i < allocation->count; i++) {
-		if (node_has_changed(allocation->shares[i].node)) {
-			index_rebuild();
-			return true;
-		}
-	}
-	return false;
 }
 
 void fingerprints_free(void)
 {
-	xfree(seen.fingerprints);
+	buffer_free(&adapter.fingerprints.of_nodes);
 }

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Converts between a node's slots and the entries of Slurm's GRES lists. */
-#include "slurm/sync/adapter.h"
+#include "slurm/sync/gres.h"
+
+#include "slurm/sync/state.h"
 
 static int add_entry(void *entry, void *list)
 {

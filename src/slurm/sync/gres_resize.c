@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Rearranges a job's GRES lists, whose arrays run over its nodes, when those nodes change. */
-#include "slurm/sync/adapter.h"
+#include "slurm/sync/gres_resize.h"
+
+#include "slurm/sync/gres.h"
 
 struct node_sets {
 	bitstr_t *before, *after;

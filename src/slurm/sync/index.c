@@ -1,24 +1,21 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Builds the index from Slurm's configuration, nodes and jobs. */
-#include "slurm/sync/adapter.h"
+#include "slurm/sync/index.h"
+
+#include "slurm/sync/berth_conf.h"
+#include "slurm/sync/exclusive_topo.h"
+#include "slurm/sync/exemption.h"
+#include "slurm/sync/hooks.h"
+#include "slurm/sync/jobs.h"
+#include "slurm/sync/learn.h"
+#include "slurm/sync/network.h"
+#include "slurm/sync/nodes.h"
+#include "slurm/sync/partitions.h"
+#include "slurm/sync/request.h"
+#include "slurm/sync/resources.h"
 
 /* The packing policy starts again from about this many jobs. */
 #define JOBS_TO_RELEARN 4096
-
-struct adapter adapter;
-__attribute__((weak)) const struct placer *placer;
-
-static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
-
-void lock_index(void)
-{
-	pthread_mutex_lock(&mutex);
-}
-
-void unlock_index(void)
-{
-	pthread_mutex_unlock(&mutex);
-}
 
 static bool scheduler_has(const char *word)
 {
@@ -57,6 +54,7 @@ static void make_empty_index(void)
 	adapter.cluster = adapter.names ? berth_cluster_create(&machine) : NULL;
 	adapter.node_count = node_record_count;
 	networks_forget();
+	exclusive_units_forget();
 	adapter.settings.network = network_of(NULL).kind;
 	adapter.settings.foreign_topology = network_of(NULL).foreign;
 	adapter.generation++;
@@ -104,22 +102,20 @@ static void reset_all(void)
 	partitions_forget();
 	berth_cluster_destroy(adapter.cluster);
 	make_empty_index();
-	if (placer)
-		placer->reset();
+	if (plugin_hooks->index_emptied)
+		plugin_hooks->index_emptied();
 }
 
-/* Slurm comes here only when it has read slurm.conf. */
-int index_reset(void)
+void index_reset(void)
 {
-	if (placer)
-		placer->configure();
-	else
+	if (plugin_hooks->configure)
+		plugin_hooks->configure();
+	if (!plugin_hooks->reads_berth_conf)
 		report_conf_mistakes();
 	reset_all();
-	return SLURM_SUCCESS;
 }
 
-int index_reload(void)
+void index_reload(void)
 {
 	reset_all();
 	network_mark_blocked(NULL);
@@ -139,7 +135,6 @@ int index_reload(void)
 	index_check_nodes(time(NULL), THIS_MOMENT);
 	if (adapter.cluster)
 		berth_cluster_prepare(adapter.cluster);
-	return SLURM_SUCCESS;
 }
 
 static bool carry_over(void *count, void *job)
@@ -150,7 +145,8 @@ static bool carry_over(void *count, void *job)
 	return true;
 }
 
-void index_rebuild(void)
+/* Makes the index anew from the live nodes and the jobs that it holds. */
+static void index_rebuild(void)
 {
 	struct berth_cluster *old = adapter.cluster;
 	uint32_t count = 0;
@@ -161,26 +157,37 @@ void index_rebuild(void)
 	berth_cluster_destroy(old);
 }
 
+bool index_check_nodes(time_t now, enum freshness freshness)
+{
+	if (!any_node_has_changed(now, freshness))
+		return false;
+	index_rebuild();
+	return true;
+}
+
+bool index_check_chosen(const struct berth_allocation *allocation)
+{
+	for (uint32_t i = 0; i < allocation->count; i++) {
+		if (node_has_changed(allocation->shares[i].node)) {
+			index_rebuild();
+			return true;
+		}
+	}
+	return false;
+}
+
 void index_free(void)
 {
-	if (!adapter.generation)
-		return;
-	if (placer)
-		placer->free();
 	berth_cluster_destroy(adapter.cluster);
 	berth_hostlist_destroy(adapter.names);
-	adapter = (struct adapter){ 0 };
-	audit_free();
+	exclusive_units_forget();
 	fingerprints_free();
 	exemption_forget();
-	licences_free();
 	networks_forget();
 	nodes_free();
 	partitions_forget();
-	penalties_free();
 	request_free();
-	reserved_free();
 	resources_free();
-	victims_free();
+	adapter = (struct adapter){ 0 };
 	cr_fini_global_core_data();
 }

@@ -21,6 +21,7 @@ static inline void add_variable(job_record_t *job, char *assignment)
 	job->details->env_sup[job->details->env_cnt++] = assignment;
 }
 
+/* Removes every variable that begins with `prefix`. */
 static inline void drop_variables(job_record_t *job, const char *prefix)
 {
 	char **variables = job->details->env_sup;

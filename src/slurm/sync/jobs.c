@@ -1,18 +1,20 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Follows a job from its start to its end. */
-#include "slurm/sync/adapter.h"
-#include "slurm/sync/exclusive_topo.h"
+#include "slurm/sync/jobs.h"
 
-bool has_resources(const job_record_t *job)
-{
-	return job->job_resrcs && job->job_resrcs->node_bitmap && job->job_resrcs->core_bitmap &&
-	       job->job_resrcs->cpus;
-}
+#include "slurm/sync/exclusive_topo.h"
+#include "slurm/sync/exemption.h"
+#include "slurm/sync/gres_accounting.h"
+#include "slurm/sync/hooks.h"
+#include "slurm/sync/network.h"
+#include "slurm/sync/partitions.h"
+#include "slurm/sync/resources.h"
+#include "slurm/sync/state.h"
 
 /* A job that gang scheduling has suspended keeps its priority, and its cores. */
 bool holds_cores(const job_record_t *job)
 {
-	return !IS_JOB_SUSPENDED(job) || job->priority || placer;
+	return !IS_JOB_SUSPENDED(job) || job->priority || plugin_hooks->jobs_keep_blocks;
 }
 
 static enum berth_sharing sharing_of(const job_resources_t *resources)
@@ -77,27 +79,25 @@ int job_commit(job_record_t *job)
 		charge_gres(job);
 	track_job(job, holds_cores(job));
 	note_exemption(job);
-	if (placer)
-		placer->commit(job);
+	if (plugin_hooks->job_commit)
+		plugin_hooks->job_commit(job);
 	return SLURM_SUCCESS;
 }
 
 /* Jobs that were completing across a restart, or have no nodes, were never added. */
-int job_release(job_record_t *job)
+void job_release(job_record_t *job)
 {
+	if (plugin_hooks->job_end)
+		plugin_hooks->job_end(job);
 	adapter.job_changes++;
 	if (adapter.cluster && berth_cluster_remove(adapter.cluster, job) && has_resources(job))
 		release_gres(job, NULL);
-	if (placer)
-		placer->release(job);
-	return SLURM_SUCCESS;
 }
 
-int job_set_suspended(job_record_t *job, bool suspended)
+void job_set_suspended(job_record_t *job, bool suspended)
 {
-	if (is_tracked(job) && !placer)
+	if (is_tracked(job) && !plugin_hooks->jobs_keep_blocks)
 		track_job(job, !suspended);
-	return SLURM_SUCCESS;
 }
 
 /* This alone is called concurrently, so it leaves the index alone. */

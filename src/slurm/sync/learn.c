@@ -1,6 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Shows the packing policy each real job, once. */
-#include "slurm/sync/adapter.h"
+#include "slurm/sync/learn.h"
+
+#include "slurm/sync/request.h"
+#include "slurm/sync/state.h"
+
+/* Slurm's arrays have at most 4,000,001 tasks, so a task's id fits below this bit. */
+#define GENERATION_SHIFT 24
 
 /* Folds a list such as "a|b&c" from the left. Parentheses are rare, and are not followed. */
 struct folding {
@@ -26,21 +32,21 @@ static int fold_feature(void *entry, void *state)
 }
 
 /*
- * Only select plugins use this field of a job, and it is not saved. The mark
+ * False if the job had the mark already. That is kept in usable_nodes, which
+ * only select plugins use, and which is not saved. The mark
  * differs between an array's tasks, and between one index and the next.
  */
 static bool mark_as_learnt(job_record_t *job)
 {
-	uint32_t mark = adapter.generation << 24 ^ job->array_task_id;
+	uint32_t mark = adapter.generation << GENERATION_SHIFT ^ job->array_task_id;
 	bool first = job->details->usable_nodes != mark;
 
 	job->details->usable_nodes = mark;
 	return first;
 }
 
-void learn_job(const struct job_test *test, const struct berth_request *request)
+void learn_job(job_record_t *job, const struct berth_request *request)
 {
-	job_record_t *job = test->job;
 	bitstr_t *allowed = job->part_ptr ? job->part_ptr->node_bitmap : NULL;
 	struct folding folding = { 0 };
 
@@ -61,7 +67,7 @@ void learn_again(job_record_t *job)
 	if (!adapter.cluster || !job->details || !job->details->mc_ptr || !job->details->min_nodes)
 		return;
 
-	struct job_test test = {
+	struct request_source source = {
 		.job = job,
 		.min_nodes = job->details->min_nodes,
 		.max_nodes = job->details->max_nodes,
@@ -69,6 +75,6 @@ void learn_again(job_record_t *job)
 	};
 	struct job_request request;
 
-	if (read_request(&test, &request))
-		learn_job(&test, &request.request);
+	if (read_request(&source, &request))
+		learn_job(job, &request.request);
 }

@@ -1,12 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Reads Slurm's switches or blocks, and finds out which topologies have neither. */
-#include "slurm/sync/exclusive_topo.h"
-#include "slurm/job_test/topology_filter.h"
+#include "slurm/sync/network.h"
+
+#include "slurm/sync/buffer.h"
+#include "slurm/sync/state.h"
 
 static uint64_t *add_unit(struct berth_machine *machine, uint32_t level, uint32_t size)
 {
-	struct berth_unit *units =
-		room_for((void *)machine->units, machine->unit_count + 1, sizeof(*units));
+	struct berth_unit *units = grow_or_abort((void *)machine->units, machine->unit_count,
+						 machine->unit_count + 1, sizeof(*units));
 	uint64_t *nodes = xcalloc(BERTH_WORDS(machine->node_count) + 1, sizeof(*nodes));
 
 	units[machine->unit_count++] = (struct berth_unit){ nodes, level, size };
@@ -40,7 +42,7 @@ void network_free_units(struct berth_machine *machine)
 
 		xfree(nodes);
 	}
-	xfree(units);
+	free(units);
 }
 
 #if HAVE_TOPOLOGY_INTERFACE
@@ -158,11 +160,6 @@ void network_mark_blocked(job_record_t *job)
 
 #endif
 
-static struct {
-	struct network *at;
-	uint32_t count;
-} networks;
-
 struct network network_of(const part_record_t *partition)
 {
 	uint16_t id = 0;
@@ -176,12 +173,9 @@ struct network network_of(const part_record_t *partition)
 #else
 	(void)partition;
 #endif
-	if (id >= networks.count) {
-		networks.count = id + 1;
-		networks.at = room_for(networks.at, networks.count, sizeof(*networks.at));
-	}
+	buffer_reserve(&adapter.network.by_id, id + 1);
 
-	struct network *network = &networks.at[id];
+	struct network *network = &adapter.network.by_id.at[id];
 
 	if (!network->known && adapter.cluster) {
 		struct berth_machine machine = { .node_count = adapter.node_count };
@@ -195,29 +189,7 @@ struct network network_of(const part_record_t *partition)
 	return *network;
 }
 
-bool network_is_waived(const struct job_test *test)
-{
-#if HAVE_ONE_NODE_WAIVER
-	return test->max_nodes == 1 &&
-	       topology_g_allow_one_node(network_of(test->job->part_ptr).id);
-#else
-	(void)test;
-	return false;
-#endif
-}
-
-void apply_topology(const struct job_test *test, struct berth_request *request,
-		    struct berth_query *query)
-{
-	query->network = network_of(test->job->part_ptr).id;
-	if (request->flags & BERTH_WHOLE_BLOCKS && !needs_empty_units(test->job))
-		request->flags &= ~BERTH_WHOLE_BLOCKS;
-	set_topology_filter(test, query);
-}
-
 void networks_forget(void)
 {
-	xfree(networks.at);
-	networks.count = 0;
-	exclusive_units_forget();
+	buffer_free(&adapter.network.by_id);
 }

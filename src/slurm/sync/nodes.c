@@ -1,46 +1,55 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Describes a node record to libberth. */
-#include "slurm/sync/adapter.h"
+#include "slurm/sync/nodes.h"
 
-/* What the last description points to. */
-static struct {
-	struct berth_slot *slots;
-	uint8_t *links;
-	uint64_t *specialised, *restricted, *gaps;
-} held;
+#include "slurm/sync/buffer.h"
+#include "slurm/sync/gres.h"
+#include "slurm/sync/state.h"
 
+/* A description in the making. */
 struct draft {
 	const node_record_t *record;
-	uint32_t count;
+	uint32_t count;	  /* of slots */
 	size_t gap_words; /* in use */
 };
 
 /* In Slurm's bitmaps a set bit marks a core that is *not* held back. */
-static const uint64_t *held_back(uint64_t **buffer, bitstr_t *usable, uint32_t cores)
+static const uint64_t *held_back(uint64_t *cores, bitstr_t *usable, uint32_t count)
 {
-	if (!usable || size_of_bitmap(usable) != cores)
+	if (!usable || size_of_bitmap(usable) != count)
 		return NULL;
-	*buffer = room_for(*buffer, BERTH_WORDS(cores), sizeof(uint64_t));
-	berth_bits_not(*buffer, words_of(usable), cores);
-	return berth_bits_any(*buffer, cores) ? *buffer : NULL;
+	berth_bits_not(cores, words_of(usable), count);
+	return berth_bits_any(cores, count) ? cores : NULL;
+}
+
+static const uint64_t *restricted_cores(const node_record_t *record)
+{
+#if HAVE_RESTRICTED_CORES
+	buffer_reserve(&adapter.nodes.restricted, BERTH_WORDS(record->tot_cores));
+	return held_back(adapter.nodes.restricted.at, record->gpu_spec_bitmap, record->tot_cores);
+#else
+	(void)record;
+	return NULL;
+#endif
 }
 
 /* Some releases learn which cores CoreSpecCount means only when the node registers. */
 static const uint64_t *specialised_cores(const node_record_t *record)
 {
+	buffer_reserve(&adapter.nodes.specialised, BERTH_WORDS(record->tot_cores));
 	if (record->node_spec_bitmap || !record->core_spec_cnt)
-		return held_back(&held.specialised, record->node_spec_bitmap, record->tot_cores);
-	held.specialised =
-		room_for(held.specialised, BERTH_WORDS(record->tot_cores), sizeof(uint64_t));
-	berth_bits_clear_all(held.specialised, record->tot_cores);
+		return held_back(adapter.nodes.specialised.at, record->node_spec_bitmap,
+				 record->tot_cores);
+	berth_bits_clear_all(adapter.nodes.specialised.at, record->tot_cores);
 	for (uint32_t i = 0; i < MIN(record->core_spec_cnt, record->tot_cores); i++) {
 		uint32_t core = i % record->tot_sockets * record->cores + i / record->tot_sockets;
 
-		berth_bits_set(held.specialised, adapter.settings.conf.spec_cores_first
-							 ? core
-							 : record->tot_cores - 1 - core);
+		berth_bits_set(adapter.nodes.specialised.at,
+			       adapter.settings.conf.spec_cores_first
+				       ? core
+				       : record->tot_cores - 1 - core);
 	}
-	return held.specialised;
+	return adapter.nodes.specialised.at;
 }
 
 static struct berth_slot *add_slot(struct draft *draft, const gres_state_t *gres, uint32_t type,
@@ -48,8 +57,8 @@ static struct berth_slot *add_slot(struct draft *draft, const gres_state_t *gres
 {
 	const gres_node_state_t *state = gres->gres_data;
 
-	held.slots = room_for(held.slots, draft->count + 1, sizeof(*held.slots));
-	held.slots[draft->count] = (struct berth_slot){
+	buffer_reserve(&adapter.nodes.slots, draft->count + 1);
+	adapter.nodes.slots.at[draft->count] = (struct berth_slot){
 		.capacity = capacity,
 		.name = gres->plugin_id,
 		.type = type,
@@ -66,23 +75,24 @@ static struct berth_slot *add_slot(struct draft *draft, const gres_state_t *gres
 			 (gres->config_flags & GRES_CONF_COUNT_ONLY ? BERTH_SLOT_COUNT_ONLY : 0) |
 			 (state->no_consume ? BERTH_SLOT_NO_CONSUME : 0),
 	};
-	return &held.slots[draft->count++];
+	return &adapter.nodes.slots.at[draft->count++];
 }
 
+/* `gaps` has a bit for each slot and socket. This extends it, cleared, to the newest slot. */
 static void cover_gaps(struct draft *draft)
 {
 	size_t words = BERTH_WORDS((size_t)draft->count * draft->record->tot_sockets);
 
-	held.gaps = room_for(held.gaps, words, sizeof(uint64_t));
+	buffer_reserve(&adapter.nodes.gaps, words);
 	while (draft->gap_words < words)
-		held.gaps[draft->gap_words++] = 0;
+		adapter.nodes.gaps.at[draft->gap_words++] = 0;
 }
 
-/* Attaches the newest slot. A device that is near every socket is near none in particular. */
+/* Gives the newest slot the sockets of these cores, or none in particular if that is all. */
 static void attach(struct draft *draft, bitstr_t *cores)
 {
 	const node_record_t *record = draft->record;
-	struct berth_slot *slot = &held.slots[draft->count - 1];
+	struct berth_slot *slot = &adapter.nodes.slots.at[draft->count - 1];
 	size_t row = (size_t)(draft->count - 1) * record->tot_sockets;
 	uint32_t sockets = 0;
 
@@ -93,7 +103,8 @@ static void attach(struct draft *draft, bitstr_t *cores)
 			continue;
 		if (sockets && s > slot->last_socket + 1) {
 			cover_gaps(draft);
-			berth_bits_set_range(held.gaps, row + slot->last_socket + 1, row + s);
+			berth_bits_set_range(adapter.nodes.gaps.at, row + slot->last_socket + 1,
+					     row + s);
 		}
 		slot->first_socket = sockets++ ? slot->first_socket : s;
 		slot->last_socket = s;
@@ -189,16 +200,17 @@ static void add_counts(struct draft *draft, const gres_state_t *gres)
 		add_slot(draft, gres, 0, left);
 }
 
-static void pair_twins(uint32_t count)
+/* Links the slot of each GPU with that of its shards or MPS. */
+static void pair_twins(struct berth_slot *slots, uint32_t count)
 {
 	for (uint32_t shared = 0; shared < count; shared++) {
-		if (!(held.slots[shared].flags & BERTH_SLOT_SHARED))
+		if (!(slots[shared].flags & BERTH_SLOT_SHARED))
 			continue;
 		for (uint32_t whole = 0; whole < count; whole++) {
-			if (held.slots[whole].flags & BERTH_SLOT_GPU &&
-			    held.slots[whole].device == held.slots[shared].device) {
-				held.slots[whole].twin = (uint16_t)shared;
-				held.slots[shared].twin = (uint16_t)whole;
+			if (slots[whole].flags & BERTH_SLOT_GPU &&
+			    slots[whole].device == slots[shared].device) {
+				slots[whole].twin = (uint16_t)shared;
+				slots[shared].twin = (uint16_t)whole;
 			}
 		}
 	}
@@ -212,8 +224,8 @@ static const uint8_t *read_links(const struct gres_entries *entries, size_t coun
 		const gres_node_state_t *state = entries->at[i]->gres_data;
 
 		for (size_t cell = 0; state->links_cnt && cell < count * count; cell++) {
-			const struct berth_slot *a = &held.slots[cell / count];
-			const struct berth_slot *b = &held.slots[cell % count];
+			const struct berth_slot *a = &adapter.nodes.slots.at[cell / count];
+			const struct berth_slot *b = &adapter.nodes.slots.at[cell % count];
 
 			if (a->name != entries->at[i]->plugin_id || b->name != a->name ||
 			    a->device >= state->link_len || b->device >= state->link_len ||
@@ -221,15 +233,17 @@ static const uint8_t *read_links(const struct gres_entries *entries, size_t coun
 			    state->links_cnt[a->device][b->device] <= 0)
 				continue;
 			if (!links) {
-				held.links = room_for(held.links, count * count, 1);
-				links = memset(held.links, 0, count * count);
+				buffer_reserve(&adapter.nodes.links, count * count);
+				links = memset(adapter.nodes.links.at, 0, count * count);
 			}
-			held.links[cell] = MIN(state->links_cnt[a->device][b->device], UINT8_MAX);
+			adapter.nodes.links.at[cell] =
+				MIN(state->links_cnt[a->device][b->device], UINT8_MAX);
 		}
 	}
 	return links;
 }
 
+/* Only tells sets of features apart. The factor is the first prime beyond ASCII. */
 static uint64_t hash_text(const char *text)
 {
 	uint64_t hash = 0;
@@ -257,7 +271,7 @@ bool describe_node(void *context, uint32_t index, struct berth_node *node)
 		else
 			add_counts(&draft, entries.at[i]);
 	}
-	pair_twins(draft.count);
+	pair_twins(adapter.nodes.slots.at, draft.count);
 	if (draft.gap_words)
 		cover_gaps(&draft);
 	*node = (struct berth_node){
@@ -271,22 +285,22 @@ bool describe_node(void *context, uint32_t index, struct berth_node *node)
 		.threads = record->tpc,
 		.slot_count = (uint16_t)draft.count,
 		.specialised = specialised_cores(record),
-		.slots = held.slots,
+		.restricted = restricted_cores(record),
+		.slots = adapter.nodes.slots.at,
 		.links = read_links(&entries, draft.count),
-		.gaps = draft.gap_words ? held.gaps : NULL,
+		.gaps = draft.gap_words ? adapter.nodes.gaps.at : NULL,
 	};
 #if HAVE_RESTRICTED_CORES
 	node->cores_per_gpu = record->res_cores_per_gpu;
-	node->restricted = held_back(&held.restricted, record->gpu_spec_bitmap, record->tot_cores);
 #endif
 	return true;
 }
 
 void nodes_free(void)
 {
-	xfree(held.slots);
-	xfree(held.links);
-	xfree(held.gaps);
-	xfree(held.specialised);
-	xfree(held.restricted);
+	buffer_free(&adapter.nodes.slots);
+	buffer_free(&adapter.nodes.links);
+	buffer_free(&adapter.nodes.gaps);
+	buffer_free(&adapter.nodes.specialised);
+	buffer_free(&adapter.nodes.restricted);
 }

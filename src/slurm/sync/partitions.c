@@ -1,24 +1,24 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Gives each partition a number, and says how it shares cores. */
-#include "slurm/sync/adapter.h"
+#include "slurm/sync/partitions.h"
 
-static struct {
-	const part_record_t **records;
-	uint32_t count, last;
-} known;
+#include "slurm/sync/buffer.h"
+#include "slurm/sync/state.h"
 
 static uint16_t number_of(const part_record_t *partition)
 {
-	if (known.last >= known.count || known.records[known.last] != partition) {
-		known.last = 0;
-		while (known.last < known.count && known.records[known.last] != partition)
-			known.last++;
+	if (adapter.partitions.last >= adapter.partitions.count ||
+	    adapter.partitions.records.at[adapter.partitions.last] != partition) {
+		adapter.partitions.last = 0;
+		while (adapter.partitions.last < adapter.partitions.count &&
+		       adapter.partitions.records.at[adapter.partitions.last] != partition)
+			adapter.partitions.last++;
 	}
-	if (known.last == known.count) {
-		known.records = room_for(known.records, ++known.count, sizeof(part_record_t *));
-		known.records[known.last] = partition;
+	if (adapter.partitions.last == adapter.partitions.count) {
+		buffer_reserve(&adapter.partitions.records, ++adapter.partitions.count);
+		adapter.partitions.records.at[adapter.partitions.last] = partition;
 	}
-	return (uint16_t)(known.last % UINT16_MAX + 1);
+	return (uint16_t)(adapter.partitions.last % UINT16_MAX + 1);
 }
 
 struct berth_partition_record partition_record(const part_record_t *partition)
@@ -36,6 +36,6 @@ struct berth_partition partition_of(const part_record_t *partition)
 
 void partitions_forget(void)
 {
-	xfree(known.records);
-	known.count = 0;
+	buffer_free(&adapter.partitions.records);
+	adapter.partitions.count = 0;
 }

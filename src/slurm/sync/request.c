@@ -1,11 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Copies what a job asks for out of its record, for the rules to read. */
-#include "slurm/sync/adapter.h"
+#include "slurm/sync/request.h"
+
+#include "slurm/sync/gres.h"
+#include "slurm/sync/network.h"
+#include "slurm/sync/partitions.h"
+#include "slurm/sync/state.h"
 
 #include "rules/request.h"
-
-/* What the last request may point to. */
-static bitstr_t *named;
 
 static int has_type(void *entry, void *type)
 {
@@ -134,9 +136,9 @@ static uint32_t flags_of(const job_record_t *job)
 	       bit_if(features && strchr(features, '*'), BERTH_JOB_COUNTS_FEATURES);
 }
 
-static void record_job(const struct job_test *test, struct job_request *out)
+static void record_job(const struct request_source *source, struct job_request *out)
 {
-	const job_record_t *job = test->job;
+	const job_record_t *job = source->job;
 	const multi_core_data_t *layout = job->details->mc_ptr;
 	uint32_t distribution = job->details->task_dist;
 
@@ -144,9 +146,9 @@ static void record_job(const struct job_test *test, struct job_request *out)
 		.conf = adapter.settings.conf,
 		.partition = partition_record(job->part_ptr),
 		.flags = flags_of(job),
-		.min_nodes = test->min_nodes,
-		.req_nodes = test->wanted_nodes,
-		.max_nodes = test->max_nodes,
+		.min_nodes = source->min_nodes,
+		.req_nodes = source->wanted_nodes,
+		.max_nodes = source->max_nodes,
 		.num_tasks = given32(job->details->num_tasks),
 		.min_cpus = given32(job->details->min_cpus),
 		.max_cpus = given32(job->details->max_cpus),
@@ -170,17 +172,18 @@ static void record_job(const struct job_test *test, struct job_request *out)
 #endif
 }
 
-static uint32_t switch_limit(const struct job_test *test)
+static uint32_t switch_limit(const struct request_source *source)
 {
-	job_record_t *job = test->job;
+	job_record_t *job = source->job;
 
 	enum berth_network network = job->req_switch ? network_of(job->part_ptr).kind : BERTH_FLAT;
 
 	if (network == BERTH_FLAT || (network == BERTH_DRAGONFLY && job->req_switch > 1))
 		return 0;
 	if (!job->wait4switch_start)
-		job->wait4switch_start = test->now;
-	return test->now - job->wait4switch_start < (time_t)job->wait4switch ? job->req_switch : 0;
+		job->wait4switch_start = source->now;
+	return source->now - job->wait4switch_start < (time_t)job->wait4switch ? job->req_switch
+									       : 0;
 }
 
 /*
@@ -192,17 +195,20 @@ static bitstr_t *named_nodes(const job_record_t *job)
 {
 	if (job->details->req_node_bitmap || !job->details->contiguous || !job->details->req_nodes)
 		return job->details->req_node_bitmap;
-	FREE_NULL_BITMAP(named);
-	named = nodes_called(job->details->req_nodes);
+	FREE_NULL_BITMAP(adapter.request.named);
+
+	bitstr_t *named = nodes_called(job->details->req_nodes);
+
+	adapter.request.named = named;
 	return (uint32_t)bit_set_count(named) <= job->details->min_nodes ? named : NULL;
 }
 
-static void read_nodes(const struct job_test *test, struct berth_request *request)
+static void read_nodes(const struct request_source *source, struct berth_request *request)
 {
-	const job_record_t *job = test->job;
+	const job_record_t *job = source->job;
 	bitstr_t *required = named_nodes(job);
 
-	request->max_switches = switch_limit(test);
+	request->max_switches = switch_limit(source);
 	if (required && size_of_bitmap(required) >= adapter.node_count)
 		request->required = words_of(required);
 #if HAVE_ARBITRARY_COUNTS
@@ -216,14 +222,14 @@ static void read_nodes(const struct job_test *test, struct berth_request *reques
 #endif
 }
 
-bool read_request(const struct job_test *test, struct job_request *out)
+bool read_request(const struct request_source *source, struct job_request *out)
 {
-	record_job(test, out);
-	if (test->job->gres_list_req && !record_gres(test->job, &out->record))
+	record_job(source, out);
+	if (source->job->gres_list_req && !record_gres(source->job, &out->record))
 		return false;
 	berth_rules_request(&out->record, &out->request);
 	out->select_type = berth_rules_select(&out->record.conf, &out->record.partition);
-	read_nodes(test, &out->request);
+	read_nodes(source, &out->request);
 	return true;
 }
 
@@ -266,5 +272,5 @@ uint32_t needed_cpus(const job_record_t *job, const struct job_request *asked,
 
 void request_free(void)
 {
-	FREE_NULL_BITMAP(named);
+	FREE_NULL_BITMAP(adapter.request.named);
 }

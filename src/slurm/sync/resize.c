@@ -1,6 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Takes a node from a running job, or merges one job into another. */
-#include "slurm/sync/adapter.h"
+#include "slurm/sync/resize.h"
+
+#include "slurm/sync/gres_accounting.h"
+#include "slurm/sync/gres_resize.h"
+#include "slurm/sync/hooks.h"
+#include "slurm/sync/jobs.h"
+#include "slurm/sync/resources.h"
+#include "slurm/sync/state.h"
 
 static int offset_in(const job_resources_t *resources, size_t node)
 {
@@ -45,7 +52,7 @@ int job_drop_node(job_record_t *job, const node_record_t *node)
 }
 
 /* Adds what `part` has on one node to the merged job. A core that both have counts once. */
-static void absorb(job_resources_t *merged, job_resources_t *part, size_t node)
+static void add_part(job_resources_t *merged, job_resources_t *part, size_t node)
 {
 	int cores = node_record_table_ptr[node]->tot_cores;
 	int from = offset_in(part, node);
@@ -94,7 +101,7 @@ static job_resources_t *merge_resources(job_resources_t *from, job_resources_t *
 	for (size_t i = 0; i < ARRAY_SIZE(parts); i++)
 		BERTH_FOR_EACH_BIT(node, words_of(parts[i]->node_bitmap),
 				   size_of_bitmap(parts[i]->node_bitmap))
-			absorb(merged, parts[i], node);
+			add_part(merged, parts[i], node);
 	return merged;
 }
 
@@ -144,7 +151,7 @@ static bool can_merge(const job_record_t *job)
 /* The same GRES stay in use throughout, so Slurm's count of them is left alone. */
 int job_merge(job_record_t *from, job_record_t *to)
 {
-	if (placer || from == to || !can_merge(from) || !can_merge(to))
+	if (plugin_hooks->jobs_keep_blocks || from == to || !can_merge(from) || !can_merge(to))
 		return SLURM_ERROR;
 
 	job_resources_t *merged = merge_resources(from->job_resrcs, to->job_resrcs);

@@ -1,12 +1,16 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Converts between an allocation and Slurm's job_resources, which is what survives a restart. */
-#include "slurm/sync/adapter.h"
+#include "slurm/sync/resources.h"
 
-static struct {
-	uint32_t *nodes;
-	struct berth_share *shares;
-	uint64_t *details;
-} held;
+#include "slurm/sync/buffer.h"
+#include "slurm/sync/gres.h"
+#include "slurm/sync/state.h"
+
+bool has_resources(const job_record_t *job)
+{
+	return job->job_resrcs && job->job_resrcs->node_bitmap && job->job_resrcs->core_bitmap &&
+	       job->job_resrcs->cpus;
+}
 
 static uint32_t cores_of(const struct berth_node *node)
 {
@@ -55,12 +59,12 @@ job_resources_t *make_resources(const struct berth_allocation *allocation, uint1
 	resources->memory_used = xcalloc(count, sizeof(uint64_t));
 	write_shapes(resources, allocation);
 
-	held.nodes = room_for(held.nodes, count, sizeof(uint32_t));
+	buffer_reserve(&adapter.resources.nodes, count);
 	for (uint32_t i = 0; i < count; i++) {
 		const struct berth_share *share = &allocation->shares[i];
 		uint32_t cores = cores_of(berth_cluster_node(adapter.cluster, share->node));
 
-		held.nodes[i] = share->node;
+		adapter.resources.nodes.at[i] = share->node;
 		berth_bits_set(words_of(resources->node_bitmap), share->node);
 		berth_bits_copy_range(words_of(resources->core_bitmap), offset, share->cores, 0,
 				      cores);
@@ -69,7 +73,8 @@ job_resources_t *make_resources(const struct berth_allocation *allocation, uint1
 		resources->tasks_per_node[i] = MIN(share->tasks, UINT16_MAX);
 		resources->memory_allocated[i] = share->memory;
 	}
-	resources->nodes = xstrdup(berth_hostlist_format(adapter.names, held.nodes, count));
+	resources->nodes =
+		xstrdup(berth_hostlist_format(adapter.names, adapter.resources.nodes.at, count));
 	build_job_resources_cpu_array(resources);
 	return resources;
 }
@@ -103,19 +108,19 @@ static uint32_t list_nodes(const job_resources_t *resources)
 	size_t words = 0;
 	uint32_t count = 0;
 
-	held.nodes = room_for(held.nodes, resources->nhosts + 1, sizeof(uint32_t));
+	buffer_reserve(&adapter.resources.nodes, resources->nhosts + 1);
 	BERTH_FOR_EACH_BIT(index, words_of(resources->node_bitmap),
 			   size_of_bitmap(resources->node_bitmap)) {
 		const struct berth_node *node = berth_cluster_node(adapter.cluster, index);
 
 		words += node ? BERTH_WORDS(cores_of(node)) + node->slot_count : 0;
-		held.nodes[count++] = index;
+		adapter.resources.nodes.at[count++] = index;
 		if (count >= resources->nhosts)
 			break;
 	}
-	held.shares = room_for(held.shares, count, sizeof(*held.shares));
-	held.details = room_for(held.details, words, sizeof(*held.details));
-	memset(held.details, 0, words * sizeof(*held.details));
+	buffer_reserve(&adapter.resources.shares, count);
+	buffer_reserve(&adapter.resources.details, words);
+	memset(adapter.resources.details.at, 0, words * sizeof(*adapter.resources.details.at));
 	return MIN(count, resources->nhosts);
 }
 
@@ -124,13 +129,13 @@ struct berth_allocation read_resources(const job_record_t *job)
 	const job_resources_t *resources = job->job_resrcs;
 	struct cursor cursor = { .resources = resources };
 	uint32_t hosts = list_nodes(resources);
-	uint64_t *details = held.details;
+	uint64_t *details = adapter.resources.details.at;
 	struct gres_entries gres;
 	uint32_t count = 0;
 
 	list_gres(job->gres_list_alloc, &gres);
 	for (uint32_t offset = 0; offset < hosts; offset++) {
-		uint32_t index = held.nodes[offset];
+		uint32_t index = adapter.resources.nodes.at[offset];
 		const struct berth_node *node = berth_cluster_node(adapter.cluster, index);
 
 		read_cores(&cursor, details, node && resources->cpus[offset] ? cores_of(node) : 0);
@@ -141,7 +146,7 @@ struct berth_allocation read_resources(const job_record_t *job)
 
 		for (uint32_t i = 0; i < gres.count; i++)
 			add_held_gres(gres.at[i], offset, node, slots);
-		held.shares[count++] = (struct berth_share){
+		adapter.resources.shares.at[count++] = (struct berth_share){
 			.node = index,
 			.tasks = resources->tasks_per_node ? resources->tasks_per_node[offset] : 0,
 			.cpus = resources->cpus[offset],
@@ -152,12 +157,12 @@ struct berth_allocation read_resources(const job_record_t *job)
 		};
 		details = slots + node->slot_count;
 	}
-	return (struct berth_allocation){ count, held.shares };
+	return (struct berth_allocation){ count, adapter.resources.shares.at };
 }
 
 void resources_free(void)
 {
-	xfree(held.nodes);
-	xfree(held.shares);
-	xfree(held.details);
+	buffer_free(&adapter.resources.nodes);
+	buffer_free(&adapter.resources.shares);
+	buffer_free(&adapter.resources.details);
 }

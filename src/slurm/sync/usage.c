@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Publishes what is in use on each node, for sinfo and scontrol. */
-#include "slurm/sync/adapter.h"
+#include "slurm/sync/usage.h"
+
+#include "slurm/sync/state.h"
 
 /* False if the node has nowhere to put it yet. */
 static bool publish(node_record_t *node, uint64_t *counts, const char *text)

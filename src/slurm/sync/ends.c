@@ -1,14 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Works out when running jobs will end, including those that are past their limits. */
-#include "slurm/job_test/ends.h"
+#include "slurm/sync/ends.h"
 
-#include "slurm/sync/adapter.h"
-
-static struct {
-	time_t now;
-	uint32_t generation;
-	bool for_reservation;
-} refreshed;
+#include "slurm/sync/state.h"
 
 /* A job that is past its end has until Slurm kills it. One that is preempted gets no overtime. */
 static time_t overdue_end(const job_record_t *job, time_t now)
@@ -29,11 +23,11 @@ static time_t overdue_end(const job_record_t *job, time_t now)
 int64_t end_of(void *record)
 {
 	const job_record_t *job = record;
-	time_t now = refreshed.now;
+	time_t now = adapter.ends.now;
 
-	/* As for the controller, overtime is not in a reservation's way. */
+	/* Like the controller, let a reservation be planned over a job's overtime. */
 	if (job->end_time <= now)
-		return refreshed.for_reservation ? job->end_time : overdue_end(job, now);
+		return adapter.ends.for_reservation ? job->end_time : overdue_end(job, now);
 	if (!adapter.settings.soft_limits || !job->time_min)
 		return job->end_time;
 
@@ -44,13 +38,13 @@ int64_t end_of(void *record)
 }
 
 /* Backfill asks so often that it gets a full look only once a second. */
-void refresh_ends(const struct job_test *test)
+void refresh_ends(const job_record_t *tested, time_t now)
 {
-	bool all = !(test->job->bit_flags & BACKFILL_TEST) || refreshed.now != test->now ||
-		   refreshed.generation != adapter.generation || refreshed.for_reservation;
+	bool all = !(tested->bit_flags & BACKFILL_TEST) || adapter.ends.now != now ||
+		   adapter.ends.generation != adapter.generation || adapter.ends.for_reservation;
 
-	refreshed.now = test->now;
-	refreshed.generation = adapter.generation;
-	refreshed.for_reservation = !test->job->job_id;
+	adapter.ends.now = now;
+	adapter.ends.generation = adapter.generation;
+	adapter.ends.for_reservation = !tested->job_id;
 	berth_cluster_retime(adapter.cluster, end_of, all);
 }
