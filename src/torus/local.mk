@@ -18,6 +18,8 @@ libberth_core_la_SOURCES += \
 	src/torus/alloc/place.c \
 	src/torus/alloc/pod_search.h \
 	src/torus/alloc/save.c \
+	src/torus/alloc/size.c \
+	src/torus/alloc/size.h \
 	src/torus/alloc/small.c \
 	src/torus/alloc/small.h \
 	src/torus/alloc/step.c \

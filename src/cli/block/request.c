@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "cli/commands.h"
+#include "torus/alloc/size.h"
 
 void read_block_request(const struct block_model *model, const char *text,
 			struct block_request *request)
@@ -20,19 +21,19 @@ void read_block_request(const struct block_model *model, const char *text,
 		refuse(EXIT_USAGE, "'%s': %s", text, cause);
 	if (spec->cnodes && !model->site->midplane)
 		refuse(EXIT_USAGE, "'%s': cnodes are for a machine with a bluegene.conf", text);
-	if (!nodes && spec->geometry.rank)
-		nodes = berth_point_volume(&spec->geometry);
-	if (!nodes && spec->cnodes)
-		nodes = berth_cnodes_round_up(spec->cnodes, BERTH_CNODES) / BERTH_CNODES;
-	if (!nodes || nodes > UINT32_MAX || (rest != text && *rest && *rest != ','))
+
+	struct berth_block_need need = berth_size_job(
+		model->site, spec, &(struct berth_job_size){ .nodes = (uint32_t)nodes });
+
+	if (!need.nodes || nodes > UINT32_MAX || (rest != text && *rest && *rest != ','))
 		refuse(EXIT_USAGE,
 		       "'%s' is not a request, such as 16, 8,conn=mesh or geometry=2x2x4", text);
 	request->query = (struct berth_block_query){
 		.spec = spec,
-		.least = nodes,
-		.wanted = nodes,
-		.most = nodes,
-		.cnodes = nodes == 1 ? spec->cnodes : 0,
+		.least = need.nodes,
+		.wanted = need.nodes,
+		.most = need.nodes,
+		.cnodes = need.cnodes,
 		.usable = model->usable,
 	};
 }

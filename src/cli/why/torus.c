@@ -5,8 +5,9 @@
 
 #include "cli/block/block.h"
 #include "cli/why/trial.h"
+#include "torus/alloc/size.h"
 
-/* Sizes the job as the plugin does, taking the torus's nodes to be alike. */
+/* Takes the torus's nodes to be alike. */
 static void size_job(const struct job_trial *trial, const struct berth_site *site,
 		     struct berth_block_query *query)
 {
@@ -16,23 +17,18 @@ static void size_job(const struct job_trial *trial, const struct berth_site *sit
 	uint64_t cpus = request->demand.flags & BERTH_OVERCOMMIT
 				? 0
 				: (uint64_t)request->tasks * request->demand.cpus_per_task;
-	struct berth_cnode_request demand = {
-		.cnodes = query->spec->cnodes,
-		.cpus = MIN(cpus, UINT32_MAX),
-		.tasks = request->tasks,
-		.cpus_per_cnode = node_cpus / BERTH_CNODES,
-		.tasks_per_cnode = query->spec->tasks_per_cnode,
+	uint32_t task_cpus = MIN(cpus, UINT32_MAX);
+	struct berth_job_size size = {
+		.nodes = MAX(request->min_nodes, howmany((uint64_t)task_cpus, node_cpus)),
+		.tasks = trial->job->bitflags & JOB_NTASKS_SET ? request->tasks : 0,
+		.cpus = task_cpus,
+		.midplane_cpus = node_cpus,
+		.whole_nodes = request->demand.flags & BERTH_WHOLE_NODE,
 	};
+	struct berth_block_need need = berth_size_job(site, query->spec, &size);
 
-	query->least = MAX(request->min_nodes, howmany((uint64_t)demand.cpus, node_cpus));
-	if (site->midplane && (demand.cnodes || trial->job->bitflags & JOB_NTASKS_SET)) {
-		uint32_t cnodes = berth_site_round_cnodes(site, berth_cnodes_requested(&demand));
-
-		query->least = MAX(query->least, cnodes / BERTH_CNODES);
-		if (query->least == 1 && !(request->demand.flags & BERTH_WHOLE_NODE) &&
-		    !query->spec->geometry.rank)
-			query->cnodes = cnodes;
-	}
+	query->least = need.nodes;
+	query->cnodes = need.cnodes;
 	query->wanted = MAX(query->least, given32(trial->job->max_nodes));
 	query->most = request->max_nodes ? request->max_nodes : UINT32_MAX;
 }

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Turns a job's test into a question for the block table, and serves as the decision's chooser. */
 #include "torus.h"
+#include "torus/alloc/size.h"
 
 /* The test in progress. */
 static struct {
@@ -96,41 +97,28 @@ static bool needs_block(const struct job_test *test, const struct berth_request 
 	return partition_has_torus(test->job->part_ptr);
 }
 
-/* The cnodes that a job on midplanes gets, or 0 if it counts in nodes. */
-static uint32_t cnodes_of(const job_record_t *job, const struct berth_request *request,
-			  const node_record_t *midplane)
-{
-	uint32_t tasks = job->bit_flags & JOB_NTASKS_SET ? request->tasks : 0;
-	struct berth_cnode_request demand = {
-		.cnodes = now.spec.cnodes,
-		.tasks = tasks,
-		.tasks_per_cnode = now.spec.tasks_per_cnode,
-		.cpus = request->demand.min_cpus,
-		.cpus_per_cnode = midplane->cpus / BERTH_CNODES,
-	};
-
-	if (!demand.cnodes && !tasks)
-		return 0;
-	if (!job->details->overcommit)
-		demand.cpus = MIN(MAX((uint64_t)tasks * request->demand.cpus_per_task, demand.cpus),
-				  UINT32_MAX);
-	return berth_site_round_cnodes(torus.site, berth_cnodes_requested(&demand));
-}
-
 static void size_in_cnodes(const job_record_t *job, struct berth_request *request)
 {
 	const struct berth_site *site = torus.site;
 	const node_record_t *midplane =
 		node_record_table_ptr[berth_bits_next(site->nodes, site->node_count, 0)];
-	uint32_t cnodes = cnodes_of(job, request, midplane);
+	struct berth_job_size size = {
+		.nodes = request->min_nodes,
+		.tasks = job->bit_flags & JOB_NTASKS_SET ? request->tasks : 0,
+		.cpus = request->demand.min_cpus,
+		.cpus_per_task = job->details->overcommit ? 0 : request->demand.cpus_per_task,
+		.midplane_cpus = midplane->cpus,
+		.whole_nodes = request->demand.flags & BERTH_WHOLE_NODE ||
+			       midplane->tot_cores % BERTH_CNODES,
+	};
+	struct berth_block_need need = berth_size_job(site, &now.spec, &size);
 
-	request->min_nodes = MAX(request->min_nodes, cnodes / BERTH_CNODES);
-	if (!cnodes || cnodes >= BERTH_CNODES || request->min_nodes > 1 || now.spec.geometry.rank ||
-	    request->demand.flags & BERTH_WHOLE_NODE || midplane->tot_cores % BERTH_CNODES)
+	request->min_nodes = need.nodes;
+	if (!need.cnodes)
 		return;
-	now.cnodes = cnodes;
+	now.cnodes = need.cnodes;
 	request->wanted_nodes = request->max_nodes = 1;
-	request->demand.min_cpus = cnodes * (midplane->cpus / BERTH_CNODES);
+	request->demand.min_cpus = need.cnodes * (midplane->cpus / BERTH_CNODES);
 }
 
 static void keep_off_toruses(struct berth_query *query)

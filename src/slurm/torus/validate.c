@@ -5,6 +5,8 @@
 
 #include <berth/torus_explain.h>
 
+#include "torus/alloc/size.h"
+
 #pragma weak default_part_loc
 
 static bool goes_to_torus(const job_desc_msg_t *job)
@@ -58,12 +60,12 @@ int berth_torus_validate(job_desc_msg_t *job, char **message)
 			       ? refuse(message, "the partition has no torus for a geometry")
 			       : SLURM_SUCCESS;
 
-	uint32_t asked = job->min_nodes == NO_VAL ? 0 : job->min_nodes;
+	/* A geometry overrides -N. */
+	struct berth_job_size said = { .nodes = spec.geometry.rank || job->min_nodes == NO_VAL
+							? 0
+							: job->min_nodes };
+	uint32_t asked = berth_size_job(torus.site, &spec, &said).nodes;
 
-	if (spec.geometry.rank)
-		asked = berth_point_volume(&spec.geometry);
-	else if (torus.site->midplane && spec.cnodes > BERTH_CNODES)
-		asked = MAX(asked, berth_site_round_cnodes(torus.site, spec.cnodes) / BERTH_CNODES);
 	/* One node may mean a small block, and named nodes may lie outside the torus. */
 	if (!spec.geometry.rank && (asked <= (torus.site->midplane != NULL) || job->req_nodes))
 		return SLURM_SUCCESS;
