@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The ALPS plugin: the cons plugin, with a reservation in ALPS around each job. */
-#include "slurm/alps/alps.h"
+#include "slurm/alps/hooks.h"
 #include "slurm/sync/hooks.h"
 
 /* No plugin of Slurm's has it, nor has the torus plugin. */

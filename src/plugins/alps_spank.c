@@ -7,7 +7,7 @@
 #include "src/common/xmalloc.h"
 
 #include "apbasil/apbasil.h"
-#include "slurm/alps/label.h"
+#include "slurm/alps/comment.h"
 #include "slurm/compat/terms.h"
 
 #include <slurm/slurm.h>

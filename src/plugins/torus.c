@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The torus plugin: the entry points of cons, with blocks to place jobs in. */
-#include "slurm/torus/torus.h"
+#include "slurm/torus/hooks.h"
 #include "slurm/sync/hooks.h"
 
 /* No plugin of Slurm's has it, nor has the ALPS plugin. */
@@ -15,11 +15,11 @@ const struct plugin_hooks *plugin_hooks = &(const struct plugin_hooks){
 	.jobs_keep_blocks = true,
 	.reads_berth_conf = true,
 	.configure = torus_configure,
-	.index_emptied = torus_reset,
+	.index_emptied = torus_index_emptied,
 	.fini = torus_free,
-	.adjust_query = torus_frame,
-	.adjust_decision = torus_amend,
-	.job_commit = torus_commit,
-	.job_end = torus_release,
-	.reservation_selector = torus_reservation_chooser,
+	.adjust_query = torus_adjust_query,
+	.adjust_decision = torus_adjust_decision,
+	.job_commit = torus_job_commit,
+	.job_end = torus_job_end,
+	.reservation_selector = torus_reservation_selector,
 };

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* job_submit/berth_torus: hands each new job to the select plugin beside it, which knows the torus.
  */
-#include "slurm/torus/validate.h"
+#include "slurm/torus/companion.h"
 
 #include <dlfcn.h>
 

@@ -5,7 +5,6 @@ libberth_slurm_la_SOURCES += \
 	src/slurm/compat/libslurm.h \
 	src/slurm/compat/release.h \
 	src/slurm/compat/terms.h \
-	src/slurm/sync/adapter.h \
 	src/slurm/sync/berth_conf.c \
 	src/slurm/sync/berth_conf.h \
 	src/slurm/sync/buffer.h \

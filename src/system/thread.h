@@ -7,14 +7,14 @@
 #include <signal.h>
 
 /* The thread has every signal blocked. Returns an errno. */
-static inline int start_thread(pthread_t *thread, void *(*run)(void *))
+static inline int start_thread(pthread_t *thread, void *(*run)(void *), void *context)
 {
 	sigset_t all, before;
 
 	sigfillset(&all);
 	pthread_sigmask(SIG_SETMASK, &all, &before);
 
-	int failure = pthread_create(thread, NULL, run, NULL);
+	int failure = pthread_create(thread, NULL, run, context);
 
 	pthread_sigmask(SIG_SETMASK, &before, NULL);
 	return failure;

@@ -1,17 +1,18 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The thread that keeps time for the workers, and alone takes Slurm's locks. */
-#include "alps.h"
-#include "system/thread.h"
+#include "slurm/alps/agent.h"
 
 #include <sys/eventfd.h>
+
+#include "slurm/alps/lease.h"
+#include "slurm/alps/life_cycle.h"
+#include "slurm/alps/node_states.h"
+#include "slurm/compat/controller.h"
 
 #define TICK_NS 100000000L
 #define NS_PER_SECOND 1000000000L
 /* Nodes are looked over at least this often, even if ALPS is silent. */
 #define REVIEW_INTERVAL (10 * MS_PER_SECOND)
-
-static pthread_t agent;
-static bool has_agent;
 
 /* What Slurm was last told. */
 struct told {
@@ -19,121 +20,116 @@ struct told {
 	int64_t review_at;
 };
 
-bool alps_start_thread(pthread_t *thread, void *(*run)(void *))
-{
-	int failure = start_thread(thread, run);
-
-	if (failure)
-		error("berth: cannot start a thread for ALPS: %s", slurm_strerror(failure));
-	return !failure;
-}
-
 /* The rest is called, and returns, with the mutex held. */
 
-static void activate(void)
+static void activate(struct alps_agent *agent)
 {
-	char *path = xstrdup(alps.lease_path);
-	int64_t timeout = alps.link.conf.timeout * MS_PER_SECOND;
+	struct alps *alps = agent->alps;
+	char *path = xstrdup(alps->lease_path);
+	int64_t timeout = alps->link.conf.timeout * MS_PER_SECOND;
 	int lease = NO_FD;
 
-	pthread_mutex_unlock(&alps.mutex);
+	pthread_mutex_unlock(&alps->mutex);
 
-	bool granted = lease_try(path, timeout, &lease);
+	bool granted = lease_try(&agent->lease_waiting_since, path, timeout, &lease);
 
 	xfree(path);
-	pthread_mutex_lock(&alps.mutex);
+	pthread_mutex_lock(&alps->mutex);
 	if (!granted)
 		return;
-	alps.link.lease_fd = lease;
-	alps.link.stop_fd = eventfd(0, EFD_CLOEXEC);
-	alps.active = true;
+	alps->link.lease_fd = lease;
+	alps->link.stop_fd = eventfd(0, EFD_CLOEXEC);
+	alps->active = true;
 }
 
-static void deactivate(void)
+static void deactivate(struct alps *alps)
 {
-	alps.active = false;
-	eventfd_write(alps.link.stop_fd, 1);
-	while (alps.busy_workers)
-		pthread_cond_wait(&alps.task_done, &alps.mutex);
-	close(alps.link.stop_fd);
-	close(alps.link.lease_fd);
-	alps.link.stop_fd = alps.link.lease_fd = NO_FD;
+	alps->active = false;
+	eventfd_write(alps->link.stop_fd, 1);
+	while (alps->busy_workers)
+		pthread_cond_wait(&alps->task_done, &alps->mutex);
+	close(alps->link.stop_fd);
+	close(alps->link.lease_fd);
+	alps->link.stop_fd = alps->link.lease_fd = NO_FD;
 }
 
-static void tell_slurm(struct told *told)
+static void tell_slurm(struct alps_agent *agent, struct told *told)
 {
+	struct alps *alps = agent->alps;
 	slurmctld_lock_t locks = { .conf = READ_LOCK,
 				   .job = WRITE_LOCK,
 				   .node = WRITE_LOCK,
 				   .part = WRITE_LOCK,
 				   .fed = READ_LOCK };
-	struct berth_mirror_counts counts = berth_mirror_counts(alps.mirror);
+	struct berth_mirror_counts counts = berth_mirror_counts(alps->mirror);
 	int64_t now = monotonic_ms();
 	bool review = counts.inventories != told->counts.inventories || now >= told->review_at;
 
-	if (review || berth_mirror_has_result(alps.mirror)) {
-		pthread_mutex_unlock(&alps.mutex);
+	if (review || berth_mirror_has_result(alps->mirror)) {
+		pthread_mutex_unlock(&alps->mutex);
 		lock_slurmctld(locks);
 		if (review && controller_is_in_charge()) {
-			alps_forget_vanished_jobs();
-			alps_review_nodes();
+			alps_forget_vanished_jobs(alps);
+			alps_review_nodes(alps, agent->map);
 			told->review_at = now + REVIEW_INTERVAL;
 		}
 		if (controller_is_in_charge())
-			alps_deliver_results();
+			alps_deliver_results(alps);
 		unlock_slurmctld(locks);
-		pthread_mutex_lock(&alps.mutex);
+		pthread_mutex_lock(&alps->mutex);
 	}
 	if (counts.holds != told->counts.holds) {
-		pthread_mutex_unlock(&alps.mutex);
+		pthread_mutex_unlock(&alps->mutex);
 		queue_job_scheduler();
-		pthread_mutex_lock(&alps.mutex);
+		pthread_mutex_lock(&alps->mutex);
 	}
 	told->counts = counts;
 }
 
-static void await_task(void)
+static void await_task(struct alps *alps)
 {
 	struct timespec until;
 
 	clock_gettime(CLOCK_REALTIME, &until);
 	until.tv_sec += (until.tv_nsec + TICK_NS) / NS_PER_SECOND;
 	until.tv_nsec = (until.tv_nsec + TICK_NS) % NS_PER_SECOND;
-	pthread_cond_timedwait(&alps.task_done, &alps.mutex, &until);
+	pthread_cond_timedwait(&alps->task_done, &alps->mutex, &until);
 }
 
-static void *run_agent(void *unused)
+static void *run_agent(void *context)
 {
+	struct alps_agent *agent = context;
+	struct alps *alps = agent->alps;
 	struct told told = { 0 };
 
-	pthread_mutex_lock(&alps.mutex);
-	while (!alps.closing) {
-		bool wanted = controller_is_in_charge() && alps.has_conf && alps.mirror;
+	pthread_mutex_lock(&alps->mutex);
+	while (!alps->closing) {
+		bool wanted = controller_is_in_charge() && alps->has_conf && alps->mirror;
 
-		if (wanted && !alps.active)
-			activate();
-		else if (!wanted && alps.active)
-			deactivate();
+		if (wanted && !alps->active)
+			activate(agent);
+		else if (!wanted && alps->active)
+			deactivate(alps);
 		else if (wanted)
-			tell_slurm(&told);
-		pthread_cond_signal(&alps.work);
-		if (!alps.closing)
-			await_task();
+			tell_slurm(agent, &told);
+		pthread_cond_signal(&alps->work);
+		if (!alps->closing)
+			await_task(alps);
 	}
-	if (alps.active)
-		deactivate();
-	pthread_mutex_unlock(&alps.mutex);
-	return unused;
+	if (alps->active)
+		deactivate(alps);
+	pthread_mutex_unlock(&alps->mutex);
+	return NULL;
 }
 
-void agent_start(void)
+void agent_start(struct alps_agent *agent)
 {
-	has_agent = alps_start_thread(&agent, run_agent);
+	agent->started = alps_start_thread(&agent->thread, run_agent, agent);
 }
 
-void agent_join(void)
+void agent_join(struct alps_agent *agent)
 {
-	if (has_agent)
-		pthread_join(agent, NULL);
-	has_agent = false;
+	if (agent->started)
+		pthread_join(agent->thread, NULL);
+	agent->started = false;
 }

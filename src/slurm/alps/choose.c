@@ -1,17 +1,15 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Puts select_p_job_test() to the inner plugin, with whole nodes and only those that ALPS has free.
- */
-#include "alps.h"
+/* Narrows a job's test to whole nodes that ALPS has free, and prefers close ones. */
+#include "slurm/alps/choose.h"
 
 #include <berth/basil_rank.h>
 
-static uint16_t *free_cpus; /* by rank */
-static bitstr_t *candidates;
+#include "slurm/sync/state.h"
 
-void choose_free(void)
+void choose_free(struct node_choice *choice)
 {
-	xfree(free_cpus);
-	FREE_NULL_BITMAP(candidates);
+	buffer_free(&choice->free_cpus);
+	FREE_NULL_BITMAP(choice->candidates);
 }
 
 static void hide(bitstr_t *nodes, bitstr_t *hidden)
@@ -21,21 +19,21 @@ static void hide(bitstr_t *nodes, bitstr_t *hidden)
 }
 
 /* False if the job must wait whatever the nodes. */
-static bool hide_nodes(struct job_test *test)
+static bool hide_nodes(struct node_choice *choice, struct job_test *test)
 {
 	bool starts = test->mode == SELECT_MODE_RUN_NOW;
 	int64_t now;
-	const struct berth_mirror *mirror = lock_mirror(&now);
+	const struct berth_mirror *mirror = lock_mirror(choice->alps, &now);
 	bool waits = starts && (!mirror || !berth_mirror_is_fresh(mirror, now) ||
 				berth_mirror_lingers(mirror, test->job->job_id));
 
 	if (mirror)
-		node_map_refresh(mirror, now);
-	pthread_mutex_unlock(&alps.mutex);
-	hide(test->nodes, node_map.unusable);
+		node_map_refresh(choice->map, mirror, now);
+	pthread_mutex_unlock(&choice->alps->mutex);
+	hide(test->nodes, choice->map->unusable);
 	/* A release takes moments, so plans may count on those nodes. */
 	if (starts)
-		hide(test->nodes, node_map.releasing);
+		hide(test->nodes, choice->map->releasing);
 	return !waits;
 }
 
@@ -50,15 +48,15 @@ static bool may_rank(const struct job_test *test)
 }
 
 /* Only the lightest of the idle candidates count as free. */
-static void list_free_cpus(const struct job_test *test)
+static void list_free_cpus(struct node_choice *choice, const struct job_test *test)
 {
 	uint64_t lightest = UINT64_MAX;
 
-	free_cpus = room_for(free_cpus, node_map.ranked_count, sizeof(*free_cpus));
-	for (uint32_t rank = 0; rank < node_map.ranked_count; rank++) {
-		uint32_t index = node_map.ranked[rank];
+	buffer_reserve(&choice->free_cpus, choice->map->ranked_count);
+	for (uint32_t rank = 0; rank < choice->map->ranked_count; rank++) {
+		uint32_t index = choice->map->ranked[rank];
 
-		free_cpus[rank] = 0;
+		choice->free_cpus.at[rank] = 0;
 		if (!berth_bits_test(words_of(test->nodes), index) ||
 		    !berth_bits_test(words_of(idle_node_bitmap), index) ||
 		    berth_bits_test(words_of(cg_node_bitmap), index))
@@ -68,48 +66,50 @@ static void list_free_cpus(const struct job_test *test)
 
 		if (node->sched_weight < lightest) {
 			lightest = node->sched_weight;
-			memset(free_cpus, 0, rank * sizeof(*free_cpus));
+			memset(choice->free_cpus.at, 0, rank * sizeof(*choice->free_cpus.at));
 		}
 		if (node->sched_weight == lightest)
-			free_cpus[rank] = node->cpus_efctv;
+			choice->free_cpus.at[rank] = node->cpus_efctv;
 	}
 }
 
-static bool try_ranks(struct job_test *test, int (*inner)(struct job_test *test), size_t first,
-		      size_t end)
+static bool try_ranks(struct node_choice *choice, struct job_test *test,
+		      int (*inner)(struct job_test *test), size_t first, size_t end)
 {
 	struct job_test narrowed = *test;
 
-	if (candidates && size_of_bitmap(candidates) != size_of_bitmap(test->nodes))
-		FREE_NULL_BITMAP(candidates);
-	if (!candidates)
-		candidates = bit_alloc(size_of_bitmap(test->nodes));
-	bit_clear_all(candidates);
+	if (choice->candidates && size_of_bitmap(choice->candidates) != size_of_bitmap(test->nodes))
+		FREE_NULL_BITMAP(choice->candidates);
+	if (!choice->candidates)
+		choice->candidates = bit_alloc(size_of_bitmap(test->nodes));
+	bit_clear_all(choice->candidates);
 	for (size_t rank = first; rank < end; rank++)
-		if (free_cpus[rank])
-			berth_bits_set(words_of(candidates), node_map.ranked[rank]);
-	narrowed.nodes = candidates;
+		if (choice->free_cpus.at[rank])
+			berth_bits_set(words_of(choice->candidates), choice->map->ranked[rank]);
+	narrowed.nodes = choice->candidates;
 	narrowed.candidates = NULL;
 	/* A job with a range of sizes must not get fewer nodes for being given close ones. */
-	if (inner(&narrowed) || (uint32_t)bit_set_count(candidates) < test->wanted_nodes)
+	if (inner(&narrowed) || (uint32_t)bit_set_count(choice->candidates) < test->wanted_nodes)
 		return false;
-	bit_copybits(test->nodes, candidates);
+	bit_copybits(test->nodes, choice->candidates);
 	return true;
 }
 
-static bool try_close_nodes(struct job_test *test, int (*inner)(struct job_test *test))
+static bool try_close_nodes(struct node_choice *choice, struct job_test *test,
+			    int (*inner)(struct job_test *test))
 {
 	struct berth_rank_need need = { .nodes = MAX(test->min_nodes, test->wanted_nodes),
 					.cpus = test->job->details->min_cpus };
 	struct berth_rank_span span;
 
-	list_free_cpus(test);
-	return berth_rank_choose(free_cpus, node_map.ranked_count, need, &span) &&
-	       (try_ranks(test, inner, span.first, span.enough) ||
-		(span.end > span.enough && try_ranks(test, inner, span.first, span.end)));
+	list_free_cpus(choice, test);
+	return berth_rank_choose(choice->free_cpus.at, choice->map->ranked_count, need, &span) &&
+	       (try_ranks(choice, test, inner, span.first, span.enough) ||
+		(span.end > span.enough && try_ranks(choice, test, inner, span.first, span.end)));
 }
 
-int alps_job_test(struct job_test *test, int (*inner)(struct job_test *test))
+int choose_nodes(struct node_choice *choice, struct job_test *test,
+		 int (*inner)(struct job_test *test))
 {
 	job_record_t *job = test->job;
 
@@ -123,7 +123,7 @@ int alps_job_test(struct job_test *test, int (*inner)(struct job_test *test))
 		job->details->share_res = 0;
 	if (test->mode == SELECT_MODE_TEST_ONLY)
 		return inner(test);
-	if (!hide_nodes(test))
+	if (!hide_nodes(choice, test))
 		return ESLURM_NODES_BUSY;
-	return may_rank(test) && try_close_nodes(test, inner) ? SLURM_SUCCESS : inner(test);
+	return may_rank(test) && try_close_nodes(choice, test, inner) ? SLURM_SUCCESS : inner(test);
 }

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Copies from a job's record what ALPS must be told. */
-#include "alps.h"
+#include "slurm/alps/describe.h"
+
+#include <berth/bitstring.h>
 
 #define BYTES_PER_MB (UINT64_C(1) << 20)
 
@@ -66,7 +68,7 @@ static void describe_tasks(const job_record_t *job, struct berth_basil_job *basi
 		basil->node_memory_mb = memory;
 }
 
-struct berth_mirror_job describe_job(const job_record_t *job)
+struct berth_mirror_job describe_job(const job_record_t *job, const struct berth_cray_conf *conf)
 {
 	bitstr_t *nodes = job->job_resrcs->node_bitmap;
 	struct berth_basil_host *hosts = xcalloc(bit_set_count(nodes) + 1, sizeof(*hosts));
@@ -74,7 +76,7 @@ struct berth_mirror_job describe_job(const job_record_t *job)
 		.basil = { .id = job->job_id,
 			   .account = job->account,
 			   .hosts = hosts,
-			   .sub_allocate = alps.link.conf.sub_allocate },
+			   .sub_allocate = conf->sub_allocate },
 		.uid = job->user_id,
 		.session = job->batch_flag ? 0 : job->alloc_sid,
 	};

@@ -3,8 +3,9 @@
  * Keeps a job's reservation id where Slurm saves it and users cannot write: in
  * its supplementary environment, and on the first line of its SystemComment.
  */
-#include "alps.h"
-#include "label.h"
+#include "slurm/alps/label.h"
+
+#include "slurm/alps/comment.h"
 #include "slurm/sync/job_env.h"
 
 #define VARIABLE "BASIL_RESERVATION_ID="

@@ -4,10 +4,13 @@
  * controller's first inventory. So each inherits a locked file from its
  * controller, and the next one waits for that lock.
  */
-#include "alps.h"
+#include "slurm/alps/lease.h"
 
 #include <fcntl.h>
 #include <sys/file.h>
+
+#include "apbasil/apbasil.h"
+#include "slurm/compat/release.h"
 
 /* Returns the descriptor, or NO_FD with errno set. */
 static int open_locked(const char *path)
@@ -24,14 +27,12 @@ static int open_locked(const char *path)
 	return NO_FD;
 }
 
-bool lease_try(const char *path, int64_t timeout, int *fd)
+bool lease_try(int64_t *waiting_since, const char *path, int64_t timeout, int *fd)
 {
-	static int64_t waiting_since;
-
 	if ((*fd = open_locked(path)) < 0 && errno == EWOULDBLOCK) {
-		if (!waiting_since)
-			waiting_since = monotonic_ms();
-		if (monotonic_ms() - waiting_since < timeout)
+		if (!*waiting_since)
+			*waiting_since = monotonic_ms();
+		if (monotonic_ms() - *waiting_since < timeout)
 			return false;
 		info("berth: a program that an earlier controller ran still holds %s; going on",
 		     path);
@@ -40,6 +41,6 @@ bool lease_try(const char *path, int64_t timeout, int *fd)
 	}
 	if (*fd < 0)
 		error("berth: cannot lock %s: %m; going on without", path);
-	waiting_since = 0;
+	*waiting_since = 0;
 	return true;
 }

@@ -6,9 +6,13 @@
  * of a job that is yet to start, and given back when the mirror lets it start or
  * learns of its end, whichever is first.
  */
-#include "alps.h"
+#include "slurm/alps/life_cycle.h"
 
 #include <signal.h>
+
+#include "slurm/compat/controller.h"
+#include "slurm/alps/describe.h"
+#include "slurm/alps/label.h"
 
 static bool has_nodes(const job_record_t *job)
 {
@@ -21,14 +25,14 @@ static bool is_active(const job_record_t *job)
 	return IS_JOB_RUNNING(job) || IS_JOB_SUSPENDED(job);
 }
 
-bool alps_job_waits(const job_record_t *job)
+bool awaits_reservation(const job_record_t *job)
 {
 	return IS_JOB_CONFIGURING(job) && has_nodes(job) && !labelled_reservation(job);
 }
 
-static bool mirror_job(job_record_t *job, enum berth_mirror_past past)
+static bool mirror_job(struct alps *alps, job_record_t *job, enum berth_mirror_past past)
 {
-	struct berth_mirror_job described = describe_job(job);
+	struct berth_mirror_job described = describe_job(job, &alps->link.conf);
 	void *hosts = (void *)described.basil.hosts;
 	int64_t now;
 
@@ -37,9 +41,9 @@ static bool mirror_job(job_record_t *job, enum berth_mirror_past past)
 	described.suspended = IS_JOB_SUSPENDED(job);
 	described.ever_suspended = job->suspend_time;
 
-	bool begun = lock_mirror(&now) && berth_mirror_begin(alps.mirror, &described, now);
+	bool begun = lock_mirror(alps, &now) && berth_mirror_begin(alps->mirror, &described, now);
 
-	unlock_and_wake();
+	unlock_and_wake(alps);
 	xfree(hosts);
 	if (!begun) {
 		error("berth: no memory to follow %pJ in ALPS", job);
@@ -53,12 +57,12 @@ static bool mirror_job(job_record_t *job, enum berth_mirror_past past)
 	return begun;
 }
 
-static void end_run(uint32_t job_id, job_record_t *job)
+static void drop_run(struct alps *alps, uint32_t job_id, job_record_t *job)
 {
 	int64_t now;
-	bool held_back = lock_mirror(&now) && berth_mirror_end(alps.mirror, job_id, now);
+	bool held_back = lock_mirror(alps, &now) && berth_mirror_end(alps->mirror, job_id, now);
 
-	unlock_and_wake();
+	unlock_and_wake(alps);
 	if (!job || !job->details)
 		return;
 	if (held_back && job->details->prolog_running)
@@ -66,51 +70,52 @@ static void end_run(uint32_t job_id, job_record_t *job)
 	label_environment(job, 0);
 }
 
-int alps_job_begin(job_record_t *job)
+int begin_run(struct alps *alps, job_record_t *job)
 {
 	if (!has_nodes(job))
 		return SLURM_SUCCESS;
 	/* Slurm does not announce the end of a run that a reconfigure aborts. */
-	end_run(job->job_id, job);
-	return mirror_job(job, BERTH_MIRROR_NEW) ? SLURM_SUCCESS : SLURM_ERROR;
+	drop_run(alps, job->job_id, job);
+	return mirror_job(alps, job, BERTH_MIRROR_NEW) ? SLURM_SUCCESS : SLURM_ERROR;
 }
 
-void alps_job_recover(job_record_t *job)
+void recover_run(struct alps *alps, job_record_t *job)
 {
 	if (is_active(job) && has_nodes(job))
-		mirror_job(job, alps_job_waits(job) ? BERTH_MIRROR_WAS_STARTING
-						    : BERTH_MIRROR_WAS_RUNNING);
+		mirror_job(alps, job,
+			   awaits_reservation(job) ? BERTH_MIRROR_WAS_STARTING
+						   : BERTH_MIRROR_WAS_RUNNING);
 }
 
-void alps_job_end(job_record_t *job)
+void finish_run(struct alps *alps, job_record_t *job)
 {
 	/* A job that has finished goes on showing its id. */
 	if (labelled_reservation(job) && (IS_JOB_PENDING(job) || IS_JOB_REQUEUED(job) ||
 					  (job->job_state & JOB_STATE_BASE) == JOB_NODE_FAIL))
 		label_comment(job, 0, NULL);
-	end_run(job->job_id, job);
+	drop_run(alps, job->job_id, job);
 }
 
-int alps_job_suspend(job_record_t *job, bool suspended)
+int suspend_run(struct alps *alps, job_record_t *job, bool suspended)
 {
 	int64_t now;
-	bool possible =
-		!lock_mirror(&now) || berth_mirror_suspend(alps.mirror, job->job_id, suspended);
+	bool possible = !lock_mirror(alps, &now) ||
+			berth_mirror_suspend(alps->mirror, job->job_id, suspended);
 
-	unlock_and_wake();
+	unlock_and_wake(alps);
 	if (possible)
 		return SLURM_SUCCESS;
 	error("berth: %pJ cannot be suspended: that needs BASIL 1.2 or later", job);
 	return ESLURM_NOT_SUPPORTED;
 }
 
-void alps_job_signal(job_record_t *job, int signal)
+void signal_run(struct alps *alps, job_record_t *job, int signal)
 {
 	int64_t now;
-	bool released =
-		lock_mirror(&now) && berth_mirror_signal(alps.mirror, job->job_id, signal, now);
+	bool released = lock_mirror(alps, &now) &&
+			berth_mirror_signal(alps->mirror, job->job_id, signal, now);
 
-	unlock_and_wake();
+	unlock_and_wake(alps);
 	/* So that a restart does not take the reservation for lost. */
 	if (released)
 		label_environment(job, 0);
@@ -142,24 +147,24 @@ static void reject_job(job_record_t *job, const struct berth_mirror_result *resu
 	xfree(why);
 }
 
-static bool take_result(struct berth_mirror_result *result)
+static bool take_result(struct alps *alps, struct berth_mirror_result *result)
 {
 	int64_t now;
-	bool taken = lock_mirror(&now) && berth_mirror_take_result(alps.mirror, result);
+	bool taken = lock_mirror(alps, &now) && berth_mirror_take_result(alps->mirror, result);
 
-	pthread_mutex_unlock(&alps.mutex);
+	pthread_mutex_unlock(&alps->mutex);
 	return taken;
 }
 
-void alps_deliver_results(void)
+void alps_deliver_results(struct alps *alps)
 {
 	struct berth_mirror_result result;
 
-	while (take_result(&result)) {
+	while (take_result(alps, &result)) {
 		job_record_t *job = find_job_record(result.job_id);
 
 		if (!job || !is_active(job))
-			end_run(result.job_id, job);
+			drop_run(alps, result.job_id, job);
 		else if (result.verdict == BERTH_MIRROR_START)
 			let_start(job, result.reservation);
 		else
@@ -168,20 +173,20 @@ void alps_deliver_results(void)
 	}
 }
 
-void alps_forget_vanished_jobs(void)
+void alps_forget_vanished_jobs(struct alps *alps)
 {
 	int64_t now;
-	size_t count = lock_mirror(&now) ? berth_mirror_jobs(alps.mirror, NULL, 0) : 0;
+	size_t count = lock_mirror(alps, &now) ? berth_mirror_jobs(alps->mirror, NULL, 0) : 0;
 	uint32_t *ids = xcalloc(count + 1, sizeof(*ids));
 
 	if (count)
-		berth_mirror_jobs(alps.mirror, ids, count);
-	pthread_mutex_unlock(&alps.mutex);
+		berth_mirror_jobs(alps->mirror, ids, count);
+	pthread_mutex_unlock(&alps->mutex);
 	for (size_t i = 0; i < count; i++) {
 		job_record_t *job = find_job_record(ids[i]);
 
 		if (!job || !is_active(job))
-			end_run(ids[i], job);
+			drop_run(alps, ids[i], job);
 	}
 	xfree(ids);
 }

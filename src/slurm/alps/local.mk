@@ -5,18 +5,31 @@ plugins += select_berth_alps.la spank_berth_alps.la
 
 select_berth_alps_la_SOURCES = \
 	src/plugins/alps.c \
-	src/slurm/alps/alps.h \
-	src/slurm/alps/choose.c \
-	src/slurm/alps/describe.c \
 	src/slurm/alps/agent.c \
+	src/slurm/alps/agent.h \
+	src/slurm/alps/choose.c \
+	src/slurm/alps/choose.h \
+	src/slurm/alps/comment.h \
+	src/slurm/alps/describe.c \
+	src/slurm/alps/describe.h \
+	src/slurm/alps/hooks.c \
+	src/slurm/alps/hooks.h \
 	src/slurm/alps/label.c \
 	src/slurm/alps/label.h \
 	src/slurm/alps/lease.c \
+	src/slurm/alps/lease.h \
 	src/slurm/alps/life_cycle.c \
+	src/slurm/alps/life_cycle.h \
 	src/slurm/alps/node_map.c \
+	src/slurm/alps/node_map.h \
 	src/slurm/alps/node_states.c \
-	src/slurm/alps/setup.c \
-	src/slurm/alps/workers.c
+	src/slurm/alps/node_states.h \
+	src/slurm/alps/settings.c \
+	src/slurm/alps/settings.h \
+	src/slurm/alps/shared.c \
+	src/slurm/alps/shared.h \
+	src/slurm/alps/workers.c \
+	src/slurm/alps/workers.h
 select_berth_alps_la_CPPFLAGS = $(libberth_slurm_la_CPPFLAGS)
 select_berth_alps_la_CFLAGS = $(libberth_slurm_la_CFLAGS) -pthread
 select_berth_alps_la_LDFLAGS = $(plugin_link_flags)

@@ -1,33 +1,33 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Sets Slurm's nodes beside the mirror's inventory: their order, and which to hide. */
-#include "alps.h"
+#include "slurm/alps/node_map.h"
 
-struct node_map node_map;
+#include <berth/bitstring.h>
 
-void node_map_free(void)
+void node_map_free(struct node_map *map)
 {
-	xfree(node_map.nodes);
-	xfree(node_map.ranked);
-	FREE_NULL_BITMAP(node_map.unusable);
-	FREE_NULL_BITMAP(node_map.releasing);
-	node_map = (struct node_map){ 0 };
+	xfree(map->nodes);
+	xfree(map->ranked);
+	FREE_NULL_BITMAP(map->unusable);
+	FREE_NULL_BITMAP(map->releasing);
+	*map = (struct node_map){ 0 };
 }
 
-void node_map_reset(void)
+void node_map_reset(struct node_map *map)
 {
-	struct node_map old = node_map;
+	struct node_map old = *map;
 
-	node_map = (struct node_map){
-		.nodes = xcalloc(node_record_count + 1, sizeof(*node_map.nodes)),
+	*map = (struct node_map){
+		.nodes = xcalloc(node_record_count + 1, sizeof(*map->nodes)),
 		.count = node_record_count,
-		.ranked = xcalloc(node_record_count + 1, sizeof(*node_map.ranked)),
+		.ranked = xcalloc(node_record_count + 1, sizeof(*map->ranked)),
 		.unusable = bit_alloc(MAX(node_record_count, 1)),
 		.releasing = bit_alloc(MAX(node_record_count, 1)),
 		.unlisted = old.unlisted,
 	};
-	for (uint32_t i = 0; i < node_map.count; i++) {
+	for (uint32_t i = 0; i < map->count; i++) {
 		const node_record_t *record = node_record_table_ptr[i];
-		struct alps_node *node = &node_map.nodes[i];
+		struct alps_node *node = &map->nodes[i];
 
 		node->has_nid = record && berth_basil_nid_of(record->name, &node->nid);
 		/* Every edit of a partition comes here, and must not restart a node's clock. */
@@ -61,15 +61,16 @@ static void compare_node(struct alps_node *node, const node_record_t *record,
 	node->differs = differs;
 }
 
-static void read_inventory(const struct berth_basil_inventory *inventory, int64_t now)
+static void read_inventory(struct node_map *map, const struct berth_basil_inventory *inventory,
+			   int64_t now)
 {
 	/* Slurm's index plus one, by ALPS's rank. */
 	uint32_t *indexes = xcalloc(inventory->node_count + 1, sizeof(*indexes));
 	size_t unlisted = 0;
 	uint32_t first_unlisted = 0;
 
-	for (uint32_t i = 0; i < node_map.count; i++) {
-		struct alps_node *node = &node_map.nodes[i];
+	for (uint32_t i = 0; i < map->count; i++) {
+		struct alps_node *node = &map->nodes[i];
 		const struct berth_basil_node *listed =
 			node->has_nid ? berth_basil_find_node(inventory, node->nid) : NULL;
 
@@ -82,45 +83,45 @@ static void read_inventory(const struct berth_basil_inventory *inventory, int64_
 			indexes[listed - inventory->nodes] = i + 1;
 		compare_node(node, node_record_table_ptr[i], listed, now);
 	}
-	node_map.ranked_count = 0;
+	map->ranked_count = 0;
 	for (size_t rank = 0; rank < inventory->node_count; rank++) {
 		if (inventory->nodes[rank].batch && indexes[rank])
-			node_map.ranked[node_map.ranked_count++] = indexes[rank] - 1;
+			map->ranked[map->ranked_count++] = indexes[rank] - 1;
 		else if (inventory->nodes[rank].batch && !unlisted++)
 			first_unlisted = inventory->nodes[rank].nid;
 	}
-	if (unlisted && unlisted != node_map.unlisted)
+	if (unlisted && unlisted != map->unlisted)
 		info("berth: slurm.conf lacks %zu of ALPS's batch nodes, such as nid%05u", unlisted,
 		     first_unlisted);
-	node_map.unlisted = unlisted;
+	map->unlisted = unlisted;
 	xfree(indexes);
 }
 
-static void read_holds(const struct berth_mirror *mirror)
+static void read_holds(struct node_map *map, const struct berth_mirror *mirror)
 {
-	bit_clear_all(node_map.unusable);
-	bit_clear_all(node_map.releasing);
-	for (uint32_t i = 0; i < node_map.count; i++) {
-		const struct alps_node *node = &node_map.nodes[i];
+	bit_clear_all(map->unusable);
+	bit_clear_all(map->releasing);
+	for (uint32_t i = 0; i < map->count; i++) {
+		const struct alps_node *node = &map->nodes[i];
 		int64_t since;
 		enum berth_mirror_hold hold = berth_mirror_hold_on(mirror, node->nid, &since);
 
 		if (node->condition || node->differs || hold == BERTH_MIRROR_FOREIGN)
-			berth_bits_set(words_of(node_map.unusable), i);
+			berth_bits_set(words_of(map->unusable), i);
 		else if (hold == BERTH_MIRROR_RELEASING)
-			berth_bits_set(words_of(node_map.releasing), i);
+			berth_bits_set(words_of(map->releasing), i);
 	}
 }
 
-void node_map_refresh(const struct berth_mirror *mirror, int64_t now)
+void node_map_refresh(struct node_map *map, const struct berth_mirror *mirror, int64_t now)
 {
 	struct berth_mirror_counts counts = berth_mirror_counts(mirror);
 
-	if (node_map.count != (uint32_t)node_record_count)
-		node_map_reset();
-	if (counts.inventories != node_map.seen.inventories)
-		read_inventory(berth_mirror_inventory(mirror), now);
-	if (counts.holds != node_map.seen.holds)
-		read_holds(mirror);
-	node_map.seen = counts;
+	if (map->count != (uint32_t)node_record_count)
+		node_map_reset(map);
+	if (counts.inventories != map->seen.inventories)
+		read_inventory(map, berth_mirror_inventory(mirror), now);
+	if (counts.holds != map->seen.holds)
+		read_holds(map, mirror);
+	map->seen = counts;
 }

@@ -3,7 +3,9 @@
  * Takes nodes out of service for ALPS's sake, and brings them back. Berth knows
  * its own doing by the reason, which Slurm keeps across restarts.
  */
-#include "alps.h"
+#include "slurm/alps/node_states.h"
+
+#include "slurm/compat/controller.h"
 
 #define RELEASE_TIMEOUT (500 * MS_PER_SECOND)
 
@@ -101,14 +103,15 @@ static void follow_condition(struct alps_node *node, node_record_t *record, int6
 	}
 }
 
-static void follow_hold(const struct alps_node *node, node_record_t *record)
+static void follow_hold(struct alps *alps, const struct alps_node *node, node_record_t *record)
 {
 	int64_t now, since = 0;
-	enum berth_mirror_hold hold = berth_mirror_hold_on(lock_mirror(&now), node->nid, &since);
-	int64_t sync_timeout = alps.link.conf.sync_timeout * MS_PER_SECOND;
+	enum berth_mirror_hold hold =
+		berth_mirror_hold_on(lock_mirror(alps, &now), node->nid, &since);
+	int64_t sync_timeout = alps->link.conf.sync_timeout * MS_PER_SECOND;
 	enum drain drain = node->differs ? DIFFERS : NO_DRAIN;
 
-	pthread_mutex_unlock(&alps.mutex);
+	pthread_mutex_unlock(&alps->mutex);
 	if (hold == BERTH_MIRROR_RELEASING && now - since >= RELEASE_TIMEOUT)
 		drain = NOT_RELEASED;
 	if (hold == BERTH_MIRROR_FOREIGN && sync_timeout && now - since >= sync_timeout &&
@@ -123,21 +126,21 @@ static void follow_hold(const struct alps_node *node, node_record_t *record)
 	}
 }
 
-void alps_review_nodes(void)
+void alps_review_nodes(struct alps *alps, struct node_map *map)
 {
 	int64_t now;
-	bool known = lock_mirror(&now) && berth_mirror_inventory(alps.mirror);
+	bool known = lock_mirror(alps, &now) && berth_mirror_inventory(alps->mirror);
 
 	if (known)
-		node_map_refresh(alps.mirror, now);
-	pthread_mutex_unlock(&alps.mutex);
-	for (uint32_t i = 0; known && i < node_map.count; i++) {
+		node_map_refresh(map, alps->mirror, now);
+	pthread_mutex_unlock(&alps->mutex);
+	for (uint32_t i = 0; known && i < map->count; i++) {
 		node_record_t *record = node_record_table_ptr[i];
 
 		if (!record || IS_NODE_FUTURE(record))
 			continue;
-		follow_condition(&node_map.nodes[i], record, now);
-		if (!node_map.nodes[i].condition)
-			follow_hold(&node_map.nodes[i], record);
+		follow_condition(&map->nodes[i], record, now);
+		if (!map->nodes[i].condition)
+			follow_hold(alps, &map->nodes[i], record);
 	}
 }

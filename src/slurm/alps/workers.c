@@ -1,11 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The threads that talk to ALPS. They never see a record of Slurm's. */
-#include "alps.h"
+#include "slurm/alps/workers.h"
 
+#include "slurm/compat/controller.h"
 #include "src/common/uid.h"
-
-static pthread_t workers[BERTH_MIRROR_WORKERS];
-static size_t worker_count;
 
 static void send_signals(const struct alps_link *link, const struct berth_mirror_task *task)
 {
@@ -65,52 +63,53 @@ static void send_request(const struct alps_link *link, const struct berth_mirror
 }
 
 /* Called, and returns, with the mutex held. */
-static void carry_out(struct berth_mirror_task *task)
+static void carry_out(struct alps *alps, struct berth_mirror_task *task)
 {
-	struct berth_mirror *mirror = alps.mirror;
-	struct alps_link link = alps.link;
+	struct berth_mirror *mirror = alps->mirror;
+	struct alps_link link = alps->link;
 	struct berth_basil_reply reply = { 0 };
 
-	alps.busy_workers++;
-	unlock_and_wake();
+	alps->busy_workers++;
+	unlock_and_wake(alps);
 	if (task->signal_count)
 		send_signals(&link, task);
 	else
 		send_request(&link, task, &reply);
-	pthread_mutex_lock(&alps.mutex);
-	alps.busy_workers--;
+	pthread_mutex_lock(&alps->mutex);
+	alps->busy_workers--;
 	berth_mirror_finish(mirror, task, &reply, monotonic_ms());
 	berth_basil_reply_clear(&reply);
-	if (mirror != alps.mirror && !berth_mirror_tasks_out(mirror))
+	if (mirror != alps->mirror && !berth_mirror_tasks_out(mirror))
 		berth_mirror_destroy(mirror);
-	pthread_cond_signal(&alps.task_done);
+	pthread_cond_signal(&alps->task_done);
 }
 
-static void *work(void *unused)
+static void *work(void *context)
 {
+	struct alps *alps = context;
 	struct berth_mirror_task task;
 
-	pthread_mutex_lock(&alps.mutex);
-	while (!alps.closing) {
-		if (alps.active && alps.mirror && controller_is_in_charge() &&
-		    berth_mirror_next(alps.mirror, monotonic_ms(), &task))
-			carry_out(&task);
+	pthread_mutex_lock(&alps->mutex);
+	while (!alps->closing) {
+		if (alps->active && alps->mirror && controller_is_in_charge() &&
+		    berth_mirror_next(alps->mirror, monotonic_ms(), &task))
+			carry_out(alps, &task);
 		else
-			pthread_cond_wait(&alps.work, &alps.mutex);
+			pthread_cond_wait(&alps->work, &alps->mutex);
 	}
-	pthread_mutex_unlock(&alps.mutex);
-	return unused;
+	pthread_mutex_unlock(&alps->mutex);
+	return NULL;
 }
 
-void workers_start(void)
+void workers_start(struct workers *workers, struct alps *alps)
 {
-	while (worker_count < BERTH_MIRROR_WORKERS &&
-	       alps_start_thread(&workers[worker_count], work))
-		worker_count++;
+	while (workers->count < BERTH_MIRROR_WORKERS &&
+	       alps_start_thread(&workers->threads[workers->count], work, alps))
+		workers->count++;
 }
 
-void workers_join(void)
+void workers_join(struct workers *workers)
 {
-	while (worker_count)
-		pthread_join(workers[--worker_count], NULL);
+	while (workers->count)
+		pthread_join(workers->threads[--workers->count], NULL);
 }

@@ -1,51 +1,48 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * The thread for all that waits: it takes operators' commands, boots blocks and saves
- * the state. It holds Slurm's locks only to look at the block table, and only on cause.
+ * the state. It holds Slurm's locks only to look at the block table, and only when that may have
+ * changed.
  */
-#include "slurm/compat/controller.h"
-#include "system/thread.h"
-#include "torus.h"
+#include "slurm/torus/agent.h"
 
 #include <glob.h>
+
+#include "slurm/compat/controller.h"
+#include "slurm/torus/evict.h"
+#include "slurm/torus/files.h"
+#include "system/thread.h"
 
 #define TICK_MICROSECONDS 50000
 #define TICKS_BETWEEN_POLLS 10
 
-static struct {
-	pthread_t thread;
-	bool started, stopping, woken;
-	char *saved; /* what the state file holds */
-	bool save_failed;
-} agent;
-
-void agent_wake(void)
+void agent_wake(struct torus_agent *agent)
 {
-	__atomic_store_n(&agent.woken, true, __ATOMIC_RELAXED);
+	__atomic_store_n(&agent->woken, true, __ATOMIC_RELAXED);
 }
 
-static const char *carry_out(const char *text)
+static const char *carry_out(struct torus_agent *agent, const char *text)
 {
 	struct berth_block_command command;
-	const char *cause = berth_block_command_parse(torus.site, text, &command);
+	const char *cause = berth_block_command_parse(agent->machine->site, text, &command);
 
-	if (!cause && !(cause = berth_block_table_apply(torus.table, &command))) {
+	if (!cause && !(cause = berth_block_table_apply(agent->machine->table, &command))) {
 		info("berth: an operator's command: %.*s", (int)strcspn(text, "\n"), text);
-		end_jobs(&command);
+		end_jobs(agent->machine, &command);
 	}
 	return cause ? cause : BERTH_ANSWER_DONE;
 }
 
-static bool save(char *state)
+static bool save(struct torus_agent *agent, char *state)
 {
-	char *path = xstrdup_printf("%s/" BERTH_TORUS_STATE, torus.folder);
-	bool saved = !xstrcmp(state, agent.saved) || replace_file(path, state);
+	char *path = xstrdup_printf("%s/" BERTH_TORUS_STATE, agent->machine->folder);
+	bool saved = !xstrcmp(state, agent->saved) || replace_file(path, state);
 
-	if (!saved && !agent.save_failed)
+	if (!saved && !agent->save_failed)
 		error("berth: cannot save %s: %m", path);
-	agent.save_failed = !saved;
-	free(agent.saved);
-	agent.saved = saved ? state : NULL;
+	agent->save_failed = !saved;
+	free(agent->saved);
+	agent->saved = saved ? state : NULL;
 	if (!saved)
 		free(state);
 	xfree(path);
@@ -53,7 +50,7 @@ static bool save(char *state)
 }
 
 /* Returns the answer to the command, if there is one. By then the outcome is on disk. */
-static const char *update_table(const char *command)
+static const char *update_table(struct torus_agent *agent, const char *command)
 {
 	slurmctld_lock_t locks = {
 		.conf = READ_LOCK,
@@ -66,20 +63,20 @@ static const char *update_table(const char *command)
 	char *state = NULL;
 
 	lock_slurmctld(locks);
-	if (torus.site && controller_is_in_charge()) {
-		answer = command ? carry_out(command) : NULL;
-		boots_review();
-		let_jobs_start();
-		hasten_reboots();
-		state = berth_block_table_save(torus.table);
+	if (agent->machine->site && controller_is_in_charge()) {
+		answer = command ? carry_out(agent, command) : NULL;
+		boots_review(&agent->boots, agent->machine);
+		let_jobs_start(agent->machine, agent->held);
+		hasten_reboots(agent->machine);
+		state = berth_block_table_save(agent->machine->table);
 	}
 	unlock_slurmctld(locks);
-	if (state && !save(state) && !xstrcmp(answer, BERTH_ANSWER_DONE))
+	if (state && !save(agent, state) && !xstrcmp(answer, BERTH_ANSWER_DONE))
 		return "it is done, but could not be saved; see slurmctld's log";
 	return answer;
 }
 
-static void take_command(const char *path)
+static void take_command(struct torus_agent *agent, const char *path)
 {
 	char *command = read_file(path);
 	char *answer_path =
@@ -88,8 +85,8 @@ static void take_command(const char *path)
 
 	/* A command that cannot be removed would be carried out for ever. */
 	if (!unlink(path)) {
-		if (!replace_file(answer_path,
-				  command ? update_table(command) : "slurmctld cannot read it"))
+		if (!replace_file(answer_path, command ? update_table(agent, command)
+						       : "slurmctld cannot read it"))
 			error("berth: cannot write %s: %m", answer_path);
 		queue_job_scheduler();
 	}
@@ -97,60 +94,62 @@ static void take_command(const char *path)
 	xfree(answer_path);
 }
 
-static void take_commands(void)
+static void take_commands(struct torus_agent *agent)
 {
-	char *pattern = xstrdup_printf("%s/*" BERTH_COMMAND_SUFFIX, torus.folder);
+	char *pattern = xstrdup_printf("%s/*" BERTH_COMMAND_SUFFIX, agent->machine->folder);
 	glob_t found = { 0 };
 
 	if (!glob(pattern, 0, NULL, &found))
 		for (size_t i = 0; i < found.gl_pathc; i++)
-			take_command(found.gl_pathv[i]);
+			take_command(agent, found.gl_pathv[i]);
 	globfree(&found);
 	xfree(pattern);
 }
 
-static void *run_agent(void *unused)
+static void *run_agent(void *context)
 {
+	struct torus_agent *agent = context;
 	bool was_in_charge = false;
 
-	for (unsigned tick = 0; !__atomic_load_n(&agent.stopping, __ATOMIC_RELAXED); tick++) {
+	for (unsigned tick = 0; !__atomic_load_n(&agent->stopping, __ATOMIC_RELAXED); tick++) {
 		bool in_charge = controller_is_in_charge();
 		bool poll_now = tick % TICKS_BETWEEN_POLLS == 0;
 
 		if (was_in_charge && !in_charge) {
-			boots_stop();
-			free(agent.saved);
-			agent.saved = NULL;
-			__atomic_store_n(&torus.stood_by, true, __ATOMIC_RELAXED);
+			boots_stop(&agent->boots);
+			free(agent->saved);
+			agent->saved = NULL;
+			__atomic_store_n(&agent->machine->stood_by, true, __ATOMIC_RELAXED);
 		}
 		was_in_charge = in_charge;
 		if (in_charge && poll_now)
-			take_commands();
+			take_commands(agent);
+		/* With |, so that a wake-up is used up even if a boot has ended too. */
 		if (in_charge &&
-		    (boots_poll() |
-		     (poll_now && __atomic_exchange_n(&agent.woken, false, __ATOMIC_RELAXED))))
-			update_table(NULL);
+		    (boots_poll(&agent->boots) |
+		     (poll_now && __atomic_exchange_n(&agent->woken, false, __ATOMIC_RELAXED))))
+			update_table(agent, NULL);
 		usleep(TICK_MICROSECONDS);
 	}
-	boots_stop();
-	return unused;
+	boots_stop(&agent->boots);
+	return NULL;
 }
 
-void agent_start(void)
+void agent_start(struct torus_agent *agent)
 {
-	if (agent.started)
+	if (agent->started)
 		return;
-	agent.started = !(errno = start_thread(&agent.thread, run_agent));
-	if (!agent.started)
+	agent->started = !(errno = start_thread(&agent->thread, run_agent, agent));
+	if (!agent->started)
 		error("berth: cannot start a thread, so blocks do not boot and commands wait: %m");
 }
 
-void agent_stop(void)
+void agent_stop(struct torus_agent *agent)
 {
-	if (!agent.started)
+	if (!agent->started)
 		return;
-	__atomic_store_n(&agent.stopping, true, __ATOMIC_RELAXED);
-	pthread_join(agent.thread, NULL);
-	free(agent.saved);
-	memset(&agent, 0, sizeof(agent));
+	__atomic_store_n(&agent->stopping, true, __ATOMIC_RELAXED);
+	pthread_join(agent->thread, NULL);
+	free(agent->saved);
+	*agent = (struct torus_agent){ .machine = agent->machine, .held = agent->held };
 }

@@ -1,56 +1,41 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Runs BootProgram for each block that is booting. */
-#include "system/program.h"
-#include "torus.h"
+#include "slurm/torus/boot.h"
 
 #include <signal.h>
 #include <sys/wait.h>
 
-#define MOST_BOOTS 64
+#include "slurm/torus/evict.h"
+#include "system/program.h"
+
 #define MOST_TRIES 3
+/* How long one try may take. */
 #define BASE_SECONDS 600
 #define SECONDS_PER_NODE 20
 
-enum {
-	PROGRAM,
-	BLOCK,
-	NODES,
-	IMAGE,
-	WORDS
-};
-
-struct boot {
-	char *words[WORDS + 1];
-	time_t allowance, deadline;
-	pid_t pid; /* 0 unless it is running */
-	int failures;
-	bool done, unwanted;
-};
-
-static struct boot boots[MOST_BOOTS];
-static size_t boot_count;
-
-static void drop(struct boot *boot)
+static void drop(struct boots *boots, struct boot *boot)
 {
-	for (int i = 0; i < WORDS; i++)
+	for (int i = 0; i < BOOT_WORDS; i++)
 		xfree(boot->words[i]);
-	*boot = boots[--boot_count];
+	*boot = boots->at[--boots->count];
 }
 
-static void add(const struct berth_block *block)
+static void add(struct boots *boots, const struct torus_machine *machine,
+		const struct berth_block *block)
 {
-	char *name = berth_placement_name(torus.site, &(struct berth_placement){ .block = *block });
+	char *name =
+		berth_placement_name(machine->site, &(struct berth_placement){ .block = *block });
 	bool wanted = name;
 
-	for (size_t i = 0; wanted && i < boot_count; i++)
-		wanted = strcmp(boots[i].words[BLOCK], name) != 0;
+	for (size_t i = 0; wanted && i < boots->count; i++)
+		wanted = strcmp(boots->at[i].words[BOOT_BLOCK], name) != 0;
 	if (wanted) {
 		bitstr_t *nodes = bit_alloc(node_record_count);
 
-		berth_site_add_nodes(torus.site, block, torus.cells, words_of(nodes));
-		boots[boot_count++] = (struct boot){
-			.words = { xstrdup(torus.site->boot_program), xstrdup(name),
-				   bitmap2node_name(nodes), xstrdup(torus.site->image) },
+		berth_site_add_nodes(machine->site, block, machine->cells, words_of(nodes));
+		boots->at[boots->count++] = (struct boot){
+			.words = { xstrdup(machine->site->boot_program), xstrdup(name),
+				   bitmap2node_name(nodes), xstrdup(machine->site->image) },
 			.allowance = BASE_SECONDS + SECONDS_PER_NODE * (time_t)bit_set_count(nodes),
 		};
 		FREE_NULL_BITMAP(nodes);
@@ -58,35 +43,35 @@ static void add(const struct berth_block *block)
 	free(name);
 }
 
-static void conclude(struct boot *boot)
+static void conclude(struct boots *boots, const struct torus_machine *machine, struct boot *boot)
 {
 	struct berth_block_command command = { .verb = BERTH_COMMAND_BOOTED };
 	const struct berth_block_entry *entry =
-		berth_placement_parse(torus.site, boot->words[BLOCK], &command.place)
+		berth_placement_parse(machine->site, boot->words[BOOT_BLOCK], &command.place)
 			? NULL
-			: berth_block_table_find(torus.table, &command.place.block);
+			: berth_block_table_find(machine->table, &command.place.block);
 
 	boot->unwanted |= !entry || entry->state != BERTH_BLOCK_BOOTING;
 	if (boot->pid || !(boot->unwanted || boot->done || boot->failures == MOST_TRIES))
 		return;
 	if (!boot->unwanted && boot->done)
-		berth_block_table_apply(torus.table, &command);
+		berth_block_table_apply(machine->table, &command);
 	else if (!boot->unwanted)
-		abandon_block(&command.place.block, boot->words[NODES]);
-	drop(boot);
+		abandon_block(machine, &command.place.block, boot->words[BOOT_NODES]);
+	drop(boots, boot);
 }
 
-void boots_review(void)
+void boots_review(struct boots *boots, const struct torus_machine *machine)
 {
 	const struct berth_block_entry *entry;
 
-	for (size_t i = boot_count; i--;)
-		conclude(&boots[i]);
-	for (uint32_t i = 0; torus.site->boot_program && boot_count < MOST_BOOTS &&
-			     (entry = berth_block_table_entry(torus.table, i));
+	for (size_t i = boots->count; i--;)
+		conclude(boots, machine, &boots->at[i]);
+	for (uint32_t i = 0; machine->site->boot_program && boots->count < MOST_BOOTS &&
+			     (entry = berth_block_table_entry(machine->table, i));
 	     i++)
 		if (entry->state == BERTH_BLOCK_BOOTING)
-			add(&entry->block);
+			add(boots, machine, &entry->block);
 }
 
 /* Returns an errno. */
@@ -107,7 +92,7 @@ static void note_failure(struct boot *boot, const char *cause, int number)
 	boot->failures++;
 	if (!boot->unwanted)
 		error("berth: boot %d of %d of %s failed: %s: %s %d", boot->failures, MOST_TRIES,
-		      boot->words[BLOCK], boot->words[PROGRAM], cause, number);
+		      boot->words[BOOT_BLOCK], boot->words[BOOT_PROGRAM], cause, number);
 }
 
 static void watch(struct boot *boot, time_t now)
@@ -128,12 +113,12 @@ static void watch(struct boot *boot, time_t now)
 	}
 }
 
-bool boots_poll(void)
+bool boots_poll(struct boots *boots)
 {
 	time_t now = time(NULL);
 	bool ended = false;
 
-	for (struct boot *boot = boots; boot < boots + boot_count; boot++) {
+	for (struct boot *boot = boots->at; boot < boots->at + boots->count; boot++) {
 		if (boot->pid) {
 			watch(boot, now);
 		} else if (boot->done || boot->unwanted || boot->failures == MOST_TRIES) {
@@ -149,11 +134,11 @@ bool boots_poll(void)
 	return ended;
 }
 
-void boots_stop(void)
+void boots_stop(struct boots *boots)
 {
-	while (boot_count) {
-		if (boots->pid && !kill(-boots->pid, SIGKILL))
-			waitpid(boots->pid, NULL, 0);
-		drop(boots);
+	while (boots->count) {
+		if (boots->at->pid && !kill(-boots->at->pid, SIGKILL))
+			waitpid(boots->at->pid, NULL, 0);
+		drop(boots, boots->at);
 	}
 }

@@ -1,11 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Reads and writes the small files under StateSaveLocation. */
-#include "torus.h"
+#include "slurm/torus/files.h"
 
+#include <berth/conf.h>
 #include <fcntl.h>
 #include <sys/stat.h>
 
-/* NULL, with errno set, on failure. */
+#include "slurm/compat/release.h"
+
 char *read_file(const char *path)
 {
 	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
@@ -28,7 +30,6 @@ char *read_file(const char *path)
 	return text;
 }
 
-/* A crash leaves either the old text or the new. */
 bool replace_file(const char *path, const char *text)
 {
 	char *draft = xstrdup_printf("%s.new", path);

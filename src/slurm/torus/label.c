@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Keeps a job's block in its environment, which Slurm saves, and shows it in its comment. */
+#include "slurm/torus/label.h"
+
 #include "slurm/sync/job_env.h"
-#include "torus.h"
 
 #define VARIABLE "BERTH_BLOCK"
 #define COMMENT "Block="
@@ -18,11 +19,12 @@ void unlabel_job(job_record_t *job)
 		xfree(job->system_comment);
 }
 
-void label_job(job_record_t *job, const struct berth_placement *placement)
+void label_job(const struct berth_site *site, job_record_t *job,
+	       const struct berth_placement *placement)
 {
-	struct berth_block_facts facts = berth_block_facts(torus.site, &placement->block);
+	struct berth_block_facts facts = berth_block_facts(site, &placement->block);
 	struct berth_cnode_box box = berth_placement_box(placement);
-	char *name = berth_placement_name(torus.site, placement);
+	char *name = berth_placement_name(site, placement);
 	char cnodes[BERTH_CNODE_BOX_TEXT];
 
 	unlabel_job(job);
@@ -35,7 +37,7 @@ void label_job(job_record_t *job, const struct berth_placement *placement)
 	add_fact(job, "_START", facts.start);
 	add_fact(job, "_GEOMETRY", facts.geometry);
 	add_fact(job, "_CONN", facts.conn);
-	if (torus.site->midplane) {
+	if (site->midplane) {
 		berth_cnode_box_format(cnodes, &box);
 		add_fact(job, "_CNODES", cnodes);
 	}
@@ -46,9 +48,10 @@ void label_job(job_record_t *job, const struct berth_placement *placement)
 	free(name);
 }
 
-bool read_label(const job_record_t *job, struct berth_placement *placement)
+bool read_label(const struct berth_site *site, const job_record_t *job,
+		struct berth_placement *placement)
 {
 	const char *name = find_variable(job, VARIABLE "=");
 
-	return name && !berth_placement_parse(torus.site, name, placement);
+	return name && !berth_placement_parse(site, name, placement);
 }

@@ -7,19 +7,32 @@ plugins += select_berth_torus.la job_submit_berth_torus.la
 
 select_berth_torus_la_SOURCES = \
 	src/plugins/torus.c \
-	src/slurm/torus/boot.c \
-	src/slurm/torus/evict.c \
-	src/slurm/torus/files.c \
+	src/slurm/sync/job_env.h \
 	src/slurm/torus/agent.c \
-	src/slurm/torus/label.c \
-	src/slurm/torus/place.c \
-	src/slurm/torus/plan.c \
-	src/slurm/torus/setup.c \
+	src/slurm/torus/agent.h \
+	src/slurm/torus/boot.c \
+	src/slurm/torus/boot.h \
+	src/slurm/torus/companion.h \
+	src/slurm/torus/conf_files.c \
+	src/slurm/torus/conf_files.h \
+	src/slurm/torus/evict.c \
+	src/slurm/torus/evict.h \
+	src/slurm/torus/files.c \
+	src/slurm/torus/files.h \
+	src/slurm/torus/hooks.c \
+	src/slurm/torus/hooks.h \
 	src/slurm/torus/jobs.c \
-	src/slurm/torus/torus.h \
+	src/slurm/torus/jobs.h \
+	src/slurm/torus/label.c \
+	src/slurm/torus/label.h \
+	src/slurm/torus/machine.c \
+	src/slurm/torus/machine.h \
+	src/slurm/torus/place.c \
+	src/slurm/torus/place.h \
+	src/slurm/torus/plan.c \
+	src/slurm/torus/plan.h \
 	src/slurm/torus/validate.c \
-	src/slurm/torus/validate.h \
-	src/slurm/sync/job_env.h
+	src/slurm/torus/validate.h
 select_berth_torus_la_CPPFLAGS = $(libberth_slurm_la_CPPFLAGS)
 select_berth_torus_la_CFLAGS = $(libberth_slurm_la_CFLAGS) -pthread
 select_berth_torus_la_LDFLAGS = $(plugin_link_flags)

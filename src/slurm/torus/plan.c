@@ -1,17 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Backfill plans nodes, not wires. This keeps those of the foremost waiting job free for it. */
-#include "torus.h"
-
-#define SECONDS_PER_MINUTE ((time_t)60)
+#include "slurm/torus/plan.h"
+#include "slurm/sync/state.h"
 
 /* Backfill renews a plan far more often, unless it has stopped considering the job. */
 #define PLAN_LIFE (15 * SECONDS_PER_MINUTE)
-
-static struct {
-	uint32_t job_id; /* 0 for no plan */
-	time_t made, start, end;
-	struct berth_block block;
-} plan;
 
 static time_t duration_of(const job_record_t *job)
 {
@@ -29,13 +22,13 @@ static uint64_t rank_of(const job_record_t *job)
 }
 
 /* Whether the planned job still waits, and ahead of this one. */
-static bool plan_outranks(const struct job_test *test)
+static bool plan_outranks(struct plan *plan, const struct job_test *test)
 {
-	const job_record_t *planned = plan.job_id ? find_job_record(plan.job_id) : NULL;
+	const job_record_t *planned = plan->job_id ? find_job_record(plan->job_id) : NULL;
 
 	if (!planned || !IS_JOB_PENDING(planned) || !planned->priority ||
-	    test->now - plan.made > PLAN_LIFE) {
-		plan.job_id = 0;
+	    test->now - plan->made > PLAN_LIFE) {
+		plan->job_id = 0;
 		return false;
 	}
 	if (rank_of(planned) != rank_of(test->job))
@@ -43,29 +36,26 @@ static bool plan_outranks(const struct job_test *test)
 	return planned->job_id < test->job->job_id;
 }
 
-void plan_note(const struct job_test *test, const struct berth_block *block, time_t start)
+void plan_note(struct plan *plan, const struct job_test *test, const struct berth_block *block,
+	       time_t start)
 {
 	if (!(test->job->bit_flags & BACKFILL_TEST) || start <= test->now ||
-	    !berth_site_torus(torus.site, block)->wired || plan_outranks(test))
+	    plan_outranks(plan, test))
 		return;
-	plan.job_id = test->job->job_id;
-	plan.made = test->now;
-	plan.start = start;
-	plan.end = start + duration_of(test->job);
-	plan.block = *block;
+	plan->job_id = test->job->job_id;
+	plan->made = test->now;
+	plan->start = start;
+	plan->end = start + duration_of(test->job);
+	plan->block = *block;
 }
 
-const struct berth_block *plan_in_force(const struct job_test *test, time_t start)
+const struct berth_block *plan_in_force(struct plan *plan, const struct job_test *test,
+					time_t start)
 {
 	bool scheduling = test->mode == SELECT_MODE_RUN_NOW || test->job->bit_flags & BACKFILL_TEST;
 
-	return scheduling && plan_outranks(test) && start < plan.end &&
-			       start + duration_of(test->job) > plan.start
-		       ? &plan.block
+	return scheduling && plan_outranks(plan, test) && start < plan->end &&
+			       start + duration_of(test->job) > plan->start
+		       ? &plan->block
 		       : NULL;
-}
-
-void plan_forget(void)
-{
-	plan.job_id = 0;
 }

@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Fits a job's size to the torus as it is submitted, before limits are checked. */
-#include "torus.h"
-#include "validate.h"
+#include "slurm/torus/validate.h"
 
 #include <berth/torus_explain.h>
 
@@ -9,14 +8,14 @@
 
 #pragma weak default_part_loc
 
-static bool goes_to_torus(const job_desc_msg_t *job)
+static bool goes_to_torus(const struct torus_machine *machine, const job_desc_msg_t *job)
 {
 	char *names = xstrdup(job->partition);
-	bool found = !names && partition_has_torus(default_part_loc);
+	bool found = !names && partition_has_torus(machine, default_part_loc);
 
 	for (char *rest, *name = names ? strtok_r(names, ",", &rest) : NULL; name && !found;
 	     name = strtok_r(NULL, ",", &rest))
-		found = partition_has_torus(find_part_record(name));
+		found = partition_has_torus(machine, find_part_record(name));
 	xfree(names);
 	return found;
 }
@@ -43,7 +42,7 @@ static void resize(job_desc_msg_t *job, uint32_t size, bool exactly, char **mess
 		job->min_cpus = size;
 }
 
-int berth_torus_validate(job_desc_msg_t *job, char **message)
+int validate_job(const struct torus_machine *machine, job_desc_msg_t *job, char **message)
 {
 	struct berth_block_spec spec;
 	const char *cause = berth_block_spec_parse(&spec, job->network);
@@ -53,9 +52,9 @@ int berth_torus_validate(job_desc_msg_t *job, char **message)
 		snprintf(text, sizeof(text), "--network: %s", cause);
 		return refuse(message, text);
 	}
-	if (!torus.site)
+	if (!machine->site)
 		return SLURM_SUCCESS;
-	if (!goes_to_torus(job))
+	if (!goes_to_torus(machine, job))
 		return spec.geometry.rank
 			       ? refuse(message, "the partition has no torus for a geometry")
 			       : SLURM_SUCCESS;
@@ -64,16 +63,16 @@ int berth_torus_validate(job_desc_msg_t *job, char **message)
 	struct berth_job_size said = { .nodes = spec.geometry.rank || job->min_nodes == NO_VAL
 							? 0
 							: job->min_nodes };
-	uint32_t asked = berth_size_job(torus.site, &spec, &said).nodes;
+	uint32_t asked = berth_size_job(machine->site, &spec, &said).nodes;
 
 	/* One node may mean a small block, and named nodes may lie outside the torus. */
-	if (!spec.geometry.rank && (asked <= (torus.site->midplane != NULL) || job->req_nodes))
+	if (!spec.geometry.rank && (asked <= (machine->site->midplane != NULL) || job->req_nodes))
 		return SLURM_SUCCESS;
 
-	uint32_t size = berth_site_next_size(torus.site, &spec, asked);
+	uint32_t size = berth_site_next_size(machine->site, &spec, asked);
 
 	if (!size) {
-		berth_site_refusal(text, torus.site, &spec, asked);
+		berth_site_refusal(text, machine->site, &spec, asked);
 		return refuse(message, text);
 	}
 	if (size != job->min_nodes || spec.geometry.rank)

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* What the torus plugin exports for its job_submit companion. */
+/* Checks a job as it is submitted. */
 #ifndef BERTH_SLURM_TORUS_VALIDATE_H
 #define BERTH_SLURM_TORUS_VALIDATE_H
 
-#include "slurm/compat/release.h"
+#include "slurm/torus/machine.h"
 
-/* Gives a new job a size that a block can have, or refuses it. Read locks suffice. */
-int berth_torus_validate(job_desc_msg_t *job, char **message);
+/* Gives it a size that a block can have, or returns an error. *message is for the user. */
+int validate_job(const struct torus_machine *machine, job_desc_msg_t *job, char **message);
 
 #endif
