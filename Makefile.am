@@ -26,7 +26,7 @@ check_PROGRAMS =
 noinst_HEADERS =
 pkginclude_HEADERS =
 CLEANFILES = $(EXTRA_PROGRAMS)
-EXTRA_DIST = berth.spec debian scripts
+EXTRA_DIST = berth.spec debian scripts src/layers.txt
 EXTRA_PROGRAMS =
 TESTS =
 

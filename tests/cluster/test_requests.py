@@ -3,7 +3,7 @@
 
 import pytest
 
-from harness import BUSY, NEVER, Site, until
+from harness import BUSY, NEVER, Site, release, until
 from tables import NEW, OLD_DIFFERS, old_fault, table
 
 PLAIN = Site("NodeName=n[1-6] Sockets=2 CoresPerSocket=4 ThreadsPerCore=1 RealMemory=8000")
@@ -94,7 +94,8 @@ def test_exclusive(shared, requests, expected):
     ("-w n[1-3] -N3 -n10 -m block", "10: n1[0-7 800M] n2[0 100M] n3[0 100M]"),
     ("-w n[1-3] -N3 -n10 -m cyclic", "10: n1[0-7 800M] n2[0 100M] n3[0 100M]"),
     ("-w n[1-3] -N3 -n10 -m plane=3", "10: n1[0-7 800M] n2[0 100M] n3[0 100M]"),
-    ("-w n[1-3] -N3 -n10 --spread-job", "10: n1[0-7 800M] n2[0 100M] n3[0 100M]"),
+    ("-w n[1-3] -N3 -n10 --spread-job", "10: n1[0-1,4-5 400M] n2[0-1,4 300M] n3[0-1,4 300M]" if release() >= (25, 5)
+     else "10: n1[0-7 800M] n2[0 100M] n3[0 100M]"),
     ("-w n1 -n6; -w n[1-3] -N3 -n12 -m cyclic", "12: n1[3,7 200M] n2[0-7 800M] n3[0,4 200M]"),
     ("-w n1 -n4 -m block:block", "4: n1[0-3 400M]"),
     ("-w n1 -n4 -m block:cyclic", "4: n1[0-1,4-5 400M]"),
