@@ -18,11 +18,15 @@ libberth_basil_la_SOURCES = \
 	src/basil/mirror.c \
 	src/basil/mirror.h \
 	src/basil/mirror_inventory.c \
+	src/basil/mirror_inventory.h \
 	src/basil/mirror_tasks.c \
 	src/basil/rank.c \
 	src/basil/read_answer.c \
+	src/basil/read_answer.h \
 	src/basil/read_inventory.c \
+	src/basil/read_inventory.h \
 	src/basil/reader.c \
-	src/basil/reader.h \
+	src/basil/reading.c \
+	src/basil/reading.h \
 	src/basil/request.c \
 	src/basil/shape.c

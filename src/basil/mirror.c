@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The mirror's table, and what the scheduler says and asks. */
-#include "mirror.h"
+#include "basil/mirror.h"
 
 #include <signal.h>
 #include <stdio.h>

@@ -81,7 +81,6 @@ struct berth_mirror {
 	int64_t query_began, query_not_before, inventory_at;
 };
 
-/* mirror.c */
 struct berth_mirror_entry *mirror_append(struct berth_mirror *mirror, uint32_t job_id);
 bool mirror_cover_nid(struct berth_mirror *mirror, uint32_t nid);
 void mirror_enter(struct berth_mirror *mirror, struct berth_mirror_entry *entry, enum stage stage,
@@ -96,8 +95,5 @@ void mirror_tell(struct berth_mirror *mirror, struct berth_mirror_entry *entry,
 		 enum berth_mirror_verdict verdict, const char *why);
 /* Drops the settled entries that no inventory to come can show. */
 void mirror_forget(struct berth_mirror *mirror);
-
-/* mirror_inventory.c */
-void mirror_reconcile(struct berth_mirror *mirror, int64_t now);
 
 #endif

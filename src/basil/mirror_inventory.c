@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Sets the mirror's table beside a new inventory. */
-#include "mirror.h"
+#include "basil/mirror_inventory.h"
 
 #include <signal.h>
 #include <stdlib.h>

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Decides what to send next, and what each reply means. */
-#include "mirror.h"
+#include "basil/mirror.h"
+#include "basil/mirror_inventory.h"
 
 #include <signal.h>
 #include <stdlib.h>

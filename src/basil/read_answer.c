@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Reads the short replies: engine, reserve, confirm, release and switch. */
-#include "reader.h"
+#include "basil/read_answer.h"
 
 #include <inttypes.h>
 #include <stdio.h>

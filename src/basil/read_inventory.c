@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Reads an inventory. Elements count wherever they lie in their node or reservation. */
-#include "reader.h"
+#include "basil/read_inventory.h"
 
 #include <stdlib.h>
 #include <string.h>

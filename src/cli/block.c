@@ -1,12 +1,16 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* berth block: shows, tries and operates the blocks of the torus plugin. */
-#include "cli/block/block.h"
-
 #include <stdlib.h>
 #include <string.h>
 
 #include "cli/arguments.h"
 #include "cli/commands.h"
+#include "cli/block/draw.h"
+#include "cli/block/inside.h"
+#include "cli/block/list.h"
+#include "cli/block/operate.h"
+#include "cli/block/request.h"
+#include "cli/text.h"
 
 #define ACTIONS "error resume free recreate remove break repair fail"
 

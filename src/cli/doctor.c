@@ -1,7 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* berth doctor: checks that Berth is set up and loaded on this host. */
-#include "cli/doctor/doctor.h"
-
 #include <err.h>
 #include <getopt.h>
 #include <stdio.h>
@@ -9,6 +7,12 @@
 
 #include "cli/commands.h"
 #include "cli/text.h"
+#include "cli/doctor/alps.h"
+#include "cli/doctor/controller.h"
+#include "cli/doctor/files.h"
+#include "cli/doctor/findings.h"
+#include "cli/doctor/plugin_dir.h"
+#include "cli/doctor/torus.h"
 
 static const char usage[] =
 	"Usage: berth doctor [SLURM_CONF] [--json]\n\n"

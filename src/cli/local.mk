@@ -22,29 +22,76 @@ berth_LDADD = libberth_apbasil.la libberth_core.la $(LIBSLURM_LIBS) $(JANSSON_LI
 berth_SOURCES = \
 	src/cli/arguments.c \
 	src/cli/arguments.h \
+	src/cli/block.c \
+	src/cli/block/draw.c \
+	src/cli/block/draw.h \
+	src/cli/block/inside.c \
+	src/cli/block/inside.h \
+	src/cli/block/list.c \
+	src/cli/block/list.h \
+	src/cli/block/model.c \
+	src/cli/block/model.h \
+	src/cli/block/operate.c \
+	src/cli/block/operate.h \
+	src/cli/block/options.h \
+	src/cli/block/request.c \
+	src/cli/block/request.h \
 	src/cli/commands.h \
 	src/cli/doctor.c \
 	src/cli/doctor/alps.c \
+	src/cli/doctor/alps.h \
 	src/cli/doctor/controller.c \
+	src/cli/doctor/controller.h \
 	src/cli/doctor/doctor.h \
 	src/cli/doctor/files.c \
+	src/cli/doctor/files.h \
 	src/cli/doctor/findings.c \
+	src/cli/doctor/findings.h \
 	src/cli/doctor/identity.c \
 	src/cli/doctor/identity.h \
 	src/cli/doctor/plugin_dir.c \
+	src/cli/doctor/plugin_dir.h \
 	src/cli/doctor/process.c \
 	src/cli/doctor/process.h \
+	src/cli/doctor/torus.c \
+	src/cli/doctor/torus.h \
 	src/cli/hosts.c \
 	src/cli/hosts.h \
 	src/cli/installation.c \
 	src/cli/installation.h \
+	src/cli/layout.c \
+	src/cli/layout/lists.c \
+	src/cli/layout/lists.h \
 	src/cli/lines.c \
 	src/cli/lines.h \
+	src/cli/live/gres_text.c \
+	src/cli/live/gres_text.h \
+	src/cli/live/jobs.c \
+	src/cli/live/jobs.h \
+	src/cli/live/live.c \
+	src/cli/live/live.h \
+	src/cli/live/model.c \
+	src/cli/live/model.h \
+	src/cli/live/nodes.c \
+	src/cli/live/nodes.h \
+	src/cli/live/switches.c \
+	src/cli/live/switches.h \
 	src/cli/main.c \
+	src/cli/map.c \
+	src/cli/map/as_json.c \
+	src/cli/map/as_json.h \
+	src/cli/map/as_svg.c \
+	src/cli/map/as_svg.h \
+	src/cli/map/as_text.c \
+	src/cli/map/as_text.h \
+	src/cli/map/chart.c \
+	src/cli/map/chart.h \
 	src/cli/slurm_conf.c \
 	src/cli/slurm_conf.h \
 	src/cli/support.c \
 	src/cli/support.h \
+	src/cli/text.c \
+	src/cli/text.h \
 	src/cli/try.c \
 	src/cli/try/allowed.c \
 	src/cli/try/allowed.h \
@@ -60,8 +107,6 @@ berth_SOURCES = \
 	src/cli/try/example.h \
 	src/cli/try/filler.c \
 	src/cli/try/filler.h \
-	src/cli/try/supervisor.c \
-	src/cli/try/supervisor.h \
 	src/cli/try/job_log.c \
 	src/cli/try/job_log.h \
 	src/cli/try/jobs.c \
@@ -87,60 +132,38 @@ berth_SOURCES = \
 	src/cli/try/site.h \
 	src/cli/try/steps.c \
 	src/cli/try/steps.h \
+	src/cli/try/supervisor.c \
+	src/cli/try/supervisor.h \
 	src/cli/try/swf.c \
 	src/cli/try/swf.h \
 	src/cli/try/trial.c \
-	src/cli/try/trial.h
-
-# The subcommands that answer users' questions, and the reader of a live cluster.
-berth_SOURCES += \
-	src/cli/layout.c \
-	src/cli/layout/lists.c \
-	src/cli/layout/lists.h \
-	src/cli/live/gres_text.c \
-	src/cli/live/gres_text.h \
-	src/cli/live/jobs.c \
-	src/cli/live/live.c \
-	src/cli/live/live.h \
-	src/cli/live/nodes.c \
-	src/cli/live/switches.c \
-	src/cli/map.c \
-	src/cli/map/as_json.c \
-	src/cli/map/as_svg.c \
-	src/cli/map/as_text.c \
-	src/cli/map/chart.c \
-	src/cli/map/chart.h \
-	src/cli/text.c \
-	src/cli/text.h \
+	src/cli/try/trial.h \
 	src/cli/why.c \
 	src/cli/why/answer.c \
 	src/cli/why/answer.h \
 	src/cli/why/candidates.c \
+	src/cli/why/candidates.h \
 	src/cli/why/constraint.c \
 	src/cli/why/constraint.h \
 	src/cli/why/obstacle.c \
+	src/cli/why/obstacle.h \
 	src/cli/why/options.c \
+	src/cli/why/options.h \
+	src/cli/why/partition_limits.c \
+	src/cli/why/partition_limits.h \
 	src/cli/why/record.c \
+	src/cli/why/record.h \
 	src/cli/why/remedies.c \
+	src/cli/why/remedies.h \
 	src/cli/why/request.c \
+	src/cli/why/request.h \
 	src/cli/why/settings.c \
 	src/cli/why/settings.h \
+	src/cli/why/submission.h \
+	src/cli/why/torus.c \
+	src/cli/why/torus.h \
 	src/cli/why/trial.c \
-	src/cli/why/trial.h \
-	src/cli/why/submission.h
-
-# The torus plugin's part.
-berth_SOURCES += \
-	src/cli/block.c \
-	src/cli/block/block.h \
-	src/cli/block/draw.c \
-	src/cli/block/model.c \
-	src/cli/block/inside.c \
-	src/cli/block/list.c \
-	src/cli/block/operate.c \
-	src/cli/block/request.c \
-	src/cli/doctor/torus.c \
-	src/cli/why/torus.c
+	src/cli/why/trial.h
 
 berth_loopback_so_SOURCES = src/cli/try/loopback.c
 berth_loopback_so_CFLAGS = $(AM_CFLAGS) -fPIC

@@ -4,7 +4,9 @@
 
 #include "cli/arguments.h"
 #include "cli/commands.h"
-#include "cli/map/chart.h"
+#include "cli/map/as_json.h"
+#include "cli/map/as_svg.h"
+#include "cli/map/as_text.h"
 #include "cli/text.h"
 
 #define MOST_ROWS 64

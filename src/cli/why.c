@@ -7,6 +7,7 @@
 #include "cli/commands.h"
 #include "cli/text.h"
 #include "cli/why/answer.h"
+#include "cli/why/options.h"
 
 static const char usage[] =
 	"Usage: berth why JOBID\n"

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* berth why's reader of a batch script and of sbatch's options. */
 #include "cli/live/gres_text.h"
-#include "cli/why/submission.h"
+#include "cli/why/options.h"
 #include "command.h"
 #include "libslurm.h"
 

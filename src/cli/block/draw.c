@@ -1,9 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Draws each torus as panels: the last dimension runs across, and the one before it down. */
-#include "cli/block/block.h"
+
+#include "cli/block/draw.h"
 
 #include <stdlib.h>
 #include <string.h>
+
+#include "cli/text.h"
 
 #define TEXT_COLUMNS 100
 #define PICTURE_COLUMNS 70

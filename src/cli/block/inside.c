@@ -1,12 +1,15 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Finds boxes for steps inside a job's block. */
-#include "cli/block/block.h"
+
+#include "cli/block/inside.h"
 
 #include <errno.h>
 #include <stdlib.h>
 
 #include "cli/arguments.h"
 #include "cli/commands.h"
+#include "cli/block/request.h"
+#include "cli/text.h"
 
 static const struct block_job *named_job(const struct block_model *model,
 					 const struct block_options *options)

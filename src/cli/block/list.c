@@ -1,8 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Lists the blocks that exist, and the broken cables. */
-#include "cli/block/block.h"
+
+#include "cli/block/list.h"
 
 #include <stdlib.h>
+
+#include "cli/text.h"
 
 static char *jobs_in(const struct block_model *model, const struct berth_block *block)
 {

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Models the toruses, from a live cluster or from a file alone. */
-#include "cli/block/block.h"
+
+#include "cli/block/model.h"
 
 #include <berth/hostlist.h>
 
@@ -8,6 +9,9 @@
 #include <string.h>
 
 #include "cli/commands.h"
+#include <berth/torus_command.h>
+
+#include "cli/text.h"
 
 #define COMMENT "Block="
 

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Leaves an operator's command where slurmctld looks for them, and waits for the answer. */
-#include "cli/block/block.h"
+
+#include "cli/block/operate.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -9,6 +10,9 @@
 #include <unistd.h>
 
 #include "cli/commands.h"
+#include <berth/torus_command.h>
+
+#include "cli/text.h"
 
 #define TIMEOUT_SECONDS 30
 #define PAUSE_MICROSECONDS 20000

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Tries requests on the model, and says what stands in their way. */
-#include "cli/block/block.h"
+
+#include "cli/block/request.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -8,6 +9,9 @@
 
 #include "cli/commands.h"
 #include "torus/alloc/size.h"
+#include <berth/torus_command.h>
+
+#include "cli/text.h"
 
 void read_block_request(const struct block_model *model, const char *text,
 			struct block_request *request)

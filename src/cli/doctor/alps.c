@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Checks cray.conf, and sets ALPS's inventory beside slurm.conf. It sends only queries. */
+#include "cli/doctor/alps.h"
+
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
@@ -7,7 +9,7 @@
 #include <unistd.h>
 
 #include "apbasil/apbasil.h"
-#include "cli/doctor/doctor.h"
+#include "cli/doctor/findings.h"
 #include "cli/hosts.h"
 
 enum {

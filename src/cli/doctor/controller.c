@@ -1,14 +1,16 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Checks which plugin the running controller has really loaded. */
+#include "cli/doctor/controller.h"
+
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/doctor/doctor.h"
+#include "cli/doctor/findings.h"
 #include "cli/doctor/identity.h"
 #include "cli/doctor/process.h"
 #include "cli/installation.h"
 
-#define DEFAULT_PORT 6817
+#define DEFAULT_PORT 6817 /* Slurm's, without SlurmctldPort */
 
 static void check_loaded(struct doctor *doctor, pid_t controller)
 {

@@ -1,12 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Checks that slurm.conf and berth.conf parse. */
+#include "cli/doctor/files.h"
+
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "berth/torus_site.h"
-#include "cli/doctor/doctor.h"
+#include "cli/doctor/findings.h"
 #include "slurm/compat/libslurm.h"
 
 /* libslurm knows the place, but exits on a file that it dislikes. */
@@ -64,11 +66,6 @@ bool check_slurm_conf(struct doctor *doctor)
 	doctor->select_type = basename(select_type ? select_type->value : IMPLIED_SELECT_TYPE);
 	doctor->is_controller = names_this_host_as_controller(&doctor->conf);
 	return true;
-}
-
-bool is_selected(const struct doctor *doctor, const char *select_type)
-{
-	return strcmp(doctor->select_type, select_type) == 0;
 }
 
 void check_berth_conf(struct doctor *doctor)

@@ -1,11 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Records what the checks find, and prints it. */
+#include "cli/doctor/findings.h"
+
 #include <jansson.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "cli/doctor/doctor.h"
 #include "core/printable.h"
 
 static const char *const verdict_names[] = { "ok", "fault", "skipped" };

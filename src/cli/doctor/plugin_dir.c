@@ -1,12 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Checks that SelectType and PluginDir lead Slurm to a Berth that it will accept. */
+#include "cli/doctor/plugin_dir.h"
+
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "cli/doctor/doctor.h"
+#include "cli/doctor/findings.h"
 #include "cli/doctor/identity.h"
 #include "cli/installation.h"
 #include "slurm/compat/libslurm.h"

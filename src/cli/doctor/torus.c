@@ -1,10 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Checks that the torus plugin can find its machine among the nodes of slurm.conf. */
+#include "cli/doctor/torus.h"
+
 #include <stdlib.h>
 #include <strings.h>
 
-#include "cli/block/block.h"
-#include "cli/doctor/doctor.h"
+#include "cli/block/model.h"
+#include "cli/doctor/findings.h"
 #include "cli/hosts.h"
 
 static char **configured_nodes(const struct conf *conf, size_t *count)

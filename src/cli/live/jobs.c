@@ -9,7 +9,7 @@
 #include <string.h>
 
 #include "cli/live/gres_text.h"
-#include "cli/live/live.h"
+#include "cli/live/jobs.h"
 #include "cli/support.h"
 
 /* libslurm exports this, but slurm.h leaves it out. */

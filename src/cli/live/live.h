@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * The cluster as libslurm shows it to this user, fed to libberth.
+ * The cluster as libslurm shows it to this user.
  *
  * Nodes are numbered as in `nodes`, and every set here is a set of them.
  * Failures exit with a message.
@@ -53,9 +53,6 @@ struct live {
 /* Asks the controller. */
 void live_load(struct live *live);
 
-/* Builds `cluster`, with each job's record as its key. The nodes must not be hidden. */
-void live_model(struct live *live);
-
 /* node_count if there is no such node. */
 uint32_t live_node_called(const struct live *live, const char *name);
 
@@ -71,10 +68,5 @@ struct berth_partition_record live_partition_record(const struct live *live,
 
 /* The number for a GRES name or type; 0 for an empty one. */
 uint32_t live_word(struct live *live, const char *word);
-
-/* The parts of live_model(). */
-void live_describe_nodes(struct live *live);
-void live_read_switches(struct live *live);
-void live_add_jobs(struct live *live);
 
 #endif

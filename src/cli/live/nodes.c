@@ -1,10 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Describes each node to libberth. */
+#include "cli/live/nodes.h"
+
 #include <stdlib.h>
 #include <string.h>
 
 #include "cli/live/gres_text.h"
-#include "cli/live/live.h"
 #include "cli/support.h"
 
 /* More than these of one GRES are only counted. */

@@ -1,11 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Reads the switches or blocks. From 23.11 libslurm gives them only as lines of Key=value. */
+#include "cli/live/switches.h"
+
 #include <dlfcn.h>
 #include <err.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/live/live.h"
 #include "cli/support.h"
 
 static void read_line(struct live *live, char *line)

@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "cli/map/as_json.h"
+
 #include <jansson.h>
 #include <stdlib.h>
 
-#include "cli/map/chart.h"
 #include "cli/text.h"
 
 /* JSON leaves some control characters as they are, and cannot hold bad UTF-8. */

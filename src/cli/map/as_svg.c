@@ -1,9 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Each node is a tile of three bars. Switches are panels of tiles, set like words on a page. */
+#include "cli/map/as_svg.h"
+
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/map/chart.h"
 #include "cli/text.h"
 
 #define PAGE_WIDTH 960

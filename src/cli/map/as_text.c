@@ -1,10 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Two views for a terminal of 80 columns: a row for each node, or a character for each. */
+#include "cli/map/as_text.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/map/chart.h"
 #include "cli/text.h"
 
 #define STRIP_NODES 50

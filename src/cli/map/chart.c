@@ -8,6 +8,7 @@
 
 #include "cli/live/live.h"
 #include "cli/text.h"
+#include "cli/live/model.h"
 
 const char *const resource_names[RESOURCES] = { "cores", "memory", "GPUs" };
 const char *const condition_names[CONDITIONS] = { "used", "free", "stranded", "down" };

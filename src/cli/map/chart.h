@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* What berth map shows, and its three ways of showing it. */
+/* What berth map shows. */
 #ifndef BERTH_CLI_MAP_CHART_H
 #define BERTH_CLI_MAP_CHART_H
 
@@ -65,9 +65,5 @@ struct amount_text {
 
 /* Memory is rounded, and has its unit. */
 struct amount_text amount_text(enum resource resource, uint64_t amount);
-
-void chart_as_text(const struct chart *chart, bool row_for_each_node);
-void chart_as_json(const struct chart *chart);
-void chart_as_svg(const struct chart *chart, FILE *out);
 
 #endif

@@ -1,11 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Finds the nodes that the controller would offer to the select plugin for a job. */
+#include "cli/why/candidates.h"
+
 #include <stdlib.h>
 #include <string.h>
 
 #include "cli/support.h"
 #include "cli/why/constraint.h"
-#include "cli/why/trial.h"
 
 static void withhold_cores(struct job_trial *trial, const resv_core_spec_t *part, bool others)
 {

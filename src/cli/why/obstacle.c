@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Puts what binds into words, with numbers. */
+#include "cli/why/obstacle.h"
+
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdlib.h>
@@ -7,7 +9,6 @@
 #include <sys/param.h>
 
 #include "cli/text.h"
-#include "cli/why/trial.h"
 
 #define MOST_NAMED_NODES 3
 

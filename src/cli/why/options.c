@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Turns sbatch's options into the job that it would submit. */
+#include "cli/why/options.h"
+
 #include <ctype.h>
 #include <inttypes.h>
 #include <stdlib.h>
@@ -11,7 +13,6 @@
 #include "cli/commands.h"
 #include "cli/text.h"
 #include "cli/why/settings.h"
-#include "cli/why/submission.h"
 #include "core/host_syntax.h"
 
 #define MOST_16 (NO_VAL16 - 1)

@@ -1,10 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Recovers what a waiting job asked for from the controller's record of it. */
+#include "cli/why/record.h"
+
 #include <stdlib.h>
 #include <string.h>
 
 #include "cli/support.h"
-#include "cli/why/submission.h"
 
 /* The record's own count is the controller's guess at what the job will get. */
 static uint32_t least_nodes(const slurm_job_info_t *record)

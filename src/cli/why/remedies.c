@@ -1,12 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Puts the changes that would fit into sbatch's words. */
+#include "cli/why/remedies.h"
+
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "cli/text.h"
-#include "cli/why/trial.h"
+#include "cli/why/partition_limits.h"
 
 #define MOST_REMEDIES 3
 #define MOST_PARTITIONS 2

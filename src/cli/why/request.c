@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Makes the record that the controller would make of a job, with its defaults, for the rules. */
+#include "cli/why/request.h"
+
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
@@ -7,7 +9,6 @@
 #include "cli/commands.h"
 #include "cli/live/gres_text.h"
 #include "cli/text.h"
-#include "cli/why/trial.h"
 #include "rules/request.h"
 
 /* The partition's value wins over the cluster's. */

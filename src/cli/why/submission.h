@@ -12,9 +12,4 @@ struct submission {
 	char *unexamined;	 /* options that bear on selection but are left out, or NULL */
 };
 
-/* Reads sbatch's arguments, its environment, and the #SBATCH lines of a script if one is named. */
-void submission_from_options(struct submission *submission, int argc, char **argv);
-
-void submission_from_record(struct submission *submission, const slurm_job_info_t *record);
-
 #endif

@@ -1,10 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Explains a wait for a shape or a wire, under the torus plugin. */
+#include "cli/why/torus.h"
+
 #include <stdlib.h>
 #include <sys/param.h>
 
-#include "cli/block/block.h"
-#include "cli/why/trial.h"
+#include "cli/block/request.h"
+#include "cli/text.h"
 #include "torus/alloc/size.h"
 
 /* Takes the torus's nodes to be alike. */

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* One job in one partition: its request, the nodes that it may have, and words for the outcome. */
+/* One job in one partition: its request, and the nodes that it may have. */
 #ifndef BERTH_CLI_WHY_TRIAL_H
 #define BERTH_CLI_WHY_TRIAL_H
 
 #include <berth/explain.h>
 
-#include "cli/why/submission.h"
+#include "cli/live/live.h"
 
 /* Why a node of the partition is out. The first that applies counts. */
 enum bar {
@@ -40,41 +40,14 @@ struct job_trial {
 	time_t next_reservation;   /* the latest start of one that is in its way; 0 for none */
 };
 
-/* Given the first three fields, fills in the rest. The trial must not be moved afterwards. */
+/* Given the first three fields. Then read its request and find its candidates, and do not move it.
+ */
 void trial_begin(struct job_trial *trial);
 void trial_end(struct job_trial *trial);
-
-/* Its parts. */
-void read_job_request(struct job_trial *trial);
-void find_candidates(struct job_trial *trial);
 
 /* It points into the trial. */
 struct berth_query trial_query(const struct job_trial *trial, enum berth_question question);
 bool trial_fits(const struct job_trial *trial, const struct berth_request *request,
 		enum berth_question question);
-
-/* The partition's limit that the job breaks, as a sentence that the caller frees; or NULL. */
-char *broken_limit(const struct job_trial *trial);
-
-/* These print whole sentences. */
-void tell_obstacle(const struct job_trial *trial, enum berth_question question,
-		   const struct berth_obstacle *obstacle);
-
-/* Under the torus plugin: says what keeps the job from a block, if anything does. */
-enum block_outcome {
-	NO_BLOCK_NEEDED,
-	BLOCK_FREE,
-	BLOCK_LATER,
-	BLOCK_NEVER,
-};
-enum block_outcome tell_block(const struct job_trial *trial);
-
-struct advice {
-	enum berth_question question; /* that the job failed */
-	bool held_back;		      /* by something that no such change would cure */
-	bool says_gpus_per_node;
-};
-
-void tell_remedies(const struct job_trial *trial, const struct advice *advice);
 
 #endif

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* What the files that read a reply share. */
-#ifndef BERTH_BASIL_READER_H
-#define BERTH_BASIL_READER_H
+#ifndef BERTH_BASIL_READING_H
+#define BERTH_BASIL_READING_H
 
 #include <berth/basil.h>
 
@@ -24,12 +24,20 @@ struct berth_basil_reader {
 	uint64_t memory_kb; /* of the open Node */
 };
 
-/* reader.c */
+/* It goes into logs and job records, so it is made one line, with no character cut in two. */
+void basil_set_message(struct berth_basil_reply *reply, const char *text);
+
+/* Stops the parser. Only the first cause is kept. */
 void basil_reject(struct berth_basil_reader *reader, const char *format, ...)
 	__attribute__((format(printf, 2, 3)));
-/* NULL if there is none. */
+
+/* The attribute's value; NULL if there is none. */
 const char *basil_attribute(const char **attributes, const char *name);
+
+/* Whether there is one, with just that value. */
 bool basil_attribute_is(const char **attributes, const char *name, const char *value);
+
+/* Reads a text of digits alone. False, with *value untouched, if it is none or is over `most`. */
 bool basil_decimal(const char *text, uint64_t most, uint64_t *value);
 /* Rejects the reply, and gives 0, if the attribute is missing or is no number up to `most`. */
 uint64_t basil_number(struct berth_basil_reader *reader, const char **attributes, const char *name,
@@ -37,15 +45,5 @@ uint64_t basil_number(struct berth_basil_reader *reader, const char **attributes
 /* As berth_array_grow(), but it also rejects the reply if memory is short. */
 void *basil_grow(struct berth_basil_reader *reader, void *array, size_t count, size_t wanted,
 		 size_t size);
-
-/* read_answer.c: the elements inside ResponseData, for all but an inventory. */
-void basil_open_answer(struct berth_basil_reader *reader, const char *name,
-		       const char **attributes);
-void basil_finish_answer(struct berth_basil_reader *reader);
-
-/* read_inventory.c */
-void basil_open_inventory(struct berth_basil_reader *reader, const char *name,
-			  const char **attributes);
-void basil_finish_inventory(struct berth_basil_reader *reader);
 
 #endif
