@@ -136,9 +136,11 @@ struct berth_basil_inventory {
 	size_t rank_count;
 };
 
-/* Each gives NULL for what the inventory does not list. */
+/* NULL if the inventory does not list it. */
 const struct berth_basil_node *berth_basil_find_node(const struct berth_basil_inventory *inventory,
 						     uint32_t nid);
+
+/* NULL if the inventory does not list it. */
 const struct berth_basil_reservation *berth_basil_find_reservation(
 	const struct berth_basil_inventory *inventory, uint32_t id);
 
@@ -183,7 +185,10 @@ bool berth_basil_reader_feed(struct berth_basil_reader *reader, const char *byte
 /* Judges what was fed, and frees the reader. The caller clears *reply afterwards. */
 void berth_basil_reader_finish(struct berth_basil_reader *reader, struct berth_basil_reply *reply);
 
+/* Frees what the reply holds, with its inventory, and zeroes it. */
 void berth_basil_reply_clear(struct berth_basil_reply *reply);
+
+/* Frees what the inventory holds, and zeroes it. */
 void berth_basil_inventory_clear(struct berth_basil_inventory *inventory);
 
 #ifdef __cplusplus

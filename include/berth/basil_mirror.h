@@ -92,6 +92,8 @@ bool berth_mirror_next(struct berth_mirror *mirror, int64_t now, struct berth_mi
 /* May take the inventory out of *reply, which is ignored for signals. */
 void berth_mirror_finish(struct berth_mirror *mirror, struct berth_mirror_task *task,
 			 struct berth_basil_reply *reply, int64_t now);
+
+/* How many tasks have been taken and are not yet finished. */
 size_t berth_mirror_tasks_out(const struct berth_mirror *mirror);
 
 /* Results */
@@ -109,6 +111,7 @@ struct berth_mirror_result {
 	char why[BERTH_BASIL_MESSAGE_SIZE];
 };
 
+/* Whether there is a result to take. */
 bool berth_mirror_has_result(const struct berth_mirror *mirror);
 /* Gives each one once, and none about a run that has ended. */
 bool berth_mirror_take_result(struct berth_mirror *mirror, struct berth_mirror_result *result);
@@ -129,6 +132,8 @@ enum berth_mirror_hold berth_mirror_hold_on(const struct berth_mirror *mirror, u
 struct berth_mirror_counts {
 	uint64_t inventories, holds;
 };
+
+/* Compare them with an earlier call's to learn whether to look again. */
 struct berth_mirror_counts berth_mirror_counts(const struct berth_mirror *mirror);
 
 /* The latest, or NULL. It lasts until a task is next finished. */

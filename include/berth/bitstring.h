@@ -20,16 +20,19 @@ extern "C" {
 
 #define BERTH_WORDS(size) (((size_t)(size) + 63) / 64)
 
+/* Whether the bit is a member. */
 static inline bool berth_bits_test(const uint64_t *bits, size_t bit)
 {
 	return bits[bit / 64] >> (bit % 64) & 1;
 }
 
+/* Makes it one. */
 static inline void berth_bits_set(uint64_t *bits, size_t bit)
 {
 	bits[bit / 64] |= UINT64_C(1) << (bit % 64);
 }
 
+/* Takes it out. */
 static inline void berth_bits_clear(uint64_t *bits, size_t bit)
 {
 	bits[bit / 64] &= ~(UINT64_C(1) << (bit % 64));
@@ -60,12 +63,19 @@ static inline size_t berth_bits_next(const uint64_t *bits, size_t size, size_t f
 /* An empty set, to be released with free(); NULL if memory is short. */
 uint64_t *berth_bits_create(size_t size);
 
+/* Empties the set. */
 void berth_bits_clear_all(uint64_t *bits, size_t size);
+
+/* Makes `to` equal to `from`. */
 void berth_bits_copy(uint64_t *to, const uint64_t *from, size_t size);
 
-/* Ranges are half-open: from `first` up to, but without, `end`. */
+/* Adds a range. Ranges are half-open: from `first` up to, but without, `end`. */
 void berth_bits_set_range(uint64_t *bits, size_t first, size_t end);
+
+/* Takes a range out. */
 void berth_bits_clear_range(uint64_t *bits, size_t first, size_t end);
+
+/* How many members lie in a range. */
 size_t berth_bits_count_range(const uint64_t *bits, size_t first, size_t end);
 
 /* Copies `count` bits between any two offsets of different arrays; other bits of `to` stay. */
@@ -78,17 +88,34 @@ size_t berth_bits_next_clear(const uint64_t *bits, size_t size, size_t from);
 /* The highest member below `end`, or SIZE_MAX if there is none. */
 size_t berth_bits_previous(const uint64_t *bits, size_t end);
 
+/* What is not in `from`. */
 void berth_bits_not(uint64_t *to, const uint64_t *from, size_t size);
+
+/* What is in both. */
 void berth_bits_and(uint64_t *to, const uint64_t *a, const uint64_t *b, size_t size);
+
+/* What is in `a`, but not in `b`. */
 void berth_bits_and_not(uint64_t *to, const uint64_t *a, const uint64_t *b, size_t size);
+
+/* What is in either. */
 void berth_bits_or(uint64_t *to, const uint64_t *a, const uint64_t *b, size_t size);
 
-/* Questions about one or two sets, each in one pass and with no temporary. */
+/* How many members it has. This and the next five take one pass and no temporary. */
 size_t berth_bits_count(const uint64_t *bits, size_t size);
+
+/* How many are in both. */
 size_t berth_bits_count_and(const uint64_t *a, const uint64_t *b, size_t size);
+
+/* Whether it has a member. */
 bool berth_bits_any(const uint64_t *bits, size_t size);
+
+/* Whether they have one in common. */
 bool berth_bits_overlap(const uint64_t *a, const uint64_t *b, size_t size);
+
+/* Whether every member of `part` is in `whole`. */
 bool berth_bits_subset(const uint64_t *part, const uint64_t *whole, size_t size);
+
+/* Whether they have the same members. */
 bool berth_bits_equal(const uint64_t *a, const uint64_t *b, size_t size);
 
 /* Writes ranges such as "0-3,8" as snprintf() would, and returns the whole length. */

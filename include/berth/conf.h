@@ -51,8 +51,10 @@ struct berth_conf_error {
 	bool no_file;	 /* it does not exist, which is no fault in an optional file */
 };
 
-/* These return NULL and fill *error on the first mistake, or if memory is short. */
+/* Returns NULL and fills *error on the first mistake, or if memory is short. */
 struct berth_conf *berth_conf_read(const char *path, struct berth_conf_error *error);
+
+/* Likewise for a text in memory. `path` is only for messages. */
 struct berth_conf *berth_conf_parse(const char *text, const char *path,
 				    struct berth_conf_error *error);
 

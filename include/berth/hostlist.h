@@ -16,6 +16,8 @@ struct berth_hostlist;
 
 /* Copies `count` names; a NULL one is a hole. Returns NULL if memory is short. */
 struct berth_hostlist *berth_hostlist_create(const char *const *names, size_t count);
+
+/* Accepts NULL. */
 void berth_hostlist_destroy(struct berth_hostlist *list);
 
 /* The text for these hosts, in the order given, each at most once. It lasts until the next call. */

@@ -87,6 +87,7 @@ struct berth_step {
 /* It never changes, and holds its own copy of the names. */
 struct berth_layout;
 
+/* Lays out the step. The caller destroys *layout. */
 const char *berth_layout_create(struct berth_layout **layout, const struct berth_step *step);
 
 /* Gives each node so many tasks, which may be none, numbered in blocks. */
@@ -95,16 +96,29 @@ const char *berth_layout_from_counts(struct berth_layout **layout, const char *c
 
 /* NULL if memory is short. */
 struct berth_layout *berth_layout_copy(const struct berth_layout *layout);
+
+/* Accepts NULL. */
 void berth_layout_destroy(struct berth_layout *layout);
 
-/* These take constant time. A node or a task that does not exist gives NULL or UINT32_MAX. */
+/* How many nodes it has. This and the next six take constant time. */
 uint32_t berth_layout_node_count(const struct berth_layout *layout);
+
+/* How many tasks it has. */
 uint32_t berth_layout_task_count(const struct berth_layout *layout);
+
+/* The distribution that it was made with. */
 struct berth_distribution berth_layout_distribution(const struct berth_layout *layout);
+
+/* NULL if there is no such node. */
 const char *berth_layout_node_name(const struct berth_layout *layout, uint32_t node);
+
+/* The node that runs the task; UINT32_MAX if there is no such task. */
 uint32_t berth_layout_node_of(const struct berth_layout *layout, uint32_t task);
+
+/* That node's name; NULL if there is no such task. */
 const char *berth_layout_host_of(const struct berth_layout *layout, uint32_t task);
-/* Lowest first. */
+
+/* The node's *count tasks, lowest first; NULL if there is no such node. */
 const uint32_t *berth_layout_tasks_on(const struct berth_layout *layout, uint32_t node,
 				      uint32_t *count);
 

@@ -79,9 +79,14 @@ const char *berth_grid_fault(const struct berth_grid *grid);
 
 /* NULL if the grid is faulty or memory is short. */
 struct berth_torus *berth_torus_create(const struct berth_grid *grid);
+
+/* Accepts NULL. */
 void berth_torus_destroy(struct berth_torus *torus);
 
+/* The coordinates of a cell. */
 struct berth_point berth_torus_point(const struct berth_torus *torus, uint32_t cell);
+
+/* The cell at these coordinates, which must lie in the grid. */
 uint32_t berth_torus_cell(const struct berth_torus *torus, const struct berth_point *point);
 
 /* The geometries of one volume, in the order in which they are tried. False past the last. */
@@ -104,23 +109,36 @@ struct berth_span berth_span_run(const struct berth_dim *dim, uint32_t start, ui
 				 enum berth_conn conn);
 /* Works out all else from the picks of a wired or switched span. */
 void berth_span_finish(const struct berth_dim *dim, struct berth_span *span, enum berth_conn conn);
+
+/* Whether the position is one of the span's. */
 bool berth_span_has(const struct berth_dim *dim, const struct berth_span *span, uint32_t position);
 
 /* The block of one cell. */
 struct berth_block berth_block_at(const struct berth_torus *torus, uint32_t cell);
+
+/* In cells; a small block counts as its whole cell. */
 uint32_t berth_block_size(const struct berth_torus *torus, const struct berth_block *block);
+
+/* Its cell with the lowest number. */
 uint32_t berth_block_first_cell(const struct berth_torus *torus, const struct berth_block *block);
 
-/* Each adds to the set. */
+/* Adds its cells to a set. */
 void berth_block_add_cells(const struct berth_torus *torus, const struct berth_block *block,
 			   uint64_t *cells);
+
+/* Adds the wires that it owns to a set. */
 void berth_block_add_wires(const struct berth_torus *torus, const struct berth_block *block,
 			   uint64_t *wires);
 
+/* Whether the cell is one of its own. */
 bool berth_block_has(const struct berth_torus *torus, const struct berth_block *block,
 		     uint32_t cell);
+
+/* Whether it owns the wire that leads from the cell along that dimension. */
 bool berth_block_has_wire(const struct berth_torus *torus, const struct berth_block *block,
 			  uint32_t cell, uint32_t dim);
+
+/* Whether it owns a wire from the cell, but not the cell. */
 bool berth_block_passes_through(const struct berth_torus *torus, const struct berth_block *block,
 				uint32_t cell);
 
@@ -128,6 +146,7 @@ bool berth_block_passes_through(const struct berth_torus *torus, const struct be
 bool berth_block_suits(const struct berth_torus *torus, const struct berth_block *block,
 		       const struct berth_block_spec *spec);
 
+/* Whether they have the same machine, cells, connections and nodeboards. */
 bool berth_blocks_equal(const struct berth_torus *torus, const struct berth_block *a,
 			const struct berth_block *b);
 /* Whether they share a wire or a cell; small blocks, a nodeboard. */

@@ -38,7 +38,7 @@ struct berth_torus *berth_midplane_create(void);
 bool berth_cnodes_find(struct berth_torus *midplane, const struct berth_cnodes *free,
 		       uint32_t count, struct berth_cnode_box *box);
 
-/* The cnodes that a demand comes to, before any rounding up; at least 1. */
+/* The cnodes that a request comes to, before any rounding up; at least 1. */
 uint32_t berth_cnodes_requested(const struct berth_cnode_request *request);
 
 /* Up to a power of two that is at least `smallest`, or else to whole midplanes. */
@@ -47,11 +47,15 @@ uint32_t berth_cnodes_round_up(uint32_t count, uint32_t smallest);
 /* The box of an aligned run of 1, 2, 4, 8 or 16 boards; 0 boards stands for all. */
 struct berth_cnode_box berth_boards_box(uint32_t first, uint32_t boards);
 
+/* How many cnodes it has; 0 for no box. */
 uint32_t berth_cnode_box_size(const struct berth_cnode_box *box);
+
+/* The set of those cnodes. */
 struct berth_cnodes berth_cnode_box_members(const struct berth_cnode_box *box);
 
-/* Writes "00000x11311", or "31231" for one cnode. */
 #define BERTH_CNODE_BOX_TEXT (2 * BERTH_CNODE_DIMS + 2)
+
+/* Writes "00000x11311", or "31231" for one cnode. */
 void berth_cnode_box_format(char text[BERTH_CNODE_BOX_TEXT], const struct berth_cnode_box *box);
 
 /* Reads the same from *text, and moves that on. */

@@ -32,8 +32,9 @@ struct berth_hindrance berth_block_table_explain(struct berth_block_table *table
 						 const struct berth_block_query *query,
 						 const uint64_t *allowed);
 
-/* Says why no block has this spec and this many nodes, and what would do instead. */
 #define BERTH_REFUSAL_TEXT 512
+
+/* Says why no block has this spec and this many nodes, and what would do instead. */
 void berth_site_refusal(char text[BERTH_REFUSAL_TEXT], const struct berth_site *site,
 			const struct berth_block_spec *spec, uint32_t nodes);
 

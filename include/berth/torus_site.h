@@ -71,11 +71,14 @@ struct berth_site_source {
 /* NULL, with *error filled in, if the files are wrong or memory is short. */
 struct berth_site *berth_site_create(const struct berth_site_source *source,
 				     struct berth_conf_error *error);
+
+/* Accepts NULL. */
 void berth_site_destroy(struct berth_site *site);
 
 /* Judges the keys and values of a berth.conf by itself. It need not describe a torus. */
 bool berth_site_check_conf(const struct berth_conf *berth, struct berth_conf_error *error);
 
+/* The torus that the block lies in. */
 static inline struct berth_torus *berth_site_torus(const struct berth_site *site,
 						   const struct berth_block *block)
 {
@@ -106,6 +109,8 @@ char *berth_placement_name(const struct berth_site *site, const struct berth_pla
 struct berth_block_facts {
 	char start[BERTH_POINT_TEXT], geometry[BERTH_POINT_TEXT], conn[BERTH_MAX_DIMS + 1];
 };
+
+/* Writes those texts for a block. */
 struct berth_block_facts berth_block_facts(const struct berth_site *site,
 					   const struct berth_block *block);
 

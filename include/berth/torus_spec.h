@@ -54,8 +54,9 @@ uint32_t berth_point_volume(const struct berth_point *sides);
 /* Whether these sides are the requested ones, in any order that the spec allows. */
 bool berth_block_spec_allows(const struct berth_block_spec *spec, const struct berth_point *sides);
 
-/* Writes "2x0x4". */
 #define BERTH_POINT_TEXT ((size_t)BERTH_MAX_DIMS * 11)
+
+/* Writes "2x0x4". */
 void berth_point_format(char text[BERTH_POINT_TEXT], const struct berth_point *point);
 
 #ifdef __cplusplus

@@ -27,10 +27,11 @@ struct berth_block_entry {
 	enum berth_block_state state;
 	uint32_t jobs;
 	bool error, configured;
-	bool closing; /* takes no new job, and is freed once empty... */
-	bool leaving; /* ...and then removed */
+	bool closing; /* takes no new job, and is freed once empty */
+	bool leaving; /* is removed once empty */
 };
 
+/* What a job asks of the table. */
 struct berth_block_query {
 	const struct berth_block_spec *spec;
 	/* Nodes. A size above `wanted` is used only if `least` has to be rounded up to it. */
@@ -41,7 +42,7 @@ struct berth_block_query {
 	bool ever;		  /* disregard all jobs and faults */
 	bool any_wires;		  /* disregard who has them, and whether they are broken */
 	const struct berth_block *planned; /* if set: its wires are spoken for */
-	/* Each may be NULL. */
+	/* Whether a job counts as ended, and which cnodes others hold. Each may be NULL. */
 	bool (*gone)(void *context, const void *key);
 	void (*add_taken)(void *context, uint32_t node, struct berth_cnodes *taken);
 	void *context;
@@ -49,14 +50,17 @@ struct berth_block_query {
 
 /* The site must outlast the block table. NULL if memory is short. */
 struct berth_block_table *berth_block_table_create(const struct berth_site *site);
+
+/* Accepts NULL. */
 void berth_block_table_destroy(struct berth_block_table *table);
 
+/* Finds where the job would go. False, with *placement untouched, if there is no room. */
 bool berth_block_table_place(struct berth_block_table *table, const struct berth_block_query *query,
 			     struct berth_placement *placement);
 
 /*
- * If not, a block is no more than its nodes. A caller who leaves busy nodes out
- * of `usable` then need not add the pod's jobs at all.
+ * Whether the pod's jobs must be added. If not, a block is no more than its nodes. A caller who
+ * leaves busy nodes out of `usable` then need not add the pod's jobs at all.
  */
 bool berth_block_table_needs_jobs(const struct berth_block_table *table, uint32_t machine);
 
@@ -66,11 +70,15 @@ bool berth_block_table_needs_jobs(const struct berth_block_table *table, uint32_
  */
 const struct berth_block_entry *berth_block_table_add(struct berth_block_table *table, void *key,
 						      const struct berth_placement *placement);
+
+/* Forgets a job, if it is known. Its block may then be freed or removed. */
 void berth_block_table_remove(struct berth_block_table *table, const void *key);
 
-/* NULL if the job is unknown. These last until the block table next changes. */
+/* NULL if the job is unknown. Like an entry, it lasts until the table next changes. */
 const struct berth_placement *berth_block_table_placement_of(const struct berth_block_table *table,
 							     const void *key);
+
+/* The entry of just this block; NULL if it does not exist. */
 const struct berth_block_entry *berth_block_table_find(const struct berth_block_table *table,
 						       const struct berth_block *block);
 
@@ -90,7 +98,7 @@ uint32_t berth_block_table_error_ratio(const struct berth_block_table *table,
 bool berth_block_table_too_faulty(const struct berth_block_table *table,
 				  const struct berth_block *block);
 
-/* A set of wires. */
+/* The set of a pod's wires that are broken. */
 const uint64_t *berth_block_table_broken(const struct berth_block_table *table, uint32_t machine);
 
 /* One step of a job on midplanes. */

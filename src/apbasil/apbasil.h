@@ -16,6 +16,7 @@ struct alps_link {
 	int lease_fd; /* stays open in the program; or NO_FD */
 };
 
+/* Milliseconds from an arbitrary moment: the clock for deadlines and for the mirror. */
 int64_t monotonic_ms(void);
 
 /* Always fills *reply, which the caller clears. */

@@ -81,8 +81,13 @@ struct berth_mirror {
 	int64_t query_began, query_not_before, inventory_at;
 };
 
+/* Adds an entry for the job, at the stage TO_RESERVE. NULL if memory is short. */
 struct berth_mirror_entry *mirror_append(struct berth_mirror *mirror, uint32_t job_id);
+
+/* Makes mirror->nodes reach this nid. False if memory is short. */
 bool mirror_cover_nid(struct berth_mirror *mirror, uint32_t nid);
+
+/* Moves the entry to a stage, and makes it due at once. */
 void mirror_enter(struct berth_mirror *mirror, struct berth_mirror_entry *entry, enum stage stage,
 		  int64_t now);
 /* Brings the nodes' counts into line with the entry. */
@@ -90,7 +95,11 @@ void mirror_recount(struct berth_mirror *mirror, struct berth_mirror_entry *entr
 /* Gives the entry the reservation that ALPS has made for it. */
 void mirror_adopt(struct berth_mirror *mirror, struct berth_mirror_entry *entry, uint32_t id,
 		  int64_t now);
+
+/* Settles an entry whose reservation has vanished, and has its job requeued. */
 void mirror_lose(struct berth_mirror *mirror, struct berth_mirror_entry *entry, int64_t now);
+
+/* Sets the result for the scheduler to take, unless the run has ended. */
 void mirror_tell(struct berth_mirror *mirror, struct berth_mirror_entry *entry,
 		 enum berth_mirror_verdict verdict, const char *why);
 /* Drops the settled entries that no inventory to come can show. */

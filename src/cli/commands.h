@@ -5,11 +5,22 @@
 
 #define EXIT_USAGE 2
 
+/* Shows, tries and operates the blocks of the torus plugin. */
 int block_main(int argc, char **argv);
+
+/* Checks that Berth is set up and loaded on this host. */
 int doctor_main(int argc, char **argv);
+
+/* Shows which node would run which task. */
 int layout_main(int argc, char **argv);
+
+/* Shows what is used, free and stranded. */
 int map_main(int argc, char **argv);
+
+/* Compares Berth with stock on a private copy of a cluster. */
 int try_main(int argc, char **argv);
+
+/* Says what keeps a job from running. */
 int why_main(int argc, char **argv);
 
 #endif

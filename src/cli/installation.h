@@ -8,9 +8,10 @@
 /* The folder that holds bin/berth, wherever that has been moved. */
 const char *install_prefix(void);
 
+#define DELETED_MARK " (deleted)"
+
 /* The path of the library of this name that a process has loaded, or NULL. It ends in
  * DELETED_MARK if the file has been removed or replaced since. The caller frees it. */
-#define DELETED_MARK " (deleted)"
 char *mapped_library(pid_t process, const char *name);
 
 #endif

@@ -22,6 +22,7 @@ bool lines_open(struct lines *lines, const char *path);
 /* The next line without its ending, valid until the next call; NULL after the last. */
 char *lines_next(struct lines *lines);
 
+/* Closes the file, and frees the buffer. */
 void lines_close(struct lines *lines);
 
 #endif

@@ -44,8 +44,13 @@ void conf_add_line(struct conf *conf, enum conf_file file, struct place place, c
 /* The last global setting with this key, or NULL. */
 const struct setting *conf_find(const struct conf *conf, const char *key);
 
+/* Whether its first key is one of these, such as "NodeName PartitionName", in any case. */
 bool statement_is(const struct statement *statement, const char *first_keys);
+
+/* Frees its settings, but not the struct. */
 void statement_free(struct statement *statement);
+
+/* Frees its key and value, but not the struct. */
 void setting_free(struct setting *setting);
 
 #endif

@@ -13,13 +13,17 @@
 /* Adds a zeroed element to an array that starts out NULL, and evaluates to its address. */
 #define APPEND(array, count) \
 	((array) = grow_array(array, count, sizeof(*(array))), &(array)[(count)++])
+
+/* For APPEND(): the array, with room for one more element. */
 void *grow_array(void *array, size_t count, size_t element_size);
 
 /* Passes on the result of an allocation. */
 __attribute__((returns_nonnull)) void *allocated(void *memory);
 
-/* The caller frees the text. */
+/* Formats as printf() does. The caller frees the text. */
 PRINTF_LIKE(1, 2) char *format_text(const char *format, ...);
+
+/* Like format_text(), for a list of arguments. */
 PRINTF_LIKE(1, 0) char *format_arguments(const char *format, va_list arguments);
 
 /* Adds to a list with `separator` between its items. An empty list is NULL. */
@@ -33,8 +37,10 @@ struct place {
 /* Prints "path:line: cause", with the cause made printable, and exits. */
 PRINTF_LIKE(2, 3) _Noreturn void fail_at(struct place place, const char *format, ...);
 
-/* These two ignore letter case, as Slurm does. `words` has spaces between its words. */
+/* Ignores letter case, as Slurm does. */
 bool starts_with(const char *text, const char *prefix);
+
+/* Likewise. `words` has spaces between its words. */
 bool is_one_of(const char *word, const char *words);
 
 /* The path of `name` in the folder that holds `path`. The caller frees it. */

@@ -20,8 +20,10 @@ PRINTF_LIKE(2, 3) __attribute__((noreturn)) void refuse(int status, const char *
 /* Writes printable text, escaped for an XML element or attribute. */
 void put_xml(FILE *out, const char *text);
 
-/* These exit if the file cannot be written. */
+/* Opens it for writing, or exits. */
 FILE *create_file(const char *path);
+
+/* Closes it, and exits if anything could not be written. */
 void finish_file(FILE *out, const char *path);
 
 /* Exits if standard output could not be written. */

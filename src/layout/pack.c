@@ -38,7 +38,7 @@ static uint32_t word_at(const unsigned char *bytes, size_t place)
 	return bytes[0] | bytes[1] << 8 | bytes[2] << 16 | (uint32_t)bytes[3] << 24;
 }
 
-/* FNV-1a, which notices any change to one byte. */
+/* 32-bit FNV-1a, with its standard offset and prime. It notices any change to one byte. */
 static uint32_t checksum(const unsigned char *bytes, size_t size)
 {
 	uint32_t sum = UINT32_C(2166136261);

@@ -19,7 +19,10 @@ struct berth_layout {
 	uint32_t data[];
 };
 
+/* Why no layout can be of that size, or NULL. */
 const char *berth_layout_check_size(uint64_t nodes, uint64_t tasks);
+
+/* Why the distribution is not valid, or NULL. */
 const char *berth_distribution_check(const struct berth_distribution *distribution);
 
 /* Takes the counts and the distribution from `head`. The caller fills in node_of and names. */

@@ -16,6 +16,7 @@ static bool read_count(const char *word, uint64_t *count)
 	char *end;
 	uint64_t number = strtoull(word, &end, 10);
 	const char *unit = *end ? strchr(units, tolower((unsigned char)*end)) : NULL;
+	/* Each unit is 2^10 of the one before. */
 	long shift = unit ? 10 * (unit - units + 1) : 0;
 
 	if (!isdigit((unsigned char)*word) || (*end && (!unit || end[1])))

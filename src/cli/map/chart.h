@@ -56,7 +56,10 @@ struct chart {
 /* Reads the cluster, or one partition of it. */
 void chart_load(struct chart *chart, const char *partition);
 
+/* Adds each figure of `part` to that of `sum`. */
 void add_figures(struct figures *sum, const struct figures *part);
+
+/* How much there is of the resource, in all conditions. */
 uint64_t total_of(const struct figures *figures, enum resource resource);
 
 struct amount_text {

@@ -5,6 +5,7 @@
 
 #include "cli/why/submission.h"
 
+/* Explains a job that has been submitted, or says that it is not waiting. */
 void answer_for_record(struct live *live, const slurm_job_info_t *record);
 
 /* Also asks the controller, as sbatch --test-only does, about what lies outside selection. */

@@ -47,6 +47,7 @@ static uint64_t megabytes_of(const struct setting *setting)
 	char *end;
 	uint64_t number = strtoull(setting->value, &end, 10);
 	const char *unit = strchr(units, *end ? toupper((unsigned char)*end) : 'M');
+	/* To kilobytes: each unit is 2^10 of the one before. */
 	long shift = unit ? 10 * (unit - units) : 0;
 
 	if (!isdigit((unsigned char)*setting->value) || !unit ||

@@ -43,10 +43,14 @@ struct job_trial {
 /* Given the first three fields. Then read its request and find its candidates, and do not move it.
  */
 void trial_begin(struct job_trial *trial);
+
+/* Frees its sets. */
 void trial_end(struct job_trial *trial);
 
-/* It points into the trial. */
+/* The question for libberth. It points into the trial. */
 struct berth_query trial_query(const struct job_trial *trial, enum berth_question question);
+
+/* Whether that request would fit, in place of the trial's own. */
 bool trial_fits(const struct job_trial *trial, const struct berth_request *request,
 		enum berth_question question);
 
