@@ -22,6 +22,7 @@ PATH_CPPFLAGS = \
 SLURM_CPPFLAGS = -isystem $(SLURM_BUILD) -isystem $(SLURM_BUILD)/slurm -isystem $(SLURM_SOURCE)
 
 bin_PROGRAMS =
+check_LTLIBRARIES =
 check_PROGRAMS =
 noinst_HEADERS =
 pkginclude_HEADERS =
@@ -29,6 +30,10 @@ CLEANFILES = $(EXTRA_PROGRAMS)
 EXTRA_DIST = berth.spec debian scripts src/layers.txt
 EXTRA_PROGRAMS =
 TESTS =
+
+# What `make check` does beside TESTS.
+check_targets =
+check-local: $(check_targets)
 
 # All of libberth, to be embedded in the plugins, the command and the tests.
 noinst_LTLIBRARIES = libberth_core.la
@@ -38,7 +43,16 @@ libberth_core_la_CFLAGS = $(AM_CFLAGS) $(LTO_CFLAGS)
 lib_LTLIBRARIES = libberth.la
 libberth_la_SOURCES =
 libberth_la_LIBADD = libberth_core.la
-libberth_la_LDFLAGS = $(LTO_CFLAGS) -version-info 0:0:0 -export-symbols-regex '^berth_'
+libberth_la_LDFLAGS = $(LTO_CFLAGS) -version-info 0:0:0 -export-symbols libberth.sym
+EXTRA_libberth_la_DEPENDENCIES = libberth.sym
+CLEANFILES += libberth.sym
+
+# The functions that the installed headers declare. libberth's others also begin with berth_.
+libberth.sym: $(pkginclude_HEADERS)
+	$(AM_V_GEN)printf '#include "%s"\n' $(pkginclude_HEADERS) | \
+		$(CC) -E -P -I$(top_srcdir) -I$(top_srcdir)/include -o $@.i -x c -
+	$(AM_V_at)sed -n '/^static/d; s/^\([a-z_].*[ *]\)\{0,1\}\(berth_[a-z0-9_]*\)(.*/\2/p' $@.i >$@
+	$(AM_V_at)rm $@.i
 
 pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = berth.pc

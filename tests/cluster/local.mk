@@ -9,13 +9,13 @@ cluster_stage = $(abs_top_builddir)/tests/cluster/stage
 PYTEST_WORKERS = -n 6 --dist loadfile
 
 # The cons plugin with a way to damage its index. It is never installed.
-check_LTLIBRARIES = select_saboteur.la
+check_LTLIBRARIES += select_saboteur.la
 select_saboteur_la_SOURCES = src/plugins/cons_identity.c tests/cluster/saboteur.c
 select_saboteur_la_CPPFLAGS = $(libberth_slurm_la_CPPFLAGS)
 select_saboteur_la_LDFLAGS = $(plugin_link_flags) $(NO_LTO_LDFLAGS)
 select_saboteur_la_LIBADD = libberth_entry.la -ldl
 
-check-local: check-cluster
+check_targets += check-cluster
 clean-local: clean-cluster
 
 # For one test: make check-cluster PYTEST_FLAGS='-k test_memory'

@@ -6,7 +6,7 @@ noinst_HEADERS += tests/unit/support.h
 noinst_HEADERS += tests/unit/asking.h tests/unit/vacancy.h tests/unit/world.h
 
 if HAVE_CHECK
-check_LTLIBRARIES = libunit_main.la
+check_LTLIBRARIES += libunit_main.la
 check_PROGRAMS += $(unit_tests)
 TESTS += $(unit_tests)
 
@@ -66,10 +66,17 @@ tests_unit_command_input_SOURCES = \
 	src/cli/try/sacct.c \
 	src/cli/try/swf.c
 
+EXTRA_DIST += tests/unit/interface.sh
+check_targets += check-interface
+check-interface: libberth.la
+	cxx='$(CXX)'; CC='$(CC)' CXX="$${cxx:-c++}" $(SHELL) $(srcdir)/tests/unit/interface.sh \
+		.libs/libberth.so '$(srcdir)' $(pkginclude_HEADERS)
+.PHONY: check-interface
+
 EXTRA_DIST += tests/unit/contract.sh
 
 if HAVE_SLURM
-check-local: check-contract
+check_targets += check-contract
 check-contract: libberth_slurm.la
 	$(SHELL) $(srcdir)/tests/unit/contract.sh '$(MAKE)' '$(srcdir)' '$(slurm_header)'
 endif
