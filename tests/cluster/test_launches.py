@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import pytest
 
-from harness import NEVER, Job, Site, numbers, release, until
+from harness import Job, Site, numbers, release, until
 from tables import NEW, fault, new_fault
 
 NO_CPUS_FOR_THE_STEP = fault("stock leaves the step without CPUs", since=(24, 11), before=(25, 11))
@@ -146,8 +146,10 @@ def test_a_counted_feature_with_a_total_of_gpus(shared):
     assert launch(shared(FOUR), "srun -N4 -n4 -G16 -C a*2").tasks == [1] * 4
 
 
-def test_tasks_that_the_gpus_cannot_serve_are_refused(shared):
-    assert shared(FOUR).attempt("-N1-2 -n5 -c3 --gres=gpu:1 --ntasks-per-gpu=1") == NEVER
+@pytest.mark.parametrize("options", ["-N1-2 -n5 -c3 --gres=gpu:1 --ntasks-per-gpu=1",
+                                     "-N1 -n2 --gpus-per-task=1 --gpus-per-node=1"])
+def test_tasks_that_the_gpus_cannot_serve_are_refused(shared, options):
+    assert "error: Batch job submission failed" in shared(FOUR).call(f"sbatch {options} --wrap=true").stderr
 
 
 @NEW
