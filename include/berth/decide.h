@@ -43,7 +43,7 @@ struct berth_victim {
 	enum berth_eviction eviction;
 	bool next_rank; /* to be touched only if those before it do not suffice */
 	bool attached;	/* stands or falls with the one before it */
-	bool signalled; /* is on its way out, and costs nothing; these must lead the offer */
+	bool signalled; /* is on its way out, and costs nothing; these must come first */
 };
 
 struct berth_penalty {
@@ -60,15 +60,15 @@ struct berth_overlay {
 };
 
 /* Lets the caller choose among the nodes that have room. */
-struct berth_referee {
+struct berth_node_filter {
 	/* Cuts `nodes` down, given the tasks that each could hold. False to leave the choice. */
 	bool (*narrow)(void *context, uint64_t *nodes, const uint32_t *tasks);
 	void *context;
 	bool binding; /* false from `narrow` means that the job does not fit */
 };
 
-/* The cluster at one moment, as a chooser is shown it. */
-struct berth_scene {
+/* The cluster at one moment, as a node selector is shown it. */
+struct berth_selector_input {
 	const uint64_t *nodes; /* those that have room */
 	uint32_t least, wanted, most;
 	int64_t time; /* BERTH_AT_ONCE for the present */
@@ -76,19 +76,19 @@ struct berth_scene {
 };
 
 /* Whether the job has ended by then, or is taken to be killed. */
-bool berth_scene_gone(const struct berth_scene *scene, const void *key);
+bool berth_selector_gone(const struct berth_selector_input *input, const void *key);
 
 /* The cores of a node that are not to be had. They last until the next call. */
-const uint64_t *berth_scene_taken(const struct berth_scene *scene, uint32_t node);
+const uint64_t *berth_selector_taken(const struct berth_selector_input *input, uint32_t node);
 
 /*
  * Makes the choice of nodes in place of every policy, for a network whose links
  * jobs can own. What it can place it must also place with more jobs gone. A
  * decision has the nodes of its last choice that succeeded.
  */
-struct berth_chooser {
+struct berth_node_selector {
 	/* Adds the choice to `chosen`, which is empty. */
-	bool (*choose)(void *context, const struct berth_scene *scene, uint64_t *chosen);
+	bool (*choose)(void *context, const struct berth_selector_input *input, uint64_t *chosen);
 	/* Whether a job is in the way of that choice. */
 	bool (*obstructs)(void *context, const void *key, bool on_chosen_node);
 	void *context;
@@ -101,7 +101,7 @@ struct berth_query {
 	const uint64_t *unready; /* nodes worth waiting for, on which nothing can start yet */
 	int64_t from;		 /* BERTH_WHEN: jobs that end by then count as gone */
 	int64_t until;		 /* BERTH_WHEN: jobs that end later stay */
-	bool may_evict;		 /* the jobs last given to berth_offer_victims() */
+	bool may_evict;		 /* the jobs last given to berth_set_preemptees() */
 	bool name_victims;	 /* BERTH_WHEN: find few of them, as BERTH_NOW always does */
 	bool name_cores;	 /* BERTH_WHEN: fill in cores and slots, as BERTH_NOW always does */
 	bool any_nodes;	  /* BERTH_EVER: only the verdict matters, so the nodes need not be close */
@@ -111,8 +111,8 @@ struct berth_query {
 	uint32_t penalty_count;
 	struct berth_penalty penalties[BERTH_MAX_PENALTIES];
 	struct berth_overlay overlay;
-	struct berth_referee referee;
-	const struct berth_chooser *chooser; /* or NULL */
+	struct berth_node_filter node_filter;
+	const struct berth_node_selector *node_selector; /* or NULL */
 };
 
 /* Its arrays last until the next call on the cluster. */
@@ -135,11 +135,11 @@ bool berth_decision_is_sound(struct berth_cluster *cluster, const struct berth_q
 			     const struct berth_decision *decision);
 
 /*
- * Says which jobs queries may evict, the first to go first. The offer stands
- * until the next one. False, with nothing on offer, if memory is short.
+ * Says which jobs queries may evict, the first to go first. The list stands until the next one.
+ * False, with no job in the list, if memory is short.
  */
-bool berth_offer_victims(struct berth_cluster *cluster, const struct berth_victim *victims,
-			 uint32_t count);
+bool berth_set_preemptees(struct berth_cluster *cluster, const struct berth_victim *victims,
+			  uint32_t count);
 
 /* Tells the packing policy of one real job, and of the nodes that it is allowed. */
 void berth_learn(struct berth_cluster *cluster, const struct berth_request *request,

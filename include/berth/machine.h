@@ -24,7 +24,7 @@ enum berth_slot_flag {
 	BERTH_SLOT_COUNT_ONLY = 16, /* does not spread a job over sockets, even if it is a device */
 };
 
-/* One device, the shares of one device, or a stock of something that is only counted. */
+/* One device, the shares of one device, or a supply of something that is only counted. */
 struct berth_slot {
 	uint64_t capacity;
 	uint32_t name;	 /* any number that stands for "gpu", say */
@@ -38,7 +38,7 @@ struct berth_slot {
 /* Cores are numbered socket by socket. */
 struct berth_node {
 	uint64_t memory;   /* MB that jobs may have */
-	uint64_t features; /* equal for nodes that offer the same features */
+	uint64_t features; /* equal for nodes that have the same features */
 	uint32_t weight;   /* lighter nodes are used first */
 	uint16_t boards;
 	uint16_t sockets; /* on all boards together */

@@ -13,19 +13,19 @@ extern "C" {
 #endif
 
 /* The first GRES of a request that are asked for by the job's total alone. */
-#define BERTH_REFEREE_TOTALS 2
+#define BERTH_NODE_FILTER_GRES 2
 
-/* What the nodes that a referee leaves must add up to. Zero is no demand. */
-struct berth_referee_need {
+/* What the nodes that a node filter leaves must add up to. Zero means not asked. */
+struct berth_node_filter_totals {
 	uint32_t min_nodes, wanted_nodes, max_nodes;
 	uint64_t tasks;
-	uint64_t totals[BERTH_REFEREE_TOTALS];
+	uint64_t totals[BERTH_NODE_FILTER_GRES];
 };
 
-/* These two are for a referee's `narrow`, and only while it runs. */
-struct berth_referee_need berth_referee_need(const struct berth_cluster *cluster);
+/* These two are for a node filter's `narrow`, and only while it runs. */
+struct berth_node_filter_totals berth_node_filter_totals(const struct berth_cluster *cluster);
 /* How much of one of the totals a node could give. The node must be one of those shown. */
-uint32_t berth_referee_total(const struct berth_cluster *cluster, uint32_t node, uint32_t total);
+uint32_t berth_node_filter_gres(const struct berth_cluster *cluster, uint32_t node, uint32_t total);
 
 /*
  * After BERTH_OK: the segment, from 1, of the allocation's share at `place`;

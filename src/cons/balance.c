@@ -8,52 +8,53 @@
 
 #define MOST_ROUNDS 32
 
-/* Different offers among the picks that are weighed in one round. */
-#define MOST_OFFERS 16
+/* Different node fits among the picks that are weighed in one round. */
+#define MOST_NODE_FITS 16
 
 struct swap {
-	struct berth_offer out;
-	const struct berth_bunch *in;
+	struct berth_node_fit out;
+	const struct berth_candidate_group *in;
 	double lack;
 };
 
-static double part_lacking(int64_t have, int64_t need)
+static double part_lacking(int64_t have, int64_t job_totals)
 {
-	return have < need ? (double)(need - have) / (double)need : 0;
+	return have < job_totals ? (double)(job_totals - have) / (double)job_totals : 0;
 }
 
-static double lack_of(const struct berth_amount *have, const struct berth_amount *need)
+static double lack_of(const struct berth_amount *have, const struct berth_amount *job_totals)
 {
-	double lack = part_lacking(have->tasks, need->tasks);
+	double lack = part_lacking(have->tasks, job_totals->tasks);
 
 	for (int i = 0; i < BERTH_TOTALS; i++)
-		lack += part_lacking(have->totals[i], need->totals[i]);
+		lack += part_lacking(have->gres_totals[i], job_totals->gres_totals[i]);
 	return lack;
 }
 
-static double lack_after(struct berth_amount have, const struct berth_amount *need,
-			 const struct berth_offer *out, const struct berth_offer *in)
+static double lack_after(struct berth_amount have, const struct berth_amount *job_totals,
+			 const struct berth_node_fit *out, const struct berth_node_fit *in)
 {
 	berth_amount_add(&have, out, -1);
 	berth_amount_add(&have, in, 1);
-	return lack_of(&have, need);
+	return lack_of(&have, job_totals);
 }
 
-static bool same_offer(const struct berth_offer *a, const struct berth_offer *b)
+static bool same_node_fit(const struct berth_node_fit *a, const struct berth_node_fit *b)
 {
-	return a->tasks == b->tasks && !memcmp(a->totals, b->totals, sizeof(a->totals));
+	return a->tasks == b->tasks &&
+	       !memcmp(a->gres_totals, b->gres_totals, sizeof(a->gres_totals));
 }
 
-static uint32_t list_offers(const struct berth_search *search, uint32_t first,
-			    struct berth_offer *offers)
+static uint32_t list_node_fits(const struct berth_search *search, uint32_t first,
+			       struct berth_node_fit *node_fits)
 {
 	uint32_t count = 0;
 
-	for (uint32_t i = first; i < search->pick_count && count < MOST_OFFERS; i++) {
+	for (uint32_t i = first; i < search->pick_count && count < MOST_NODE_FITS; i++) {
 		uint32_t place = 0;
 
-		offers[count] = search->scratch->picks[i].offer;
-		while (!same_offer(&offers[place], &offers[count]))
+		node_fits[count] = search->scratch->picks[i].node_fit;
+		while (!same_node_fit(&node_fits[place], &node_fits[count]))
 			place++;
 		count += place == count;
 	}
@@ -61,48 +62,50 @@ static uint32_t list_offers(const struct berth_search *search, uint32_t first,
 }
 
 /* Its `in` is NULL if no swap helps. */
-static struct swap best_swap(const struct berth_search *search, const struct berth_need *need,
-			     const struct berth_filter *filter, uint32_t first)
+static struct swap best_swap(const struct berth_search *search,
+			     const struct berth_job_totals *job_totals,
+			     const struct berth_pick_bounds *bounds, uint32_t first)
 {
-	struct swap best = { .lack = lack_of(&search->picked, &need->least) };
-	struct berth_offer offers[MOST_OFFERS];
-	uint32_t count = list_offers(search, first, offers);
+	struct swap best = { .lack = lack_of(&search->picked, &job_totals->least) };
+	struct berth_node_fit node_fits[MOST_NODE_FITS];
+	uint32_t count = list_node_fits(search, first, node_fits);
 
-	for (uint32_t i = filter->first; i < berth_min(filter->end, search->pool_size); i++) {
-		const struct berth_bunch *bunch = &search->scratch->pool[i];
+	for (uint32_t i = bounds->first; i < berth_min(bounds->end, search->group_count); i++) {
+		const struct berth_candidate_group *group = &search->scratch->groups[i];
 
-		for (uint32_t o = 0; o < count && berth_filter_nodes(search, filter, bunch); o++) {
-			double lack =
-				lack_after(search->picked, &need->least, &offers[o], &bunch->offer);
+		for (uint32_t o = 0; o < count && berth_nodes_in_bounds(search, bounds, group);
+		     o++) {
+			double lack = lack_after(search->picked, &job_totals->least, &node_fits[o],
+						 &group->node_fit);
 
 			if (lack < best.lack || (lack == best.lack && best.in &&
-						 berth_is_better(search, bunch, best.in)))
-				best = (struct swap){ offers[o], bunch, lack };
+						 berth_is_better(search, group, best.in)))
+				best = (struct swap){ node_fits[o], group, lack };
 		}
 	}
 	return best;
 }
 
-void berth_balance(struct berth_search *search, const struct berth_need *need,
-		   const struct berth_filter *filter, uint32_t first)
+void berth_balance(struct berth_search *search, const struct berth_job_totals *job_totals,
+		   const struct berth_pick_bounds *bounds, uint32_t first)
 {
-	const struct berth_amount *least = &need->least;
+	const struct berth_amount *least = &job_totals->least;
 	struct berth_pick *picks = search->scratch->picks;
 
 	for (int round = 0; round < MOST_ROUNDS && !berth_covers(&search->picked, least) &&
-			    !berth_is_weary(search);
+			    !berth_is_over_budget(search);
 	     round++) {
-		struct swap swap = best_swap(search, need, filter, first);
+		struct swap swap = best_swap(search, job_totals, bounds, first);
 
-		search->effort += search->pool_size + search->pick_count;
+		search->effort += search->group_count + search->pick_count;
 		if (!swap.in)
 			return;
 		for (uint32_t i = search->pick_count; i-- > first;) {
-			uint64_t nodes = berth_filter_nodes(search, filter, swap.in);
+			uint64_t nodes = berth_nodes_in_bounds(search, bounds, swap.in);
 			struct berth_pick last = picks[search->pick_count - 1];
 
-			if (!nodes || !same_offer(&picks[i].offer, &swap.out) ||
-			    lack_after(search->picked, least, &swap.out, &swap.in->offer) >=
+			if (!nodes || !same_node_fit(&picks[i].node_fit, &swap.out) ||
+			    lack_after(search->picked, least, &swap.out, &swap.in->node_fit) >=
 				    lack_of(&search->picked, least))
 				continue;
 			picks[search->pick_count - 1] = picks[i];

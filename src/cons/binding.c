@@ -11,20 +11,20 @@
 struct device {
 	uint64_t spare;
 	uint32_t gain; /* the cores that it would add if it were the job's only one */
-	uint16_t slot, want;
+	uint16_t slot, gres_request;
 	uint16_t like;	 /* the last earlier one that could stand in for it, or BERTH_NONE */
 	uint16_t socket; /* the one that it counts for, in a count for each socket; or BERTH_NONE */
 	bool chosen;
 };
 
-/* What the chosen devices give one want. */
+/* What the chosen devices give one GRES request. */
 struct tally {
 	uint64_t spare;
 	uint32_t devices, loose;
 };
 
 struct trial {
-	struct berth_fit *fit;
+	struct berth_fit_work *fit;
 	uint64_t *counts;
 	uint32_t count;
 	struct tally tallies[BERTH_MAX_GRES];
@@ -38,9 +38,10 @@ static const struct berth_slot *slot_of(const struct trial *trial, const struct 
 	return &trial->fit->node->slots[device->slot];
 }
 
-static const struct berth_want *want_of(const struct trial *trial, const struct device *device)
+static const struct berth_gres_request *gres_request_of(const struct trial *trial,
+							const struct device *device)
 {
-	return &trial->fit->shape->wants[device->want];
+	return &trial->fit->shape->gres_requests[device->gres_request];
 }
 
 static bool is_tied(const struct trial *trial, const struct device *device)
@@ -55,17 +56,21 @@ static bool is_near(const struct trial *trial, const struct device *device, uint
 }
 
 /* The least that the job can have of a device. */
-static uint64_t unit_of(const struct berth_slot *slot, const struct berth_want *want)
+static uint64_t unit_of(const struct berth_slot *slot,
+			const struct berth_gres_request *gres_request)
 {
-	return slot->flags & BERTH_SLOT_SHARED && want->basis == BERTH_PER_TASK ? want->each : 1;
+	return slot->flags & BERTH_SLOT_SHARED && gres_request->basis == BERTH_PER_TASK
+		       ? gres_request->each
+		       : 1;
 }
 
-uint64_t berth_binding_supply(const struct berth_fit *fit, const struct berth_want *want)
+uint64_t berth_binding_supply(const struct berth_fit_work *fit,
+			      const struct berth_gres_request *gres_request)
 {
 	uint64_t supply = 0;
 
 	for (uint32_t i = 0; i < fit->node->slot_count; i++) {
-		uint64_t spare = berth_spare(fit, want, i);
+		uint64_t spare = berth_slot_spare(fit, gres_request, i);
 
 		supply = berth_is_sole_source(fit->demand, &fit->node->slots[i])
 				 ? berth_max(supply, spare)
@@ -84,7 +89,7 @@ static bool comes_before(const struct trial *trial, const struct device *a, cons
 
 static bool are_alike(const struct trial *trial, const struct device *a, const struct device *b)
 {
-	if (a->want != b->want || a->spare != b->spare ||
+	if (a->gres_request != b->gres_request || a->spare != b->spare ||
 	    slot_of(trial, a)->first_socket != slot_of(trial, b)->first_socket)
 		return false;
 	for (uint32_t s = 0; s < trial->fit->node->sockets; s++)
@@ -104,23 +109,23 @@ static void add_device(struct trial *trial, struct device device)
 
 static void list_devices(struct trial *trial)
 {
-	const struct berth_fit *fit = trial->fit;
-	uint32_t wants = fit->shape->outline.want_count;
+	const struct berth_fit_work *fit = trial->fit;
+	uint32_t gres_count = fit->shape->key.gres_count;
 
 	trial->count = 0;
-	memset(trial->tallies, 0, wants * sizeof(*trial->tallies));
+	memset(trial->tallies, 0, gres_count * sizeof(*trial->tallies));
 	for (uint32_t i = 0; i < fit->node->slot_count && trial->count < MOST_DEVICES; i++) {
 		bool sole = berth_is_sole_source(fit->demand, &fit->node->slots[i]);
 
-		for (uint32_t w = 0; w < wants; w++) {
-			uint64_t spare = berth_spare(fit, &fit->shape->wants[w], i);
+		for (uint32_t g = 0; g < gres_count; g++) {
+			uint64_t spare = berth_slot_spare(fit, &fit->shape->gres_requests[g], i);
 
-			if (!spare || (sole && spare < trial->counts[w]))
+			if (!spare || (sole && spare < trial->counts[g]))
 				continue;
 			add_device(trial, (struct device){
 						  .spare = spare,
 						  .slot = i,
-						  .want = w,
+						  .gres_request = g,
 						  .like = BERTH_NONE,
 						  .socket = BERTH_NONE,
 					  });
@@ -143,12 +148,12 @@ static void find_likes(struct trial *trial)
 static bool may_choose(const struct trial *trial, const struct device *device)
 {
 	const struct berth_slot *slot = slot_of(trial, device);
-	const struct tally *tally = &trial->tallies[device->want];
-	uint64_t count = trial->counts[device->want];
+	const struct tally *tally = &trial->tallies[device->gres_request];
+	uint64_t count = trial->counts[device->gres_request];
 
 	if ((device->like != BERTH_NONE && !trial->devices[device->like].chosen) ||
 	    (tally->devices && berth_is_sole_source(trial->fit->demand, slot)) ||
-	    tally->devices >= count / unit_of(slot, want_of(trial, device)))
+	    tally->devices >= count / unit_of(slot, gres_request_of(trial, device)))
 		return false;
 	for (uint32_t i = 0; slot->twin != BERTH_NONE && i < trial->count; i++)
 		if (trial->devices[i].chosen && trial->devices[i].slot == slot->twin)
@@ -158,7 +163,7 @@ static bool may_choose(const struct trial *trial, const struct device *device)
 
 static void set_chosen(struct trial *trial, struct device *device, bool chosen)
 {
-	struct tally *tally = &trial->tallies[device->want];
+	struct tally *tally = &trial->tallies[device->gres_request];
 	uint32_t loose = slot_of(trial, device)->first_socket == BERTH_NONE;
 
 	device->chosen = chosen;
@@ -170,52 +175,52 @@ static void set_chosen(struct trial *trial, struct device *device, bool chosen)
 /* Whether the chosen devices, with all from `next` on, hold every count. */
 static bool would_hold(const struct trial *trial, uint32_t next)
 {
-	for (uint32_t w = 0; w < trial->fit->shape->outline.want_count; w++) {
-		uint64_t spare = trial->tallies[w].spare;
+	for (uint32_t g = 0; g < trial->fit->shape->key.gres_count; g++) {
+		uint64_t spare = trial->tallies[g].spare;
 
-		for (uint32_t i = next; i < trial->count && spare < trial->counts[w]; i++)
-			if (trial->order[i]->want == w)
+		for (uint32_t i = next; i < trial->count && spare < trial->counts[g]; i++)
+			if (trial->order[i]->gres_request == g)
 				spare = berth_plus(spare, trial->order[i]->spare);
-		if (spare < trial->counts[w])
+		if (spare < trial->counts[g])
 			return false;
 	}
 	return true;
 }
 
-static bool could_count_for(const struct trial *trial, const struct device *device, uint32_t w,
+static bool could_count_for(const struct trial *trial, const struct device *device, uint32_t g,
 			    uint32_t socket)
 {
-	return device->chosen && device->want == w && device->socket == BERTH_NONE &&
+	return device->chosen && device->gres_request == g && device->socket == BERTH_NONE &&
 	       is_near(trial, device, socket);
 }
 
-static bool has_a_group(const struct trial *trial, uint32_t w, uint32_t socket)
+static bool has_a_group(const struct trial *trial, uint32_t g, uint32_t socket)
 {
 	uint64_t count = 0;
 
 	for (uint32_t i = 0; i < trial->count; i++) {
 		const struct device *device = &trial->devices[i];
 
-		if (device->want == w && device->socket == socket)
+		if (device->gres_request == g && device->socket == socket)
 			return false;
-		count += could_count_for(trial, device, w, socket);
+		count += could_count_for(trial, device, g, socket);
 	}
-	return count >= trial->fit->shape->wants[w].each;
+	return count >= trial->fit->shape->gres_requests[g].each;
 }
 
 /* Gives a count for each socket its sockets: for each group of devices, the one with most cores. */
 static bool group_by_socket(struct trial *trial, const struct device *first)
 {
 	const struct berth_socket *sockets = trial->fit->sockets;
-	uint64_t left = want_of(trial, first)->each;
+	uint64_t left = gres_request_of(trial, first)->each;
 	uint32_t best = BERTH_NONE;
 
 	for (uint32_t s = 0; s < trial->fit->node->sockets; s++)
-		if (is_near(trial, first, s) && has_a_group(trial, first->want, s) &&
+		if (is_near(trial, first, s) && has_a_group(trial, first->gres_request, s) &&
 		    (best == BERTH_NONE || sockets[s].open > sockets[best].open))
 			best = s;
 	for (uint32_t i = 0; best != BERTH_NONE && left && i < trial->count; i++) {
-		if (could_count_for(trial, &trial->devices[i], first->want, best)) {
+		if (could_count_for(trial, &trial->devices[i], first->gres_request, best)) {
 			trial->devices[i].socket = best;
 			left--;
 		}
@@ -230,7 +235,7 @@ static bool assign_sockets(struct trial *trial)
 	for (uint32_t i = 0; i < trial->count; i++) {
 		const struct device *device = &trial->devices[i];
 
-		if (device->chosen && want_of(trial, device)->basis == BERTH_PER_SOCKET &&
+		if (device->chosen && gres_request_of(trial, device)->basis == BERTH_PER_SOCKET &&
 		    is_tied(trial, device) && device->socket == BERTH_NONE &&
 		    !group_by_socket(trial, device))
 			return false;
@@ -247,9 +252,9 @@ static uint64_t count_gpus(const struct trial *trial, uint32_t flags)
 	for (uint32_t i = 0; i < trial->count; i++) {
 		const struct device *device = &trial->devices[i];
 
-		if (slot_of(trial, device)->flags & flags && !(seen >> device->want & 1))
-			gpus = berth_plus(gpus, trial->counts[device->want]);
-		seen |= 1U << device->want;
+		if (slot_of(trial, device)->flags & flags && !(seen >> device->gres_request & 1))
+			gpus = berth_plus(gpus, trial->counts[device->gres_request]);
+		seen |= 1U << device->gres_request;
 	}
 	return gpus;
 }
@@ -257,7 +262,7 @@ static uint64_t count_gpus(const struct trial *trial, uint32_t flags)
 /* Sets each socket's cores to those that need no unlocking, and `locked` to the others. */
 static void open_sockets(const struct trial *trial, bool confined)
 {
-	struct berth_fit *fit = trial->fit;
+	struct berth_fit_work *fit = trial->fit;
 	bool by_socket = fit->demand->grain == BERTH_BY_SOCKET;
 	bool gpus = by_socket && count_gpus(trial, BERTH_SLOT_GPU | BERTH_SLOT_SHARED);
 
@@ -271,17 +276,17 @@ static void open_sockets(const struct trial *trial, bool confined)
 		else
 			socket->cores = berth_min(open, general);
 		socket->locked = by_socket ? 0 : open - socket->cores;
-		socket->kept = socket->taken = 0;
+		socket->restricted = socket->taken = 0;
 	}
 }
 
 static void bind_sockets(const struct trial *trial)
 {
-	struct berth_fit *fit = trial->fit;
+	struct berth_fit_work *fit = trial->fit;
 	bool confined = false;
 
-	for (uint32_t w = 0; w < fit->shape->outline.want_count; w++)
-		confined |= !trial->tallies[w].loose;
+	for (uint32_t g = 0; g < fit->shape->key.gres_count; g++)
+		confined |= !trial->tallies[g].loose;
 	for (uint32_t s = 0; s < fit->node->sockets; s++) {
 		bool bound = false;
 
@@ -300,7 +305,7 @@ static uint64_t unlock(struct berth_socket *socket, uint64_t cores)
 	uint64_t more = berth_min(cores, socket->locked);
 
 	socket->locked -= more;
-	socket->kept += more;
+	socket->restricted += more;
 	socket->cores += more;
 	return cores - more;
 }
@@ -308,7 +313,7 @@ static uint64_t unlock(struct berth_socket *socket, uint64_t cores)
 /* A GPU unlocks cores beside it. So does a device's first share; the others do anywhere. */
 static void unlock_cores(const struct trial *trial)
 {
-	struct berth_fit *fit = trial->fit;
+	struct berth_fit_work *fit = trial->fit;
 	uint64_t each = fit->node->cores_per_gpu;
 	uint64_t anywhere = berth_times(count_gpus(trial, BERTH_SLOT_SHARED), each);
 
@@ -333,8 +338,8 @@ static void unlock_cores(const struct trial *trial)
 /* Takes a core near the device, unless one is taken, and sets aside the CPUs that go with it. */
 static bool serve(const struct trial *trial, const struct device *device)
 {
-	struct berth_fit *fit = trial->fit;
-	uint64_t cpus = berth_cpus_beside(fit, want_of(trial, device), BERTH_FULL);
+	struct berth_fit_work *fit = trial->fit;
+	uint64_t cpus = berth_cpus_beside(fit, gres_request_of(trial, device), BERTH_FULL);
 	struct berth_socket *last = NULL;
 	bool served = false;
 
@@ -364,13 +369,13 @@ static bool serve(const struct trial *trial, const struct device *device)
 /* The most tasks that the chosen devices bring cores for; 0 if they break the request. */
 static uint32_t tasks_with_chosen(struct trial *trial, uint64_t cpus)
 {
-	struct berth_fit *fit = trial->fit;
+	struct berth_fit_work *fit = trial->fit;
 
 	fit->effort += (uint64_t)trial->count * fit->node->sockets;
 	if (!assign_sockets(trial))
 		return 0;
 	bind_sockets(trial);
-	if (fit->state->kind->kept)
+	if (fit->state->node_class->restricted)
 		unlock_cores(trial);
 	fit->bound_sockets = 0;
 	for (uint32_t s = 0; s < fit->node->sockets; s++)
@@ -387,14 +392,14 @@ static uint32_t tasks_with_chosen(struct trial *trial, uint64_t cpus)
 	return fit->tasks;
 }
 
-static uint32_t general_on(const struct berth_fit *fit, uint32_t socket)
+static uint32_t general_on(const struct berth_fit_work *fit, uint32_t socket)
 {
 	return berth_min(fit->sockets[socket].open, berth_state_general(fit->state)[socket]);
 }
 
 static uint32_t gain_of(const struct trial *trial, const struct device *device, bool confined)
 {
-	const struct berth_fit *fit = trial->fit;
+	const struct berth_fit_work *fit = trial->fit;
 	const struct berth_slot *slot = slot_of(trial, device);
 	uint32_t first = is_tied(trial, device) ? slot->first_socket : 0;
 	uint32_t end = berth_min((uint32_t)slot->last_socket + 1, fit->node->sockets);
@@ -413,12 +418,13 @@ static uint32_t gain_of(const struct trial *trial, const struct device *device, 
 /* Whether every set confines the job to the sockets of its devices. */
 static bool always_confines(const struct trial *trial)
 {
-	uint32_t loose = 0; /* a bit for each want that has a device on no socket */
+	uint32_t loose = 0; /* a bit for each GRES request that has a device on no socket */
 
 	for (uint32_t i = 0; i < trial->count; i++)
-		loose |= (uint32_t)!is_tied(trial, &trial->devices[i]) << trial->devices[i].want;
+		loose |= (uint32_t)!is_tied(trial, &trial->devices[i])
+			 << trial->devices[i].gres_request;
 	return berth_binds(trial->fit->demand) &&
-	       (uint32_t)__builtin_popcount(loose) < trial->fit->shape->outline.want_count;
+	       (uint32_t)__builtin_popcount(loose) < trial->fit->shape->key.gres_count;
 }
 
 /* The first set tried is then mostly the best. Devices that are alike keep their order. */
@@ -438,7 +444,7 @@ static void order_by_gain(struct trial *trial, bool confined)
 /* No set holds more. Mostly some set holds this many, or none need be tried. */
 static uint32_t most_tasks_of_any(const struct trial *trial, bool confined)
 {
-	const struct berth_fit *fit = trial->fit;
+	const struct berth_fit_work *fit = trial->fit;
 	uint64_t each = fit->node->cores_per_gpu;
 	uint64_t cores = berth_times(count_gpus(trial, BERTH_SLOT_SHARED), each);
 	uint64_t general = 0;
@@ -447,11 +453,11 @@ static uint32_t most_tasks_of_any(const struct trial *trial, bool confined)
 		return UINT32_MAX;
 	for (uint32_t s = 0; s < fit->node->sockets; s++)
 		general += general_on(fit, s);
-	for (uint32_t w = 0; w < fit->shape->outline.want_count; w++) {
-		uint64_t left = trial->counts[w];
+	for (uint32_t g = 0; g < fit->shape->key.gres_count; g++) {
+		uint64_t left = trial->counts[g];
 
 		for (uint32_t i = 0; left && i < trial->count; i++) {
-			if (trial->order[i]->want != w)
+			if (trial->order[i]->gres_request != g)
 				continue;
 			cores = berth_plus(cores, trial->order[i]->gain);
 			left--;
@@ -469,21 +475,21 @@ static uint32_t most_tasks_of_any(const struct trial *trial, bool confined)
 /* Stops at the first set that holds `goal` tasks. Returns the most that any held, up to that. */
 static uint32_t search(struct trial *trial, uint32_t least, uint32_t goal)
 {
-	struct berth_fit *fit = trial->fit;
+	struct berth_fit_work *fit = trial->fit;
 	uint64_t cpus = 0;
 	uint64_t memory = 0;
 	uint64_t served = 0;
 	uint32_t best = 0;
 	uint32_t next = 0;
 
-	for (uint32_t w = 0; w < fit->shape->outline.want_count; w++) {
-		const struct berth_want *want = &fit->shape->wants[w];
-		uint64_t count = trial->counts[w];
+	for (uint32_t g = 0; g < fit->shape->key.gres_count; g++) {
+		const struct berth_gres_request *gres_request = &fit->shape->gres_requests[g];
+		uint64_t count = trial->counts[g];
 
-		cpus = berth_plus(cpus,
-				  berth_times(count, berth_cpus_beside(fit, want, BERTH_FULL)));
-		memory = berth_plus(memory, berth_times(count, want->memory_each));
-		served = berth_plus(served, berth_times(count, want->tasks_each));
+		cpus = berth_plus(
+			cpus, berth_times(count, berth_cpus_beside(fit, gres_request, BERTH_FULL)));
+		memory = berth_plus(memory, berth_times(count, gres_request->memory_each));
+		served = berth_plus(served, berth_times(count, gres_request->tasks_each));
 	}
 	if (cpus > fit->cpus || memory > fit->memory)
 		return 0;
@@ -527,15 +533,16 @@ static bool add_socket(struct trial *trial)
 {
 	bool added = false;
 
-	for (uint32_t w = 0; w < trial->fit->shape->outline.want_count; w++) {
-		const struct berth_want *want = &trial->fit->shape->wants[w];
-		uint64_t count = berth_plus(trial->counts[w], want->each);
+	for (uint32_t g = 0; g < trial->fit->shape->key.gres_count; g++) {
+		const struct berth_gres_request *gres_request =
+			&trial->fit->shape->gres_requests[g];
+		uint64_t count = berth_plus(trial->counts[g], gres_request->each);
 
-		if (want->basis != BERTH_PER_SOCKET || count > want->most ||
-		    count / want->each > trial->fit->node->sockets ||
-		    count > berth_binding_supply(trial->fit, want))
+		if (gres_request->basis != BERTH_PER_SOCKET || count > gres_request->most ||
+		    count / gres_request->each > trial->fit->node->sockets ||
+		    count > berth_binding_supply(trial->fit, gres_request))
 			continue;
-		trial->counts[w] = count;
+		trial->counts[g] = count;
 		added = true;
 	}
 	return added;
@@ -544,7 +551,7 @@ static bool add_socket(struct trial *trial)
 /* Like search(), but a count for each socket grows for as long as the job needs more sockets. */
 static uint32_t search_over_sockets(struct trial *trial, uint32_t least, uint32_t goal)
 {
-	struct berth_fit *fit = trial->fit;
+	struct berth_fit_work *fit = trial->fit;
 	uint32_t least_tasks = fit->least_tasks;
 	uint32_t best = search(trial, least, goal);
 
@@ -559,17 +566,18 @@ static uint32_t search_over_sockets(struct trial *trial, uint32_t least, uint32_
 static void write_slots(const struct trial *trial, uint64_t *slots)
 {
 	memset(slots, 0, trial->fit->node->slot_count * sizeof(*slots));
-	for (uint32_t w = 0; w < trial->fit->shape->outline.want_count; w++) {
-		uint64_t left = trial->counts[w];
-		uint64_t later = trial->tallies[w].devices;
+	for (uint32_t g = 0; g < trial->fit->shape->key.gres_count; g++) {
+		uint64_t left = trial->counts[g];
+		uint64_t later = trial->tallies[g].devices;
 
 		for (uint32_t i = 0; i < trial->count; i++) {
 			const struct device *device = &trial->devices[i];
 
-			if (!device->chosen || device->want != w)
+			if (!device->chosen || device->gres_request != g)
 				continue;
 
-			uint64_t unit = unit_of(slot_of(trial, device), want_of(trial, device));
+			uint64_t unit =
+				unit_of(slot_of(trial, device), gres_request_of(trial, device));
 
 			slots[device->slot] = berth_min(device->spare, left - --later * unit);
 			left -= slots[device->slot];
@@ -577,7 +585,8 @@ static void write_slots(const struct trial *trial, uint64_t *slots)
 	}
 }
 
-bool berth_binding_find(struct berth_fit *fit, uint64_t *counts, uint32_t tasks, uint64_t *slots)
+bool berth_binding_find(struct berth_fit_work *fit, uint64_t *counts, uint32_t tasks,
+			uint64_t *slots)
 {
 	struct trial trial;
 
@@ -598,7 +607,7 @@ static uint32_t take_up_to(struct berth_socket *socket, uint64_t level, uint32_t
 	return cores - more;
 }
 
-void berth_binding_take(struct berth_fit *fit, uint32_t cores, uint32_t sockets)
+void berth_binding_take(struct berth_fit_work *fit, uint32_t cores, uint32_t sockets)
 {
 	struct berth_socket *end = fit->sockets + fit->node->sockets;
 	bool by_socket = fit->demand->grain == BERTH_BY_SOCKET;
@@ -623,11 +632,11 @@ void berth_binding_take(struct berth_fit *fit, uint32_t cores, uint32_t sockets)
 		cores = take_up_to(socket, socket->cores, cores);
 }
 
-uint32_t berth_binding_most_tasks(struct berth_fit *fit, const struct berth_shape *shape,
+uint32_t berth_binding_most_tasks(struct berth_fit_work *fit, const struct berth_shape *shape,
 				  const struct berth_state *state, const uint64_t *totals,
 				  uint32_t known)
 {
-	uint32_t least = berth_max(shape->outline.least_tasks, (uint64_t)known + 1);
+	uint32_t least = berth_max(shape->key.least_tasks, (uint64_t)known + 1);
 	uint64_t counts[BERTH_MAX_GRES] = { 0 };
 	bool per_task = false;
 	struct trial trial;
@@ -637,20 +646,21 @@ uint32_t berth_binding_most_tasks(struct berth_fit *fit, const struct berth_shap
 
 	uint32_t tasks = fit->tasks;
 
-	for (uint32_t w = 0; w < shape->outline.want_count; w++) {
-		const struct berth_want *want = &shape->wants[w];
+	for (uint32_t g = 0; g < shape->key.gres_count; g++) {
+		const struct berth_gres_request *gres_request = &shape->gres_requests[g];
 
-		if (want->basis != BERTH_PER_TASK)
+		if (gres_request->basis != BERTH_PER_TASK)
 			continue;
 		per_task = true;
-		tasks = berth_min(tasks, berth_binding_supply(fit, want) / want->each);
+		tasks = berth_min(tasks,
+				  berth_binding_supply(fit, gres_request) / gres_request->each);
 	}
 	trial.fit = fit;
 	trial.counts = counts;
 	/* Devices that go by task change with the number of tasks, so each number is a search. */
 	for (; tasks >= least; tasks -= berth_step_down(tasks, least)) {
-		for (uint32_t w = 0; w < shape->outline.want_count; w++)
-			counts[w] = berth_count_for(&shape->wants[w], tasks, totals[w]);
+		for (uint32_t g = 0; g < shape->key.gres_count; g++)
+			counts[g] = berth_count_for(&shape->gres_requests[g], tasks, totals[g]);
 
 		uint32_t found = search_over_sockets(&trial, per_task ? tasks : least, tasks);
 

@@ -4,15 +4,15 @@
 
 bool berth_blocks_matter(const struct berth_search *search)
 {
-	return search->cluster->topologies && (search->cluster->tenants.whole_block_jobs ||
+	return search->cluster->topologies && (search->cluster->jobs.whole_block_jobs ||
 					       search->request->flags & BERTH_WHOLE_BLOCKS);
 }
 
 /* A job in the leaf that this one may not live with, and that outstays `moment`. */
-static struct berth_tenant *rival_in(const struct berth_search *search,
-				     const struct berth_topology *topology,
-				     const struct berth_branch *leaf,
-				     const struct berth_moment *moment)
+static struct berth_job_entry *conflict_in(const struct berth_search *search,
+					   const struct berth_topology *topology,
+					   const struct berth_unit_entry *leaf,
+					   const struct berth_moment *moment)
 {
 	bool whole = search->request->flags & BERTH_WHOLE_BLOCKS &&
 		     topology->id == search->query->network;
@@ -21,25 +21,27 @@ static struct berth_tenant *rival_in(const struct berth_search *search,
 		const struct berth_piece *piece = &topology->by_leaf[p];
 
 		for (uint64_t nodes = piece->nodes; nodes; nodes &= nodes - 1) {
-			const struct berth_host *host =
-				&search->cluster->hosts[64 * piece->word + __builtin_ctzll(nodes)];
+			const struct berth_node_entry *node_entry =
+				&search->cluster->nodes[64 * piece->word + __builtin_ctzll(nodes)];
 
-			for (uint32_t i = 0; i < host->count; i++) {
-				const struct berth_holding *holding = berth_holding_at(host, i);
+			for (uint32_t i = 0; i < node_entry->count; i++) {
+				const struct berth_node_alloc *alloc =
+					berth_node_alloc_at(node_entry, i);
 
-				bool owner = holding->whole_blocks &&
-					     holding->tenant->job.network == topology->id;
+				bool owner = alloc->whole_blocks &&
+					     alloc->job_entry->job.network == topology->id;
 
-				if ((whole || owner) && !holding->suspended &&
-				    berth_fate(holding, &search->view->rule, moment) == BERTH_KEEP)
-					return holding->tenant;
+				if ((whole || owner) && !alloc->suspended &&
+				    berth_eviction_at(alloc, &search->view->view_key, moment) ==
+					    BERTH_KEEP)
+					return alloc->job_entry;
 			}
 		}
 	}
 	return NULL;
 }
 
-static bool touches(const struct berth_topology *topology, const struct berth_branch *leaf,
+static bool touches(const struct berth_topology *topology, const struct berth_unit_entry *leaf,
 		    const uint64_t *nodes)
 {
 	for (uint32_t p = leaf->first_piece; p < leaf->end_piece; p++)
@@ -59,7 +61,7 @@ static bool can_be_taken_whole(const struct berth_topology *topology)
 	for (const struct berth_topology *topology =                                     \
 		     berth_blocks_matter(search) ? (search)->cluster->topologies : NULL; \
 	     (topology); (topology) = (topology)->next)                                  \
-		for (const struct berth_branch *leaf = (topology)->units;                \
+		for (const struct berth_unit_entry *leaf = (topology)->units;            \
 		     can_be_taken_whole(topology) &&                                     \
 		     (leaf) < (topology)->units + (topology)->leaf_count;                \
 		     (leaf)++)
@@ -69,7 +71,7 @@ void berth_bar_blocks(const struct berth_search *search, uint64_t *nodes)
 {
 	FOR_EACH_BLOCK(leaf, topology, search) {
 		if (touches(topology, leaf, nodes) &&
-		    rival_in(search, topology, leaf, &search->moment))
+		    conflict_in(search, topology, leaf, &search->moment))
 			for (uint32_t p = leaf->first_piece; p < leaf->end_piece; p++)
 				nodes[topology->by_leaf[p].word] &= ~topology->by_leaf[p].nodes;
 	}
@@ -77,12 +79,13 @@ void berth_bar_blocks(const struct berth_search *search, uint64_t *nodes)
 
 void berth_clear_blocks(struct berth_search *search)
 {
-	struct berth_moment moment = { .time = search->moment.time, .doomed = true };
-	struct berth_tenant *rival;
+	struct berth_moment moment = { .time = search->moment.time, .marked = true };
+	struct berth_job_entry *conflict;
 
 	FOR_EACH_BLOCK(leaf, topology, search) {
 		while (touches(topology, leaf, search->scratch->chosen) &&
-		       (rival = rival_in(search, topology, leaf, &moment)) && rival->eviction)
-			berth_doom(search->cluster, rival, BERTH_LOST);
+		       (conflict = conflict_in(search, topology, leaf, &moment)) &&
+		       conflict->eviction)
+			berth_mark_victim(search->cluster, conflict, BERTH_MARKED_FINAL);
 	}
 }

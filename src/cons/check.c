@@ -1,86 +1,90 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Checks allocations against the holdings, with no use of anything derived from those. */
+/* Checks allocations against the record of jobs, with no use of anything derived from it. */
 #include "search.h"
 
-static bool slots_are_free(const struct berth_load *load, const struct berth_share *share)
+static bool slots_are_free(const struct berth_node_usage *node_usage,
+			   const struct berth_share *share)
 {
-	const struct berth_node *node = &load->host->kind->node;
+	const struct berth_node *node = &node_usage->node_entry->node_class->node;
 
 	for (uint32_t i = 0; share->slots && i < node->slot_count; i++) {
 		const struct berth_slot *slot = &node->slots[i];
 
 		if (share->slots[i] &&
-		    (share->slots[i] > berth_less(slot->capacity, load->slots[i]) ||
-		     (slot->twin != BERTH_NONE && load->slots[slot->twin])))
+		    (share->slots[i] > berth_less(slot->capacity, node_usage->slots[i]) ||
+		     (slot->twin != BERTH_NONE && node_usage->slots[slot->twin])))
 			return false;
 	}
 	return true;
 }
 
-static bool is_free(const struct berth_load *load, const struct berth_share *share)
+static bool is_free(const struct berth_node_usage *node_usage, const struct berth_share *share)
 {
-	const struct berth_kind *kind = load->host->kind;
+	const struct berth_node_class *node_class = node_usage->node_entry->node_class;
 	uint64_t cores = 0;
 
-	for (uint32_t word = 0; word < kind->words; word++) {
-		if (share->cores[word] & load->taken[word])
+	for (uint32_t word = 0; word < node_class->words; word++) {
+		if (share->cores[word] & node_usage->taken[word])
 			return false;
 		cores += __builtin_popcountll(share->cores[word]);
 	}
-	return share->cpus && share->cpus <= cores * kind->node.threads &&
-	       share->memory <= berth_less(kind->node.memory, load->memory) &&
-	       slots_are_free(load, share);
+	return share->cpus && share->cpus <= cores * node_class->node.threads &&
+	       share->memory <= berth_less(node_class->node.memory, node_usage->memory) &&
+	       slots_are_free(node_usage, share);
 }
 
-static bool is_intact(const struct berth_host *host)
+static bool is_intact(const struct berth_node_entry *node_entry)
 {
-	uint64_t print = 0;
+	uint64_t checksum = 0;
 
-	for (uint32_t i = 0; i < host->count; i++)
-		print += berth_holding_print(host, berth_holding_at(host, i));
-	return print == host->print;
+	for (uint32_t i = 0; i < node_entry->count; i++)
+		checksum +=
+			berth_node_alloc_checksum(node_entry, berth_node_alloc_at(node_entry, i));
+	return checksum == node_entry->checksum;
 }
 
 bool berth_decision_is_sound(struct berth_cluster *cluster, const struct berth_query *query,
 			     const struct berth_decision *decision)
 {
 	const struct berth_allocation *allocation = &decision->allocation;
-	struct berth_need need = berth_need_of(query->request);
-	struct berth_rule rule = berth_loosest_rule(query->request);
+	struct berth_job_totals job_totals = berth_job_totals_of(query->request);
+	struct berth_view_key view_key = berth_loosest_view_key(query->request);
 	int64_t tasks = 0;
 
-	rule.evicts = decision->victim_count;
+	view_key.evicts = decision->victim_count;
 	for (uint32_t i = 0; i < allocation->count; i++) {
 		const struct berth_share *share = &allocation->shares[i];
 
 		if (!berth_cluster_node(cluster, share->node) ||
 		    (i && share->node <= share[-1].node) ||
 		    !berth_bits_test(query->candidates, share->node) ||
-		    !is_intact(&cluster->hosts[share->node]) ||
-		    !is_free(berth_load_at(cluster, share->node, &rule, &BERTH_PRESENT), share))
+		    !is_intact(&cluster->nodes[share->node]) ||
+		    !is_free(berth_node_usage_at(cluster, share->node, &view_key, &BERTH_PRESENT),
+			     share))
 			return false;
 		tasks += share->tasks;
 	}
-	return allocation->count >= need.least.nodes &&
-	       (tasks >= need.least.tasks || query->request->required_tasks) &&
-	       (allocation->count <= need.max_nodes || query->chooser);
+	return allocation->count >= job_totals.least.nodes &&
+	       (tasks >= job_totals.least.tasks || query->request->required_tasks) &&
+	       (allocation->count <= job_totals.max_nodes || query->node_selector);
 }
 
-static bool holds_share(const struct berth_host *host, const struct berth_tenant *tenant,
-			const struct berth_share *share)
+static bool holds_share(const struct berth_node_entry *node_entry,
+			const struct berth_job_entry *job_entry, const struct berth_share *share)
 {
-	const struct berth_kind *kind = host->kind;
+	const struct berth_node_class *node_class = node_entry->node_class;
 
-	for (uint32_t i = 0; i < host->count; i++) {
-		const struct berth_holding *holding = berth_holding_at(host, i);
+	for (uint32_t i = 0; i < node_entry->count; i++) {
+		const struct berth_node_alloc *alloc = berth_node_alloc_at(node_entry, i);
 
-		if (holding->tenant != tenant)
+		if (alloc->job_entry != job_entry)
 			continue;
-		for (uint32_t slot = 0; slot < kind->node.slot_count; slot++)
-			if (holding->data[kind->words + slot] != berth_consumed(kind, share, slot))
+		for (uint32_t slot = 0; slot < node_class->node.slot_count; slot++)
+			if (alloc->data[node_class->words + slot] !=
+			    berth_consumed(node_class, share, slot))
 				return false;
-		return holding->memory == share->memory &&
-		       berth_bits_equal(holding->data, share->cores, kind->cores);
+		return alloc->memory == share->memory &&
+		       berth_bits_equal(alloc->data, share->cores, node_class->cores);
 	}
 	return false;
 }
@@ -88,12 +92,12 @@ static bool holds_share(const struct berth_host *host, const struct berth_tenant
 bool berth_cluster_holds_just(const struct berth_cluster *cluster, const void *key,
 			      const struct berth_allocation *allocation)
 {
-	const struct berth_tenant *tenant = berth_tenant_find(cluster, key);
+	const struct berth_job_entry *job_entry = berth_job_find(cluster, key);
 
-	if (!tenant || tenant->node_count != allocation->count)
+	if (!job_entry || job_entry->node_count != allocation->count)
 		return false;
 	for (uint32_t i = 0; i < allocation->count; i++)
-		if (!holds_share(&cluster->hosts[allocation->shares[i].node], tenant,
+		if (!holds_share(&cluster->nodes[allocation->shares[i].node], job_entry,
 				 &allocation->shares[i]))
 			return false;
 	return true;

@@ -1,17 +1,18 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Chooses a job's nodes from the pool, by whichever policy applies. */
+/* Chooses a job's nodes from the candidate list, by whichever policy applies. */
 #include "referee.h"
 #include "split_choice.h"
 #include "topology.h"
 
-/* Further nodes to try when offers that add up cannot be settled. */
+/* Further nodes to try when node fits that add up cannot be distributed. */
 #define EXTRA_NODES 4
 
 /* States of node to give up on when even that fails. */
 #define MOST_DROPPED 8
 
-/* What is left of a list of sizes is divided by this at each try, once the search is weary. */
-#define WEARY_STRIDE 8
+/* What is left of a list of sizes is divided by this at each try, once the search is over budget.
+ */
+#define OVER_BUDGET_STRIDE 8
 
 static bool pick_required(struct berth_search *search)
 {
@@ -21,12 +22,12 @@ static bool pick_required(struct berth_search *search)
 	berth_unpick(search, 0);
 	if (!required)
 		return true;
-	for (uint32_t i = 0; i < search->pool_size; i++) {
-		const struct berth_bunch *bunch = &search->scratch->pool[i];
+	for (uint32_t i = 0; i < search->group_count; i++) {
+		const struct berth_candidate_group *group = &search->scratch->groups[i];
 
-		for (uint64_t nodes = bunch->nodes & required[bunch->word]; nodes;
+		for (uint64_t nodes = group->nodes & required[group->word]; nodes;
 		     nodes &= nodes - 1)
-			berth_pick(search, bunch, 64 * bunch->word + __builtin_ctzll(nodes));
+			berth_pick(search, group, 64 * group->word + __builtin_ctzll(nodes));
 	}
 	for (uint32_t word = 0; word < search->cluster->words; word++)
 		missing |= required[word] & search->cluster->present[word] &
@@ -34,7 +35,7 @@ static bool pick_required(struct berth_search *search)
 	return !missing;
 }
 
-static bool fill_by_policy(struct berth_search *search, const struct berth_need *need)
+static bool fill_by_policy(struct berth_search *search, const struct berth_job_totals *job_totals)
 {
 	const struct berth_topology *topology = search->cluster->topology;
 	uint32_t flags = search->request->flags;
@@ -43,101 +44,107 @@ static bool fill_by_policy(struct berth_search *search, const struct berth_need 
 	/* Blocks bind every job; switches only those with no other policy. */
 	if (topology &&
 	    (topology->network == BERTH_BLOCKS || !(contiguous || flags & BERTH_IGNORE_NETWORK)))
-		return berth_fill_close(search, need);
-	if (search->query->referee.binding) {
-		bool allowed = berth_fill_by_referee(search, need);
+		return berth_fill_close(search, job_totals);
+	if (search->query->node_filter.binding) {
+		bool allowed = berth_fill_by_node_filter(search, job_totals);
 
 		search->no_route |= !allowed;
 		return allowed;
 	}
 	if (contiguous)
-		return berth_fill_contiguous(search, need);
-	return (search->query->referee.narrow && berth_fill_by_referee(search, need)) ||
-	       berth_fill(search, need, &BERTH_ANY_NODE);
+		return berth_fill_contiguous(search, job_totals);
+	return (search->query->node_filter.narrow &&
+		berth_fill_by_node_filter(search, job_totals)) ||
+	       berth_fill(search, job_totals, &BERTH_ANY_NODE);
 }
 
-static bool try_need(struct berth_search *search, const struct berth_need *need)
+static bool try_totals(struct berth_search *search, const struct berth_job_totals *job_totals)
 {
-	search->effort += search->pool_size + berth_min(need->wanted_nodes, search->pooled.nodes);
-	if (!pick_required(search) || search->pick_count > need->max_nodes ||
-	    !fill_by_policy(search, need))
+	search->effort +=
+		search->group_count + berth_min(job_totals->wanted_nodes, search->gathered.nodes);
+	if (!pick_required(search) || search->pick_count > job_totals->max_nodes ||
+	    !fill_by_policy(search, job_totals))
 		return false;
 	berth_sort_picks(search);
 	return true;
 }
 
 /* Notes in *suspect the state of a node that could not take its part, if one is known. */
-static bool settle(struct berth_search *search, const struct berth_state **suspect)
+static bool try_distribute(struct berth_search *search, const struct berth_state **failed_state)
 {
-	search->culprit = UINT32_MAX;
+	search->failed_pick = UINT32_MAX;
 	search->effort += search->pick_count;
-	if (berth_settle(search))
+	if (berth_distribute(search))
 		return true;
-	if (search->culprit != UINT32_MAX)
-		*suspect = search->scratch->picks[search->culprit].state;
+	if (search->failed_pick != UINT32_MAX)
+		*failed_state = search->scratch->picks[search->failed_pick].state;
 	return false;
 }
 
-static bool choose_once(struct berth_search *search, struct berth_need need,
-			const struct berth_state **suspect)
+static bool choose_once(struct berth_search *search, struct berth_job_totals job_totals,
+			const struct berth_state **failed_state)
 {
 	search->order = BERTH_BY_PREFERENCE;
-	if (!try_need(search, &need))
+	if (!try_totals(search, &job_totals))
 		return false;
-	if (settle(search, suspect))
+	if (try_distribute(search, failed_state))
 		return true;
 
-	/* An offer may promise its most tasks and its most GRES, yet not hold both. */
+	/* A node fit may promise its most tasks and its most GRES, yet not hold both. */
 	search->order = BERTH_BY_SHORTFALL;
-	for (int extra = 0; extra <= EXTRA_NODES && try_need(search, &need); extra++) {
-		if (settle(search, suspect))
+	for (int extra = 0; extra <= EXTRA_NODES && try_totals(search, &job_totals); extra++) {
+		if (try_distribute(search, failed_state))
 			return true;
-		if (search->pick_count >= berth_min(need.max_nodes, search->pooled.nodes) ||
-		    berth_is_weary(search))
+		if (search->pick_count >= berth_min(job_totals.max_nodes, search->gathered.nodes) ||
+		    berth_is_over_budget(search))
 			break;
-		need.wanted_nodes = berth_min(search->pick_count + (1U << extra), need.max_nodes);
+		job_totals.wanted_nodes =
+			berth_min(search->pick_count + (1U << extra), job_totals.max_nodes);
 	}
 	return false;
 }
 
-/* Takes the nodes in one state out of the pool, but for required ones. False if there are none. */
+/* Takes the nodes in one state out of the candidate list, but for required ones. False if there are
+ * none. */
 static bool drop_state(struct berth_search *search, const struct berth_state *state)
 {
 	const uint64_t *required = search->request->required;
-	int64_t before = search->pooled.nodes;
+	int64_t before = search->gathered.nodes;
 
-	for (uint32_t i = 0; i < search->pool_size; i++) {
-		struct berth_bunch *bunch = &search->scratch->pool[i];
-		uint64_t nodes = bunch->nodes & ~(required ? required[bunch->word] : 0);
+	for (uint32_t i = 0; i < search->group_count; i++) {
+		struct berth_candidate_group *group = &search->scratch->groups[i];
+		uint64_t nodes = group->nodes & ~(required ? required[group->word] : 0);
 
-		if (bunch->state != state)
+		if (group->state != state)
 			continue;
-		bunch->nodes &= ~nodes;
-		berth_amount_add(&search->pooled, &bunch->offer, -__builtin_popcountll(nodes));
+		group->nodes &= ~nodes;
+		berth_amount_add(&search->gathered, &group->node_fit, -__builtin_popcountll(nodes));
 	}
-	return search->pooled.nodes < before;
+	return search->gathered.nodes < before;
 }
 
-static bool choose_as_given(struct berth_search *search, struct berth_need need)
+static bool choose_as_given(struct berth_search *search, struct berth_job_totals job_totals)
 {
-	const struct berth_state *suspect = NULL;
+	const struct berth_state *failed_state = NULL;
 
-	return choose_once(search, need, &suspect);
+	return choose_once(search, job_totals, &failed_state);
 }
 
 /* A node that cannot take its part must not keep the job from others that can. */
-static bool choose_for(struct berth_search *search, struct berth_need need)
+static bool choose_for(struct berth_search *search, struct berth_job_totals job_totals)
 {
 	for (int dropped = 0; dropped <= MOST_DROPPED; dropped++) {
-		const struct berth_state *suspect = NULL;
+		const struct berth_state *failed_state = NULL;
 
-		if (choose_once(search, need, &suspect))
+		if (choose_once(search, job_totals, &failed_state))
 			return true;
-		if (!suspect || berth_is_weary(search) || !drop_state(search, suspect))
+		if (!failed_state || berth_is_over_budget(search) ||
+		    !drop_state(search, failed_state))
 			break;
 	}
-	return berth_choose_by_split(search, &need,
-				     &(struct berth_choosing){ pick_required, choose_as_given });
+	return berth_choose_by_split(
+		search, &job_totals,
+		&(struct berth_choice_steps){ pick_required, choose_as_given });
 }
 
 static bool on_blocks(const struct berth_search *search)
@@ -149,14 +156,14 @@ static bool on_blocks(const struct berth_search *search)
 static size_t next_size(struct berth_search *search, size_t failed)
 {
 	uint32_t segment = search->request->segment;
-	struct berth_need need = search->need;
+	struct berth_job_totals job_totals = search->job_totals;
 
-	need.wanted_nodes = need.max_nodes = failed - 1;
+	job_totals.wanted_nodes = job_totals.max_nodes = failed - 1;
 	search->order = BERTH_BY_PREFERENCE;
-	if (!on_blocks(search) && !search->query->referee.binding)
-		return try_need(search, &need) ? search->pick_count : 0;
-	/* Blocks and referees give a range its fewest nodes, and so cannot tell. */
-	if (!pick_required(search) || !berth_fill(search, &need, &BERTH_ANY_NODE))
+	if (!on_blocks(search) && !search->query->node_filter.binding)
+		return try_totals(search, &job_totals) ? search->pick_count : 0;
+	/* Blocks and node filters give a range its fewest nodes, and so cannot tell. */
+	if (!pick_required(search) || !berth_fill(search, &job_totals, &BERTH_ANY_NODE))
 		return 0;
 	if (!on_blocks(search))
 		return failed - 1;
@@ -168,21 +175,21 @@ static size_t next_size(struct berth_search *search, size_t failed)
 static bool choose_largest_size(struct berth_search *search)
 {
 	const struct berth_request *request = search->request;
-	struct berth_need need = search->need;
-	size_t least = berth_bits_next(request->sizes, request->size_limit, need.least.nodes);
-	size_t size = berth_min(need.max_nodes, search->pooled.nodes);
+	struct berth_job_totals job_totals = search->job_totals;
+	size_t least = berth_bits_next(request->sizes, request->size_limit, job_totals.least.nodes);
+	size_t size = berth_min(job_totals.max_nodes, search->gathered.nodes);
 
 	for (bool first = true; size >= least && least < request->size_limit; first = false) {
 		size = berth_bits_previous(request->sizes,
 					   berth_min(size + 1, request->size_limit));
-		need.least.nodes = need.wanted_nodes = need.max_nodes = size;
-		if (choose_for(search, need))
+		job_totals.least.nodes = job_totals.wanted_nodes = job_totals.max_nodes = size;
+		if (choose_for(search, job_totals))
 			return true;
 		if (size == least)
 			break;
 		size = next_size(search, size);
-		if (!first && berth_is_weary(search) && size > least)
-			size = least + (size - least) / WEARY_STRIDE;
+		if (!first && berth_is_over_budget(search) && size > least)
+			size = least + (size - least) / OVER_BUDGET_STRIDE;
 	}
 	return false;
 }
@@ -190,16 +197,16 @@ static bool choose_largest_size(struct berth_search *search)
 static bool choose_smallest_size(struct berth_search *search)
 {
 	const struct berth_request *request = search->request;
-	struct berth_need need = search->need;
-	size_t most = berth_min(berth_min(need.max_nodes, search->pooled.nodes),
+	struct berth_job_totals job_totals = search->job_totals;
+	size_t most = berth_min(berth_min(job_totals.max_nodes, search->gathered.nodes),
 				berth_less(request->size_limit, 1));
-	size_t size = berth_bits_next(request->sizes, request->size_limit, need.least.nodes);
+	size_t size = berth_bits_next(request->sizes, request->size_limit, job_totals.least.nodes);
 
 	while (size <= most && size < request->size_limit) {
-		need.least.nodes = need.wanted_nodes = need.max_nodes = size;
-		if (choose_for(search, need))
+		job_totals.least.nodes = job_totals.wanted_nodes = job_totals.max_nodes = size;
+		if (choose_for(search, job_totals))
 			return true;
-		if (berth_is_weary(search))
+		if (berth_is_over_budget(search))
 			return choose_largest_size(search);
 		size = berth_bits_next(request->sizes, request->size_limit, size + 1);
 	}
@@ -208,16 +215,16 @@ static bool choose_smallest_size(struct berth_search *search)
 
 static enum berth_shortage find_shortage(struct berth_search *search)
 {
-	struct berth_need need = search->need;
+	struct berth_job_totals job_totals = search->job_totals;
 	bool no_route = search->no_route;
 
-	if (search->pooled.nodes < need.least.nodes || !pick_required(search))
+	if (search->gathered.nodes < job_totals.least.nodes || !pick_required(search))
 		return BERTH_SHORT_OF_NODES;
-	if (!on_blocks(search) || !need.least.totals[0])
+	if (!on_blocks(search) || !job_totals.least.gres_totals[0])
 		return BERTH_SHORT_OF_UNITS;
-	memset(need.least.totals, 0, sizeof(need.least.totals));
+	memset(job_totals.least.gres_totals, 0, sizeof(job_totals.least.gres_totals));
 
-	bool fits_without = try_need(search, &need);
+	bool fits_without = try_totals(search, &job_totals);
 
 	berth_unpick(search, 0);
 	search->no_route = no_route;
@@ -231,12 +238,12 @@ enum berth_shortage berth_shortage(const struct berth_cluster *cluster)
 
 static bool choose(struct berth_search *search)
 {
-	if (!berth_covers(&search->pooled, &search->need.least))
+	if (!berth_covers(&search->gathered, &search->job_totals.least))
 		return false;
-	if (search->query->chooser)
-		return berth_follow_chooser(search);
+	if (search->query->node_selector)
+		return berth_ask_selector(search);
 	if (!search->request->sizes)
-		return choose_for(search, search->need);
+		return choose_for(search, search->job_totals);
 	return search->smallest_size_first ? choose_smallest_size(search)
 					   : choose_largest_size(search);
 }

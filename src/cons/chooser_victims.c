@@ -1,62 +1,64 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * Chooses victims for a query with a chooser, where a job can be in the way without
- * being on any chosen node. It dooms the shortest run from the front of the offer
- * that makes room, then keeps only those in the way, then spares whom it still can.
+ * Chooses victims for a query with a node selector, where a job can be in the way without being on
+ * any chosen node. It marks the fewest of the first preemptees that make room, then keeps only
+ * those in the way, then unmarks each that the job can do without.
  */
 #include "search.h"
 
 #define MOST_TO_RETRY 64
 
-static struct berth_tenant *tenant_at(const struct berth_search *search, uint32_t place)
+static struct berth_job_entry *preemptee_at(const struct berth_search *search, uint32_t place)
 {
-	return search->cluster->offered[place].tenant;
+	return search->cluster->preemptees[place].job_entry;
 }
 
-static void sentence(const struct berth_search *search, struct berth_tenant *tenant, bool doomed)
+static void set_mark(const struct berth_search *search, struct berth_job_entry *job_entry,
+		     bool marked)
 {
-	if (tenant && tenant->doom != BERTH_LOST)
-		berth_doom(search->cluster, tenant, doomed ? BERTH_DOOMED : BERTH_SPARED);
+	if (job_entry && job_entry->mark != BERTH_MARKED_FINAL)
+		berth_mark_victim(search->cluster, job_entry,
+				  marked ? BERTH_MARKED : BERTH_UNMARKED);
 }
 
-static bool fits_without_doomed(struct berth_search *search)
+static bool fits_without_marked(struct berth_search *search)
 {
 	struct berth_scratch *scratch = search->scratch;
 	size_t count = search->cluster->node_count;
 
 	berth_bits_clear_all(scratch->touched, count);
-	for (uint32_t i = 0; i < search->cluster->offered_count; i++) {
-		const struct berth_tenant *tenant = tenant_at(search, i);
+	for (uint32_t i = 0; i < search->cluster->preemptee_count; i++) {
+		const struct berth_job_entry *job_entry = preemptee_at(search, i);
 
-		for (uint32_t n = 0; tenant && tenant->doom && n < tenant->node_count; n++)
-			berth_bits_set(scratch->touched, tenant->nodes[n]);
+		for (uint32_t n = 0; job_entry && job_entry->mark && n < job_entry->node_count; n++)
+			berth_bits_set(scratch->touched, job_entry->nodes[n]);
 	}
 	berth_bits_and(scratch->touched, scratch->touched, scratch->candidates, count);
-	berth_pool_gather(search, scratch->touched);
+	berth_candidates_gather(search, scratch->touched);
 	BERTH_FOR_EACH_BIT(node, scratch->touched, count)
-		berth_pool_add(search, berth_state_at(search, node, &search->moment), node / 64,
-			       UINT64_C(1) << node % 64);
+		berth_candidates_add(search, berth_state_at(search, node, &search->moment),
+				     node / 64, UINT64_C(1) << node % 64);
 	return berth_choose(search);
 }
 
-static void spare_all(const struct berth_search *search)
+static void unmark_all(const struct berth_search *search)
 {
-	for (uint32_t i = 0; i < search->cluster->offered_count; i++)
-		sentence(search, tenant_at(search, i), false);
+	for (uint32_t i = 0; i < search->cluster->preemptee_count; i++)
+		set_mark(search, preemptee_at(search, i), false);
 }
 
 static bool fits_without_first(struct berth_search *search, uint32_t count)
 {
-	spare_all(search);
+	unmark_all(search);
 	for (uint32_t i = 0; i < count; i++)
-		sentence(search, tenant_at(search, i), true);
-	return fits_without_doomed(search);
+		set_mark(search, preemptee_at(search, i), true);
+	return fits_without_marked(search);
 }
 
-static bool is_on_chosen(const struct berth_search *search, const struct berth_tenant *tenant)
+static bool is_on_chosen(const struct berth_search *search, const struct berth_job_entry *job_entry)
 {
-	for (uint32_t n = 0; n < tenant->node_count; n++)
-		if (berth_bits_test(search->scratch->chosen, tenant->nodes[n]))
+	for (uint32_t n = 0; n < job_entry->node_count; n++)
+		if (berth_bits_test(search->scratch->chosen, job_entry->nodes[n]))
 			return true;
 	return false;
 }
@@ -64,25 +66,26 @@ static bool is_on_chosen(const struct berth_search *search, const struct berth_t
 /* With `neighbours`, also the jobs that only share a node: they may hold its memory. */
 static bool fits_without_obstacles(struct berth_search *search, uint32_t count, bool neighbours)
 {
-	const struct berth_chooser *chooser = search->query->chooser;
+	const struct berth_node_selector *node_selector = search->query->node_selector;
 
 	if (!fits_without_first(search, count))
 		return false;
-	spare_all(search);
+	unmark_all(search);
 	for (uint32_t i = 0; i < count; i++) {
-		struct berth_tenant *tenant = tenant_at(search, i);
-		bool near = tenant && is_on_chosen(search, tenant);
+		struct berth_job_entry *job_entry = preemptee_at(search, i);
+		bool near = job_entry && is_on_chosen(search, job_entry);
 
 		if ((near && neighbours) ||
-		    (tenant && chooser->obstructs(chooser->context, tenant->job.key, near)))
-			sentence(search, tenant, true);
+		    (job_entry &&
+		     node_selector->obstructs(node_selector->context, job_entry->job.key, near)))
+			set_mark(search, job_entry, true);
 	}
-	return fits_without_doomed(search);
+	return fits_without_marked(search);
 }
 
-static bool doom_few(struct berth_search *search)
+static bool mark_few(struct berth_search *search)
 {
-	uint32_t enough = search->cluster->offered_count;
+	uint32_t enough = search->cluster->preemptee_count;
 	uint32_t retried = 0;
 
 	if (!fits_without_first(search, enough))
@@ -99,34 +102,34 @@ static bool doom_few(struct berth_search *search)
 	    !fits_without_obstacles(search, enough, true))
 		fits_without_first(search, enough);
 	for (uint32_t i = enough; i-- && retried < MOST_TO_RETRY;) {
-		struct berth_tenant *tenant = tenant_at(search, i);
+		struct berth_job_entry *job_entry = preemptee_at(search, i);
 
-		if (!tenant || tenant->doom != BERTH_DOOMED)
+		if (!job_entry || job_entry->mark != BERTH_MARKED)
 			continue;
 		retried++;
-		sentence(search, tenant, false);
-		sentence(search, tenant, !fits_without_doomed(search));
+		set_mark(search, job_entry, false);
+		set_mark(search, job_entry, !fits_without_marked(search));
 	}
-	return fits_without_doomed(search);
+	return fits_without_marked(search);
 }
 
-bool berth_preempt_for_chooser(struct berth_search *search, struct berth_decision *decision)
+bool berth_preempt_for_selector(struct berth_search *search, struct berth_decision *decision)
 {
 	struct berth_cluster *cluster = search->cluster;
 	struct berth_moment moment = search->moment;
 
 	for (uint32_t i = 0; i < search->query->lost_count; i++) {
-		const struct berth_tenant *tenant =
-			berth_tenant_find(cluster, search->query->lost[i]);
+		const struct berth_job_entry *job_entry =
+			berth_job_find(cluster, search->query->lost[i]);
 
-		if (tenant && tenant->eviction)
-			berth_doom(cluster, tenant, BERTH_LOST);
+		if (job_entry && job_entry->eviction)
+			berth_mark_victim(cluster, job_entry, BERTH_MARKED_FINAL);
 	}
-	search->moment = (struct berth_moment){ .time = moment.time, .doomed = true };
+	search->moment = (struct berth_moment){ .time = moment.time, .marked = true };
 
-	bool fits = doom_few(search);
+	bool fits = mark_few(search);
 
-	berth_close_trial(cluster, cluster->offered_count, fits ? decision : NULL);
+	berth_marks_clear(cluster, cluster->preemptee_count, fits ? decision : NULL);
 	search->moment = moment;
 	return fits;
 }

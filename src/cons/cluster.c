@@ -15,30 +15,31 @@ static bool make_scratch(struct berth_cluster *cluster)
 	cluster->scratch = scratch;
 	if (!scratch)
 		return false;
-	for (uint32_t i = 0; i < cluster->kind_count; i++) {
-		const struct berth_kind *kind = cluster->kinds[i];
+	for (uint32_t i = 0; i < cluster->class_count; i++) {
+		const struct berth_node_class *node_class = cluster->classes[i];
 
-		details += (size_t)kind->node_count * (kind->words + kind->node.slot_count);
+		details += (size_t)node_class->node_count *
+			   (node_class->words + node_class->node.slot_count);
 	}
 	scratch->candidates = calloc(NODE_SETS * words + 1, sizeof(uint64_t));
 	scratch->fit.sockets = calloc(cluster->most.sockets + 1, sizeof(struct berth_socket));
 	scratch->fit.whole = berth_bits_create(cluster->most.cores + 1);
 	scratch->fit.slots = calloc(cluster->most.slots + 1, sizeof(uint64_t));
-	scratch->pool = malloc(nodes * sizeof(*scratch->pool));
-	scratch->heap = malloc(nodes * sizeof(struct berth_bunch *));
+	scratch->groups = malloc(nodes * sizeof(*scratch->groups));
+	scratch->heap = malloc(nodes * sizeof(struct berth_candidate_group *));
 	scratch->picks = malloc(2 * nodes * sizeof(*scratch->picks));
 	scratch->numbers = malloc(nodes * sizeof(*scratch->numbers));
-	scratch->sampled = malloc((cluster->kind_count + 1) * sizeof(*scratch->sampled));
-	scratch->hands = malloc(nodes * sizeof(*scratch->hands));
+	scratch->sampled = malloc((cluster->class_count + 1) * sizeof(*scratch->sampled));
+	scratch->quotas = malloc(nodes * sizeof(*scratch->quotas));
 	scratch->shares = malloc(nodes * sizeof(*scratch->shares));
 	scratch->details = malloc(details * sizeof(*scratch->details));
 	if (!scratch->candidates || !scratch->fit.sockets || !scratch->fit.whole ||
-	    !scratch->fit.slots || !scratch->pool || !scratch->heap || !scratch->picks ||
-	    !scratch->numbers || !scratch->sampled || !scratch->hands || !scratch->shares ||
+	    !scratch->fit.slots || !scratch->groups || !scratch->heap || !scratch->picks ||
+	    !scratch->numbers || !scratch->sampled || !scratch->quotas || !scratch->shares ||
 	    !scratch->details)
 		return false;
-	scratch->waiting = scratch->candidates + words;
-	scratch->chosen = scratch->waiting + words;
+	scratch->ungathered = scratch->candidates + words;
+	scratch->chosen = scratch->ungathered + words;
 	scratch->scope = scratch->chosen + words;
 	scratch->narrowed = scratch->scope + words;
 	scratch->touched = scratch->narrowed + words;
@@ -54,12 +55,12 @@ static void free_scratch(struct berth_scratch *scratch)
 	free(scratch->fit.sockets);
 	free(scratch->fit.whole);
 	free(scratch->fit.slots);
-	free(scratch->pool);
+	free(scratch->groups);
 	free(scratch->heap);
 	free(scratch->picks);
 	free(scratch->numbers);
 	free(scratch->sampled);
-	free(scratch->hands);
+	free(scratch->quotas);
 	free(scratch->shares);
 	free(scratch->details);
 	free(scratch->counts);
@@ -68,8 +69,8 @@ static void free_scratch(struct berth_scratch *scratch)
 
 static bool make_views(struct berth_cluster *cluster)
 {
-	const struct berth_rule present = { .layer = BERTH_LAYER_IDLE };
-	const struct berth_rule empty = { .layer = BERTH_LAYER_EMPTY };
+	const struct berth_view_key present = { .layer = BERTH_LAYER_IDLE };
+	const struct berth_view_key empty = { .layer = BERTH_LAYER_EMPTY };
 	const struct berth_view *view = berth_view_for(cluster, &present);
 
 	view = view ? berth_view_for(cluster, &empty) : NULL;
@@ -80,7 +81,7 @@ struct berth_cluster *berth_cluster_create(const struct berth_machine *machine)
 {
 	struct berth_cluster *cluster = calloc(1, sizeof(*cluster));
 
-	if (cluster && berth_machine_read(cluster, machine) && berth_load_init(cluster) &&
+	if (cluster && berth_machine_read(cluster, machine) && berth_node_usage_init(cluster) &&
 	    berth_states_init(cluster) && berth_shapes_init(cluster) && make_scratch(cluster) &&
 	    berth_cluster_add_network(cluster, 0, machine) && make_views(cluster))
 		return cluster;
@@ -90,8 +91,8 @@ struct berth_cluster *berth_cluster_create(const struct berth_machine *machine)
 
 void berth_cluster_prepare(struct berth_cluster *cluster)
 {
-	berth_view_for(cluster, &(struct berth_rule){ .layer = BERTH_LAYER_IDLE });
-	berth_calendar_sort(cluster);
+	berth_view_for(cluster, &(struct berth_view_key){ .layer = BERTH_LAYER_IDLE });
+	berth_end_queue_sort(cluster);
 }
 
 void berth_cluster_destroy(struct berth_cluster *cluster)
@@ -104,10 +105,10 @@ void berth_cluster_destroy(struct berth_cluster *cluster)
 	free_scratch(cluster->scratch);
 	berth_shapes_free(cluster);
 	berth_states_free(cluster);
-	berth_load_free(cluster);
-	berth_tenants_free(cluster);
+	berth_node_usage_free(cluster);
+	berth_job_table_free(cluster);
 	berth_machine_free(cluster);
-	free(cluster->offered);
-	free(cluster->verdict);
+	free(cluster->preemptees);
+	free(cluster->victims);
 	free(cluster);
 }

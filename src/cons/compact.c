@@ -13,14 +13,15 @@ static void add(struct berth_amount *sum, const struct berth_amount *more)
 	sum->nodes += more->nodes;
 	sum->tasks += more->tasks;
 	for (int i = 0; i < BERTH_TOTALS; i++)
-		sum->totals[i] += more->totals[i];
+		sum->gres_totals[i] += more->gres_totals[i];
 }
 
-static bool completes(const struct berth_quest *quest, struct berth_amount sum,
-		      const struct berth_branch *unit)
+static bool completes(const struct berth_topology_search *topo, struct berth_amount sum,
+		      const struct berth_unit_entry *unit)
 {
 	add(&sum, &unit->open);
-	return sum.nodes >= quest->need.wanted_nodes && berth_covers(&sum, &quest->need.least);
+	return sum.nodes >= topo->job_totals.wanted_nodes &&
+	       berth_covers(&sum, &topo->job_totals.least);
 }
 
 static uint64_t fraction(int64_t part, int64_t whole)
@@ -28,34 +29,34 @@ static uint64_t fraction(int64_t part, int64_t whole)
 	return part >= whole || !whole ? FULL_WORTH : berth_times(part, FULL_WORTH) / whole;
 }
 
-void berth_tally_leaves(const struct berth_quest *quest)
+void berth_tally_leaves(const struct berth_topology_search *topo)
 {
-	const struct berth_search *search = quest->search;
-	struct berth_branch *units = quest->topology->units;
+	const struct berth_search *search = topo->search;
+	struct berth_unit_entry *units = topo->topology->units;
 
-	for (uint32_t i = 0; i < quest->topology->leaf_count; i++) {
+	for (uint32_t i = 0; i < topo->topology->leaf_count; i++) {
 		units[i].open = (struct berth_amount){ 0 };
 		units[i].picked = 0;
 	}
-	for (uint32_t i = 0; i < search->pool_size; i++) {
-		const struct berth_bunch *bunch = &search->scratch->pool[i];
-		uint64_t nodes = berth_filter_nodes(search, &quest->filter, bunch);
+	for (uint32_t i = 0; i < search->group_count; i++) {
+		const struct berth_candidate_group *group = &search->scratch->groups[i];
+		uint64_t nodes = berth_nodes_in_bounds(search, &topo->bounds, group);
 
 		if (nodes)
-			BERTH_FOR_EACH_PIECE(piece, quest->topology, bunch->word)
-				berth_amount_add(&units[piece->leaf].open, &bunch->offer,
+			BERTH_FOR_EACH_PIECE(piece, topo->topology, group->word)
+				berth_amount_add(&units[piece->leaf].open, &group->node_fit,
 						 __builtin_popcountll(nodes & piece->nodes));
 	}
-	for (uint32_t i = quest->base; i < search->pick_count; i++) {
+	for (uint32_t i = topo->base; i < search->pick_count; i++) {
 		uint32_t node = search->scratch->picks[i].node;
 
-		BERTH_FOR_EACH_PIECE(piece, quest->topology, node / 64)
+		BERTH_FOR_EACH_PIECE(piece, topo->topology, node / 64)
 			units[piece->leaf].picked += piece->nodes >> node % 64 & 1;
 	}
 }
 
-uint32_t berth_list_at(const struct berth_topology *topology, struct berth_branch *unit,
-		       uint32_t level, struct berth_branch **list)
+uint32_t berth_list_at(const struct berth_topology *topology, struct berth_unit_entry *unit,
+		       uint32_t level, struct berth_unit_entry **list)
 {
 	uint32_t count = 0;
 
@@ -68,7 +69,7 @@ uint32_t berth_list_at(const struct berth_topology *topology, struct berth_branc
 	return count;
 }
 
-static void tally_upper(const struct berth_topology *topology, struct berth_branch *unit)
+static void tally_upper(const struct berth_topology *topology, struct berth_unit_entry *unit)
 {
 	unit->open = (struct berth_amount){ 0 };
 	unit->picked = 0;
@@ -81,8 +82,8 @@ static void tally_upper(const struct berth_topology *topology, struct berth_bran
 
 static int by_worth(const void *left, const void *right)
 {
-	const struct berth_branch *a = *(const struct berth_branch *const *)left;
-	const struct berth_branch *b = *(const struct berth_branch *const *)right;
+	const struct berth_unit_entry *a = *(const struct berth_unit_entry *const *)left;
+	const struct berth_unit_entry *b = *(const struct berth_unit_entry *const *)right;
 
 	if (a->worth != b->worth)
 		return a->worth > b->worth ? -1 : 1;
@@ -98,15 +99,15 @@ enum focus {
 	FOCUSES
 };
 
-static uint64_t worth_of(const struct berth_quest *quest, const struct berth_branch *unit,
-			 enum focus focus)
+static uint64_t worth_of(const struct berth_topology_search *topo,
+			 const struct berth_unit_entry *unit, enum focus focus)
 {
-	const struct berth_amount *least = &quest->need.least;
+	const struct berth_amount *least = &topo->job_totals.least;
 	uint64_t parts[FOCUSES] = {
-		[ON_NODES] = fraction(unit->open.nodes, quest->need.wanted_nodes),
+		[ON_NODES] = fraction(unit->open.nodes, topo->job_totals.wanted_nodes),
 		[ON_TASKS] = fraction(unit->open.tasks, least->tasks),
-		[ON_GRES] = fraction(unit->open.totals[0], least->totals[0]) +
-			    fraction(unit->open.totals[1], least->totals[1]),
+		[ON_GRES] = fraction(unit->open.gres_totals[0], least->gres_totals[0]) +
+			    fraction(unit->open.gres_totals[1], least->gres_totals[1]),
 	};
 
 	return unit->picked
@@ -118,24 +119,24 @@ static uint64_t worth_of(const struct berth_quest *quest, const struct berth_bra
  * Moves to the front the fewest units that hold the job, and returns how many,
  * or 0: those that it is on already, then the largest, and last the tightest.
  */
-static uint32_t cover(const struct berth_quest *quest, struct berth_branch **list, uint32_t count,
-		      enum focus focus)
+static uint32_t cover(const struct berth_topology_search *topo, struct berth_unit_entry **list,
+		      uint32_t count, enum focus focus)
 {
-	struct berth_amount sum = quest->search->picked;
+	struct berth_amount sum = topo->search->picked;
 
 	for (uint32_t i = 0; i < count; i++)
-		list[i]->worth = worth_of(quest, list[i], focus);
+		list[i]->worth = worth_of(topo, list[i], focus);
 	if (count > 1)
-		qsort(list, count, sizeof(struct berth_branch *), by_worth);
+		qsort(list, count, sizeof(struct berth_unit_entry *), by_worth);
 	for (uint32_t used = 0; used < count; add(&sum, &list[used++]->open)) {
-		if (!completes(quest, sum, list[used]) ||
+		if (!completes(topo, sum, list[used]) ||
 		    (used + 1 < count && list[used + 1]->picked))
 			continue;
 		for (uint32_t i = used + 1; i < count && !list[used]->picked; i++) {
-			struct berth_branch *unit = list[i];
+			struct berth_unit_entry *unit = list[i];
 
 			if (unit->open.nodes < list[used]->open.nodes &&
-			    completes(quest, sum, unit)) {
+			    completes(topo, sum, unit)) {
 				list[i] = list[used];
 				list[used] = unit;
 			}
@@ -145,80 +146,82 @@ static uint32_t cover(const struct berth_quest *quest, struct berth_branch **lis
 	return 0;
 }
 
-/* Likewise, but no more than the quest's limit. Another ranking may meet it where one does not. */
-static uint32_t cover_within_limit(const struct berth_quest *quest, struct berth_branch **list,
-				   uint32_t count)
+/* Likewise, but no more than the search's limit. Another ranking may meet it where one does not. */
+static uint32_t cover_within_limit(const struct berth_topology_search *topo,
+				   struct berth_unit_entry **list, uint32_t count)
 {
-	const struct berth_amount *least = &quest->need.least;
-	enum focus last = least->totals[0] ? ON_GRES : least->tasks ? ON_TASKS : ON_ALL;
+	const struct berth_amount *least = &topo->job_totals.least;
+	enum focus last = least->gres_totals[0] ? ON_GRES : least->tasks ? ON_TASKS : ON_ALL;
 
 	for (enum focus focus = ON_ALL; focus <= last; focus++) {
-		uint32_t used = cover(quest, list, count, focus);
+		uint32_t used = cover(topo, list, count, focus);
 
-		if (used <= quest->group_limit)
+		if (used <= topo->subunit_limit)
 			return used;
 	}
 	return 0;
 }
 
 /* Lists the leaves that the job would use under a unit, and returns how many, or 0. */
-static uint32_t plan(const struct berth_quest *quest, struct berth_branch *unit)
+static uint32_t list_leaves_to_use(const struct berth_topology_search *topo,
+				   struct berth_unit_entry *unit)
 {
-	const struct berth_topology *topology = quest->topology;
-	struct berth_branch **leaves = topology->list;
-	struct berth_branch **groups = leaves + topology->unit_count;
-	uint32_t group_count = 1;
+	const struct berth_topology *topology = topo->topology;
+	struct berth_unit_entry **leaves = topology->list;
+	struct berth_unit_entry **subunits = leaves + topology->unit_count;
+	uint32_t subunit_count = 1;
 	uint32_t count = 0;
 
-	groups[0] = unit;
-	if (quest->group_level)
-		group_count = cover_within_limit(
-			quest, groups, berth_list_at(topology, unit, quest->group_level, groups));
-	for (uint32_t i = 0; i < group_count; i++)
-		count += berth_list_at(topology, groups[i], 0, leaves + count);
-	return quest->group_limit && !quest->group_level ? cover_within_limit(quest, leaves, count)
-							 : cover(quest, leaves, count, ON_ALL);
+	subunits[0] = unit;
+	if (topo->subunit_level)
+		subunit_count = cover_within_limit(
+			topo, subunits,
+			berth_list_at(topology, unit, topo->subunit_level, subunits));
+	for (uint32_t i = 0; i < subunit_count; i++)
+		count += berth_list_at(topology, subunits[i], 0, leaves + count);
+	return topo->subunit_limit && !topo->subunit_level ? cover_within_limit(topo, leaves, count)
+							   : cover(topo, leaves, count, ON_ALL);
 }
 
-bool berth_fill_listed(const struct berth_quest *quest, uint32_t leaves)
+bool berth_fill_listed(const struct berth_topology_search *topo, uint32_t leaves)
 {
-	struct berth_search *search = quest->search;
-	const struct berth_topology *topology = quest->topology;
-	struct berth_filter filter = quest->filter;
+	struct berth_search *search = topo->search;
+	const struct berth_topology *topology = topo->topology;
+	struct berth_pick_bounds bounds = topo->bounds;
 	uint64_t *scope = search->scratch->scope;
-	struct berth_need need = quest->need;
+	struct berth_job_totals job_totals = topo->job_totals;
 
 	berth_bits_clear_all(scope, search->cluster->node_count);
 	for (uint32_t i = 0; i < leaves; i++)
 		for (uint32_t p = topology->list[i]->first_piece; p < topology->list[i]->end_piece;
 		     p++)
-			scope[topology->by_leaf[p].word] |= topology->by_leaf[p].nodes &
-							    quest->scope[topology->by_leaf[p].word];
-	for (uint32_t i = quest->base; i < search->pick_count; i++)
+			scope[topology->by_leaf[p].word] |=
+				topology->by_leaf[p].nodes & topo->scope[topology->by_leaf[p].word];
+	for (uint32_t i = topo->base; i < search->pick_count; i++)
 		if (!berth_bits_test(scope, search->scratch->picks[i].node))
 			return false;
-	filter.scope = scope;
-	need.least.nodes = need.wanted_nodes;
-	return berth_fill(search, &need, &filter);
+	bounds.scope = scope;
+	job_totals.least.nodes = job_totals.wanted_nodes;
+	return berth_fill(search, &job_totals, &bounds);
 }
 
-static bool fill_level(const struct berth_quest *quest, struct berth_branch *first,
-		       const struct berth_branch *end)
+static bool fill_level(const struct berth_topology_search *topo, struct berth_unit_entry *first,
+		       const struct berth_unit_entry *end)
 {
-	const struct berth_search *search = quest->search;
+	const struct berth_search *search = topo->search;
 
-	for (struct berth_branch *unit = first; unit < end; unit++) {
+	for (struct berth_unit_entry *unit = first; unit < end; unit++) {
 		if (unit->level)
-			tally_upper(quest->topology, unit);
-		unit->span = unit->picked >= search->pick_count - quest->base &&
-			     completes(quest, search->picked, unit);
+			tally_upper(topo->topology, unit);
+		unit->span = unit->picked >= search->pick_count - topo->base &&
+			     completes(topo, search->picked, unit);
 		if (unit->span && unit->level)
-			unit->span = plan(quest, unit);
+			unit->span = list_leaves_to_use(topo, unit);
 	}
 	for (;;) {
-		struct berth_branch *best = NULL;
+		struct berth_unit_entry *best = NULL;
 
-		for (struct berth_branch *unit = first; unit < end; unit++)
+		for (struct berth_unit_entry *unit = first; unit < end; unit++)
 			if (unit->span &&
 			    (!best || unit->span < best->span ||
 			     (unit->span == best->span && unit->open.nodes < best->open.nodes)))
@@ -226,28 +229,28 @@ static bool fill_level(const struct berth_quest *quest, struct berth_branch *fir
 		if (!best)
 			return false;
 		best->span = 0;
-		if (berth_fill_listed(quest, plan(quest, best)))
+		if (berth_fill_listed(topo, list_leaves_to_use(topo, best)))
 			return true;
 		/* The fewest leaves may need more nodes than the job can have. */
-		if (best->level && !quest->group_limit &&
-		    berth_fill_listed(
-			    quest, berth_list_at(quest->topology, best, 0, quest->topology->list)))
+		if (best->level && !topo->subunit_limit &&
+		    berth_fill_listed(topo,
+				      berth_list_at(topo->topology, best, 0, topo->topology->list)))
 			return true;
 	}
 }
 
-static bool fill_lowest_unit(const struct berth_quest *quest)
+static bool fill_lowest_unit(const struct berth_topology_search *topo)
 {
-	struct berth_branch *first = quest->topology->units;
-	const struct berth_branch *last = first + quest->topology->unit_count;
+	struct berth_unit_entry *first = topo->topology->units;
+	const struct berth_unit_entry *last = first + topo->topology->unit_count;
 
-	berth_tally_leaves(quest);
-	while (first < last && first->level <= quest->top_level) {
-		struct berth_branch *end = first;
+	berth_tally_leaves(topo);
+	while (first < last && first->level <= topo->top_level) {
+		struct berth_unit_entry *end = first;
 
 		while (end < last && end->level == first->level)
 			end++;
-		if (fill_level(quest, first, end))
+		if (fill_level(topo, first, end))
 			return true;
 		first = end;
 	}
@@ -255,54 +258,55 @@ static bool fill_lowest_unit(const struct berth_quest *quest)
 }
 
 /* On a dragonfly, a job that is too large for one leaf does best on as many as possible. */
-static bool fill_round_robin(struct berth_quest *quest)
+static bool fill_round_robin(struct berth_topology_search *topo)
 {
-	struct berth_search *search = quest->search;
-	struct berth_branch *units = quest->topology->units;
+	struct berth_search *search = topo->search;
+	struct berth_unit_entry *units = topo->topology->units;
 	uint32_t count = search->pick_count;
 	uint32_t round = 0;
 	bool more = true;
 
-	/* The pool's order depends on the cluster's past, and a choice must not. */
-	berth_pool_sort(search);
+	/* The candidate list's order depends on the cluster's past, and a choice must not. */
+	berth_candidates_sort(search);
 	for (; more; round++) {
 		more = false;
-		for (uint32_t i = 0; i < search->pool_size; i++) {
-			const struct berth_bunch *bunch = &search->scratch->pool[i];
+		for (uint32_t i = 0; i < search->group_count; i++) {
+			const struct berth_candidate_group *group = &search->scratch->groups[i];
 
-			BERTH_FOR_EACH_PIECE(piece, quest->topology, bunch->word) {
-				uint64_t nodes = berth_filter_nodes(search, &quest->filter, bunch) &
-						 piece->nodes;
+			BERTH_FOR_EACH_PIECE(piece, topo->topology, group->word) {
+				uint64_t nodes =
+					berth_nodes_in_bounds(search, &topo->bounds, group) &
+					piece->nodes;
 
-				if (!nodes || search->pick_count >= quest->need.max_nodes ||
-				    berth_picks_complete(search, &quest->need))
+				if (!nodes || search->pick_count >= topo->job_totals.max_nodes ||
+				    berth_picks_complete(search, &topo->job_totals))
 					continue;
 				more = true;
 				if (units[piece->leaf].picked > round)
 					continue;
 				units[piece->leaf].picked++;
-				berth_pick(search, bunch,
-					   64 * bunch->word + __builtin_ctzll(nodes));
+				berth_pick(search, group,
+					   64 * group->word + __builtin_ctzll(nodes));
 			}
 		}
 	}
 	/* With nothing left to add, this only checks that one switch joins them all. */
-	if (berth_picks_complete(search, &quest->need) && fill_lowest_unit(quest))
+	if (berth_picks_complete(search, &topo->job_totals) && fill_lowest_unit(topo))
 		return true;
 	berth_unpick(search, count);
 	return false;
 }
 
-static bool fill_network(struct berth_quest *quest)
+static bool fill_network(struct berth_topology_search *topo)
 {
-	if (quest->topology->network == BERTH_DRAGONFLY && !quest->group_limit) {
-		struct berth_quest one_leaf = *quest;
+	if (topo->topology->network == BERTH_DRAGONFLY && !topo->subunit_limit) {
+		struct berth_topology_search one_leaf = *topo;
 
 		one_leaf.top_level = 0;
-		if (fill_lowest_unit(&one_leaf) || fill_round_robin(quest))
+		if (fill_lowest_unit(&one_leaf) || fill_round_robin(topo))
 			return true;
 	}
-	return fill_lowest_unit(quest);
+	return fill_lowest_unit(topo);
 }
 
 /* Drops the picks from `first` on, but for those lighter than `weight`. */
@@ -313,12 +317,12 @@ static void keep_lighter(struct berth_search *search, uint32_t first, uint64_t w
 	berth_unpick(search, first);
 	for (uint32_t i = first; i < end; i++) {
 		struct berth_pick pick = search->scratch->picks[i];
-		struct berth_bunch bunch = { .weight = pick.weight,
-					     .state = pick.state,
-					     .offer = pick.offer };
+		struct berth_candidate_group group = { .weight = pick.weight,
+						       .state = pick.state,
+						       .node_fit = pick.node_fit };
 
 		if (pick.weight < weight)
-			berth_pick(search, &bunch, pick.node);
+			berth_pick(search, &group, pick.node);
 	}
 }
 
@@ -326,101 +330,103 @@ static void keep_lighter(struct berth_search *search, uint32_t first, uint64_t w
  * Weight outranks the network: a choice that ignores the network shows which
  * nodes are light enough. Only if the network forbids those are others tried.
  */
-bool berth_fill_by_weight(struct berth_quest *quest)
+bool berth_fill_by_weight(struct berth_topology_search *topo)
 {
-	struct berth_search *search = quest->search;
-	struct berth_filter anywhere = BERTH_ANY_NODE;
+	struct berth_search *search = topo->search;
+	struct berth_pick_bounds anywhere = BERTH_ANY_NODE;
 	uint32_t first = search->pick_count;
 
-	anywhere.scope = quest->scope;
-	if (!berth_fill(search, &quest->need, &anywhere))
+	anywhere.scope = topo->scope;
+	if (!berth_fill(search, &topo->job_totals, &anywhere))
 		return false;
-	quest->need.wanted_nodes = berth_min(quest->need.wanted_nodes, search->pick_count);
-	quest->filter = anywhere;
-	quest->filter.weight = 0;
-	quest->filter.shortfall = search->shape->outline.flexible ? UINT32_MAX : 0;
+	topo->job_totals.wanted_nodes =
+		berth_min(topo->job_totals.wanted_nodes, search->pick_count);
+	topo->bounds = anywhere;
+	topo->bounds.weight = 0;
+	topo->bounds.shortfall = search->shape->key.flexible ? UINT32_MAX : 0;
 	for (uint32_t i = first; i < search->pick_count; i++) {
 		const struct berth_pick *pick = &search->scratch->picks[i];
 
-		quest->filter.weight = berth_max(quest->filter.weight, pick->weight);
-		quest->filter.shortfall = berth_max(quest->filter.shortfall, pick->offer.shortfall);
+		topo->bounds.weight = berth_max(topo->bounds.weight, pick->weight);
+		topo->bounds.shortfall =
+			berth_max(topo->bounds.shortfall, pick->node_fit.shortfall);
 	}
-	keep_lighter(search, first, quest->filter.weight);
-	if (fill_network(quest))
+	keep_lighter(search, first, topo->bounds.weight);
+	if (fill_network(topo))
 		return true;
 	if (search->pick_count > first) {
 		berth_unpick(search, first);
-		if (fill_network(quest))
+		if (fill_network(topo))
 			return true;
 	}
-	quest->filter = anywhere;
-	if (fill_network(quest))
+	topo->bounds = anywhere;
+	if (fill_network(topo))
 		return true;
 	search->no_route = true;
 	return false;
 }
 
 /* A job with a range of sizes gets the largest that the network allows. */
-static bool fill_largest(struct berth_quest quest)
+static bool fill_largest(struct berth_topology_search topo)
 {
-	uint32_t first = quest.search->pick_count;
+	uint32_t first = topo.search->pick_count;
 
-	if (berth_fill_by_weight(&quest))
+	if (berth_fill_by_weight(&topo))
 		return true;
 
-	uint32_t fits = quest.need.least.nodes - 1;
+	uint32_t fits = topo.job_totals.least.nodes - 1;
 
-	for (uint32_t fails = berth_min(quest.need.wanted_nodes, quest.search->pooled.nodes);
+	for (uint32_t fails = berth_min(topo.job_totals.wanted_nodes, topo.search->gathered.nodes);
 	     fits + 1 < fails;) {
-		quest.need.wanted_nodes = fits + (fails - fits) / 2;
-		if (berth_fill_by_weight(&quest))
-			fits = quest.need.wanted_nodes;
+		topo.job_totals.wanted_nodes = fits + (fails - fits) / 2;
+		if (berth_fill_by_weight(&topo))
+			fits = topo.job_totals.wanted_nodes;
 		else
-			fails = quest.need.wanted_nodes;
-		berth_unpick(quest.search, first);
+			fails = topo.job_totals.wanted_nodes;
+		berth_unpick(topo.search, first);
 	}
-	quest.need.wanted_nodes = fits;
-	return fits >= quest.need.least.nodes && berth_fill_by_weight(&quest);
+	topo.job_totals.wanted_nodes = fits;
+	return fits >= topo.job_totals.least.nodes && berth_fill_by_weight(&topo);
 }
 
 /* A job goes in the smallest size of block that holds it, and on as few of the size below as can.
  */
-void berth_set_block_limits(struct berth_quest *quest, uint32_t nodes)
+void berth_set_block_limits(struct berth_topology_search *topo, uint32_t nodes)
 {
-	const struct berth_topology *topology = quest->topology;
-	const struct berth_branch *below = topology->units;
-	const struct berth_branch *unit = topology->units;
+	const struct berth_topology *topology = topo->topology;
+	const struct berth_unit_entry *below = topology->units;
+	const struct berth_unit_entry *unit = topology->units;
 
 	while (unit->size < nodes && unit + 1 < topology->units + topology->unit_count)
 		unit++;
 	while (below + 1 < unit && below[1].level < unit->level)
 		below++;
-	quest->top_level = unit->level;
-	quest->group_level = below->level;
-	quest->group_limit = berth_divide_up(nodes, below->size);
+	topo->top_level = unit->level;
+	topo->subunit_level = below->level;
+	topo->subunit_limit = berth_divide_up(nodes, below->size);
 }
 
-/* The most nodes that are open within the quest's limits. The units must have been tallied. */
-static int64_t most_within_limits(const struct berth_quest *quest)
+/* The most nodes that are open within the search's limits. The units must have been tallied. */
+static int64_t most_within_limits(const struct berth_topology_search *topo)
 {
-	const struct berth_topology *topology = quest->topology;
-	struct berth_branch **groups = topology->list;
+	const struct berth_topology *topology = topo->topology;
+	struct berth_unit_entry **subunits = topology->list;
 	int64_t most = 0;
 
-	for (struct berth_branch *unit = topology->units;
-	     unit < topology->units + topology->unit_count && unit->level <= quest->top_level;
+	for (struct berth_unit_entry *unit = topology->units;
+	     unit < topology->units + topology->unit_count && unit->level <= topo->top_level;
 	     unit++) {
 		if (unit->open.nodes <= most)
 			continue;
 
-		uint32_t count = berth_list_at(topology, unit, quest->group_level, groups);
+		uint32_t count = berth_list_at(topology, unit, topo->subunit_level, subunits);
 		int64_t sum = 0;
 
 		for (uint32_t i = 0; i < count; i++)
-			groups[i]->worth = groups[i]->open.nodes;
-		qsort(groups, count, sizeof(struct berth_branch *), by_worth);
-		for (uint32_t i = 0; i < count && i < quest->group_limit; i++)
-			sum += groups[i]->open.nodes;
+			subunits[i]->worth = subunits[i]->open.nodes;
+		qsort(subunits, count, sizeof(struct berth_unit_entry *), by_worth);
+		for (uint32_t i = 0; i < count && i < topo->subunit_limit; i++)
+			sum += subunits[i]->open.nodes;
 		most = sum > most ? sum : most;
 	}
 	return most;
@@ -429,13 +435,13 @@ static int64_t most_within_limits(const struct berth_quest *quest)
 uint32_t berth_largest_in_blocks(struct berth_search *search, uint32_t nodes)
 {
 	struct berth_topology *topology = search->cluster->topology;
-	struct berth_quest quest = { .search = search,
-				     .topology = topology,
-				     .filter = BERTH_ANY_NODE };
+	struct berth_topology_search topo = { .search = search,
+					      .topology = topology,
+					      .bounds = BERTH_ANY_NODE };
 	int64_t open = 0;
 
 	berth_unpick(search, 0);
-	berth_tally_leaves(&quest);
+	berth_tally_leaves(&topo);
 	for (uint32_t i = 0; i < topology->unit_count; i++) {
 		if (topology->units[i].level)
 			tally_upper(topology, &topology->units[i]);
@@ -445,9 +451,9 @@ uint32_t berth_largest_in_blocks(struct berth_search *search, uint32_t nodes)
 	while (open && nodes) {
 		uint32_t below = (nodes - 1) / topology->units->size * topology->units->size;
 
-		berth_set_block_limits(&quest, nodes);
+		berth_set_block_limits(&topo, nodes);
 
-		int64_t most = most_within_limits(&quest);
+		int64_t most = most_within_limits(&topo);
 
 		if (most > below)
 			return berth_min(most, nodes);
@@ -456,11 +462,11 @@ uint32_t berth_largest_in_blocks(struct berth_search *search, uint32_t nodes)
 	return nodes;
 }
 
-static bool pool_in_blocks(const struct berth_search *search)
+static bool candidates_in_blocks(const struct berth_search *search)
 {
-	for (uint32_t i = 0; i < search->pool_size; i++)
-		if (search->scratch->pool[i].nodes &
-		    search->cluster->topology->nodes[search->scratch->pool[i].word])
+	for (uint32_t i = 0; i < search->group_count; i++)
+		if (search->scratch->groups[i].nodes &
+		    search->cluster->topology->nodes[search->scratch->groups[i].word])
 			return true;
 	return false;
 }
@@ -468,47 +474,47 @@ static bool pool_in_blocks(const struct berth_search *search)
 /* Whether the top switch is above every other, so that any of its nodes can share a job. */
 static bool is_connected(const struct berth_topology *topology)
 {
-	const struct berth_branch *top = &topology->units[topology->unit_count - 1];
+	const struct berth_unit_entry *top = &topology->units[topology->unit_count - 1];
 
 	return top->end_member - top->first_member == topology->unit_count - 1;
 }
 
-bool berth_fill_close(struct berth_search *search, const struct berth_need *need)
+bool berth_fill_close(struct berth_search *search, const struct berth_job_totals *job_totals)
 {
-	struct berth_quest quest = {
+	struct berth_topology_search topo = {
 		.search = search,
 		.topology = search->cluster->topology,
-		.need = *need,
+		.job_totals = *job_totals,
 		.scope = search->cluster->topology->nodes,
 		.top_level = UINT32_MAX,
 	};
 	uint32_t first = search->pick_count;
-	struct berth_filter in_network = BERTH_ANY_NODE;
+	struct berth_pick_bounds in_network = BERTH_ANY_NODE;
 
-	in_network.scope = quest.scope;
-	if (quest.topology->network != BERTH_BLOCKS) {
+	in_network.scope = topo.scope;
+	if (topo.topology->network != BERTH_BLOCKS) {
 		/* One node needs no network. */
-		if (need->wanted_nodes == 1) {
-			if (!berth_fill(search, need, &BERTH_ANY_NODE))
+		if (job_totals->wanted_nodes == 1) {
+			if (!berth_fill(search, job_totals, &BERTH_ANY_NODE))
 				return false;
 			if (search->pick_count == 1)
 				return true;
 			berth_unpick(search, first);
 		}
 		if (search->query->question != BERTH_EVER)
-			quest.group_limit = search->request->max_switches;
-		else if (search->query->any_nodes && !first && is_connected(quest.topology))
-			return berth_fill(search, need, &in_network);
-		return fill_largest(quest);
+			topo.subunit_limit = search->request->max_switches;
+		else if (search->query->any_nodes && !first && is_connected(topo.topology))
+			return berth_fill(search, job_totals, &in_network);
+		return fill_largest(topo);
 	}
-	if (!pool_in_blocks(search))
-		return berth_fill(search, need, &BERTH_ANY_NODE);
-	if (search->request->segment && search->request->segment <= need->least.nodes)
-		return berth_fill_segments(quest);
+	if (!candidates_in_blocks(search))
+		return berth_fill(search, job_totals, &BERTH_ANY_NODE);
+	if (search->request->segment && search->request->segment <= job_totals->least.nodes)
+		return berth_fill_segments(topo);
 
 	/* Blocks are sized for the fewest nodes that will do, so a job gets no more than it needs.
 	 */
-	quest.need.wanted_nodes = need->least.nodes;
-	berth_set_block_limits(&quest, berth_fewest_empty_nodes(search, need));
-	return berth_fill_by_weight(&quest);
+	topo.job_totals.wanted_nodes = job_totals->least.nodes;
+	berth_set_block_limits(&topo, berth_fewest_empty_nodes(search, job_totals));
+	return berth_fill_by_weight(&topo);
 }

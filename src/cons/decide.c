@@ -8,38 +8,38 @@ bool berth_request_valid(const struct berth_request *request)
 	       request->demand.sharing <= BERTH_OWN_NODES;
 }
 
-bool berth_attempt(struct berth_search *search)
+bool berth_gather_and_choose(struct berth_search *search)
 {
-	bool partial = berth_pool_sample(search);
+	bool partial = berth_candidates_sample(search);
 
 	if (berth_choose(search))
 		return true;
 	if (!partial)
 		return false;
-	berth_pool_gather(search, NULL);
+	berth_candidates_gather(search, NULL);
 	return berth_choose(search);
 }
 
-static struct berth_rule idle_rule(const struct berth_request *request)
+static struct berth_view_key idle_view_key(const struct berth_request *request)
 {
-	struct berth_rule rule = { 0 };
+	struct berth_view_key view_key = { 0 };
 
-	rule.counts_partition =
+	view_key.counts_partition =
 		request->demand.partition_cpus || request->demand.partition_socket_cpus;
-	if (rule.counts_partition || request->partition.depth > 1)
-		rule.partition.id = request->partition.id;
-	return rule;
+	if (view_key.counts_partition || request->partition.depth > 1)
+		view_key.partition.id = request->partition.id;
+	return view_key;
 }
 
 /* Lets a core have `depth` of the partition's jobs before this one. */
-static struct berth_rule shared_rule(const struct berth_request *request, uint32_t depth)
+static struct berth_view_key shared_view_key(const struct berth_request *request, uint32_t depth)
 {
-	struct berth_rule rule = idle_rule(request);
+	struct berth_view_key view_key = idle_view_key(request);
 
-	rule.partition = request->partition;
-	rule.layer = BERTH_LAYER_SHARED;
-	rule.depth = (uint16_t)depth;
-	return rule;
+	view_key.partition = request->partition;
+	view_key.layer = BERTH_LAYER_SHARED;
+	view_key.depth = (uint16_t)depth;
+	return view_key;
 }
 
 static uint32_t deepest(const struct berth_request *request)
@@ -47,23 +47,23 @@ static uint32_t deepest(const struct berth_request *request)
 	return berth_less(request->partition.depth, 1);
 }
 
-struct berth_rule berth_loosest_rule(const struct berth_request *request)
+struct berth_view_key berth_loosest_view_key(const struct berth_request *request)
 {
 	return request->demand.sharing == BERTH_SHARED_CORES
-		       ? shared_rule(request, deepest(request))
-		       : idle_rule(request);
+		       ? shared_view_key(request, deepest(request))
+		       : idle_view_key(request);
 }
 
-static bool adopt(struct berth_search *search, struct berth_rule rule, bool evicts)
+static bool use_view(struct berth_search *search, struct berth_view_key view_key, bool evicts)
 {
-	rule.evicts = evicts;
-	search->view = berth_view_for(search->cluster, &rule);
+	view_key.evicts = evicts;
+	search->view = berth_view_for(search->cluster, &view_key);
 	return search->view;
 }
 
-static bool fits_under(struct berth_search *search, struct berth_rule rule)
+static bool fits_under(struct berth_search *search, struct berth_view_key view_key)
 {
-	return adopt(search, rule, false) && berth_attempt(search);
+	return use_view(search, view_key, false) && berth_gather_and_choose(search);
 }
 
 /* Doubles the depth each time, so that a deep partition needs only a few views. */
@@ -72,12 +72,12 @@ static bool fits_by_sharing(struct berth_search *search)
 	const struct berth_request *request = search->request;
 
 	if (request->demand.sharing != BERTH_SHARED_CORES ||
-	    !fits_under(search, berth_loosest_rule(request)))
+	    !fits_under(search, berth_loosest_view_key(request)))
 		return false;
 	for (uint32_t depth = 0; depth < deepest(request); depth = berth_max(2 * depth, 1))
-		if (fits_under(search, shared_rule(request, depth)))
+		if (fits_under(search, shared_view_key(request, depth)))
 			return true;
-	return fits_under(search, berth_loosest_rule(request));
+	return fits_under(search, berth_loosest_view_key(request));
 }
 
 static void set_candidates(struct berth_search *search, const uint64_t *but)
@@ -93,23 +93,23 @@ static void set_candidates(struct berth_search *search, const uint64_t *but)
 		named += required ? __builtin_popcountll(required[word] & cluster->present[word])
 				  : 0;
 	}
-	if (named >= search->need.max_nodes)
+	if (named >= search->job_totals.max_nodes)
 		berth_bits_and(candidates, candidates, required, cluster->node_count);
 }
 
-static bool fits_with_victims(struct berth_search *search, struct berth_rule rule,
+static bool fits_with_victims(struct berth_search *search, struct berth_view_key view_key,
 			      bool suspend_only, struct berth_decision *decision)
 {
 	/* The view without any of them gives a quick no. It is made once a no has been slow. */
-	rule.evicts = true;
-	if (berth_view_find(search->cluster, &rule) && adopt(search, rule, true)) {
-		berth_pool_gather(search, NULL);
-		if (!berth_covers(&search->pooled, &search->need.least))
+	view_key.evicts = true;
+	if (berth_view_find(search->cluster, &view_key) && use_view(search, view_key, true)) {
+		berth_candidates_gather(search, NULL);
+		if (!berth_covers(&search->gathered, &search->job_totals.least))
 			return false;
 	}
-	if (adopt(search, rule, false) && berth_preempt(search, suspend_only, decision))
+	if (use_view(search, view_key, false) && berth_preempt(search, suspend_only, decision))
 		return true;
-	adopt(search, rule, true);
+	use_view(search, view_key, true);
 	return false;
 }
 
@@ -131,11 +131,11 @@ static bool decide_now(struct berth_search *search, struct berth_decision *decis
 	bool sharer = request->demand.sharing == BERTH_SHARED_CORES;
 
 	if (!query->lost_count) {
-		if (fits_under(search, idle_rule(request)))
+		if (fits_under(search, idle_view_key(request)))
 			return true;
 		/* A lower tier gives way before the job's own has to take turns with it. */
 		if (query->may_evict && sharer && request->partition.flags & BERTH_SUSPENDS_LOWER &&
-		    fits_with_victims(search, idle_rule(request), true, decision))
+		    fits_with_victims(search, idle_view_key(request), true, decision))
 			return true;
 		if (!search->shape)
 			return false;
@@ -145,7 +145,7 @@ static bool decide_now(struct berth_search *search, struct berth_decision *decis
 	if (!query->may_evict)
 		return false;
 	set_candidates(search, NULL);
-	return fits_with_victims(search, berth_loosest_rule(request), false, decision) &&
+	return fits_with_victims(search, berth_loosest_view_key(request), false, decision) &&
 	       may_start(search, decision);
 }
 
@@ -155,21 +155,21 @@ static bool decide_when(struct berth_search *search, struct berth_decision *deci
 	const struct berth_request *request = search->request;
 	bool sharer = request->demand.sharing == BERTH_SHARED_CORES;
 
-	/* Looking ahead begins at the present, but only under one rule. */
+	/* Looking ahead begins at the present, but only under one view key. */
 	if (query->from == BERTH_AT_ONCE && (sharer || query->may_evict) && !query->lost_count &&
-	    (fits_under(search, idle_rule(request)) || fits_by_sharing(search)))
+	    (fits_under(search, idle_view_key(request)) || fits_by_sharing(search)))
 		return true;
 	if (query->may_evict && query->name_victims && query->from == BERTH_AT_ONCE &&
 	    query->until == BERTH_AT_ONCE)
-		return fits_with_victims(search, berth_loosest_rule(request), false, decision);
-	if (!adopt(search, berth_loosest_rule(request), query->may_evict) ||
+		return fits_with_victims(search, berth_loosest_view_key(request), false, decision);
+	if (!use_view(search, berth_loosest_view_key(request), query->may_evict) ||
 	    !berth_look_ahead(search))
 		return false;
 	if (search->moment.time > query->from)
 		decision->last = berth_last_to_end(search->cluster, search->moment.time);
 	if (!query->may_evict || !query->name_victims)
 		return true;
-	return adopt(search, berth_loosest_rule(request), false) &&
+	return use_view(search, berth_loosest_view_key(request), false) &&
 	       berth_preempt(search, false, decision);
 }
 
@@ -183,7 +183,7 @@ static bool answer(struct berth_search *search, struct berth_decision *decision)
 	case BERTH_EVER:
 		break;
 	}
-	return fits_under(search, (struct berth_rule){ .layer = BERTH_LAYER_EMPTY });
+	return fits_under(search, (struct berth_view_key){ .layer = BERTH_LAYER_EMPTY });
 }
 
 static void drop_derived(struct berth_cluster *cluster)
@@ -203,14 +203,14 @@ static bool outgrows_sockets(const struct berth_search *search)
 	const struct berth_request *request = search->request;
 
 	if (!request->gres_count || search->reach == BERTH_NEAR ||
-	    search->query->question != BERTH_NOW || search->pick_count >= search->need.max_nodes ||
-	    search->query->chooser)
+	    search->query->question != BERTH_NOW ||
+	    search->pick_count >= search->job_totals.max_nodes || search->query->node_selector)
 		return false;
 	for (uint32_t i = 0; i < request->gres_count; i++)
 		if (!request->gres[i].per_node)
 			return false;
 	for (uint32_t i = 0; i < search->pick_count; i++)
-		if (search->cluster->hosts[search->scratch->picks[i].node].count)
+		if (search->cluster->nodes[search->scratch->picks[i].node].count)
 			return false;
 	return true;
 }
@@ -230,15 +230,15 @@ static enum berth_status decide(struct berth_cluster *cluster, const struct bert
 	cluster->scratch->shortage = BERTH_SHORT_OF_NODES;
 	if (!berth_request_valid(query->request))
 		return BERTH_NO_ROOM;
-	cluster->scratch->offer_effort = 0;
+	cluster->scratch->memo_effort = 0;
 	berth_topology_select(cluster, query->network);
-	search.need = berth_need_of(query->request);
-	if (search.need.least.nodes >
-	    (int64_t)berth_min(search.need.max_nodes, cluster->node_count))
+	search.job_totals = berth_job_totals_of(query->request);
+	if (search.job_totals.least.nodes >
+	    (int64_t)berth_min(search.job_totals.max_nodes, cluster->node_count))
 		return BERTH_NO_ROOM;
-	if (cluster->short_of_memory || berth_states_bloated(cluster))
+	if (cluster->short_of_memory || berth_states_need_clearing(cluster))
 		drop_derived(cluster);
-	search.shape = berth_shape_of(cluster, query->request, &search.need);
+	search.shape = berth_shape_of(cluster, query->request, &search.job_totals);
 	if (!search.shape)
 		return BERTH_NO_MEMORY;
 	set_candidates(&search, query->unready);

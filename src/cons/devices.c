@@ -9,22 +9,24 @@ enum place {
 };
 
 struct picker {
-	const struct berth_fit *fit;
-	const struct berth_claim *claim;
+	const struct berth_fit_work *fit;
+	const struct berth_device_request *asked;
 	uint64_t left;
 };
 
 static uint64_t spare_in(const struct picker *picker, uint32_t slot, uint32_t place)
 {
-	const struct berth_fit *fit = picker->fit;
-	uint32_t home = berth_home(fit, &fit->node->slots[slot]);
-	bool there = place == ANYWHERE || home == place ||
-		     (place == ANY_USED_SOCKET && home != BERTH_NONE && fit->sockets[home].taken);
+	const struct berth_fit_work *fit = picker->fit;
+	uint32_t socket_of_slot = berth_slot_socket(fit, &fit->node->slots[slot]);
+	bool there = place == ANYWHERE || socket_of_slot == place ||
+		     (place == ANY_USED_SOCKET && socket_of_slot != BERTH_NONE &&
+		      fit->sockets[socket_of_slot].taken);
 	uint32_t twin = fit->node->slots[slot].twin;
 
-	if (!there || (twin != BERTH_NONE && picker->claim->slots[twin]))
+	if (!there || (twin != BERTH_NONE && picker->asked->slots[twin]))
 		return 0;
-	return berth_less(berth_spare(fit, picker->claim->want, slot), picker->claim->slots[slot]);
+	return berth_less(berth_slot_spare(fit, picker->asked->gres_request, slot),
+			  picker->asked->slots[slot]);
 }
 
 /* Links to the devices already picked; for the first of several, to its best partners. */
@@ -32,7 +34,7 @@ static uint32_t link_score(const struct picker *picker, uint32_t slot)
 {
 	const struct berth_node *node = picker->fit->node;
 	const uint8_t *links = node->links + (size_t)slot * node->slot_count;
-	bool first = picker->left == picker->claim->count;
+	bool first = picker->left == picker->asked->count;
 	uint32_t score = 0;
 
 	if (first && picker->left == 1)
@@ -40,7 +42,7 @@ static uint32_t link_score(const struct picker *picker, uint32_t slot)
 	for (uint32_t other = 0; other < node->slot_count; other++) {
 		if (first && spare_in(picker, other, ANYWHERE))
 			score = berth_max(score, links[other]);
-		else if (picker->claim->slots[other])
+		else if (picker->asked->slots[other])
 			score += links[other];
 	}
 	return score;
@@ -70,7 +72,7 @@ static void take(struct picker *picker, uint32_t place, uint64_t count)
 
 		uint64_t more = berth_min(spare_in(picker, slot, place), count);
 
-		picker->claim->slots[slot] += more;
+		picker->asked->slots[slot] += more;
 		picker->left -= more;
 		count -= more;
 	}
@@ -82,9 +84,9 @@ static uint64_t held_on(const struct picker *picker, uint32_t socket)
 	uint64_t held = 0;
 
 	for (uint32_t slot = 0; slot < node->slot_count; slot++)
-		if (node->slots[slot].name == picker->claim->want->name &&
-		    berth_home(picker->fit, &node->slots[slot]) == socket)
-			held += picker->claim->slots[slot];
+		if (node->slots[slot].name == picker->asked->gres_request->name &&
+		    berth_slot_socket(picker->fit, &node->slots[slot]) == socket)
+			held += picker->asked->slots[slot];
 	return held;
 }
 
@@ -98,42 +100,42 @@ static void top_up(struct picker *picker, uint32_t socket, uint64_t count)
 static uint64_t due_on(const struct picker *picker, const struct berth_socket *socket,
 		       uint32_t cores)
 {
-	const struct berth_want *want = picker->claim->want;
+	const struct berth_gres_request *gres_request = picker->asked->gres_request;
 
-	if (want->basis == BERTH_PER_SOCKET)
-		return socket->taken ? want->each : 0;
-	if (want->basis == BERTH_PER_TASK)
-		return want->each *
-		       berth_divide_up((uint64_t)socket->taken * picker->claim->tasks, cores);
-	return berth_times(socket->taken, picker->claim->count) / cores;
+	if (gres_request->basis == BERTH_PER_SOCKET)
+		return socket->taken ? gres_request->each : 0;
+	if (gres_request->basis == BERTH_PER_TASK)
+		return gres_request->each *
+		       berth_divide_up((uint64_t)socket->taken * picker->asked->tasks, cores);
+	return berth_times(socket->taken, picker->asked->count) / cores;
 }
 
 static void take_by_socket(struct picker *picker)
 {
-	const struct berth_fit *fit = picker->fit;
+	const struct berth_fit_work *fit = picker->fit;
 	bool enforced = fit->demand->flags & BERTH_ENFORCE_BINDING;
 	uint32_t cores = 0;
 
 	/* First the devices without which a socket's cores would be forbidden. */
 	for (uint32_t s = 0; enforced && s < fit->node->sockets; s++)
-		if (fit->sockets[s].patron == picker->claim->want || !fit->bound_sockets)
+		if (fit->sockets[s].bound_by == picker->asked->gres_request || !fit->bound_sockets)
 			top_up(picker, s, fit->sockets[s].taken > 0);
 	for (uint32_t s = 0; s < fit->node->sockets; s++) {
 		const struct berth_socket *socket = &fit->sockets[s];
-		uint64_t kept = berth_min(socket->taken, socket->kept);
+		uint64_t restricted = berth_min(socket->taken, socket->restricted);
 
 		cores += socket->taken;
-		if (kept && fit->node->cores_per_gpu)
-			top_up(picker, s, berth_divide_up(kept, fit->node->cores_per_gpu));
+		if (restricted && fit->node->cores_per_gpu)
+			top_up(picker, s, berth_divide_up(restricted, fit->node->cores_per_gpu));
 	}
 	for (uint32_t s = 0; cores && s < fit->node->sockets; s++)
 		top_up(picker, s, due_on(picker, &fit->sockets[s], cores));
-	if (picker->claim->want->basis != BERTH_PER_SOCKET)
+	if (picker->asked->gres_request->basis != BERTH_PER_SOCKET)
 		return;
 	take(picker, BERTH_NONE, picker->left);
 	for (uint32_t s = 0; s < fit->node->sockets; s++)
 		if (fit->sockets[s].bound)
-			top_up(picker, s, picker->claim->want->each);
+			top_up(picker, s, picker->asked->gres_request->each);
 }
 
 static bool shares_better(const struct picker *picker, uint32_t slot, uint32_t best)
@@ -145,8 +147,8 @@ static bool shares_better(const struct picker *picker, uint32_t slot, uint32_t b
 	if (picker->fit->demand->flags & BERTH_LEAST_LOADED_DEVICE)
 		return berth_times(spare, slots[best].capacity) >
 		       berth_times(best_spare, slots[slot].capacity);
-	if (slot == picker->claim->favourite || best == picker->claim->favourite)
-		return slot == picker->claim->favourite;
+	if (slot == picker->asked->preferred_slot || best == picker->asked->preferred_slot)
+		return slot == picker->asked->preferred_slot;
 	return spare < best_spare;
 }
 
@@ -162,7 +164,7 @@ static bool share_from(struct picker *picker, uint32_t place, uint64_t least, ui
 	if (best == BERTH_NONE)
 		return false;
 	most = berth_min(most, spare_in(picker, best, ANYWHERE));
-	picker->claim->slots[best] += most;
+	picker->asked->slots[best] += most;
 	picker->left -= most;
 	return true;
 }
@@ -176,10 +178,10 @@ static bool share_out(struct picker *picker, uint64_t least, uint64_t most)
 
 static bool take_shares(struct picker *picker, bool may_span)
 {
-	const struct berth_want *want = picker->claim->want;
-	bool by_task = may_span && want->basis == BERTH_PER_TASK;
-	const struct berth_fit *fit = picker->fit;
-	uint64_t unit = by_task ? want->each : 1;
+	const struct berth_gres_request *gres_request = picker->asked->gres_request;
+	bool by_task = may_span && gres_request->basis == BERTH_PER_TASK;
+	const struct berth_fit_work *fit = picker->fit;
+	uint64_t unit = by_task ? gres_request->each : 1;
 
 	/* Each socket that the job is bound to must have some. */
 	if (may_span && berth_binds(fit->demand) && fit->bound_sockets > 1)
@@ -194,19 +196,19 @@ static bool take_shares(struct picker *picker, bool may_span)
 	return !picker->left;
 }
 
-bool berth_take_devices(const struct berth_fit *fit, const struct berth_claim *claim)
+bool berth_take_devices(const struct berth_fit_work *fit, const struct berth_device_request *asked)
 {
-	struct picker picker = { fit, claim, claim->count };
+	struct picker picker = { fit, asked, asked->count };
 	const struct berth_slot *slot = fit->node->slots;
 	uint32_t flags = fit->demand->flags;
 
-	/* The want fits, so the node has a slot of its name. */
-	while (slot->name != claim->want->name)
+	/* The GRES request fits, so the node has a slot of its name. */
+	while (slot->name != asked->gres_request->name)
 		slot++;
 	if (slot->flags & BERTH_SLOT_SHARED)
 		return take_shares(&picker, flags & BERTH_SHARES_SPAN_DEVICES &&
 						    !(slot->flags & BERTH_SLOT_ONE_AT_ONCE));
-	if (fit->state->kind->affine)
+	if (fit->state->node_class->affine)
 		take_by_socket(&picker);
 	take(&picker, BERTH_NONE, picker.left);
 	take(&picker, ANY_USED_SOCKET, picker.left);

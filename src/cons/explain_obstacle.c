@@ -78,10 +78,10 @@ static void cut_request(struct inquiry *inquiry, const struct berth_obstacle *la
 static uint64_t amount_free(const struct berth_shape *shape, const struct berth_state *state,
 			    const struct berth_obstacle *obstacle)
 {
-	const struct berth_fit fit = {
-		.demand = &shape->outline.demand,
+	const struct berth_fit_work fit = {
+		.demand = &shape->key.demand,
 		.state = state,
-		.node = &state->kind->node,
+		.node = &state->node_class->node,
 	};
 	uint64_t spare = 0;
 
@@ -90,7 +90,8 @@ static uint64_t amount_free(const struct berth_shape *shape, const struct berth_
 	if (obstacle->aspect == BERTH_ASPECT_MEMORY)
 		return berth_less(fit.node->memory, state->memory_used);
 	for (uint32_t s = 0; obstacle->aspect == BERTH_ASPECT_GRES && s < fit.node->slot_count; s++)
-		spare = berth_plus(spare, berth_spare(&fit, &shape->wants[obstacle->gres], s));
+		spare = berth_plus(
+			spare, berth_slot_spare(&fit, &shape->gres_requests[obstacle->gres], s));
 	return spare;
 }
 
@@ -102,32 +103,34 @@ static int larger_first(const void *a, const void *b)
 	return (first < second) - (first > second);
 }
 
-/* Asks each node that has served so far what it offers now. False if memory is short. */
+/* Asks each node that has served so far what it can give now. False if memory is short. */
 static bool survey(struct inquiry *inquiry, struct berth_obstacle *obstacle)
 {
 	struct berth_cluster *cluster = inquiry->cluster;
 	const struct berth_request *request = &inquiry->part.request;
-	struct berth_need need = berth_need_of(request);
-	struct berth_rule rule = inquiry->query.question == BERTH_EVER
-					 ? (struct berth_rule){ .layer = BERTH_LAYER_EMPTY }
-					 : berth_loosest_rule(request);
-	const struct berth_shape *shape = berth_shape_of(cluster, request, &need);
+	struct berth_job_totals job_totals = berth_job_totals_of(request);
+	struct berth_view_key view_key =
+		inquiry->query.question == BERTH_EVER
+			? (struct berth_view_key){ .layer = BERTH_LAYER_EMPTY }
+			: berth_loosest_view_key(request);
+	const struct berth_shape *shape = berth_shape_of(cluster, request, &job_totals);
 
 	if (!shape)
 		return false;
 	berth_bits_clear_all(inquiry->after, cluster->node_count);
 	BERTH_FOR_EACH_BIT(node, inquiry->before, cluster->node_count) {
-		struct berth_load *load = berth_load_at(cluster, node, &rule, &BERTH_PRESENT);
+		struct berth_node_usage *node_usage =
+			berth_node_usage_at(cluster, node, &view_key, &BERTH_PRESENT);
 
 		if (inquiry->query.question != BERTH_EVER)
-			berth_load_withhold(load, node, &inquiry->query.overlay);
+			berth_node_usage_withhold(node_usage, node, &inquiry->query.overlay);
 
-		const struct berth_state *state = berth_state_of(cluster, load);
+		const struct berth_state *state = berth_state_of(cluster, node_usage);
 
 		if (cluster->short_of_memory)
 			return false;
 
-		uint32_t tasks = berth_memo_for(cluster, shape, state)->offer.tasks;
+		uint32_t tasks = berth_memo_for(cluster, shape, state)->node_fit.tasks;
 		uint64_t amount = amount_free(shape, state, obstacle);
 
 		if (!obstacle->nodes_before || amount > obstacle->most) {
@@ -141,7 +144,7 @@ static bool survey(struct inquiry *inquiry, struct berth_obstacle *obstacle)
 		obstacle->tasks_after += tasks;
 	}
 	qsort(inquiry->amounts, obstacle->nodes_before, sizeof(uint64_t), larger_first);
-	for (uint32_t i = 0; i < obstacle->nodes_before && i < need.max_nodes; i++)
+	for (uint32_t i = 0; i < obstacle->nodes_before && i < job_totals.max_nodes; i++)
 		obstacle->total = berth_plus(obstacle->total, inquiry->amounts[i]);
 	return true;
 }
@@ -150,18 +153,18 @@ static bool enough_nodes(struct inquiry *inquiry, struct berth_obstacle *obstacl
 {
 	const struct berth_cluster *cluster = inquiry->cluster;
 	const uint64_t *required = inquiry->whole->required;
-	struct berth_need need = berth_need_of(inquiry->whole);
+	struct berth_job_totals job_totals = berth_job_totals_of(inquiry->whole);
 
 	berth_bits_and(inquiry->before, inquiry->query.candidates, cluster->present,
 		       cluster->node_count);
-	if (required && berth_bits_count(required, cluster->node_count) >= need.max_nodes)
+	if (required && berth_bits_count(required, cluster->node_count) >= job_totals.max_nodes)
 		berth_bits_and(inquiry->before, inquiry->before, required, cluster->node_count);
 	*obstacle = (struct berth_obstacle){
-		.nodes_needed = (uint32_t)need.least.nodes,
+		.nodes_needed = (uint32_t)job_totals.least.nodes,
 		.nodes_before = berth_bits_count(inquiry->before, cluster->node_count),
 	};
 	obstacle->nodes_after = obstacle->nodes_before;
-	return obstacle->nodes_needed <= berth_min(obstacle->nodes_before, need.max_nodes) &&
+	return obstacle->nodes_needed <= berth_min(obstacle->nodes_before, job_totals.max_nodes) &&
 	       (!required || berth_bits_subset(required, inquiry->before, cluster->node_count));
 }
 

@@ -1,14 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * Finds the least change that makes a request fit. Each thing that a user could
- * change is a *knob*, turned from 0, which is as asked, up to its last stop.
+ * Finds the least change that makes a request fit. Each thing that a user could ask for less of is
+ * one struct change, which goes from 0, as asked, up to `most_by`.
  */
 #include "search.h"
 
 #include <berth/explain.h>
 
-/* Where several must turn, the earlier ones are turned back first. */
-enum knob_kind {
+/* Where several changes are needed, the earlier ones are undone first. */
+enum change_type {
 	GRES_COUNT,
 	TASKS,
 	TASKS_PER_NODE,
@@ -27,29 +27,29 @@ enum knob_kind {
 	BINDING,
 	CONTIGUITY,
 	SWITCHES,
-	KNOB_KINDS,
+	CHANGE_TYPES,
 };
 
-#define GRES_KNOBS 4
-#define MOST_KNOBS (KNOB_KINDS + GRES_KNOBS * BERTH_MAX_GRES)
+#define GRES_CHANGES 4
+#define MOST_CHANGES (CHANGE_TYPES + GRES_CHANGES * BERTH_MAX_GRES)
 
 /* Giving up an option weighs as much as giving up this part of an amount. */
 #define OPTION_WEIGHT 0.3
 
-struct knob {
-	enum knob_kind kind;
+struct change {
+	enum change_type what;
 	uint32_t gres;
 	uint64_t asked; /* 0 for an option that is simply on */
-	uint64_t last;
-	uint64_t turn;
+	uint64_t most_by;
+	uint64_t by;
 };
 
-struct panel {
+struct remedy_finder {
 	struct berth_cluster *cluster;
 	const struct berth_query *query;
 	const struct berth_remedy_search *search;
 	uint32_t count;
-	struct knob knobs[MOST_KNOBS];
+	struct change changes[MOST_CHANGES];
 };
 
 static uint64_t *count_of(struct berth_gres *gres)
@@ -80,14 +80,14 @@ static bool tasks_follow_nodes(const struct berth_request *request)
 	       request->tasks == (uint64_t)request->min_nodes * request->demand.tasks_per_node;
 }
 
-static void turn_knob(struct berth_remedy *remedy, const struct knob *knob)
+static void apply_change(struct berth_remedy *remedy, const struct change *change)
 {
 	struct berth_request *request = &remedy->request;
 	struct berth_demand *demand = &request->demand;
-	struct berth_gres *gres = &remedy->gres[knob->gres];
-	uint64_t value = knob->asked - knob->turn;
+	struct berth_gres *gres = &remedy->gres[change->gres];
+	uint64_t value = change->asked - change->by;
 
-	switch (knob->kind) {
+	switch (change->what) {
 	case GRES_COUNT:
 		*count_of(gres) = value;
 		break;
@@ -120,7 +120,7 @@ static void turn_knob(struct berth_remedy *remedy, const struct knob *knob)
 		gres->memory_each = value;
 		break;
 	case MORE_NODES:
-		request->max_nodes = knob->asked + knob->turn;
+		request->max_nodes = change->asked + change->by;
 		break;
 	case GRES_TYPE:
 		gres->type = 0;
@@ -145,9 +145,9 @@ static void turn_knob(struct berth_remedy *remedy, const struct knob *knob)
 	}
 }
 
-static bool fits(const struct panel *panel, const struct berth_request *request)
+static bool fits(const struct remedy_finder *finder, const struct berth_request *request)
 {
-	struct berth_query query = *panel->query;
+	struct berth_query query = *finder->query;
 	struct berth_request bounded = *request;
 	struct berth_decision decision;
 
@@ -160,13 +160,13 @@ static bool fits(const struct panel *panel, const struct berth_request *request)
 				berth_min(bounded.max_nodes ? bounded.max_nodes : UINT32_MAX,
 					  request->gres[i].per_job);
 	query.request = &bounded;
-	return berth_decide(panel->cluster, &query, &decision) == BERTH_OK;
+	return berth_decide(finder->cluster, &query, &decision) == BERTH_OK;
 }
 
-/* Makes the request that the knobs stand for. */
-static bool try_knobs(const struct panel *panel, struct berth_remedy *remedy)
+/* Makes the request that the changes stand for. */
+static bool try_changes(const struct remedy_finder *finder, struct berth_remedy *remedy)
 {
-	const struct berth_request *asked = panel->query->request;
+	const struct berth_request *asked = finder->query->request;
 	struct berth_request *request = &remedy->request;
 
 	*request = *asked;
@@ -174,153 +174,157 @@ static bool try_knobs(const struct panel *panel, struct berth_remedy *remedy)
 	request->wanted_nodes = 0;
 	for (uint32_t i = 0; i < asked->gres_count; i++)
 		remedy->gres[i] = asked->gres[i];
-	for (uint32_t i = 0; i < panel->count; i++)
-		if (panel->knobs[i].turn)
-			turn_knob(remedy, &panel->knobs[i]);
+	for (uint32_t i = 0; i < finder->count; i++)
+		if (finder->changes[i].by)
+			apply_change(remedy, &finder->changes[i]);
 	if (tasks_follow_nodes(asked))
 		request->tasks = request->min_nodes * request->demand.tasks_per_node;
 	if (tasks_follow_nodes(asked) && request->min_nodes != asked->min_nodes)
 		request->max_nodes = request->min_nodes;
-	return fits(panel, request);
+	return fits(finder, request);
 }
 
-static void add_amount(struct panel *panel, struct knob knob, uint64_t least)
+static void add_amount(struct remedy_finder *finder, struct change change, uint64_t least)
 {
-	knob.last = berth_less(knob.asked, berth_max(least, 1));
-	if (knob.last)
-		panel->knobs[panel->count++] = knob;
+	change.most_by = berth_less(change.asked, berth_max(least, 1));
+	if (change.most_by)
+		finder->changes[finder->count++] = change;
 }
 
-static void add_option(struct panel *panel, struct knob knob, bool is_on)
+static void add_option(struct remedy_finder *finder, struct change change, bool is_on)
 {
-	knob.last = 1;
+	change.most_by = 1;
 	if (is_on)
-		panel->knobs[panel->count++] = knob;
+		finder->changes[finder->count++] = change;
 }
 
-static void add_size_knobs(struct panel *panel)
+static void add_size_changes(struct remedy_finder *finder)
 {
-	const struct berth_request *request = panel->query->request;
-	uint32_t nodes = panel->cluster->node_count;
+	const struct berth_request *request = finder->query->request;
+	uint32_t nodes = finder->cluster->node_count;
 	uint64_t named = request->required ? berth_bits_count(request->required, nodes) : 0;
 	uint64_t most =
-		berth_min(panel->search->max_nodes ? panel->search->max_nodes : nodes, nodes);
+		berth_min(finder->search->max_nodes ? finder->search->max_nodes : nodes, nodes);
 	uint64_t parts = request->tasks;
 
 	for (uint32_t i = 0; i < request->gres_count; i++) {
 		struct berth_gres gres = request->gres[i];
 
-		add_amount(panel, (struct knob){ GRES_COUNT, i, .asked = *count_of(&gres) },
+		add_amount(finder, (struct change){ GRES_COUNT, i, .asked = *count_of(&gres) },
 			   gres.per_job ? request->min_nodes : 1);
 		if (!request->tasks)
 			parts = berth_max(parts, gres.per_job);
 	}
 	if (!tasks_follow_nodes(request)) {
-		add_amount(panel, (struct knob){ TASKS, .asked = request->tasks },
+		add_amount(finder, (struct change){ TASKS, .asked = request->tasks },
 			   request->min_nodes);
 		most = berth_min(most, parts);
 		if (request->max_nodes && most > request->max_nodes)
-			panel->knobs[panel->count++] =
-				(struct knob){ MORE_NODES, .asked = request->max_nodes,
-					       .last = most - request->max_nodes };
+			finder->changes[finder->count++] =
+				(struct change){ MORE_NODES, .asked = request->max_nodes,
+						 .most_by = most - request->max_nodes };
 	}
 	if (!request->tasks || tasks_follow_nodes(request) || !request->max_nodes)
 		add_amount(
-			panel,
-			(struct knob){ TASKS_PER_NODE, .asked = request->demand.tasks_per_node },
+			finder,
+			(struct change){ TASKS_PER_NODE, .asked = request->demand.tasks_per_node },
 			berth_divide_up(tasks_follow_nodes(request) ? 0 : request->tasks, nodes));
-	add_amount(panel, (struct knob){ FEWER_NODES, .asked = request->min_nodes },
-		   berth_max(panel->search->min_nodes, named));
+	add_amount(finder, (struct change){ FEWER_NODES, .asked = request->min_nodes },
+		   berth_max(finder->search->min_nodes, named));
 }
 
 static uint64_t most_memory(const struct berth_cluster *cluster)
 {
 	uint64_t most = 0;
 
-	for (uint32_t i = 0; i < cluster->kind_count; i++)
-		most = berth_max(most, cluster->kinds[i]->node.memory);
+	for (uint32_t i = 0; i < cluster->class_count; i++)
+		most = berth_max(most, cluster->classes[i]->node.memory);
 	return most;
 }
 
-static int compare_kinds(const void *a, const void *b)
+static int compare_changes(const void *a, const void *b)
 {
-	const struct knob *first = a;
-	const struct knob *second = b;
+	const struct change *first = a;
+	const struct change *second = b;
 
-	return first->kind != second->kind ? (int)first->kind - (int)second->kind
+	return first->what != second->what ? (int)first->what - (int)second->what
 					   : (int)first->gres - (int)second->gres;
 }
 
-static void add_knobs(struct panel *panel)
+static void add_changes(struct remedy_finder *finder)
 {
-	const struct berth_request *request = panel->query->request;
+	const struct berth_request *request = finder->query->request;
 	const struct berth_demand *demand = &request->demand;
-	uint64_t memory =
-		demand->flags & BERTH_ALL_MEMORY ? most_memory(panel->cluster) + 1 : demand->memory;
+	uint64_t memory = demand->flags & BERTH_ALL_MEMORY ? most_memory(finder->cluster) + 1
+							   : demand->memory;
 	bool by_socket = false;
 
 	if (!counts_are_tied(request))
-		add_size_knobs(panel);
+		add_size_changes(finder);
 	for (uint32_t i = 0; i < request->gres_count; i++) {
 		const struct berth_gres *gres = &request->gres[i];
 		bool alone = true;
 
 		for (uint32_t other = 0; other < request->gres_count; other++)
 			alone &= other == i || request->gres[other].name != gres->name;
-		add_amount(panel, (struct knob){ CPUS_PER_GRES, i, .asked = gres->cpus_each }, 1);
-		add_amount(panel, (struct knob){ MEMORY_PER_GRES, i, .asked = gres->memory_each },
+		add_amount(finder, (struct change){ CPUS_PER_GRES, i, .asked = gres->cpus_each },
 			   1);
-		add_option(panel, (struct knob){ GRES_TYPE, .gres = i }, gres->type && alone);
+		add_amount(finder,
+			   (struct change){ MEMORY_PER_GRES, i, .asked = gres->memory_each }, 1);
+		add_option(finder, (struct change){ GRES_TYPE, .gres = i }, gres->type && alone);
 		by_socket |= gres->per_socket != 0;
 	}
-	add_amount(panel, (struct knob){ CPUS_PER_TASK, .asked = demand->cpus_per_task }, 1);
-	add_amount(panel, (struct knob){ MIN_CPUS, .asked = demand->min_cpus }, 1);
-	add_amount(panel, (struct knob){ MEMORY, .asked = memory }, 1);
-	add_amount(panel, (struct knob){ MEMORY_PER_CPU, .asked = demand->memory_per_cpu }, 1);
-	add_option(panel, (struct knob){ .kind = REQUIRED_NODES },
+	add_amount(finder, (struct change){ CPUS_PER_TASK, .asked = demand->cpus_per_task }, 1);
+	add_amount(finder, (struct change){ MIN_CPUS, .asked = demand->min_cpus }, 1);
+	add_amount(finder, (struct change){ MEMORY, .asked = memory }, 1);
+	add_amount(finder, (struct change){ MEMORY_PER_CPU, .asked = demand->memory_per_cpu }, 1);
+	add_option(finder, (struct change){ .what = REQUIRED_NODES },
 		   request->required && !request->required_tasks);
-	add_option(panel, (struct knob){ .kind = SOCKET_OPTIONS },
+	add_option(finder, (struct change){ .what = SOCKET_OPTIONS },
 		   !by_socket && (demand->sockets || demand->cores_per_socket ||
 				  demand->tasks_per_socket));
-	add_option(panel, (struct knob){ .kind = WHOLE_NODES },
+	add_option(finder, (struct change){ .what = WHOLE_NODES },
 		   demand->flags & BERTH_WHOLE_NODE && demand->sharing != BERTH_OWN_NODES &&
 			   !(demand->flags & BERTH_SPECIALISE) && !demand->spare_threads);
-	add_option(panel, (struct knob){ .kind = BINDING }, demand->flags & BERTH_ENFORCE_BINDING);
-	add_option(panel, (struct knob){ .kind = CONTIGUITY }, request->flags & BERTH_CONTIGUOUS);
-	add_option(panel, (struct knob){ .kind = SWITCHES }, request->max_switches);
-	qsort(panel->knobs, panel->count, sizeof(struct knob), compare_kinds);
+	add_option(finder, (struct change){ .what = BINDING },
+		   demand->flags & BERTH_ENFORCE_BINDING);
+	add_option(finder, (struct change){ .what = CONTIGUITY },
+		   request->flags & BERTH_CONTIGUOUS);
+	add_option(finder, (struct change){ .what = SWITCHES }, request->max_switches);
+	qsort(finder->changes, finder->count, sizeof(struct change), compare_changes);
 }
 
-/* The request fits as the knobs stand, and still does afterwards. */
-static void turn_back(struct panel *panel, struct knob *knob, struct berth_remedy *draft)
+/* Makes one change as small as it can be. The request fits before, and still does after. */
+static void minimise(struct remedy_finder *finder, struct change *change,
+		     struct berth_remedy *draft)
 {
 	uint64_t least = 0;
-	uint64_t enough = knob->turn;
+	uint64_t enough = change->by;
 
-	for (knob->turn = 0; least < enough; knob->turn = least + (enough - least) / 2) {
-		if (try_knobs(panel, draft))
-			enough = knob->turn;
+	for (change->by = 0; least < enough; change->by = least + (enough - least) / 2) {
+		if (try_changes(finder, draft))
+			enough = change->by;
 		else
-			least = knob->turn + 1;
+			least = change->by + 1;
 	}
-	knob->turn = enough;
+	change->by = enough;
 }
 
 /* On more nodes the job still gets all that it asked for. */
-static double weight_of(const struct knob *knob)
+static double weight_of(const struct change *change)
 {
-	if (knob->kind == MORE_NODES)
-		return OPTION_WEIGHT * (double)knob->turn / (double)(knob->asked + knob->turn);
-	return knob->asked ? (double)knob->turn / (double)knob->asked : OPTION_WEIGHT;
+	if (change->what == MORE_NODES)
+		return OPTION_WEIGHT * (double)change->by / (double)(change->asked + change->by);
+	return change->asked ? (double)change->by / (double)change->asked : OPTION_WEIGHT;
 }
 
 /* A job that named one number of nodes is given one, if that fits too. */
-static void finish(const struct panel *panel, struct berth_remedy *remedy)
+static void finish(const struct remedy_finder *finder, struct berth_remedy *remedy)
 {
-	const struct berth_request *asked = panel->query->request;
+	const struct berth_request *asked = finder->query->request;
 	struct berth_request *request = &remedy->request;
 
-	try_knobs(panel, remedy);
+	try_changes(finder, remedy);
 
 	struct berth_request exact = *request;
 
@@ -330,75 +334,74 @@ static void finish(const struct panel *panel, struct berth_remedy *remedy)
 		exact.min_nodes = exact.max_nodes;
 	else
 		exact.max_nodes = exact.min_nodes;
-	if (fits(panel, &exact))
+	if (fits(finder, &exact))
 		*request = exact;
 }
 
-static uint32_t turn_one(struct panel *panel)
+static uint32_t change_one(struct remedy_finder *finder)
 {
-	struct berth_remedy *remedies = panel->search->remedies;
-	struct knob found[MOST_KNOBS];
+	struct berth_remedy *remedies = finder->search->remedies;
+	struct change found[MOST_CHANGES];
 	uint32_t count = 0;
 
-	for (uint32_t i = 0; i < panel->count; i++) {
-		struct knob *knob = &panel->knobs[i];
+	for (uint32_t i = 0; i < finder->count; i++) {
+		struct change *change = &finder->changes[i];
 
-		knob->turn = knob->last;
-		if (try_knobs(panel, remedies))
-			turn_back(panel, knob, remedies);
+		change->by = change->most_by;
+		if (try_changes(finder, remedies))
+			minimise(finder, change, remedies);
 		else
-			knob->turn = 0;
-		found[i] = *knob;
-		knob->turn = 0;
+			change->by = 0;
+		found[i] = *change;
+		change->by = 0;
 	}
-	for (; count < panel->search->room; count++) {
-		struct knob *mildest = NULL;
+	for (; count < finder->search->room; count++) {
+		struct change *mildest = NULL;
 
-		for (uint32_t i = 0; i < panel->count; i++)
-			if (found[i].turn &&
-			    (!mildest || weight_of(&found[i]) < weight_of(mildest)))
+		for (uint32_t i = 0; i < finder->count; i++)
+			if (found[i].by && (!mildest || weight_of(&found[i]) < weight_of(mildest)))
 				mildest = &found[i];
 		if (!mildest)
 			break;
-		panel->knobs[mildest - found].turn = mildest->turn;
-		finish(panel, &remedies[count]);
-		panel->knobs[mildest - found].turn = mildest->turn = 0;
+		finder->changes[mildest - found].by = mildest->by;
+		finish(finder, &remedies[count]);
+		finder->changes[mildest - found].by = mildest->by = 0;
 	}
 	return count;
 }
 
-static bool turn_several(struct panel *panel)
+static bool change_several(struct remedy_finder *finder)
 {
-	struct berth_remedy *remedy = panel->search->remedies;
+	struct berth_remedy *remedy = finder->search->remedies;
 
-	for (uint32_t i = 0; i < panel->count; i++)
-		panel->knobs[i].turn = panel->knobs[i].last;
-	if (!try_knobs(panel, remedy))
+	for (uint32_t i = 0; i < finder->count; i++)
+		finder->changes[i].by = finder->changes[i].most_by;
+	if (!try_changes(finder, remedy))
 		return false;
-	/* First as few knobs as can be, and then each as little as can be. */
-	for (uint32_t i = 0; i < panel->count; i++) {
-		panel->knobs[i].turn = 0;
-		if (!try_knobs(panel, remedy))
-			panel->knobs[i].turn = panel->knobs[i].last;
+	/* First as few changes as can be, and then each as little as can be. */
+	for (uint32_t i = 0; i < finder->count; i++) {
+		finder->changes[i].by = 0;
+		if (!try_changes(finder, remedy))
+			finder->changes[i].by = finder->changes[i].most_by;
 	}
-	for (uint32_t i = 0; i < panel->count; i++)
-		turn_back(panel, &panel->knobs[i], remedy);
-	finish(panel, remedy);
+	for (uint32_t i = 0; i < finder->count; i++)
+		minimise(finder, &finder->changes[i], remedy);
+	finish(finder, remedy);
 	return true;
 }
 
 uint32_t berth_find_remedies(struct berth_cluster *cluster, const struct berth_query *query,
 			     const struct berth_remedy_search *search)
 {
-	struct panel panel = { .cluster = cluster, .query = query, .search = search };
+	struct remedy_finder finder = { .cluster = cluster, .query = query, .search = search };
 	struct berth_decision decision;
 
 	if (!search->room || !cluster->node_count || !berth_request_valid(query->request) ||
 	    berth_decide(cluster, query, &decision) == BERTH_OK)
 		return 0;
-	add_knobs(&panel);
+	add_changes(&finder);
 
-	uint32_t count = turn_one(&panel);
+	uint32_t count = change_one(&finder);
 
-	return count ? count : turn_several(&panel);
+	return count ? count : change_several(&finder);
 }

@@ -16,16 +16,16 @@ static uint64_t reachable_gpus(struct berth_cluster *cluster, const struct berth
 		.gres_count = 1,
 		.gres = &(struct berth_gres){ .name = name, .per_job = INT32_MAX },
 	};
-	struct berth_need need = berth_need_of(&request);
-	const struct berth_shape *shape = berth_shape_of(cluster, &request, &need);
+	struct berth_job_totals job_totals = berth_job_totals_of(&request);
+	const struct berth_shape *shape = berth_shape_of(cluster, &request, &job_totals);
 
 	cluster->short_of_memory |= !shape;
-	return shape ? berth_memo_for(cluster, shape, state)->offer.totals[0] : 0;
+	return shape ? berth_memo_for(cluster, shape, state)->node_fit.gres_totals[0] : 0;
 }
 
 static struct berth_stock count_gpus(struct berth_cluster *cluster, const struct berth_state *state)
 {
-	const struct berth_node *node = &state->kind->node;
+	const struct berth_node *node = &state->node_class->node;
 	struct berth_stock gpus = { 0 };
 	uint32_t name = 0;
 
@@ -48,21 +48,22 @@ static struct berth_stock count_gpus(struct berth_cluster *cluster, const struct
 
 bool berth_find_vacancy(struct berth_cluster *cluster, uint32_t node, struct berth_vacancy *vacancy)
 {
-	const struct berth_rule idle = { 0 };
+	const struct berth_view_key idle = { 0 };
 	struct berth_usage usage = berth_cluster_usage(cluster, node);
-	struct berth_load *load = berth_load_at(cluster, node, &idle, &BERTH_PRESENT);
-	const struct berth_kind *kind = load->host->kind;
+	struct berth_node_usage *node_usage =
+		berth_node_usage_at(cluster, node, &idle, &BERTH_PRESENT);
+	const struct berth_node_class *node_class = node_usage->node_entry->node_class;
 
-	load->flags = 0; /* whom the node's jobs would share it with is beside the point */
+	node_usage->flags = 0; /* whom the node's jobs would share it with is beside the point */
 
-	const struct berth_state *state = berth_state_of(cluster, load);
+	const struct berth_state *state = berth_state_of(cluster, node_usage);
 
 	if (cluster->short_of_memory)
 		return false;
 	*vacancy = (struct berth_vacancy){
-		.cores = { .total = kind->usable_cores, .used = usage.cores },
-		.memory = { .total = kind->node.memory,
-			    .used = berth_min(usage.memory, kind->node.memory) },
+		.cores = { .total = node_class->usable_cores, .used = usage.cores },
+		.memory = { .total = node_class->node.memory,
+			    .used = berth_min(usage.memory, node_class->node.memory) },
 		.gpus = count_gpus(cluster, state),
 	};
 	if (vacancy->memory.used == vacancy->memory.total)

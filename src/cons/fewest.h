@@ -6,6 +6,7 @@
 #include "search.h"
 
 /* No fewer of the query's candidates could meet the need, even if they were empty. */
-uint32_t berth_fewest_empty_nodes(struct berth_search *search, const struct berth_need *need);
+uint32_t berth_fewest_empty_nodes(struct berth_search *search,
+				  const struct berth_job_totals *job_totals);
 
 #endif

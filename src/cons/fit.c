@@ -2,29 +2,29 @@
 /* How many CPUs and tasks a node can give, GRES aside. */
 #include "fit.h"
 
-static bool welcomes(const struct berth_state *state, const struct berth_demand *demand)
+static bool allows_job(const struct berth_state *state, const struct berth_demand *demand)
 {
-	static const uint32_t rivals[] = {
+	static const uint32_t conflicts[] = {
 		[BERTH_OWN_CORES] = BERTH_HAS_OWN_NODES | BERTH_HAS_FOREIGN_SHARER,
 		[BERTH_SHARED_CORES] = BERTH_HAS_OWN_NODES | BERTH_HAS_OWN_CORES,
 		[BERTH_OWN_NODES] = BERTH_HAS_JOB,
 	};
-	const struct berth_kind *kind = state->kind;
+	const struct berth_node_class *node_class = state->node_class;
 
-	if (state->flags & rivals[demand->sharing] ||
+	if (state->flags & conflicts[demand->sharing] ||
 	    (demand->flags & BERTH_ALL_MEMORY && state->memory_used) ||
-	    demand->memory > berth_less(kind->node.memory, state->memory_used))
+	    demand->memory > berth_less(node_class->node.memory, state->memory_used))
 		return false;
 	return !(demand->flags & BERTH_WHOLE_NODE) ||
-	       (state->free_cpus == kind->usable_cores * kind->node.threads &&
+	       (state->free_cpus == node_class->usable_cores * node_class->node.threads &&
 		!(state->flags & BERTH_HAS_GRES_USED));
 }
 
 /* The node's own spare cores count first. Any more come from each socket in turn. */
-static void specialise(struct berth_fit *fit, uint32_t spare)
+static void specialise(struct berth_fit_work *fit, uint32_t spare)
 {
 	const struct berth_node *node = fit->node;
-	uint32_t cores = fit->state->kind->cores;
+	uint32_t cores = fit->state->node_class->cores;
 	bool lowest = fit->demand->flags & BERTH_SPECIALISE_FIRST;
 
 	berth_bits_set_range(fit->whole, 0, cores);
@@ -44,18 +44,18 @@ static void specialise(struct berth_fit *fit, uint32_t spare)
 	}
 }
 
-static void open_whole_node(struct berth_fit *fit)
+static void open_whole_node(struct berth_fit_work *fit)
 {
 	const struct berth_demand *demand = fit->demand;
-	const struct berth_kind *kind = fit->state->kind;
+	const struct berth_node_class *node_class = fit->state->node_class;
 	uint32_t width = fit->node->cores_per_socket;
-	uint32_t spare = kind->cores - kind->usable_cores;
+	uint32_t spare = node_class->cores - node_class->usable_cores;
 
 	if (demand->flags & BERTH_SPECIALISE)
 		spare = demand->spare_cores;
 	else if (demand->spare_threads && fit->node->threads == 1)
 		spare = demand->spare_threads;
-	berth_bits_clear_all(fit->whole, kind->cores);
+	berth_bits_clear_all(fit->whole, node_class->cores);
 	specialise(fit, spare);
 	for (uint32_t s = 0; s < fit->node->sockets; s++)
 		fit->sockets[s] = (struct berth_socket){
@@ -63,26 +63,26 @@ static void open_whole_node(struct berth_fit *fit)
 							(size_t)(s + 1) * width),
 		};
 	if (demand->spare_threads && fit->node->threads > 1)
-		fit->cpu_limit = berth_less((uint64_t)kind->cores * fit->node->threads,
+		fit->cpu_limit = berth_less((uint64_t)node_class->cores * fit->node->threads,
 					    demand->spare_threads);
 }
 
-static void open_sockets(struct berth_fit *fit)
+static void open_sockets(struct berth_fit_work *fit)
 {
 	const uint16_t *general = berth_state_general(fit->state);
-	bool unlocks = fit->state->kind->kept && fit->shape->outline.want_count;
+	bool unlocks = fit->state->node_class->restricted && fit->shape->key.gres_count;
 
 	for (uint32_t s = 0; s < fit->node->sockets; s++) {
-		uint32_t kept = unlocks ? berth_state_kept(fit->state)[s] : 0;
-		uint32_t cores = general[s] + kept;
+		uint32_t restricted = unlocks ? berth_state_restricted(fit->state)[s] : 0;
+		uint32_t cores = general[s] + restricted;
 
 		if (fit->demand->grain == BERTH_BY_SOCKET && cores < fit->node->cores_per_socket)
-			cores = kept = 0;
-		fit->sockets[s] = (struct berth_socket){ .cores = cores, .kept = kept };
+			cores = restricted = 0;
+		fit->sockets[s] = (struct berth_socket){ .cores = cores, .restricted = restricted };
 	}
 }
 
-static bool obey_partition(struct berth_fit *fit)
+static bool obey_partition(struct berth_fit_work *fit)
 {
 	const struct berth_demand *demand = fit->demand;
 	const struct berth_state *state = fit->state;
@@ -112,7 +112,7 @@ static bool obey_partition(struct berth_fit *fit)
 	return !whole || cores * threads <= berth_less(demand->partition_cpus, held * threads);
 }
 
-static bool obey_socket_options(struct berth_fit *fit)
+static bool obey_socket_options(struct berth_fit_work *fit)
 {
 	const struct berth_demand *demand = fit->demand;
 	uint64_t tasks = demand->tasks_per_socket;
@@ -137,7 +137,7 @@ static bool obey_socket_options(struct berth_fit *fit)
 	return usable >= demand->sockets;
 }
 
-uint32_t berth_fit_charged_threads(const struct berth_fit *fit)
+uint32_t berth_fit_charged_threads(const struct berth_fit_work *fit)
 {
 	uint32_t asked = fit->demand->threads_per_core;
 
@@ -145,7 +145,7 @@ uint32_t berth_fit_charged_threads(const struct berth_fit *fit)
 }
 
 /* Memory per CPU is charged for whatever the grain rounds the job up to. */
-static void obey_memory(struct berth_fit *fit)
+static void obey_memory(struct berth_fit_work *fit)
 {
 	uint64_t cpus = berth_min(fit->memory / fit->demand->memory_per_cpu, UINT32_MAX);
 
@@ -157,14 +157,14 @@ static void obey_memory(struct berth_fit *fit)
 		fit->socket_limit = fit->core_limit / fit->node->cores_per_socket;
 }
 
-uint64_t berth_fit_cores_for(const struct berth_fit *fit, uint64_t tasks, uint64_t cpus)
+uint64_t berth_fit_cores_for(const struct berth_fit_work *fit, uint64_t tasks, uint64_t cpus)
 {
 	return berth_max(tasks * fit->task_cores, berth_divide_up(cpus, fit->threads));
 }
 
-bool berth_fit_measure(struct berth_fit *fit)
+bool berth_fit_measure(struct berth_fit_work *fit)
 {
-	const struct berth_outline *outline = &fit->shape->outline;
+	const struct berth_shape_key *key = &fit->shape->key;
 	const struct berth_demand *demand = fit->demand;
 	uint32_t sockets = 0;
 	uint32_t cores = 0;
@@ -186,27 +186,27 @@ bool berth_fit_measure(struct berth_fit *fit)
 	    berth_times(tasks * demand->cpus_per_task, demand->memory_per_cpu) > fit->memory)
 		return false;
 	if (tasks && demand->flags & BERTH_OVERCOMMIT)
-		tasks = outline->most_tasks;
-	fit->tasks = fit->paced_tasks = berth_min(tasks, outline->most_tasks);
+		tasks = key->most_tasks;
+	fit->tasks = fit->balanced_tasks = berth_min(tasks, key->most_tasks);
 	return fit->tasks >= fit->least_tasks && fit->cpus >= demand->min_cpus;
 }
 
-bool berth_fit_cpus(struct berth_fit *fit, const struct berth_shape *shape,
+bool berth_fit_cpus(struct berth_fit_work *fit, const struct berth_shape *shape,
 		    const struct berth_state *state)
 {
-	const struct berth_demand *demand = &shape->outline.demand;
+	const struct berth_demand *demand = &shape->key.demand;
 	uint32_t per_task = demand->cpus_per_task;
 
-	if (!state->free_cpus || !welcomes(state, demand))
+	if (!state->free_cpus || !allows_job(state, demand))
 		return false;
 	fit->shape = shape;
 	fit->demand = demand;
 	fit->state = state;
-	fit->node = &state->kind->node;
+	fit->node = &state->node_class->node;
 	fit->memory = berth_less(fit->node->memory, state->memory_used);
 	fit->socket_limit = fit->core_limit = fit->cpu_limit = UINT32_MAX;
 	fit->bound_sockets = 0;
-	fit->least_tasks = shape->outline.least_tasks;
+	fit->least_tasks = shape->key.least_tasks;
 	fit->threads = berth_fit_charged_threads(fit);
 	if (demand->tasks_per_core)
 		fit->threads = berth_min(fit->threads, (uint64_t)demand->tasks_per_core * per_task);

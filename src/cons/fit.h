@@ -15,17 +15,18 @@ enum berth_reach {
 };
 
 struct berth_socket {
-	uint32_t cores;	 /* that the job may use */
-	uint32_t kept;	 /* how many of them are restricted to jobs with GPUs */
-	uint32_t taken;	 /* that it does use */
-	uint16_t open;	 /* that it could use, before a choice of devices or sockets */
-	uint16_t locked; /* restricted cores that it has yet to unlock */
-	bool bound;	 /* its devices serve the job */
-	uint64_t supply; /* of the GRES in hand */
-	const struct berth_want *patron; /* the want that bound it first, if any */
+	uint32_t cores;	     /* that the job may use */
+	uint32_t restricted; /* how many of them are restricted to jobs with GPUs */
+	uint32_t taken;	     /* that it does use */
+	uint16_t open;	     /* that it could use, before a choice of devices or sockets */
+	uint16_t locked;     /* restricted cores that it has yet to unlock */
+	bool bound;	     /* its devices serve the job */
+	uint64_t supply;     /* of the GRES in quota */
+	const struct berth_gres_request
+		*bound_by; /* the GRES request that bound it first, if any */
 };
 
-struct berth_fit {
+struct berth_fit_work {
 	const struct berth_shape *shape;
 	const struct berth_demand *demand;
 	const struct berth_state *state;
@@ -39,7 +40,7 @@ struct berth_fit {
 	uint32_t socket_limit, core_limit, cpu_limit;
 	uint32_t cores, cpus, tasks; /* the most that the node can give */
 	uint32_t least_tasks;	     /* the shape's, but for a node that is to take a remainder */
-	uint32_t paced_tasks;	     /* the most that go well with its GRES */
+	uint32_t balanced_tasks;     /* the most that go well with its GRES */
 	uint32_t bound_sockets;	     /* 0 if no device is tied to any */
 	bool count_only;	     /* none of its GRES has a bearing on which cores it gets */
 	uint64_t effort;	     /* grows with each step of a search */
@@ -56,14 +57,16 @@ static inline bool berth_binds(const struct berth_demand *demand)
 
 /* Whether the devices that a job gets on a node decide which cores it may have there. */
 static inline bool berth_devices_decide(const struct berth_demand *demand,
-					const struct berth_kind *kind)
+					const struct berth_node_class *node_class)
 {
-	return demand->flags & BERTH_ENFORCE_BINDING || kind->kept;
+	return demand->flags & BERTH_ENFORCE_BINDING || node_class->restricted;
 }
 
-static inline bool berth_serves(const struct berth_slot *slot, const struct berth_want *want)
+static inline bool berth_serves(const struct berth_slot *slot,
+				const struct berth_gres_request *gres_request)
 {
-	return slot->name == want->name && (!want->type || slot->type == want->type);
+	return slot->name == gres_request->name &&
+	       (!gres_request->type || slot->type == gres_request->type);
 }
 
 /* A slot that is attached to no socket in particular is near all. */
@@ -85,12 +88,14 @@ static inline bool berth_is_sole_source(const struct berth_demand *demand,
 						   slot->flags & BERTH_SLOT_ONE_AT_ONCE);
 }
 
-/* What a node with `tasks` gets of a want. `part` is its part, if the want is a job total. */
-static inline uint64_t berth_count_for(const struct berth_want *want, uint64_t tasks, uint64_t part)
+/* What a node with `tasks` gets of a GRES request. `part` is its part, if the GRES request is a job
+ * total. */
+static inline uint64_t berth_count_for(const struct berth_gres_request *gres_request,
+				       uint64_t tasks, uint64_t part)
 {
-	if (want->basis == BERTH_PER_TASK)
-		return tasks * want->each;
-	return want->basis == BERTH_PER_JOB ? part : want->least;
+	if (gres_request->basis == BERTH_PER_TASK)
+		return tasks * gres_request->each;
+	return gres_request->basis == BERTH_PER_JOB ? part : gres_request->least;
 }
 
 /* By how much to lower an amount that failed: by one, unless the gap is so wide that this stalls.
@@ -101,38 +106,41 @@ static inline uint64_t berth_step_down(uint64_t amount, uint64_t least)
 }
 
 /* fit.c: false means that the node is of no use. */
-bool berth_fit_cpus(struct berth_fit *fit, const struct berth_shape *shape,
+bool berth_fit_cpus(struct berth_fit_work *fit, const struct berth_shape *shape,
 		    const struct berth_state *state);
-bool berth_fit_measure(struct berth_fit *fit);
-uint64_t berth_fit_cores_for(const struct berth_fit *fit, uint64_t tasks, uint64_t cpus);
-uint32_t berth_fit_charged_threads(const struct berth_fit *fit);
+bool berth_fit_measure(struct berth_fit_work *fit);
+uint64_t berth_fit_cores_for(const struct berth_fit_work *fit, uint64_t tasks, uint64_t cpus);
+uint32_t berth_fit_charged_threads(const struct berth_fit_work *fit);
 
-/* gres.c: `limits` caps each want, and may be NULL. */
-bool berth_fit_gres(struct berth_fit *fit, enum berth_reach reach, const uint64_t *limits);
-uint64_t berth_spare(const struct berth_fit *fit, const struct berth_want *want, uint32_t slot);
-uint32_t berth_home(const struct berth_fit *fit, const struct berth_slot *slot);
+/* gres.c: `limits` caps each GRES request, and may be NULL. */
+bool berth_fit_gres(struct berth_fit_work *fit, enum berth_reach reach, const uint64_t *limits);
+uint64_t berth_slot_spare(const struct berth_fit_work *fit,
+			  const struct berth_gres_request *gres_request, uint32_t slot);
+uint32_t berth_slot_socket(const struct berth_fit_work *fit, const struct berth_slot *slot);
 /* Whether a GPU of a type that the job asks for, whole or in shares, is near; free or not. */
-bool berth_has_wanted_gpu(const struct berth_fit *fit, uint32_t socket);
-uint64_t berth_cpus_beside(const struct berth_fit *fit, const struct berth_want *want,
-			   enum berth_reach reach);
+bool berth_has_wanted_gpu(const struct berth_fit_work *fit, uint32_t socket);
+uint64_t berth_cpus_beside(const struct berth_fit_work *fit,
+			   const struct berth_gres_request *gres_request, enum berth_reach reach);
 
 /* sockets.c: the first two cut each socket's cores down; the others set what is taken. */
-void berth_keep_first_cores(struct berth_fit *fit, uint64_t cores);
-void berth_keep_bound_cores(struct berth_fit *fit, uint64_t cores);
-void berth_pack_sockets(struct berth_fit *fit, uint32_t cores);
-void berth_cycle_sockets(struct berth_fit *fit, uint32_t cores);
+void berth_keep_first_cores(struct berth_fit_work *fit, uint64_t cores);
+void berth_keep_bound_cores(struct berth_fit_work *fit, uint64_t cores);
+void berth_pack_sockets(struct berth_fit_work *fit, uint32_t cores);
+void berth_cycle_sockets(struct berth_fit_work *fit, uint32_t cores);
 /* Starts again from each socket's `open` cores, and uses at least that many sockets. */
-void berth_spread_sockets(struct berth_fit *fit, uint32_t cores, uint32_t sockets);
-void berth_name_cores(const struct berth_fit *fit, const struct berth_load *load, uint64_t *cores);
+void berth_spread_sockets(struct berth_fit_work *fit, uint32_t cores, uint32_t sockets);
+void berth_name_cores(const struct berth_fit_work *fit, const struct berth_node_usage *node_usage,
+		      uint64_t *cores);
 
 /* devices.c: adds `count` of one GRES to `slots`, near the cores taken. */
-struct berth_claim {
-	const struct berth_want *want;
+struct berth_device_request {
+	const struct berth_gres_request *gres_request;
 	uint64_t count;
 	uint32_t tasks;
-	uint32_t favourite; /* the slot that the packing policy would share out, or BERTH_NONE */
+	uint32_t preferred_slot; /* the slot that the packing policy would share out, or BERTH_NONE
+				  */
 	uint64_t *slots;
 };
-bool berth_take_devices(const struct berth_fit *fit, const struct berth_claim *claim);
+bool berth_take_devices(const struct berth_fit_work *fit, const struct berth_device_request *asked);
 
 #endif

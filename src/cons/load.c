@@ -1,64 +1,65 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Adds up a node's holdings under a rule. */
+/* Adds up the allocations on a node under a view key. */
 #include "index.h"
 
-bool berth_load_init(struct berth_cluster *cluster)
+bool berth_node_usage_init(struct berth_cluster *cluster)
 {
-	struct berth_load *load = &cluster->load;
+	struct berth_node_usage *node_usage = &cluster->node_usage;
 	size_t words = BERTH_WORDS(cluster->most.cores);
 
-	load->taken = calloc(4 * words + cluster->most.slots + 1, sizeof(uint64_t));
-	load->depths = calloc(cluster->most.cores + 1, sizeof(uint16_t));
-	if (!load->taken || !load->depths)
+	node_usage->taken = calloc(4 * words + cluster->most.slots + 1, sizeof(uint64_t));
+	node_usage->depths = calloc(cluster->most.cores + 1, sizeof(uint16_t));
+	if (!node_usage->taken || !node_usage->depths)
 		return false;
-	load->busy = load->taken + words;
-	load->partition = load->busy + words;
-	load->scratch = load->partition + words;
-	load->slots = load->scratch + words;
+	node_usage->busy = node_usage->taken + words;
+	node_usage->partition = node_usage->busy + words;
+	node_usage->temp = node_usage->partition + words;
+	node_usage->slots = node_usage->temp + words;
 	return true;
 }
 
-void berth_load_free(struct berth_cluster *cluster)
+void berth_node_usage_free(struct berth_cluster *cluster)
 {
-	free(cluster->load.taken);
-	free(cluster->load.depths);
+	free(cluster->node_usage.taken);
+	free(cluster->node_usage.depths);
 }
 
-enum berth_eviction berth_fate(const struct berth_holding *holding, const struct berth_rule *rule,
-			       const struct berth_moment *moment)
+enum berth_eviction berth_eviction_at(const struct berth_node_alloc *alloc,
+				      const struct berth_view_key *view_key,
+				      const struct berth_moment *moment)
 {
-	if (holding->end <= moment->time)
+	if (alloc->end <= moment->time)
 		return BERTH_KILL;
-	if (!rule->evicts && !moment->victims && !moment->doomed)
+	if (!view_key->evicts && !moment->preemptees && !moment->marked)
 		return BERTH_KEEP;
 
-	const struct berth_tenant *tenant = holding->tenant;
+	const struct berth_job_entry *job_entry = alloc->job_entry;
 
-	if (rule->evicts || (moment->doomed && tenant->doom))
-		return tenant->eviction;
-	if (tenant->victim >= moment->victims ||
-	    (moment->suspend_only && tenant->eviction != BERTH_SUSPEND))
+	if (view_key->evicts || (moment->marked && job_entry->mark))
+		return job_entry->eviction;
+	if (job_entry->preemptee_index >= moment->preemptees ||
+	    (moment->suspend_only && job_entry->eviction != BERTH_SUSPEND))
 		return BERTH_KEEP;
-	return tenant->eviction;
+	return job_entry->eviction;
 }
 
-struct berth_load *berth_load_begin(struct berth_cluster *cluster, uint32_t node,
-				    const struct berth_rule *rule)
+struct berth_node_usage *berth_node_usage_begin(struct berth_cluster *cluster, uint32_t node,
+						const struct berth_view_key *view_key)
 {
-	struct berth_load *load = &cluster->load;
-	const struct berth_kind *kind = cluster->hosts[node].kind;
+	struct berth_node_usage *node_usage = &cluster->node_usage;
+	const struct berth_node_class *node_class = cluster->nodes[node].node_class;
 
-	load->host = &cluster->hosts[node];
-	load->rule = rule;
-	load->memory = 0;
-	load->flags = 0;
-	for (uint32_t word = 0; word < kind->words; word++)
-		load->taken[word] = load->busy[word] = load->partition[word] = 0;
-	if (kind->node.slot_count)
-		memset(load->slots, 0, kind->node.slot_count * sizeof(uint64_t));
-	if (rule->layer == BERTH_LAYER_SHARED)
-		memset(load->depths, 0, kind->cores * sizeof(uint16_t));
-	return load;
+	node_usage->node_entry = &cluster->nodes[node];
+	node_usage->view_key = view_key;
+	node_usage->memory = 0;
+	node_usage->flags = 0;
+	for (uint32_t word = 0; word < node_class->words; word++)
+		node_usage->taken[word] = node_usage->busy[word] = node_usage->partition[word] = 0;
+	if (node_class->node.slot_count)
+		memset(node_usage->slots, 0, node_class->node.slot_count * sizeof(uint64_t));
+	if (view_key->layer == BERTH_LAYER_SHARED)
+		memset(node_usage->depths, 0, node_class->cores * sizeof(uint16_t));
+	return node_usage;
 }
 
 static bool may_overlap(const struct berth_partition *mine, const struct berth_partition *other)
@@ -70,58 +71,60 @@ static bool may_overlap(const struct berth_partition *mine, const struct berth_p
 	return other->tier == mine->tier || !(mine->flags & BERTH_SUSPENDS_LOWER);
 }
 
-static void add_cores(struct berth_load *load, const struct berth_holding *holding)
+static void add_cores(struct berth_node_usage *node_usage, const struct berth_node_alloc *alloc)
 {
-	const struct berth_rule *rule = load->rule;
-	const struct berth_kind *kind = load->host->kind;
-	bool own = holding->partition.id == rule->partition.id;
-	bool sharer = holding->sharing == BERTH_SHARED_CORES;
-	bool open = rule->layer == BERTH_LAYER_SHARED && sharer &&
-		    (own || may_overlap(&rule->partition, &holding->partition));
+	const struct berth_view_key *view_key = node_usage->view_key;
+	const struct berth_node_class *node_class = node_usage->node_entry->node_class;
+	bool own = alloc->partition.id == view_key->partition.id;
+	bool sharer = alloc->sharing == BERTH_SHARED_CORES;
+	bool open = view_key->layer == BERTH_LAYER_SHARED && sharer &&
+		    (own || may_overlap(&view_key->partition, &alloc->partition));
 
-	load->flags |= BERTH_HAS_JOB;
-	if (!sharer || (!own && holding->partition.depth > 1))
-		load->flags |= 1U << holding->sharing;
-	for (uint32_t word = 0; word < kind->words; word++) {
-		load->busy[word] |= holding->data[word];
-		load->taken[word] |= open ? 0 : holding->data[word];
-		load->partition[word] |= own ? holding->data[word] : 0;
+	node_usage->flags |= BERTH_HAS_JOB;
+	if (!sharer || (!own && alloc->partition.depth > 1))
+		node_usage->flags |= 1U << alloc->sharing;
+	for (uint32_t word = 0; word < node_class->words; word++) {
+		node_usage->busy[word] |= alloc->data[word];
+		node_usage->taken[word] |= open ? 0 : alloc->data[word];
+		node_usage->partition[word] |= own ? alloc->data[word] : 0;
 	}
 	if (open && own)
-		BERTH_FOR_EACH_BIT(core, holding->data, kind->cores)
-			if (++load->depths[core] > rule->depth)
-				berth_bits_set(load->taken, core);
+		BERTH_FOR_EACH_BIT(core, alloc->data, node_class->cores)
+			if (++node_usage->depths[core] > view_key->depth)
+				berth_bits_set(node_usage->taken, core);
 }
 
-void berth_load_add(struct berth_load *load, const struct berth_holding *holding,
-		    const struct berth_moment *moment)
+void berth_node_usage_add(struct berth_node_usage *node_usage, const struct berth_node_alloc *alloc,
+			  const struct berth_moment *moment)
 {
-	const struct berth_kind *kind = load->host->kind;
-	enum berth_eviction fate = berth_fate(holding, load->rule, moment);
+	const struct berth_node_class *node_class = node_usage->node_entry->node_class;
+	enum berth_eviction eviction = berth_eviction_at(alloc, node_usage->view_key, moment);
 
-	if (fate == BERTH_KILL)
+	if (eviction == BERTH_KILL)
 		return;
-	load->memory += holding->memory;
-	for (uint32_t slot = 0; slot < kind->node.slot_count; slot++)
-		load->slots[slot] += holding->data[kind->words + slot];
-	if (fate == BERTH_KEEP && !holding->suspended)
-		add_cores(load, holding);
+	node_usage->memory += alloc->memory;
+	for (uint32_t slot = 0; slot < node_class->node.slot_count; slot++)
+		node_usage->slots[slot] += alloc->data[node_class->words + slot];
+	if (eviction == BERTH_KEEP && !alloc->suspended)
+		add_cores(node_usage, alloc);
 }
 
-struct berth_load *berth_load_at(struct berth_cluster *cluster, uint32_t node,
-				 const struct berth_rule *rule, const struct berth_moment *moment)
+struct berth_node_usage *berth_node_usage_at(struct berth_cluster *cluster, uint32_t node,
+					     const struct berth_view_key *view_key,
+					     const struct berth_moment *moment)
 {
-	struct berth_load *load = berth_load_begin(cluster, node, rule);
+	struct berth_node_usage *node_usage = berth_node_usage_begin(cluster, node, view_key);
 
-	if (rule->layer != BERTH_LAYER_EMPTY)
-		for (uint32_t i = 0; i < load->host->count; i++)
-			berth_load_add(load, berth_holding_at(load->host, i), moment);
-	return load;
+	if (view_key->layer != BERTH_LAYER_EMPTY)
+		for (uint32_t i = 0; i < node_usage->node_entry->count; i++)
+			berth_node_usage_add(
+				node_usage, berth_node_alloc_at(node_usage->node_entry, i), moment);
+	return node_usage;
 }
 
-void berth_load_withhold(struct berth_load *load, uint32_t node,
-			 const struct berth_overlay *overlay)
+void berth_node_usage_withhold(struct berth_node_usage *node_usage, uint32_t node,
+			       const struct berth_overlay *overlay)
 {
 	if (overlay->nodes && berth_bits_test(overlay->nodes, node))
-		overlay->withhold(overlay->context, node, load->taken, load->slots);
+		overlay->withhold(overlay->context, node, node_usage->taken, node_usage->slots);
 }

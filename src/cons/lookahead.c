@@ -2,15 +2,15 @@
 /* Finds the first moment at which a job fits. */
 #include "search.h"
 
-/* How many of the jobs end by `time`. The calendar must be sorted. */
+/* How many of the jobs end by `time`. The end queue must be sorted. */
 static uint32_t ended_by(const struct berth_cluster *cluster, int64_t time)
 {
 	uint32_t low = 0;
 
-	for (uint32_t high = cluster->tenants.entries; low < high;) {
+	for (uint32_t high = cluster->jobs.end_count; low < high;) {
 		uint32_t middle = low + (high - low) / 2;
 
-		if (cluster->tenants.calendar[middle].end <= time)
+		if (cluster->jobs.end_queue[middle].end <= time)
 			low = middle + 1;
 		else
 			high = middle;
@@ -22,39 +22,40 @@ void *berth_last_to_end(const struct berth_cluster *cluster, int64_t time)
 {
 	uint32_t ended = ended_by(cluster, time);
 
-	return ended ? cluster->tenants.calendar[ended - 1].tenant->job.key : NULL;
+	return ended ? cluster->jobs.end_queue[ended - 1].job_entry->job.key : NULL;
 }
 
 static bool fits_after(struct berth_search *search, uint32_t ended)
 {
-	search->moment.time = search->cluster->tenants.calendar[ended - 1].end;
-	return berth_attempt(search);
+	search->moment.time = search->cluster->jobs.end_queue[ended - 1].end;
+	return berth_gather_and_choose(search);
 }
 
-/* The time by which each required node has something to offer; false if one never has. */
+/* The time by which each required node can take a part of the job; false if one never has. */
 static bool wait_for_required(struct berth_search *search, int64_t *time)
 {
 	struct berth_cluster *cluster = search->cluster;
 
 	BERTH_FOR_EACH_BIT(node, search->request->required, cluster->node_count) {
-		const struct berth_host *host = &cluster->hosts[node];
+		const struct berth_node_entry *node_entry = &cluster->nodes[node];
 		const struct berth_state *const *futures =
-			host->kind ? berth_view_futures(cluster, search->view, node) : NULL;
+			node_entry->node_class ? berth_view_futures(cluster, search->view, node)
+					       : NULL;
 		uint32_t ended = 0;
 
 		if (!futures)
 			continue;
-		while (!berth_memo_for(cluster, search->shape, futures[ended])->offer.tasks)
-			if (ended++ == host->count)
+		while (!berth_memo_for(cluster, search->shape, futures[ended])->node_fit.tasks)
+			if (ended++ == node_entry->count)
 				return false;
-		if (ended && berth_holding_at(host, ended - 1)->end > *time)
-			*time = berth_holding_at(host, ended - 1)->end;
+		if (ended && berth_node_alloc_at(node_entry, ended - 1)->end > *time)
+			*time = berth_node_alloc_at(node_entry, ended - 1)->end;
 	}
 	return true;
 }
 
 /*
- * The moment at which offers first add up is mostly the answer. Where it is not
+ * The moment at which node fits first add up is mostly the answer. Where it is not
  * (the network, a cap on nodes, a reservation), later ends are tried in growing
  * steps and the last gap is halved, since a job that fits goes on fitting.
  */
@@ -65,12 +66,12 @@ bool berth_look_ahead(struct berth_search *search)
 	int64_t time;
 
 	if (until == BERTH_AT_ONCE)
-		return berth_attempt(search);
+		return berth_gather_and_choose(search);
 	if (!berth_timeline_enough(search, until, &time) ||
 	    (search->request->required && !wait_for_required(search, &time)) || time > until)
 		return false;
 	search->moment.time = time > query->from ? time : query->from;
-	if (berth_attempt(search))
+	if (berth_gather_and_choose(search))
 		return true;
 
 	uint32_t failed = ended_by(search->cluster, search->moment.time);
@@ -86,16 +87,16 @@ bool berth_look_ahead(struct berth_search *search)
 		failed = enough;
 	}
 
-	bool settled = true;
+	bool distributed = true;
 
 	while (enough - failed > 1) {
 		uint32_t middle = failed + (enough - failed) / 2;
 
-		settled = fits_after(search, middle);
-		if (settled)
+		distributed = fits_after(search, middle);
+		if (distributed)
 			enough = middle;
 		else
 			failed = middle;
 	}
-	return settled || fits_after(search, enough);
+	return distributed || fits_after(search, enough);
 }

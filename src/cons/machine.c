@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Sorts a machine's nodes into kinds. */
+/* Sorts a machine's nodes into classes. */
 #include "index.h"
 
 static size_t core_bytes(const struct berth_node *node)
@@ -55,83 +55,89 @@ static void *carve(char **block, const void *from, size_t size)
 	return memcpy(part, from, size);
 }
 
-static struct berth_kind *make_kind(const struct berth_node *node)
+static struct berth_node_class *make_class(const struct berth_node *node)
 {
 	size_t bytes = core_bytes(node);
-	struct berth_kind *kind = calloc(1, sizeof(*kind) + 4 * bytes + slot_bytes(node) +
-						    (node->gaps ? gap_bytes(node) : 0) +
-						    (node->links ? link_bytes(node) : 0));
+	struct berth_node_class *node_class =
+		calloc(1, sizeof(*node_class) + 4 * bytes + slot_bytes(node) +
+				  (node->gaps ? gap_bytes(node) : 0) +
+				  (node->links ? link_bytes(node) : 0));
 
-	if (!kind)
+	if (!node_class)
 		return NULL;
 
-	char *block = (char *)(kind + 1) + bytes;
+	char *block = (char *)(node_class + 1) + bytes;
 
-	kind->general = (uint64_t *)(kind + 1);
-	kind->node = *node;
-	kind->node.weight = 0;
-	kind->node.specialised = carve(&block, node->specialised, bytes);
-	kind->node.restricted = carve(&block, node->restricted, bytes);
-	kind->kept = carve(&block, node->restricted, bytes);
-	kind->node.slots = carve(&block, node->slots, slot_bytes(node));
-	kind->node.gaps = carve(&block, node->gaps, gap_bytes(node));
-	kind->node.links = carve(&block, node->links, link_bytes(node));
-	kind->cores = (uint32_t)node->sockets * node->cores_per_socket;
-	kind->words = BERTH_WORDS(kind->cores);
-	kind->holding_size =
-		sizeof(struct berth_holding) + bytes + node->slot_count * sizeof(uint64_t);
-	kind->hash = hash_node(node);
+	node_class->general = (uint64_t *)(node_class + 1);
+	node_class->node = *node;
+	node_class->node.weight = 0;
+	node_class->node.specialised = carve(&block, node->specialised, bytes);
+	node_class->node.restricted = carve(&block, node->restricted, bytes);
+	node_class->restricted = carve(&block, node->restricted, bytes);
+	node_class->node.slots = carve(&block, node->slots, slot_bytes(node));
+	node_class->node.gaps = carve(&block, node->gaps, gap_bytes(node));
+	node_class->node.links = carve(&block, node->links, link_bytes(node));
+	node_class->cores = (uint32_t)node->sockets * node->cores_per_socket;
+	node_class->words = BERTH_WORDS(node_class->cores);
+	node_class->alloc_size =
+		sizeof(struct berth_node_alloc) + bytes + node->slot_count * sizeof(uint64_t);
+	node_class->hash = hash_node(node);
 
-	berth_bits_set_range(kind->general, 0, kind->cores);
+	berth_bits_set_range(node_class->general, 0, node_class->cores);
 	if (node->specialised)
-		berth_bits_and_not(kind->general, kind->general, node->specialised, kind->cores);
-	kind->usable_cores = berth_bits_count(kind->general, kind->cores);
-	if (kind->kept) {
-		berth_bits_and(kind->kept, kind->kept, kind->general, kind->cores);
-		berth_bits_and_not(kind->general, kind->general, kind->kept, kind->cores);
+		berth_bits_and_not(node_class->general, node_class->general, node->specialised,
+				   node_class->cores);
+	node_class->usable_cores = berth_bits_count(node_class->general, node_class->cores);
+	if (node_class->restricted) {
+		berth_bits_and(node_class->restricted, node_class->restricted, node_class->general,
+			       node_class->cores);
+		berth_bits_and_not(node_class->general, node_class->general, node_class->restricted,
+				   node_class->cores);
 	}
 	for (uint32_t slot = 0; slot < node->slot_count; slot++) {
-		kind->affine |= node->slots[slot].first_socket != BERTH_NONE;
-		kind->wide |= node->slots[slot].first_socket != node->slots[slot].last_socket;
+		node_class->affine |= node->slots[slot].first_socket != BERTH_NONE;
+		node_class->wide |= node->slots[slot].first_socket != node->slots[slot].last_socket;
 	}
-	return kind;
+	return node_class;
 }
 
-static struct berth_kind *kind_of(struct berth_cluster *cluster, const struct berth_node *node)
+static struct berth_node_class *class_of(struct berth_cluster *cluster,
+					 const struct berth_node *node)
 {
 	uint64_t hash = hash_node(node);
 
-	/* Neighbours are mostly alike, so the newest kinds come first. */
-	for (uint32_t i = cluster->kind_count; i--;)
-		if (cluster->kinds[i]->hash == hash && alike(&cluster->kinds[i]->node, node))
-			return cluster->kinds[i];
+	/* Neighbours are mostly alike, so the newest classes come first. */
+	for (uint32_t i = cluster->class_count; i--;)
+		if (cluster->classes[i]->hash == hash && alike(&cluster->classes[i]->node, node))
+			return cluster->classes[i];
 
-	struct berth_kind *kind = make_kind(node);
+	struct berth_node_class *node_class = make_class(node);
 
-	if (!kind)
+	if (!node_class)
 		return NULL;
-	uint32_t cpus = kind->usable_cores * node->threads;
+	uint32_t cpus = node_class->usable_cores * node->threads;
 
-	cluster->fewest_cpus = cluster->kind_count ? berth_min(cluster->fewest_cpus, cpus) : cpus;
-	kind->least_weight = node->weight;
-	kind->index = cluster->kind_count++;
-	cluster->kinds[kind->index] = kind;
-	cluster->most.cpus = berth_max(cluster->most.cpus, (uint64_t)kind->cores * node->threads);
-	cluster->most.cores = berth_max(cluster->most.cores, kind->cores);
+	cluster->fewest_cpus = cluster->class_count ? berth_min(cluster->fewest_cpus, cpus) : cpus;
+	node_class->least_weight = node->weight;
+	node_class->index = cluster->class_count++;
+	cluster->classes[node_class->index] = node_class;
+	cluster->most.cpus =
+		berth_max(cluster->most.cpus, (uint64_t)node_class->cores * node->threads);
+	cluster->most.cores = berth_max(cluster->most.cores, node_class->cores);
 	cluster->most.sockets = berth_max(cluster->most.sockets, node->sockets);
 	cluster->most.slots = berth_max(cluster->most.slots, node->slot_count);
-	return kind;
+	return node_class;
 }
 
 bool berth_machine_read(struct berth_cluster *cluster, const struct berth_machine *machine)
 {
 	cluster->node_count = machine->node_count;
 	cluster->words = BERTH_WORDS(machine->node_count);
-	cluster->hosts = calloc(machine->node_count + 1, sizeof(*cluster->hosts));
-	cluster->kinds = calloc(machine->node_count + 1, sizeof(struct berth_kind *));
+	cluster->nodes = calloc(machine->node_count + 1, sizeof(*cluster->nodes));
+	cluster->classes = calloc(machine->node_count + 1, sizeof(struct berth_node_class *));
 	cluster->present = berth_bits_create(machine->node_count + 1);
 	cluster->changed = berth_bits_create(machine->node_count + 1);
-	if (!cluster->hosts || !cluster->kinds || !cluster->present || !cluster->changed)
+	if (!cluster->nodes || !cluster->classes || !cluster->present || !cluster->changed)
 		return false;
 
 	for (uint32_t index = 0; index < machine->node_count; index++) {
@@ -141,13 +147,14 @@ bool berth_machine_read(struct berth_cluster *cluster, const struct berth_machin
 		    !node.cores_per_socket || !node.threads)
 			continue;
 
-		struct berth_kind *kind = kind_of(cluster, &node);
+		struct berth_node_class *node_class = class_of(cluster, &node);
 
-		if (!kind)
+		if (!node_class)
 			return false;
-		kind->node_count++;
-		kind->least_weight = berth_min(kind->least_weight, node.weight);
-		cluster->hosts[index] = (struct berth_host){ .kind = kind, .weight = node.weight };
+		node_class->node_count++;
+		node_class->least_weight = berth_min(node_class->least_weight, node.weight);
+		cluster->nodes[index] = (struct berth_node_entry){ .node_class = node_class,
+								   .weight = node.weight };
 		berth_bits_set(cluster->present, index);
 		berth_bits_set(cluster->changed, index);
 	}
@@ -156,21 +163,21 @@ bool berth_machine_read(struct berth_cluster *cluster, const struct berth_machin
 
 void berth_machine_free(struct berth_cluster *cluster)
 {
-	for (uint32_t i = 0; i < cluster->kind_count; i++)
-		free(cluster->kinds[i]);
-	for (uint32_t node = 0; cluster->hosts && node < cluster->node_count; node++)
-		free(cluster->hosts[node].holdings);
-	free(cluster->kinds);
-	free(cluster->hosts);
+	for (uint32_t i = 0; i < cluster->class_count; i++)
+		free(cluster->classes[i]);
+	for (uint32_t node = 0; cluster->nodes && node < cluster->node_count; node++)
+		free(cluster->nodes[node].allocs);
+	free(cluster->classes);
+	free(cluster->nodes);
 	free(cluster->present);
 	free(cluster->changed);
 }
 
 const struct berth_node *berth_cluster_node(const struct berth_cluster *cluster, uint32_t node)
 {
-	if (node >= cluster->node_count || !cluster->hosts[node].kind)
+	if (node >= cluster->node_count || !cluster->nodes[node].node_class)
 		return NULL;
-	return &cluster->hosts[node].kind->node;
+	return &cluster->nodes[node].node_class->node;
 }
 
 bool berth_cluster_matches(const struct berth_cluster *cluster, uint32_t node,
@@ -179,5 +186,5 @@ bool berth_cluster_matches(const struct berth_cluster *cluster, uint32_t node,
 	const struct berth_node *known = berth_cluster_node(cluster, node);
 
 	return known && alike(known, description) &&
-	       cluster->hosts[node].weight == description->weight;
+	       cluster->nodes[node].weight == description->weight;
 }

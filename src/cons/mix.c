@@ -3,8 +3,8 @@
 
 #include <stddef.h>
 
-/* Demand below this is forgotten, long before it could become a slow subnormal number. */
-#define FAINTEST_DEMAND 1e-3F
+/* A frequency below this is forgotten, long before it could become a slow subnormal number. */
+#define LEAST_FREQUENCY 1e-3F
 
 /* Four buckets to each doubling, fewer than 256 in all. Round amounts end their bucket. */
 static uint64_t bucket(uint64_t amount)
@@ -17,53 +17,58 @@ static uint64_t bucket(uint64_t amount)
 	return 4 * shift + ((amount - 1) >> shift) + 1;
 }
 
-static uint64_t key_of(const struct berth_appetite *appetite)
+static uint64_t key_of(const struct berth_footprint *footprint)
 {
-	uint64_t hundredths = (appetite->share + 9) / 10;
+	uint64_t hundredths = (footprint->share + 9) / 10;
 
-	return (uint64_t)appetite->gpus << 32 | hundredths << 16 | bucket(appetite->cpus) << 8 |
-	       bucket(appetite->memory);
+	return (uint64_t)footprint->gpus << 32 | hundredths << 16 | bucket(footprint->cpus) << 8 |
+	       bucket(footprint->memory);
 }
 
-struct berth_mix_shape *berth_mix_find(struct berth_mix *mix, const struct berth_appetite *appetite)
+struct berth_histogram_bin *berth_histogram_find(struct berth_histogram *histogram,
+						 const struct berth_footprint *footprint)
 {
-	uint64_t key = key_of(appetite);
+	uint64_t key = key_of(footprint);
 
-	for (uint32_t i = 0; i < mix->count; i++)
-		if (mix->keys[i] == key && mix->shapes[i].appetite.kinds == appetite->kinds)
-			return &mix->shapes[i];
+	for (uint32_t i = 0; i < histogram->count; i++)
+		if (histogram->keys[i] == key &&
+		    histogram->bins[i].footprint.classes == footprint->classes)
+			return &histogram->bins[i];
 	return NULL;
 }
 
-static uint32_t rarest(const struct berth_mix *mix)
+static uint32_t rarest(const struct berth_histogram *histogram)
 {
 	uint32_t found = 0;
-	float least = mix->shapes[0].demand;
+	float least = histogram->bins[0].frequency;
 
-	for (uint32_t i = 1; i < mix->count; i++) {
-		if (mix->shapes[i].demand < least) {
-			least = mix->shapes[i].demand;
+	for (uint32_t i = 1; i < histogram->count; i++) {
+		if (histogram->bins[i].frequency < least) {
+			least = histogram->bins[i].frequency;
 			found = i;
 		}
 	}
 	return found;
 }
 
-struct berth_mix_shape *berth_mix_add(struct berth_mix *mix, const struct berth_appetite *appetite,
-				      float places)
+struct berth_histogram_bin *berth_histogram_add(struct berth_histogram *histogram,
+						const struct berth_footprint *footprint,
+						float places)
 {
-	uint32_t index = mix->count < BERTH_MIX_SHAPES ? mix->count++ : rarest(mix);
+	uint32_t index =
+		histogram->count < BERTH_HISTOGRAM_BINS ? histogram->count++ : rarest(histogram);
 
-	mix->keys[index] = key_of(appetite);
-	mix->shapes[index] = (struct berth_mix_shape){ .appetite = *appetite, .places = places };
-	return &mix->shapes[index];
+	histogram->keys[index] = key_of(footprint);
+	histogram->bins[index] =
+		(struct berth_histogram_bin){ .footprint = *footprint, .places = places };
+	return &histogram->bins[index];
 }
 
-void berth_mix_fade(struct berth_mix *mix)
+void berth_histogram_fade(struct berth_histogram *histogram)
 {
-	for (uint32_t i = 0; i < mix->count; i++) {
-		float *demand = &mix->shapes[i].demand;
+	for (uint32_t i = 0; i < histogram->count; i++) {
+		float *frequency = &histogram->bins[i].frequency;
 
-		*demand = *demand < FAINTEST_DEMAND ? 0 : *demand / 2;
+		*frequency = *frequency < LEAST_FREQUENCY ? 0 : *frequency / 2;
 	}
 }

@@ -1,59 +1,59 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Works out a state's offer to a shape, and remembers it. */
+/* Works out what a node in some state can give a shape, and remembers it. */
 #include "binding.h"
 #include "preference.h"
 #include "search.h"
 
 #define WHOLE_SHORTFALL 16384
 
-/* What one query may spend on searching devices for offers. Later nodes get the quick rules alone.
- */
-#define MOST_OFFER_EFFORT (UINT64_C(1) << 21)
+/* What one query may spend on searching devices. Later nodes get the quick rules alone. */
+#define MOST_MEMO_EFFORT (UINT64_C(1) << 21)
 
-static uint32_t shortfall(uint64_t offered, uint64_t share)
+static uint32_t shortfall(uint64_t amount, uint64_t even_part)
 {
-	return offered >= share ? 0
-				: WHOLE_SHORTFALL - berth_times(offered, WHOLE_SHORTFALL) / share;
+	return amount >= even_part
+		       ? 0
+		       : WHOLE_SHORTFALL - berth_times(amount, WHOLE_SHORTFALL) / even_part;
 }
 
-static bool fit_within(struct berth_fit *fit, const struct berth_shape *shape,
+static bool fit_within(struct berth_fit_work *fit, const struct berth_shape *shape,
 		       const struct berth_state *state, enum berth_reach reach)
 {
 	return berth_fit_cpus(fit, shape, state) &&
-	       (!shape->outline.want_count || berth_fit_gres(fit, reach, NULL));
+	       (!shape->key.gres_count || berth_fit_gres(fit, reach, NULL));
 }
 
 /*
  * Where devices decide the cores, counts can promise more than a node can place.
  * Lowers the tasks, and then the job's GRES, until a trial succeeds.
  */
-static bool cut_to_placeable(struct berth_fit *fit)
+static bool cut_to_placeable(struct berth_fit_work *fit)
 {
 	const struct berth_shape *shape = fit->shape;
 	const struct berth_state *state = fit->state;
-	uint32_t wants = shape->outline.want_count;
+	uint32_t gres_count = shape->key.gres_count;
 	uint32_t tasks = fit->tasks;
 	uint64_t counts[BERTH_MAX_GRES];
 	struct berth_portion portion = { BERTH_FULL, tasks, counts, counts };
 
-	memcpy(counts, fit->gres, wants * sizeof(*counts));
+	memcpy(counts, fit->gres, gres_count * sizeof(*counts));
 	while (!berth_can_place(fit, shape, state, &portion)) {
-		uint32_t w = 0;
+		uint32_t g = 0;
 
-		if (portion.tasks > shape->outline.least_tasks) {
-			portion.tasks -= berth_step_down(portion.tasks, shape->outline.least_tasks);
+		if (portion.tasks > shape->key.least_tasks) {
+			portion.tasks -= berth_step_down(portion.tasks, shape->key.least_tasks);
 			continue;
 		}
-		while (w < wants && (shape->wants[w].basis != BERTH_PER_JOB ||
-				     counts[w] <= shape->wants[w].least))
-			w++;
-		if (w == wants)
+		while (g < gres_count && (shape->gres_requests[g].basis != BERTH_PER_JOB ||
+					  counts[g] <= shape->gres_requests[g].least))
+			g++;
+		if (g == gres_count)
 			return false;
-		counts[w] -= berth_step_down(counts[w], shape->wants[w].least);
+		counts[g] -= berth_step_down(counts[g], shape->gres_requests[g].least);
 		portion.tasks = tasks;
 	}
 	fit->tasks = portion.tasks;
-	memcpy(fit->gres, counts, wants * sizeof(*counts));
+	memcpy(fit->gres, counts, gres_count * sizeof(*counts));
 	return true;
 }
 
@@ -61,91 +61,95 @@ static bool cut_to_placeable(struct berth_fit *fit)
  * Raises the fit's tasks and job totals to what any set of devices allows. `fits` says
  * whether it has some to begin with.
  */
-static bool raise_by_search(struct berth_fit *fit, const struct berth_shape *shape,
+static bool raise_by_search(struct berth_fit_work *fit, const struct berth_shape *shape,
 			    const struct berth_state *state, bool fits)
 {
-	uint32_t wants = shape->outline.want_count;
+	uint32_t gres_count = shape->key.gres_count;
 	uint32_t known = fits ? fit->tasks : 0;
 	uint64_t totals[BERTH_MAX_GRES];
 	uint32_t tasks = 0;
 
 	if (!berth_fit_cpus(fit, shape, state))
 		return false;
-	for (uint32_t w = 0; w < wants; w++) {
-		const struct berth_want *want = &shape->wants[w];
+	for (uint32_t g = 0; g < gres_count; g++) {
+		const struct berth_gres_request *gres_request = &shape->gres_requests[g];
 
-		totals[w] = berth_min(berth_binding_supply(fit, want), want->most);
-		if (totals[w] < want->least && want->basis != BERTH_PER_TASK)
+		totals[g] = berth_min(berth_binding_supply(fit, gres_request), gres_request->most);
+		if (totals[g] < gres_request->least && gres_request->basis != BERTH_PER_TASK)
 			return false;
 	}
 	for (;;) {
-		uint32_t w = 0;
+		uint32_t g = 0;
 
-		while (w < wants && (shape->wants[w].basis != BERTH_PER_JOB ||
-				     totals[w] <= (fits ? fit->gres[w] : shape->wants[w].least)))
-			w++;
-		tasks = berth_binding_most_tasks(fit, shape, state, totals, w == wants ? known : 0);
-		if (w == wants || tasks >= berth_max(known, 1))
+		while (g < gres_count &&
+		       (shape->gres_requests[g].basis != BERTH_PER_JOB ||
+			totals[g] <= (fits ? fit->gres[g] : shape->gres_requests[g].least)))
+			g++;
+		tasks = berth_binding_most_tasks(fit, shape, state, totals,
+						 g == gres_count ? known : 0);
+		if (g == gres_count || tasks >= berth_max(known, 1))
 			break;
-		totals[w] -=
-			berth_step_down(totals[w], fits ? fit->gres[w] : shape->wants[w].least);
+		totals[g] -= berth_step_down(totals[g],
+					     fits ? fit->gres[g] : shape->gres_requests[g].least);
 	}
 	fit->tasks = tasks;
-	for (uint32_t w = 0; w < wants; w++)
-		if (shape->wants[w].basis == BERTH_PER_JOB)
-			fit->gres[w] = totals[w];
+	for (uint32_t g = 0; g < gres_count; g++)
+		if (shape->gres_requests[g].basis == BERTH_PER_JOB)
+			fit->gres[g] = totals[g];
 	return tasks;
 }
 
-static struct berth_offer offer_of(struct berth_scratch *scratch, const struct berth_shape *shape,
-				   const struct berth_state *state)
+static struct berth_node_fit node_fit_of(struct berth_scratch *scratch,
+					 const struct berth_shape *shape,
+					 const struct berth_state *state)
 {
-	const struct berth_outline *outline = &shape->outline;
-	struct berth_fit *fit = &scratch->fit;
+	const struct berth_shape_key *key = &shape->key;
+	struct berth_fit_work *fit = &scratch->fit;
 
 	if (!berth_fit_cpus(fit, shape, state))
-		return (struct berth_offer){ 0 };
+		return (struct berth_node_fit){ 0 };
 
 	enum berth_reach reach =
-		outline->demand.flags & BERTH_NEAR_CORES_ONLY ? BERTH_NEAR : BERTH_FULL;
-	bool fits = !outline->want_count || berth_fit_gres(fit, reach, NULL);
+		key->demand.flags & BERTH_NEAR_CORES_ONLY ? BERTH_NEAR : BERTH_FULL;
+	bool fits = !key->gres_count || berth_fit_gres(fit, reach, NULL);
 	bool bound = fit->bound_sockets || !fits;
 
-	if (fits && outline->want_count && berth_devices_decide(&outline->demand, state->kind))
+	if (fits && key->gres_count && berth_devices_decide(&key->demand, state->node_class))
 		fits = cut_to_placeable(fit);
-	if (reach == BERTH_FULL && berth_binding_is_hard(shape, state->kind) &&
-	    scratch->offer_effort < MOST_OFFER_EFFORT) {
-		fit->effort = scratch->offer_effort;
-		fit->effort_limit = MOST_OFFER_EFFORT;
+	if (reach == BERTH_FULL && berth_binding_is_hard(shape, state->node_class) &&
+	    scratch->memo_effort < MOST_MEMO_EFFORT) {
+		fit->effort = scratch->memo_effort;
+		fit->effort_limit = MOST_MEMO_EFFORT;
 		fits = raise_by_search(fit, shape, state, fits);
 		fit->effort_limit = 0;
-		scratch->offer_effort = fit->effort;
+		scratch->memo_effort = fit->effort;
 	}
 	if (!fits)
-		return (struct berth_offer){ 0 };
+		return (struct berth_node_fit){ 0 };
 
-	struct berth_offer offer = {
+	struct berth_node_fit node_fit = {
 		.tasks = fit->tasks,
-		.shortfall = shortfall(fit->tasks, outline->share_tasks),
-		.idles_gpus = outline->flexible && !outline->want_count &&
-			      state->flags & BERTH_HAS_FREE_GPU,
+		.shortfall = shortfall(fit->tasks, key->even_tasks),
+		.idles_gpus =
+			key->flexible && !key->gres_count && state->flags & BERTH_HAS_FREE_GPU,
 	};
 
-	for (uint32_t w = 0; w < outline->want_count; w++) {
-		const struct berth_want *want = &shape->wants[w];
+	for (uint32_t g = 0; g < key->gres_count; g++) {
+		const struct berth_gres_request *gres_request = &shape->gres_requests[g];
 
-		if (want->total < BERTH_TOTALS) {
-			offer.totals[want->total] = berth_min(fit->gres[w], INT32_MAX);
-			offer.shortfall += shortfall(fit->gres[w], want->share);
+		if (gres_request->total < BERTH_TOTALS) {
+			node_fit.gres_totals[gres_request->total] =
+				berth_min(fit->gres[g], INT32_MAX);
+			node_fit.shortfall += shortfall(fit->gres[g], gres_request->even_part);
 		}
 	}
 	if (bound)
-		offer.far = !fit_within(fit, shape, state, BERTH_NEAR) ||
-			    fit->tasks < berth_min(offer.tasks, outline->share_tasks);
-	return offer;
+		node_fit.far = !fit_within(fit, shape, state, BERTH_NEAR) ||
+			       fit->tasks < berth_min(node_fit.tasks, key->even_tasks);
+	return node_fit;
 }
 
-void berth_memos_clear(struct berth_shapes *shapes)
+void berth_memos_clear(struct berth_shape_table *shapes)
 {
 	for (size_t i = 0; i < shapes->memo_count; i++)
 		shapes->memos[i].state = NULL;
@@ -163,7 +167,7 @@ struct berth_memo *berth_memo_for(struct berth_cluster *cluster, const struct be
 		*memo = (struct berth_memo){
 			.state = state,
 			.shape = shape->serial,
-			.offer = offer_of(cluster->scratch, shape, state),
+			.node_fit = node_fit_of(cluster->scratch, shape, state),
 		};
 	return memo;
 }
@@ -173,9 +177,9 @@ int64_t berth_memo_cost(struct berth_cluster *cluster, const struct berth_shape 
 {
 	const struct berth_state *state = memo->state;
 
-	if (shape->outline.demand.flags & BERTH_LEAST_LOADED_NODE)
+	if (shape->key.demand.flags & BERTH_LEAST_LOADED_NODE)
 		return -((int64_t)state->free_cpus << 24) /
-		       ((int64_t)state->kind->cores * state->kind->node.threads);
+		       ((int64_t)state->node_class->cores * state->node_class->node.threads);
 
 	uint64_t epoch = berth_packing_epoch(cluster->packing) + 1;
 

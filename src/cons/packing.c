@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * A room is worth what the usual requests could make of it, and a placement costs the worth that
- * it destroys. Worth is counted in GPUs. Sums are taken in a fixed order, so the same history
- * always gives the same costs.
+ * A node's free resources are worth what the usual requests could make of them, and a placement
+ * costs the worth that it destroys. Worth is counted in GPUs. Sums are taken in a fixed order, so
+ * the same history always gives the same costs.
  */
 #include <berth/packing.h>
 
@@ -30,75 +30,75 @@
 #define MOST_GPUS 16
 
 /* All the CPUs or memory of a cluster, as a part of the worth of all its GPUs. */
-#define HOST_WORTH 0.25F
+#define CPU_MEMORY_WORTH 0.25F
 /* The price of a place for a share, in GPUs: high, since a sliver left on a GPU is lost. */
 #define SHARE_WORTH 12
-/* Free GPUs keep their worth while they have 1/slack of the CPUs and memory that a shape would
+/* Free GPUs keep their worth while they have 1/slack of the CPUs and memory that a request would
  * want beside them, because leaner jobs can make up the difference. */
 #define GPU_SLACK 2
 #define SHARE_SLACK 4
-/* What a room is worth to a shape that all but fits: one job ending may be enough. */
+/* What free resources are worth to a request that all but fits: one job ending may be enough. */
 #define NEAR_MISS 0.75F
 /* The weight of plain best fit, which decides where the usual requests are indifferent. */
 #define BEST_FIT (1.0F / 256)
 
-/* A cost is worth in fixed point, and below that the rarity of the kind of node. */
+/* A cost is worth in fixed point, and below that the rarity of the class of node. */
 #define WORTH_SCALE 0x1p26F
 #define MOST_WORTH 0x1p16F
 #define RARITY_STEPS 1024
 
-#define PRICED_SHAPES 48
+#define PRICED_BINS 48
 #define LANES 4
-#define BLOCKS (PRICED_SHAPES / LANES)
+#define BLOCKS (PRICED_BINS / LANES)
 
 typedef float lanes __attribute__((vector_size(LANES * sizeof(float)), aligned(sizeof(float))));
 typedef int32_t lane_mask __attribute__((vector_size(LANES * sizeof(int32_t))));
 
-/* One shape to a lane, as factors that turn a free amount into a number of places. */
+/* One bin to a lane, as factors that turn a free amount into a number of places. */
 struct block {
 	lanes per_cpu;
 	lanes per_megabyte;
 	lanes per_gpu;
-	lanes without_gpus; /* UNLIMITED for a shape that needs none */
+	lanes without_gpus; /* UNLIMITED for a bin that needs none */
 	lanes least_part;   /* the smallest part of a GPU that is of use to it */
 	lanes slack;
 };
 
-struct priced_shape {
-	struct berth_appetite appetite;
+struct priced_bin {
+	struct berth_footprint footprint;
 	float weight;
 	float price; /* of one place */
 };
 
-struct kind {
-	struct berth_room capacity;
+struct node_class {
+	struct berth_free_resources capacity;
 	uint32_t nodes;
 	uint32_t rarity;
 	float gpus_per_cpu; /* how many free GPUs a free CPU is presumed to keep in use */
 	float gpus_per_megabyte;
 	uint64_t epoch;	      /* of the prices, which are copied here when first needed */
-	lanes prices[BLOCKS]; /* 0 for a shape that can never run here */
+	lanes prices[BLOCKS]; /* 0 for a bin that can never run here */
 };
 
 struct berth_packing {
-	struct berth_mix seen;
-	struct berth_mix whole_nodes;
+	struct berth_histogram seen;
+	struct berth_histogram whole_nodes;
 	uint64_t jobs;
-	uint32_t gpu_jobs;		    /* these two fade with the mix */
+	uint32_t gpu_jobs;		    /* these two fade with the histogram */
 	uint32_t heavy_jobs[MOST_GPUS + 1]; /* by their GPUs; shares are at 0 */
 	uint64_t epoch;
 	uint64_t epoch_ends; /* at this many jobs */
 	float gpus;
 	float cpu_worth;
 	float megabyte_worth;
-	float cpus_per_gpu; /* the least of any kind */
+	float cpus_per_gpu; /* the least of any class */
 	float megabytes_per_gpu;
 	float stranded_price;
 	uint32_t priced_count;
-	struct priced_shape priced[PRICED_SHAPES];
+	struct priced_bin priced[PRICED_BINS];
 	struct block blocks[BLOCKS];
-	uint32_t kind_count;
-	struct kind kinds[];
+	uint32_t class_count;
+	struct node_class classes[];
 };
 
 static uint64_t at_most(uint64_t limit, uint64_t available, uint64_t each)
@@ -106,100 +106,102 @@ static uint64_t at_most(uint64_t limit, uint64_t available, uint64_t each)
 	return each && available / each < limit ? available / each : limit;
 }
 
-static bool can_ever_run(const struct berth_room *capacity, const struct berth_appetite *appetite)
+static bool can_ever_run(const struct berth_free_resources *capacity,
+			 const struct berth_footprint *footprint)
 {
-	return appetite->kinds >> capacity->kind % 64 & 1 && appetite->cpus <= capacity->cpus &&
-	       appetite->memory <= capacity->memory && appetite->gpus <= capacity->gpus &&
-	       (!appetite->share || capacity->gpus);
+	return footprint->classes >> capacity->node_class % 64 & 1 &&
+	       footprint->cpus <= capacity->cpus && footprint->memory <= capacity->memory &&
+	       footprint->gpus <= capacity->gpus && (!footprint->share || capacity->gpus);
 }
 
-static uint64_t places_on_node(const struct berth_room *capacity,
-			       const struct berth_appetite *appetite)
+static uint64_t places_on_node(const struct berth_free_resources *capacity,
+			       const struct berth_footprint *footprint)
 {
-	if (!can_ever_run(capacity, appetite))
+	if (!can_ever_run(capacity, footprint))
 		return 0;
 
-	uint64_t places = capacity->cpus / appetite->cpus;
+	uint64_t places = capacity->cpus / footprint->cpus;
 
-	places = at_most(places, capacity->memory, appetite->memory);
-	return at_most(places, capacity->gpus, appetite->gpus);
+	places = at_most(places, capacity->memory, footprint->memory);
+	return at_most(places, capacity->gpus, footprint->gpus);
 }
 
 static float places_in_cluster(const struct berth_packing *packing,
-			       const struct berth_appetite *appetite)
+			       const struct berth_footprint *footprint)
 {
 	float total = 0;
 
-	for (uint32_t k = 0; k < packing->kind_count; k++) {
-		const struct kind *kind = &packing->kinds[k];
+	for (uint32_t k = 0; k < packing->class_count; k++) {
+		const struct node_class *node_class = &packing->classes[k];
 
-		total += (float)places_on_node(&kind->capacity, appetite) * (float)kind->nodes;
+		total += (float)places_on_node(&node_class->capacity, footprint) *
+			 (float)node_class->nodes;
 	}
-	if (!appetite->share || total < 1)
+	if (!footprint->share || total < 1)
 		return total;
 
 	/* Shares are priced high already. Were they also dearer for being hard to place, they would
 	 * outweigh wide jobs, which would then find no empty node. */
-	uint32_t to_a_gpu = WHOLE_GPU / appetite->share;
+	uint32_t to_a_gpu = WHOLE_GPU / footprint->share;
 
 	return packing->gpus * (float)to_a_gpu;
 }
 
 /* False if no node could take it. */
-static bool add_demand(const struct berth_packing *packing, struct berth_mix *mix,
-		       struct berth_appetite appetite, uint32_t nodes)
+static bool count_request(const struct berth_packing *packing, struct berth_histogram *histogram,
+			  struct berth_footprint footprint, uint32_t nodes)
 {
-	if (!appetite.cpus)
-		appetite.cpus = 1;
-	if (appetite.gpus)
-		appetite.share = 0;
-	if (appetite.share > WHOLE_GPU)
+	if (!footprint.cpus)
+		footprint.cpus = 1;
+	if (footprint.gpus)
+		footprint.share = 0;
+	if (footprint.share > WHOLE_GPU)
 		return false;
 
-	struct berth_mix_shape *shape = berth_mix_find(mix, &appetite);
+	struct berth_histogram_bin *bin = berth_histogram_find(histogram, &footprint);
 
-	if (!shape) {
-		float places = places_in_cluster(packing, &appetite);
+	if (!bin) {
+		float places = places_in_cluster(packing, &footprint);
 
 		if (places < 1)
 			return false;
-		shape = berth_mix_add(mix, &appetite, places);
+		bin = berth_histogram_add(histogram, &footprint, places);
 	}
-	shape->demand += (float)nodes;
+	bin->frequency += (float)nodes;
 	return true;
 }
 
 static float size_in_gpus(const struct berth_packing *packing,
-			  const struct berth_appetite *appetite)
+			  const struct berth_footprint *footprint)
 {
-	if (appetite->gpus)
-		return (float)appetite->gpus;
-	if (appetite->share)
-		return (float)appetite->share / WHOLE_GPU;
+	if (footprint->gpus)
+		return (float)footprint->gpus;
+	if (footprint->share)
+		return (float)footprint->share / WHOLE_GPU;
 
-	float cpus = (float)appetite->cpus * packing->cpu_worth;
-	float memory = (float)appetite->memory * packing->megabyte_worth;
+	float cpus = (float)footprint->cpus * packing->cpu_worth;
+	float memory = (float)footprint->memory * packing->megabyte_worth;
 
 	return cpus > memory ? cpus : memory;
 }
 
-/* Keeps the shapes with the most demand for each place, heaviest first. */
-static void rank_shape(struct berth_packing *packing, const struct berth_mix_shape *shape,
-		       float demand)
+/* Keeps the bins that are asked for most often for each place, heaviest first. */
+static void rank_bin(struct berth_packing *packing, const struct berth_histogram_bin *bin,
+		     float frequency)
 {
-	float size = size_in_gpus(packing, &shape->appetite);
-	float weight = demand / shape->places * (shape->appetite.share ? SHARE_WORTH / size : 1);
+	float size = size_in_gpus(packing, &bin->footprint);
+	float weight = frequency / bin->places * (bin->footprint.share ? SHARE_WORTH / size : 1);
 	uint32_t rank = packing->priced_count;
 
 	if (weight <= 0)
 		return;
-	if (rank < PRICED_SHAPES)
+	if (rank < PRICED_BINS)
 		packing->priced_count++;
 	else if (weight <= packing->priced[--rank].weight)
 		return;
 	for (; rank && packing->priced[rank - 1].weight < weight; rank--)
 		packing->priced[rank] = packing->priced[rank - 1];
-	packing->priced[rank] = (struct priced_shape){ shape->appetite, weight, weight * size };
+	packing->priced[rank] = (struct priced_bin){ bin->footprint, weight, weight * size };
 }
 
 /* Rounded up, so that an exact fit never comes to less than one place. */
@@ -208,17 +210,17 @@ static float reciprocal(float amount)
 	return amount > 0 ? (1 + 0x1p-21F) / amount : UNLIMITED;
 }
 
-static void fill_lane(struct block *block, uint32_t lane, const struct berth_appetite *appetite)
+static void fill_lane(struct block *block, uint32_t lane, const struct berth_footprint *footprint)
 {
-	float part = (float)appetite->share / WHOLE_GPU;
-	float gpus = (float)appetite->gpus + part;
+	float part = (float)footprint->share / WHOLE_GPU;
+	float gpus = (float)footprint->gpus + part;
 
-	block->per_cpu[lane] = reciprocal((float)appetite->cpus);
-	block->per_megabyte[lane] = reciprocal((float)appetite->memory);
+	block->per_cpu[lane] = reciprocal((float)footprint->cpus);
+	block->per_megabyte[lane] = reciprocal((float)footprint->memory);
 	block->per_gpu[lane] = reciprocal(gpus);
 	block->without_gpus[lane] = gpus > 0 ? 0 : UNLIMITED;
-	block->least_part[lane] = appetite->share ? (float)appetite->share : UNLIMITED;
-	block->slack[lane] = appetite->gpus ? GPU_SLACK : appetite->share ? SHARE_SLACK : 1;
+	block->least_part[lane] = footprint->share ? (float)footprint->share : UNLIMITED;
+	block->slack[lane] = footprint->gpus ? GPU_SLACK : footprint->share ? SHARE_SLACK : 1;
 }
 
 /*
@@ -240,24 +242,24 @@ static float price_of_stranding(const struct berth_packing *packing)
 
 static void start_epoch(struct berth_packing *packing)
 {
-	const struct berth_mix *seen = &packing->seen;
-	const struct berth_mix *whole_nodes = &packing->whole_nodes;
+	const struct berth_histogram *seen = &packing->seen;
+	const struct berth_histogram *whole_nodes = &packing->whole_nodes;
 	float presumed = PRESUMED_JOBS;
 	float total_weight = 0;
 
 	packing->priced_count = 0;
 	for (uint32_t i = 0; i < seen->count; i++) {
-		rank_shape(packing, &seen->shapes[i], seen->shapes[i].demand);
-		presumed += seen->shapes[i].demand * PRESUMED_PART;
+		rank_bin(packing, &seen->bins[i], seen->bins[i].frequency);
+		presumed += seen->bins[i].frequency * PRESUMED_PART;
 	}
 	for (uint32_t i = 0; i < whole_nodes->count; i++)
-		rank_shape(packing, &whole_nodes->shapes[i], presumed / (float)whole_nodes->count);
+		rank_bin(packing, &whole_nodes->bins[i], presumed / (float)whole_nodes->count);
 
 	for (uint32_t i = 0; i < packing->priced_count; i++)
 		total_weight += packing->priced[i].weight;
 	for (uint32_t i = 0; i < packing->priced_count; i++) {
 		packing->priced[i].price /= total_weight;
-		fill_lane(&packing->blocks[i / LANES], i % LANES, &packing->priced[i].appetite);
+		fill_lane(&packing->blocks[i / LANES], i % LANES, &packing->priced[i].footprint);
 	}
 
 	packing->stranded_price = price_of_stranding(packing);
@@ -265,27 +267,27 @@ static void start_epoch(struct berth_packing *packing)
 	packing->epoch_ends = packing->jobs + at_most(LONGEST_EPOCH, packing->jobs, 1);
 }
 
-/* Relates CPUs and memory to GPUs, and kinds to each other. */
+/* Relates CPUs and memory to GPUs, and classes to each other. */
 static void weigh_cluster(struct berth_packing *packing)
 {
 	float nodes = 0, cpus = 0, memory = 0, gpus = 0;
 
-	for (uint32_t k = 0; k < packing->kind_count; k++) {
-		const struct kind *kind = &packing->kinds[k];
+	for (uint32_t k = 0; k < packing->class_count; k++) {
+		const struct node_class *node_class = &packing->classes[k];
 
-		nodes += (float)kind->nodes;
-		cpus += (float)kind->nodes * (float)kind->capacity.cpus;
-		memory += (float)kind->nodes * (float)kind->capacity.memory;
-		gpus += (float)kind->nodes * (float)kind->capacity.gpus;
+		nodes += (float)node_class->nodes;
+		cpus += (float)node_class->nodes * (float)node_class->capacity.cpus;
+		memory += (float)node_class->nodes * (float)node_class->capacity.memory;
+		gpus += (float)node_class->nodes * (float)node_class->capacity.gpus;
 	}
 
-	float hosts_worth = HOST_WORTH * (gpus > 0 ? gpus : nodes);
+	float cpu_memory_worth = CPU_MEMORY_WORTH * (gpus > 0 ? gpus : nodes);
 
 	packing->gpus = gpus;
-	packing->cpu_worth = cpus > 0 ? hosts_worth / cpus : 0;
-	packing->megabyte_worth = memory > 0 ? hosts_worth / memory : 0;
-	for (uint32_t k = 0; k < packing->kind_count; k++)
-		packing->kinds[k].rarity = RARITY_STEPS / (packing->kinds[k].nodes + 1ULL);
+	packing->cpu_worth = cpus > 0 ? cpu_memory_worth / cpus : 0;
+	packing->megabyte_worth = memory > 0 ? cpu_memory_worth / memory : 0;
+	for (uint32_t k = 0; k < packing->class_count; k++)
+		packing->classes[k].rarity = RARITY_STEPS / (packing->classes[k].nodes + 1ULL);
 }
 
 static float least_of(float a, float b)
@@ -298,57 +300,58 @@ static void presume_needs(struct berth_packing *packing)
 {
 	float all_cpus = 0, all_memory = 0;
 
-	for (uint32_t k = 0; k < packing->kind_count; k++) {
-		const struct kind *kind = &packing->kinds[k];
+	for (uint32_t k = 0; k < packing->class_count; k++) {
+		const struct node_class *node_class = &packing->classes[k];
 
-		if (!kind->capacity.gpus)
+		if (!node_class->capacity.gpus)
 			continue;
-		all_cpus += (float)kind->nodes * (float)kind->capacity.cpus;
-		all_memory += (float)kind->nodes * (float)kind->capacity.memory;
+		all_cpus += (float)node_class->nodes * (float)node_class->capacity.cpus;
+		all_memory += (float)node_class->nodes * (float)node_class->capacity.memory;
 	}
 	packing->cpus_per_gpu = packing->megabytes_per_gpu = UNLIMITED;
-	for (uint32_t k = 0; k < packing->kind_count; k++) {
-		struct kind *kind = &packing->kinds[k];
-		const struct berth_room *node = &kind->capacity;
+	for (uint32_t k = 0; k < packing->class_count; k++) {
+		struct node_class *node_class = &packing->classes[k];
+		const struct berth_free_resources *node = &node_class->capacity;
 
-		if (!node->gpus || !kind->nodes)
+		if (!node->gpus || !node_class->nodes)
 			continue;
 
 		float gpus = (float)node->gpus;
 		float cpus = least_of((float)node->cpus / gpus, all_cpus / packing->gpus);
 		float memory = least_of((float)node->memory / gpus, all_memory / packing->gpus);
 
-		kind->gpus_per_cpu = GPU_SLACK * reciprocal(cpus);
-		kind->gpus_per_megabyte = GPU_SLACK * reciprocal(memory);
+		node_class->gpus_per_cpu = GPU_SLACK * reciprocal(cpus);
+		node_class->gpus_per_megabyte = GPU_SLACK * reciprocal(memory);
 		packing->cpus_per_gpu = least_of(packing->cpus_per_gpu, cpus);
 		packing->megabytes_per_gpu = least_of(packing->megabytes_per_gpu, memory);
 	}
 }
 
-struct berth_packing *berth_packing_create(const struct berth_room *capacity,
-					   const uint32_t *nodes_of_kind, uint32_t kinds)
+struct berth_packing *berth_packing_create(const struct berth_free_resources *capacity,
+					   const uint32_t *nodes_of_class, uint32_t classes)
 {
-	struct berth_packing *packing = calloc(1, sizeof(*packing) + kinds * sizeof(struct kind));
+	struct berth_packing *packing =
+		calloc(1, sizeof(*packing) + classes * sizeof(struct node_class));
 
 	if (!packing)
 		return NULL;
-	packing->kind_count = kinds;
-	for (uint32_t k = 0; k < kinds; k++) {
-		packing->kinds[k].capacity = capacity[k];
-		packing->kinds[k].capacity.kind = k;
-		packing->kinds[k].nodes = nodes_of_kind[k];
+	packing->class_count = classes;
+	for (uint32_t k = 0; k < classes; k++) {
+		packing->classes[k].capacity = capacity[k];
+		packing->classes[k].capacity.node_class = k;
+		packing->classes[k].nodes = nodes_of_class[k];
 	}
 	weigh_cluster(packing);
 	presume_needs(packing);
 
 	/* Any node as large will do, so a node is never cheaper than one that it could replace. */
-	for (uint32_t k = 0; k < kinds; k++) {
-		struct berth_appetite whole_node = { .cpus = capacity[k].cpus,
-						     .memory = capacity[k].memory,
-						     .gpus = capacity[k].gpus,
-						     .kinds = UINT64_MAX };
+	for (uint32_t k = 0; k < classes; k++) {
+		struct berth_footprint whole_node = { .cpus = capacity[k].cpus,
+						      .memory = capacity[k].memory,
+						      .gpus = capacity[k].gpus,
+						      .classes = UINT64_MAX };
 
-		add_demand(packing, &packing->whole_nodes, whole_node, nodes_of_kind[k]);
+		count_request(packing, &packing->whole_nodes, whole_node, nodes_of_class[k]);
 	}
 	start_epoch(packing);
 	return packing;
@@ -360,36 +363,36 @@ void berth_packing_destroy(struct berth_packing *packing)
 }
 
 /* With a share for its part of a GPU. */
-static float gpus_of(const struct berth_appetite *appetite)
+static float gpus_of(const struct berth_footprint *footprint)
 {
-	return appetite->gpus ? (float)appetite->gpus : (float)appetite->share / WHOLE_GPU;
+	return footprint->gpus ? (float)footprint->gpus : (float)footprint->share / WHOLE_GPU;
 }
 
 /* A job is heavy if it takes more CPUs or memory with each GPU than some node has. */
-static void count_gpu_job(struct berth_packing *packing, const struct berth_appetite *appetite)
+static void count_gpu_job(struct berth_packing *packing, const struct berth_footprint *footprint)
 {
-	float gpus = gpus_of(appetite);
+	float gpus = gpus_of(footprint);
 
 	packing->gpu_jobs++;
-	if ((float)appetite->cpus > gpus * packing->cpus_per_gpu ||
-	    (float)appetite->memory > gpus * packing->megabytes_per_gpu)
-		packing->heavy_jobs[appetite->gpus < MOST_GPUS ? appetite->gpus : MOST_GPUS]++;
+	if ((float)footprint->cpus > gpus * packing->cpus_per_gpu ||
+	    (float)footprint->memory > gpus * packing->megabytes_per_gpu)
+		packing->heavy_jobs[footprint->gpus < MOST_GPUS ? footprint->gpus : MOST_GPUS]++;
 }
 
 static void fade(struct berth_packing *packing)
 {
-	berth_mix_fade(&packing->seen);
+	berth_histogram_fade(&packing->seen);
 	packing->gpu_jobs /= 2;
 	for (uint32_t gpus = 0; gpus <= MOST_GPUS; gpus++)
 		packing->heavy_jobs[gpus] /= 2;
 }
 
-void berth_packing_learn(struct berth_packing *packing, const struct berth_appetite *appetite,
+void berth_packing_learn(struct berth_packing *packing, const struct berth_footprint *footprint,
 			 uint32_t nodes)
 {
-	if (add_demand(packing, &packing->seen, *appetite, nodes) &&
-	    (appetite->gpus || appetite->share))
-		count_gpu_job(packing, appetite);
+	if (count_request(packing, &packing->seen, *footprint, nodes) &&
+	    (footprint->gpus || footprint->share))
+		count_gpu_job(packing, footprint);
 	if (++packing->jobs % HALF_LIFE == 0)
 		fade(packing);
 	if (packing->jobs >= packing->epoch_ends)
@@ -401,16 +404,16 @@ uint64_t berth_packing_epoch(const struct berth_packing *packing)
 	return packing->epoch;
 }
 
-static void copy_prices(const struct berth_packing *packing, struct kind *kind)
+static void copy_prices(const struct berth_packing *packing, struct node_class *node_class)
 {
-	for (uint32_t i = 0; i < PRICED_SHAPES; i++) {
-		const struct priced_shape *shape = &packing->priced[i];
+	for (uint32_t i = 0; i < PRICED_BINS; i++) {
+		const struct priced_bin *bin = &packing->priced[i];
 		bool wanted = i < packing->priced_count &&
-			      can_ever_run(&kind->capacity, &shape->appetite);
+			      can_ever_run(&node_class->capacity, &bin->footprint);
 
-		kind->prices[i / LANES][i % LANES] = wanted ? shape->price : 0;
+		node_class->prices[i / LANES][i % LANES] = wanted ? bin->price : 0;
 	}
-	kind->epoch = packing->epoch;
+	node_class->epoch = packing->epoch;
 }
 
 static lanes only_where(lane_mask mask, lanes values)
@@ -428,31 +431,33 @@ static lanes lesser(lanes a, lanes b)
 	return result;
 }
 
-static float worth_of(const struct berth_packing *packing, const struct berth_room *room)
+static float worth_of(const struct berth_packing *packing,
+		      const struct berth_free_resources *resources)
 {
-	const lanes *prices = packing->kinds[room->kind].prices;
-	float cpus = (float)room->cpus;
-	/* Never quite 0, or a shape that needs no memory would find too little. */
-	float memory = (float)room->memory + 0.5F;
-	lanes gpus = (lanes){ 0 } + (float)room->gpus;
+	const lanes *prices = packing->classes[resources->node_class].prices;
+	float cpus = (float)resources->cpus;
+	/* Never quite 0, or a bin that needs no memory would find too little. */
+	float memory = (float)resources->memory + 0.5F;
+	lanes gpus = (lanes){ 0 } + (float)resources->gpus;
 	lanes sum = { 0 };
 
 	for (uint32_t b = 0; b * LANES < packing->priced_count; b++) {
 		const struct block *block = &packing->blocks[b];
 		lanes parts = { 0 };
 
-		for (uint32_t i = 0; i < room->partial_count; i++) {
-			lanes part = (lanes){ 0 } + (float)room->partial[i];
+		for (uint32_t i = 0; i < resources->partial_count; i++) {
+			lanes part = (lanes){ 0 } + (float)resources->partial[i];
 
 			parts += only_where(part >= block->least_part, part);
 		}
 
 		lanes by_gpus =
 			(gpus + parts * (1.0F / WHOLE_GPU)) * block->per_gpu + block->without_gpus;
-		lanes by_host = lesser(cpus * block->per_cpu, memory * block->per_megabyte);
-		lanes fit = lesser(by_gpus, by_host);
+		lanes by_cpus_or_memory =
+			lesser(cpus * block->per_cpu, memory * block->per_megabyte);
+		lanes fit = lesser(by_gpus, by_cpus_or_memory);
 		lane_mask fits = fit >= 1;
-		lanes places = only_where(fits, lesser(by_gpus, by_host * block->slack)) +
+		lanes places = only_where(fits, lesser(by_gpus, by_cpus_or_memory * block->slack)) +
 			       only_where(~fits, NEAR_MISS * fit * fit);
 
 		sum += prices[b] * places;
@@ -460,59 +465,62 @@ static float worth_of(const struct berth_packing *packing, const struct berth_ro
 	return (sum[0] + sum[1]) + (sum[2] + sum[3]);
 }
 
-static float free_gpus(const struct berth_room *room)
+static float free_gpus(const struct berth_free_resources *resources)
 {
 	uint32_t parts = 0;
 
-	for (uint32_t i = 0; i < room->partial_count; i++)
-		parts += room->partial[i];
-	return (float)room->gpus + (float)parts / WHOLE_GPU;
+	for (uint32_t i = 0; i < resources->partial_count; i++)
+		parts += resources->partial[i];
+	return (float)resources->gpus + (float)parts / WHOLE_GPU;
 }
 
 /* What best fit minimises. */
-static float left_over(const struct berth_packing *packing, const struct berth_room *room)
+static float left_over(const struct berth_packing *packing,
+		       const struct berth_free_resources *resources)
 {
-	return free_gpus(room) + (float)room->cpus * packing->cpu_worth;
+	return free_gpus(resources) + (float)resources->cpus * packing->cpu_worth;
 }
 
-/* Higher for a better room to leave behind. */
-static float merit_of(const struct berth_packing *packing, const struct berth_room *room)
+/* Higher where what is left free is of more use. */
+static float merit_of(const struct berth_packing *packing,
+		      const struct berth_free_resources *resources)
 {
-	return worth_of(packing, room) - BEST_FIT * left_over(packing, room);
+	return worth_of(packing, resources) - BEST_FIT * left_over(packing, resources);
 }
 
-/* The best merit that `room` can keep when it gives up `share` of one GPU. */
-static float choose_device(const struct berth_packing *packing, struct berth_room *room,
-			   uint32_t share, uint32_t *device)
+/* The best merit that `resources` can keep when it gives up `share` of one GPU. */
+static float choose_device(const struct berth_packing *packing,
+			   struct berth_free_resources *resources, uint32_t share, uint32_t *device)
 {
-	uint32_t fresh = room->partial_count;
+	uint32_t fresh = resources->partial_count;
 	float best = -UNLIMITED;
 
 	*device = fresh;
 	for (uint32_t i = 0; i < fresh; i++) {
-		uint16_t part = room->partial[i];
+		uint16_t part = resources->partial[i];
 
-		if (part < share || (*device != fresh && part == room->partial[*device]))
+		if (part < share || (*device != fresh && part == resources->partial[*device]))
 			continue;
-		room->partial[i] = (uint16_t)(part - share);
+		resources->partial[i] = (uint16_t)(part - share);
 
 		float merit =
-			merit_of(packing, room) - BEST_FIT * (float)(part - share) / WHOLE_GPU;
+			merit_of(packing, resources) - BEST_FIT * (float)(part - share) / WHOLE_GPU;
 
-		room->partial[i] = part;
+		resources->partial[i] = part;
 		if (merit > best) {
 			best = merit;
 			*device = i;
 		}
 	}
-	if (!room->gpus)
+	if (!resources->gpus)
 		return best;
 
-	room->gpus--;
+	resources->gpus--;
 	if (fresh < BERTH_PACKING_DEVICES)
-		room->partial[room->partial_count++] = (uint16_t)(WHOLE_GPU - share);
+		resources->partial[resources->partial_count++] = (uint16_t)(WHOLE_GPU - share);
 
-	float merit = merit_of(packing, room) - BEST_FIT * (float)(WHOLE_GPU - share) / WHOLE_GPU;
+	float merit =
+		merit_of(packing, resources) - BEST_FIT * (float)(WHOLE_GPU - share) / WHOLE_GPU;
 
 	if (merit <= best)
 		return best;
@@ -532,49 +540,54 @@ static int64_t fixed_point(float worth)
 }
 
 /* How many of `gpus` lack the CPUs or memory that they are presumed to need. */
-static float stranded_of(const struct kind *kind, float gpus, uint64_t cpus, uint64_t memory)
+static float stranded_of(const struct node_class *node_class, float gpus, uint64_t cpus,
+			 uint64_t memory)
 {
-	float served = least_of((float)cpus * kind->gpus_per_cpu,
-				((float)memory + 0.5F) * kind->gpus_per_megabyte);
+	float served = least_of((float)cpus * node_class->gpus_per_cpu,
+				((float)memory + 0.5F) * node_class->gpus_per_megabyte);
 
 	return gpus - least_of(gpus, served);
 }
 
-int64_t berth_packing_stranding(const struct berth_packing *packing, const struct berth_room *room,
-				const struct berth_appetite *appetite)
+int64_t berth_packing_stranding(const struct berth_packing *packing,
+				const struct berth_free_resources *resources,
+				const struct berth_footprint *footprint)
 {
-	const struct kind *kind = &packing->kinds[room->kind];
+	const struct node_class *node_class = &packing->classes[resources->node_class];
 
-	if (packing->stranded_price <= 0 || !kind->capacity.gpus)
+	if (packing->stranded_price <= 0 || !node_class->capacity.gpus)
 		return 0;
 
-	float gpus = free_gpus(room);
-	float before = stranded_of(kind, gpus, room->cpus, room->memory);
-	float after = stranded_of(kind, gpus - gpus_of(appetite), less(room->cpus, appetite->cpus),
-				  less(room->memory, appetite->memory));
+	float gpus = free_gpus(resources);
+	float before = stranded_of(node_class, gpus, resources->cpus, resources->memory);
+	float after = stranded_of(node_class, gpus - gpus_of(footprint),
+				  less(resources->cpus, footprint->cpus),
+				  less(resources->memory, footprint->memory));
 
 	return fixed_point(packing->stranded_price * (after - before));
 }
 
-int64_t berth_packing_cost(struct berth_packing *packing, const struct berth_room *room,
-			   const struct berth_appetite *appetite, uint32_t *device)
+int64_t berth_packing_cost(struct berth_packing *packing,
+			   const struct berth_free_resources *resources,
+			   const struct berth_footprint *footprint, uint32_t *device)
 {
-	struct kind *kind = &packing->kinds[room->kind];
-	struct berth_room after = *room;
+	struct node_class *node_class = &packing->classes[resources->node_class];
+	struct berth_free_resources after = *resources;
 
-	if (kind->epoch != packing->epoch)
-		copy_prices(packing, kind);
-	after.cpus = (uint32_t)less(room->cpus, appetite->cpus);
-	after.memory = less(room->memory, appetite->memory);
-	after.gpus = (uint32_t)less(room->gpus, appetite->gpus);
+	if (node_class->epoch != packing->epoch)
+		copy_prices(packing, node_class);
+	after.cpus = (uint32_t)less(resources->cpus, footprint->cpus);
+	after.memory = less(resources->memory, footprint->memory);
+	after.gpus = (uint32_t)less(resources->gpus, footprint->gpus);
 
-	float cost = worth_of(packing, room);
+	float cost = worth_of(packing, resources);
 
-	if (appetite->share && !appetite->gpus)
-		cost -= choose_device(packing, &after, appetite->share, device);
+	if (footprint->share && !footprint->gpus)
+		cost -= choose_device(packing, &after, footprint->share, device);
 	else
 		cost -= merit_of(packing, &after);
 
-	return fixed_point(cost) + kind->rarity +
-	       (packing->stranded_price > 0 ? berth_packing_stranding(packing, room, appetite) : 0);
+	return fixed_point(cost) + node_class->rarity +
+	       (packing->stranded_price > 0 ? berth_packing_stranding(packing, resources, footprint)
+					    : 0);
 }

@@ -5,10 +5,10 @@
 #include "search.h"
 
 struct placing {
-	struct berth_fit *fit;
+	struct berth_fit_work *fit;
 	const struct berth_portion *portion;
 	bool pack;
-	uint32_t favourite;
+	uint32_t preferred_slot;
 	uint64_t counts[BERTH_MAX_GRES];
 	uint64_t cpus;	/* that the job needs here */
 	uint64_t cores; /* that hold them */
@@ -18,13 +18,13 @@ static void count_gres(struct placing *placing, const struct berth_shape *shape)
 {
 	const struct berth_portion *portion = placing->portion;
 
-	for (uint32_t w = 0; w < shape->outline.want_count; w++)
-		placing->counts[w] =
-			berth_count_for(&shape->wants[w], portion->tasks, portion->counts[w]);
+	for (uint32_t g = 0; g < shape->key.gres_count; g++)
+		placing->counts[g] = berth_count_for(&shape->gres_requests[g], portion->tasks,
+						     portion->counts[g]);
 }
 
 /* Enforced binding takes a core on each of these. */
-static uint32_t sockets_to_touch(const struct berth_fit *fit)
+static uint32_t sockets_to_touch(const struct berth_fit_work *fit)
 {
 	uint32_t open = 0;
 
@@ -37,16 +37,16 @@ static uint32_t sockets_to_touch(const struct berth_fit *fit)
 
 static bool size_up(struct placing *placing)
 {
-	const struct berth_fit *fit = placing->fit;
+	const struct berth_fit_work *fit = placing->fit;
 	const struct berth_demand *demand = fit->demand;
 	uint64_t tasks = placing->portion->tasks;
 
 	if (tasks > fit->tasks)
 		return false;
 	placing->cpus = 0;
-	for (uint32_t w = 0; w < fit->shape->outline.want_count; w++)
+	for (uint32_t g = 0; g < fit->shape->key.gres_count; g++)
 		// NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): all are set
-		placing->cpus += placing->counts[w] * fit->shape->wants[w].cpus_each;
+		placing->cpus += placing->counts[g] * fit->shape->gres_requests[g].cpus_each;
 	if (demand->flags & BERTH_OVERCOMMIT)
 		tasks = berth_min(tasks, fit->task_cores ? fit->cores / fit->task_cores
 							 : fit->cpus / demand->cpus_per_task);
@@ -58,7 +58,7 @@ static bool size_up(struct placing *placing)
 	placing->cpus = berth_max(placing->cpus, floor);
 
 	/* Threads that the tasks leave idle count towards a floor, where they are paid for. */
-	bool spare_count = fit->shape->outline.tasks_given && demand->grain != BERTH_BY_CPU;
+	bool spare_count = fit->shape->key.tasks_given && demand->grain != BERTH_BY_CPU;
 
 	placing->cores = berth_max(
 		placing->cores, berth_divide_up(floor, spare_count ? berth_fit_charged_threads(fit)
@@ -73,7 +73,7 @@ static bool size_up(struct placing *placing)
 	return placing->cpus <= fit->cpus && placing->cores <= fit->cores;
 }
 
-static uint64_t tasks_that_fit(const struct berth_fit *fit)
+static uint64_t tasks_that_fit(const struct berth_fit_work *fit)
 {
 	uint64_t cores = 0;
 
@@ -85,7 +85,7 @@ static uint64_t tasks_that_fit(const struct berth_fit *fit)
 
 static uint64_t cores_to_draw_on(const struct placing *placing, uint64_t tasks, uint64_t cpus)
 {
-	const struct berth_fit *fit = placing->fit;
+	const struct berth_fit_work *fit = placing->fit;
 
 	cpus = berth_max(cpus, tasks * fit->demand->cpus_per_task);
 	return berth_max(berth_fit_cores_for(fit, tasks, cpus), placing->cores);
@@ -94,29 +94,29 @@ static uint64_t cores_to_draw_on(const struct placing *placing, uint64_t tasks, 
 /* Narrows the sockets to the cores that the job draws on, which decides how it spreads. */
 static void narrow(const struct placing *placing)
 {
-	struct berth_fit *fit = placing->fit;
-	const struct berth_outline *outline = &fit->shape->outline;
+	struct berth_fit_work *fit = placing->fit;
+	const struct berth_shape_key *key = &fit->shape->key;
 	uint64_t tasks = fit->demand->tasks_per_node;
 	uint64_t cpus = 0;
 
-	if (outline->want_count && fit->count_only)
+	if (key->gres_count && fit->count_only)
 		return;
-	if (!outline->want_count) {
+	if (!key->gres_count) {
 		if (!tasks || fit->task_cores > 1)
 			tasks = tasks_that_fit(fit);
 		berth_keep_first_cores(fit, cores_to_draw_on(placing, tasks, 0));
 	} else if (fit->demand->flags & BERTH_ENFORCE_BINDING && fit->bound_sockets) {
 		berth_keep_bound_cores(fit, placing->cores);
 	} else if (fit->demand->grain != BERTH_BY_SOCKET) {
-		for (uint32_t w = 0; w < outline->want_count; w++)
-			cpus += fit->gres[w] * berth_cpus_beside(fit, &fit->shape->wants[w],
+		for (uint32_t g = 0; g < key->gres_count; g++)
+			cpus += fit->gres[g] * berth_cpus_beside(fit, &fit->shape->gres_requests[g],
 								 placing->portion->reach);
-		tasks = cpus || outline->tasks_given ? fit->paced_tasks : tasks_that_fit(fit);
+		tasks = cpus || key->tasks_given ? fit->balanced_tasks : tasks_that_fit(fit);
 		berth_keep_bound_cores(fit, cores_to_draw_on(placing, tasks, cpus));
 	}
 }
 
-static uint32_t used_sockets(const struct berth_fit *fit)
+static uint32_t used_sockets(const struct berth_fit_work *fit)
 {
 	uint32_t used = 0;
 
@@ -127,15 +127,16 @@ static uint32_t used_sockets(const struct berth_fit *fit)
 
 static bool round_up_to_sockets(struct placing *placing)
 {
-	struct berth_fit *fit = placing->fit;
+	struct berth_fit_work *fit = placing->fit;
 
 	if (fit->demand->grain != BERTH_BY_SOCKET)
 		return true;
 	for (uint32_t s = 0; s < fit->node->sockets; s++) {
 		if (fit->sockets[s].taken) {
 			fit->sockets[s].taken = fit->node->cores_per_socket;
-			fit->sockets[s].kept =
-				fit->state->kind->kept ? berth_state_kept(fit->state)[s] : 0;
+			fit->sockets[s].restricted = fit->state->node_class->restricted
+							     ? berth_state_restricted(fit->state)[s]
+							     : 0;
 		}
 	}
 	placing->cores = (uint64_t)used_sockets(fit) * fit->node->cores_per_socket;
@@ -158,7 +159,7 @@ static uint32_t sockets_for_tasks(const struct placing *placing)
 
 static bool take_cores(struct placing *placing, bool pack)
 {
-	struct berth_fit *fit = placing->fit;
+	struct berth_fit_work *fit = placing->fit;
 	uint32_t sockets = sockets_for_tasks(placing);
 
 	for (uint32_t s = 0; sockets && s < fit->node->sockets; s++)
@@ -176,53 +177,54 @@ static bool take_cores(struct placing *placing, bool pack)
 
 static void take_whole_node(struct placing *placing)
 {
-	struct berth_fit *fit = placing->fit;
+	struct berth_fit_work *fit = placing->fit;
 
 	for (uint32_t s = 0; s < fit->node->sockets; s++)
 		fit->sockets[s].taken = fit->sockets[s].cores;
-	placing->cores = berth_bits_count(fit->whole, fit->state->kind->cores);
+	placing->cores = berth_bits_count(fit->whole, fit->state->node_class->cores);
 	placing->cpus = placing->cores * berth_fit_charged_threads(fit);
 }
 
 /* A count for each socket grows with the sockets used, as far as the CPUs taken allow. */
-static uint64_t count_by_sockets(const struct placing *placing, uint32_t w)
+static uint64_t count_by_sockets(const struct placing *placing, uint32_t g)
 {
-	const struct berth_fit *fit = placing->fit;
-	const struct berth_want *want = &fit->shape->wants[w];
+	const struct berth_fit_work *fit = placing->fit;
+	const struct berth_gres_request *gres_request = &fit->shape->gres_requests[g];
 	uint64_t sockets = 0;
 
 	for (uint32_t s = 0; s < fit->node->sockets; s++)
 		sockets += fit->sockets[s].taken && fit->sockets[s].bound;
-	sockets = berth_min(sockets, fit->gres[w] / want->each);
-	if (want->cpus_each)
-		sockets = berth_min(sockets, placing->cpus / want->cpus_each / want->each);
-	return berth_max(sockets * want->each, want->least);
+	sockets = berth_min(sockets, fit->gres[g] / gres_request->each);
+	if (gres_request->cpus_each)
+		sockets = berth_min(sockets,
+				    placing->cpus / gres_request->cpus_each / gres_request->each);
+	return berth_max(sockets * gres_request->each, gres_request->least);
 }
 
 static bool take_gres(struct placing *placing, uint64_t *slots)
 {
-	const struct berth_fit *fit = placing->fit;
+	const struct berth_fit_work *fit = placing->fit;
 
 	memset(slots, 0, fit->node->slot_count * sizeof(*slots));
-	for (uint32_t w = 0; w < fit->shape->outline.want_count; w++) {
-		if (fit->shape->wants[w].basis == BERTH_PER_SOCKET)
-			placing->counts[w] = count_by_sockets(placing, w);
+	for (uint32_t g = 0; g < fit->shape->key.gres_count; g++) {
+		if (fit->shape->gres_requests[g].basis == BERTH_PER_SOCKET)
+			placing->counts[g] = count_by_sockets(placing, g);
 
-		struct berth_claim claim = {
-			.want = &fit->shape->wants[w],
-			.count = placing->counts[w],
+		struct berth_device_request asked = {
+			.gres_request = &fit->shape->gres_requests[g],
+			.count = placing->counts[g],
 			.tasks = placing->portion->tasks,
-			.favourite = placing->favourite,
+			.preferred_slot = placing->preferred_slot,
 			.slots = slots,
 		};
 
-		if (!berth_take_devices(fit, &claim))
+		if (!berth_take_devices(fit, &asked))
 			return false;
 	}
 	return true;
 }
 
-static uint64_t gres_memory(const struct berth_fit *fit, const uint64_t *slots)
+static uint64_t gres_memory(const struct berth_fit_work *fit, const uint64_t *slots)
 {
 	uint64_t memory = 0;
 
@@ -231,9 +233,9 @@ static uint64_t gres_memory(const struct berth_fit *fit, const uint64_t *slots)
 		uint64_t count = fit->demand->flags & BERTH_WHOLE_NODE ? slot->capacity : slots[i];
 		uint64_t each = 0;
 
-		for (uint32_t w = 0; w < fit->shape->outline.want_count; w++)
-			if (fit->shape->wants[w].name == slot->name)
-				each = berth_max(each, fit->shape->wants[w].memory_each);
+		for (uint32_t g = 0; g < fit->shape->key.gres_count; g++)
+			if (fit->shape->gres_requests[g].name == slot->name)
+				each = berth_max(each, fit->shape->gres_requests[g].memory_each);
 		memory = berth_plus(memory, berth_times(count, each));
 	}
 	return memory;
@@ -241,7 +243,7 @@ static uint64_t gres_memory(const struct berth_fit *fit, const uint64_t *slots)
 
 static void charge(const struct placing *placing, struct berth_share *share)
 {
-	const struct berth_fit *fit = placing->fit;
+	const struct berth_fit_work *fit = placing->fit;
 	const struct berth_demand *demand = fit->demand;
 	bool by_cpu = demand->grain == BERTH_BY_CPU;
 	uint64_t ceiling = demand->spare_threads ? fit->cpu_limit : UINT32_MAX;
@@ -259,44 +261,45 @@ static void charge(const struct placing *placing, struct berth_share *share)
 	share->memory = berth_min(memory, fit->memory);
 }
 
-static uint32_t favourite_slot(struct berth_search *search, const struct berth_state *state)
+static uint32_t preferred_slot_slot(struct berth_search *search, const struct berth_state *state)
 {
-	const struct berth_node *node = &state->kind->node;
-	uint32_t favourite = BERTH_NONE;
+	const struct berth_node *node = &state->node_class->node;
+	uint32_t preferred_slot = BERTH_NONE;
 
 	for (uint32_t i = 0; i < node->slot_count; i++) {
 		if (node->slots[i].flags & BERTH_SLOT_SHARED) {
 			berth_preference_cost(search->cluster, search->shape,
 					      berth_memo_for(search->cluster, search->shape, state),
-					      &favourite);
+					      &preferred_slot);
 			break;
 		}
 	}
-	return favourite;
+	return preferred_slot;
 }
 
 /* Without enforced binding, each socket that the job comes to use brings its devices. */
 static void allow_for_sockets(struct placing *placing, const struct berth_shape *shape)
 {
-	for (uint32_t w = 0; w < shape->outline.want_count; w++)
-		if (shape->wants[w].basis == BERTH_PER_SOCKET && !shape->wants[w].cpus_each)
-			placing->counts[w] = placing->portion->limits[w];
+	for (uint32_t g = 0; g < shape->key.gres_count; g++)
+		if (shape->gres_requests[g].basis == BERTH_PER_SOCKET &&
+		    !shape->gres_requests[g].cpus_each)
+			placing->counts[g] = placing->portion->limits[g];
 }
 
 static bool take_directly(struct placing *placing, const struct berth_shape *shape,
 			  const struct berth_state *state, uint64_t *slots)
 {
-	const struct berth_demand *demand = &shape->outline.demand;
+	const struct berth_demand *demand = &shape->key.demand;
 	const struct berth_portion *portion = placing->portion;
-	struct berth_fit *fit = placing->fit;
-	bool wants = shape->outline.want_count;
+	struct berth_fit_work *fit = placing->fit;
+	bool has_gres = shape->key.gres_count;
 
 	count_gres(placing, shape);
 	if (!berth_fit_cpus(fit, shape, state))
 		return false;
 
 	/* Where devices decide which cores are allowed, only those that the job gets may count. */
-	bool strict = berth_devices_decide(demand, state->kind);
+	bool strict = berth_devices_decide(demand, state->node_class);
 
 	if (strict) {
 		fit->tasks = berth_min(fit->tasks, portion->tasks);
@@ -304,7 +307,7 @@ static bool take_directly(struct placing *placing, const struct berth_shape *sha
 		if (!(demand->flags & BERTH_ENFORCE_BINDING))
 			allow_for_sockets(placing, shape);
 	}
-	if (wants &&
+	if (has_gres &&
 	    !berth_fit_gres(fit, portion->reach, strict ? placing->counts : portion->limits))
 		return false;
 	if (demand->flags & BERTH_WHOLE_NODE)
@@ -312,13 +315,13 @@ static bool take_directly(struct placing *placing, const struct berth_shape *sha
 	else if (!size_up(placing) ||
 		 !take_cores(placing, demand->grain == BERTH_BY_CPU || placing->pack))
 		return false;
-	return !wants || take_gres(placing, slots);
+	return !has_gres || take_gres(placing, slots);
 }
 
 static bool take_by_search(struct placing *placing, const struct berth_shape *shape,
 			   const struct berth_state *state, uint64_t *slots)
 {
-	struct berth_fit *fit = placing->fit;
+	struct berth_fit_work *fit = placing->fit;
 	uint32_t tasks = placing->portion->tasks;
 
 	count_gres(placing, shape);
@@ -340,10 +343,10 @@ static bool take_all(struct placing *placing, const struct berth_shape *shape,
 		take_by_search(placing, shape, state, slots));
 }
 
-bool berth_can_place(struct berth_fit *fit, const struct berth_shape *shape,
+bool berth_can_place(struct berth_fit_work *fit, const struct berth_shape *shape,
 		     const struct berth_state *state, const struct berth_portion *portion)
 {
-	struct placing placing = { .fit = fit, .portion = portion, .favourite = BERTH_NONE };
+	struct placing placing = { .fit = fit, .portion = portion, .preferred_slot = BERTH_NONE };
 
 	return take_all(&placing, shape, state, fit->slots);
 }
@@ -351,16 +354,16 @@ bool berth_can_place(struct berth_fit *fit, const struct berth_shape *shape,
 bool berth_place(struct berth_search *search, const struct berth_state *state,
 		 const struct berth_portion *portion, struct berth_share *share, uint64_t *slots)
 {
-	bool wants = search->shape->outline.want_count;
+	bool has_gres = search->shape->key.gres_count;
 	struct placing placing;
 
 	placing.fit = &search->scratch->fit;
 	placing.portion = portion;
 	placing.pack = search->request->flags & BERTH_PACK_SOCKETS;
-	placing.favourite = wants ? favourite_slot(search, state) : BERTH_NONE;
+	placing.preferred_slot = has_gres ? preferred_slot_slot(search, state) : BERTH_NONE;
 	if (!take_all(&placing, search->shape, state, slots))
 		return false;
-	share->slots = wants ? slots : NULL;
+	share->slots = has_gres ? slots : NULL;
 	charge(&placing, share);
 	return true;
 }

@@ -3,14 +3,14 @@
 
 #define THOUSAND 1000
 
-/* If set, partial_slots[] gets the slot behind each of the room's partly shared GPUs. */
-static void room_of(const struct berth_state *state, struct berth_room *room,
-		    uint32_t *partial_slots)
+/* If set, partial_slots[] gets the slot behind each of the partly shared GPUs. */
+static void free_resources_of(const struct berth_state *state,
+			      struct berth_free_resources *resources, uint32_t *partial_slots)
 {
-	const struct berth_node *node = &state->kind->node;
+	const struct berth_node *node = &state->node_class->node;
 
-	*room = (struct berth_room){
-		.kind = state->kind->index,
+	*resources = (struct berth_free_resources){
+		.node_class = state->node_class->index,
 		.cpus = state->free_cpus,
 		.memory = berth_less(node->memory, state->memory_used),
 	};
@@ -20,93 +20,96 @@ static void room_of(const struct berth_state *state, struct berth_room *room,
 
 		if (slot->flags & BERTH_SLOT_GPU &&
 		    (slot->twin == BERTH_NONE || !state->used[slot->twin]))
-			room->gpus += berth_min(spare, UINT16_MAX);
+			resources->gpus += berth_min(spare, UINT16_MAX);
 		if (!(slot->flags & BERTH_SLOT_SHARED) || !state->used[i] || !spare ||
-		    room->partial_count == BERTH_PACKING_DEVICES)
+		    resources->partial_count == BERTH_PACKING_DEVICES)
 			continue;
 		if (partial_slots)
-			partial_slots[room->partial_count] = i;
-		room->partial[room->partial_count++] =
+			partial_slots[resources->partial_count] = i;
+		resources->partial[resources->partial_count++] =
 			berth_times(spare, THOUSAND) / slot->capacity;
 	}
 }
 
-static void add_want(struct berth_appetite *appetite, const struct berth_node *node,
-		     const struct berth_want *want, uint64_t count)
+static void add_gres_request(struct berth_footprint *footprint, const struct berth_node *node,
+			     const struct berth_gres_request *gres_request, uint64_t count)
 {
 	for (uint32_t i = 0; i < node->slot_count; i++) {
 		const struct berth_slot *slot = &node->slots[i];
 
-		if (slot->name != want->name || !slot->capacity)
+		if (slot->name != gres_request->name || !slot->capacity)
 			continue;
 		if (slot->flags & BERTH_SLOT_GPU)
-			appetite->gpus += count;
+			footprint->gpus += count;
 		else if (slot->flags & BERTH_SLOT_SHARED && count < slot->capacity)
-			appetite->share =
+			footprint->share =
 				berth_max(berth_times(count, THOUSAND) / slot->capacity, 1);
 		else if (slot->flags & BERTH_SLOT_SHARED)
-			appetite->gpus += count / slot->capacity;
+			footprint->gpus += count / slot->capacity;
 		return;
 	}
 }
 
-/* A part of the job with so many tasks, or as much of it as is on offer. */
-static struct berth_appetite appetite_of(const struct berth_shape *shape,
-					 const struct berth_memo *memo,
-					 const struct berth_room *room, uint64_t part)
+/* A part of the job with so many tasks, or as much of it as the node can take. */
+static struct berth_footprint footprint_of(const struct berth_shape *shape,
+					   const struct berth_memo *memo,
+					   const struct berth_free_resources *resources,
+					   uint64_t part)
 {
-	const struct berth_demand *demand = &shape->outline.demand;
-	const struct berth_node *node = &memo->state->kind->node;
-	uint64_t tasks = berth_min(memo->offer.tasks, part);
+	const struct berth_demand *demand = &shape->key.demand;
+	const struct berth_node *node = &memo->state->node_class->node;
+	uint64_t tasks = berth_min(memo->node_fit.tasks, part);
 	uint64_t cpus = berth_max(tasks * demand->cpus_per_task, demand->min_cpus);
-	struct berth_appetite appetite = { .memory = demand->memory, .kinds = UINT64_MAX };
+	struct berth_footprint footprint = { .memory = demand->memory, .classes = UINT64_MAX };
 
-	for (uint32_t w = 0; w < shape->outline.want_count; w++) {
-		const struct berth_want *want = &shape->wants[w];
-		uint64_t count = want->basis == BERTH_PER_TASK ? tasks * want->each : want->share;
+	for (uint32_t g = 0; g < shape->key.gres_count; g++) {
+		const struct berth_gres_request *gres_request = &shape->gres_requests[g];
+		uint64_t count = gres_request->basis == BERTH_PER_TASK ? tasks * gres_request->each
+								       : gres_request->even_part;
 
-		if (want->total < BERTH_TOTALS)
-			count = berth_min(count, memo->offer.totals[want->total]);
-		add_want(&appetite, node, want, count);
-		cpus = berth_max(cpus, berth_times(count, want->cpus_each));
-		appetite.memory =
-			berth_plus(appetite.memory, berth_times(count, want->memory_each));
+		if (gres_request->total < BERTH_TOTALS)
+			count = berth_min(count, memo->node_fit.gres_totals[gres_request->total]);
+		add_gres_request(&footprint, node, gres_request, count);
+		cpus = berth_max(cpus, berth_times(count, gres_request->cpus_each));
+		footprint.memory =
+			berth_plus(footprint.memory, berth_times(count, gres_request->memory_each));
 	}
 	if (demand->flags & BERTH_WHOLE_NODE) {
-		cpus = room->cpus;
-		appetite.gpus = room->gpus;
+		cpus = resources->cpus;
+		footprint.gpus = resources->gpus;
 	}
-	appetite.cpus = berth_min(berth_divide_up(cpus, node->threads) * node->threads, room->cpus);
-	appetite.memory =
-		berth_plus(appetite.memory, berth_times(appetite.cpus, demand->memory_per_cpu));
-	if (appetite.memory > room->memory || demand->flags & BERTH_ALL_MEMORY)
-		appetite.memory = room->memory;
-	appetite.gpus = berth_min(appetite.gpus, room->gpus);
-	if (appetite.gpus)
-		appetite.share = 0;
-	if (appetite.share && !room->gpus) {
+	footprint.cpus =
+		berth_min(berth_divide_up(cpus, node->threads) * node->threads, resources->cpus);
+	footprint.memory =
+		berth_plus(footprint.memory, berth_times(footprint.cpus, demand->memory_per_cpu));
+	if (footprint.memory > resources->memory || demand->flags & BERTH_ALL_MEMORY)
+		footprint.memory = resources->memory;
+	footprint.gpus = berth_min(footprint.gpus, resources->gpus);
+	if (footprint.gpus)
+		footprint.share = 0;
+	if (footprint.share && !resources->gpus) {
 		uint32_t largest = 0;
 
-		for (uint32_t i = 0; i < room->partial_count; i++)
-			largest = berth_max(largest, room->partial[i]);
-		appetite.share = berth_min(appetite.share, largest);
+		for (uint32_t i = 0; i < resources->partial_count; i++)
+			largest = berth_max(largest, resources->partial[i]);
+		footprint.share = berth_min(footprint.share, largest);
 	}
-	return appetite;
+	return footprint;
 }
 
 bool berth_preference_init(struct berth_cluster *cluster, const struct berth_view *empty)
 {
-	struct berth_room *capacity = calloc(cluster->kind_count + 1, sizeof(*capacity));
-	uint32_t *counts = calloc(cluster->kind_count + 1, sizeof(*counts));
+	struct berth_free_resources *capacity = calloc(cluster->class_count + 1, sizeof(*capacity));
+	uint32_t *counts = calloc(cluster->class_count + 1, sizeof(*counts));
 
 	if (capacity && counts) {
 		BERTH_FOR_EACH_BIT(node, cluster->present, cluster->node_count) {
-			uint32_t kind = cluster->hosts[node].kind->index;
+			uint32_t node_class = cluster->nodes[node].node_class->index;
 
-			if (!counts[kind]++)
-				room_of(empty->states[node], &capacity[kind], NULL);
+			if (!counts[node_class]++)
+				free_resources_of(empty->states[node], &capacity[node_class], NULL);
 		}
-		cluster->packing = berth_packing_create(capacity, counts, cluster->kind_count);
+		cluster->packing = berth_packing_create(capacity, counts, cluster->class_count);
 	}
 	free(capacity);
 	free(counts);
@@ -114,51 +117,52 @@ bool berth_preference_init(struct berth_cluster *cluster, const struct berth_vie
 }
 
 int64_t berth_preference_cost(struct berth_cluster *cluster, const struct berth_shape *shape,
-			      const struct berth_memo *memo, uint32_t *favourite)
+			      const struct berth_memo *memo, uint32_t *preferred_slot)
 {
 	uint32_t partial_slots[BERTH_PACKING_DEVICES];
 	uint32_t device = UINT32_MAX;
-	struct berth_room room;
+	struct berth_free_resources resources;
 
-	room_of(memo->state, &room, partial_slots);
+	free_resources_of(memo->state, &resources, partial_slots);
 
-	struct berth_appetite appetite =
-		appetite_of(shape, memo, &room, shape->outline.share_tasks);
-	int64_t cost = berth_packing_cost(cluster->packing, &room, &appetite, &device);
+	struct berth_footprint footprint =
+		footprint_of(shape, memo, &resources, shape->key.even_tasks);
+	int64_t cost = berth_packing_cost(cluster->packing, &resources, &footprint, &device);
 
-	/* The first nodes of a job are filled, so any of them may get more than an even share. */
-	if (room.gpus && shape->outline.most_tasks > shape->outline.share_tasks) {
-		appetite = appetite_of(shape, memo, &room, shape->outline.most_tasks);
-		cost += berth_packing_stranding(cluster->packing, &room, &appetite);
+	/* The first nodes of a job are filled, so any of them may get more than an even part. */
+	if (resources.gpus && shape->key.most_tasks > shape->key.even_tasks) {
+		footprint = footprint_of(shape, memo, &resources, shape->key.most_tasks);
+		cost += berth_packing_stranding(cluster->packing, &resources, &footprint);
 	}
-	if (!favourite)
+	if (!preferred_slot)
 		return cost;
-	*favourite = device < room.partial_count ? partial_slots[device] : BERTH_NONE;
+	*preferred_slot = device < resources.partial_count ? partial_slots[device] : BERTH_NONE;
 
-	const struct berth_node *node = &memo->state->kind->node;
+	const struct berth_node *node = &memo->state->node_class->node;
 
-	for (uint32_t i = 0; i < node->slot_count && *favourite == BERTH_NONE; i++)
+	for (uint32_t i = 0; i < node->slot_count && *preferred_slot == BERTH_NONE; i++)
 		if (node->slots[i].flags & BERTH_SLOT_SHARED && !memo->state->used[i] &&
 		    (node->slots[i].twin == BERTH_NONE || !memo->state->used[node->slots[i].twin]))
-			*favourite = i;
+			*preferred_slot = i;
 	return cost;
 }
 
-int64_t berth_stranding_of_rest(const struct berth_search *search, const struct berth_bunch *bunch,
-				const struct berth_need *need)
+int64_t berth_stranding_of_rest(const struct berth_search *search,
+				const struct berth_candidate_group *group,
+				const struct berth_job_totals *job_totals)
 {
-	if (!(bunch->state->flags & BERTH_HAS_FREE_GPU) || search->query->question == BERTH_EVER)
+	if (!(group->state->flags & BERTH_HAS_FREE_GPU) || search->query->question == BERTH_EVER)
 		return 0;
 
-	const struct berth_memo memo = { .state = bunch->state, .offer = bunch->offer };
-	int64_t rest = need->least.tasks - search->picked.tasks;
-	struct berth_room room;
+	const struct berth_memo memo = { .state = group->state, .node_fit = group->node_fit };
+	int64_t rest = job_totals->least.tasks - search->picked.tasks;
+	struct berth_free_resources resources;
 
-	room_of(bunch->state, &room, NULL);
+	free_resources_of(group->state, &resources, NULL);
 
-	struct berth_appetite appetite =
-		appetite_of(search->shape, &memo, &room, rest > 0 ? rest : 1);
-	int64_t cost = berth_packing_stranding(search->cluster->packing, &room, &appetite);
+	struct berth_footprint footprint =
+		footprint_of(search->shape, &memo, &resources, rest > 0 ? rest : 1);
+	int64_t cost = berth_packing_stranding(search->cluster->packing, &resources, &footprint);
 
 	return cost > 0 ? cost : 0;
 }
@@ -169,30 +173,31 @@ void berth_learn(struct berth_cluster *cluster, const struct berth_request *requ
 	if (!berth_request_valid(request))
 		return;
 
-	const struct berth_rule rule = { .layer = BERTH_LAYER_EMPTY };
-	const struct berth_view *empty = berth_view_for(cluster, &rule);
-	struct berth_need need = berth_need_of(request);
-	const struct berth_shape *shape = berth_shape_of(cluster, request, &need);
+	const struct berth_view_key view_key = { .layer = BERTH_LAYER_EMPTY };
+	const struct berth_view *empty = berth_view_for(cluster, &view_key);
+	struct berth_job_totals job_totals = berth_job_totals_of(request);
+	const struct berth_shape *shape = berth_shape_of(cluster, request, &job_totals);
 	const struct berth_state *seen = NULL;
 	struct berth_memo best = { 0 };
-	uint64_t kinds = 0;
+	uint64_t classes = 0;
 
 	for (uint32_t word = 0; shape && word < cluster->words; word++) {
-		for (size_t i = 0; i < empty->flock_counts[word]; i++) {
-			const struct berth_flock *flock = &empty->flocks[i * cluster->words + word];
+		for (size_t i = 0; i < empty->state_group_counts[word]; i++) {
+			const struct berth_state_group *state_group =
+				&empty->state_groups[i * cluster->words + word];
 
-			if (flock->state == seen || !(flock->nodes & allowed[word]))
+			if (state_group->state == seen || !(state_group->nodes & allowed[word]))
 				continue;
-			seen = flock->state;
+			seen = state_group->state;
 
 			const struct berth_memo *memo = berth_memo_for(cluster, shape, seen);
 
-			if (!memo->offer.tasks)
+			if (!memo->node_fit.tasks)
 				continue;
-			kinds |= UINT64_C(1) << seen->kind->index % 64;
-			/* Its smallest full share is what the job is sure to need. */
-			if (!best.state || memo->offer.shortfall < best.offer.shortfall ||
-			    (memo->offer.shortfall == best.offer.shortfall &&
+			classes |= UINT64_C(1) << seen->node_class->index % 64;
+			/* Its smallest full part is what the job is sure to need. */
+			if (!best.state || memo->node_fit.shortfall < best.node_fit.shortfall ||
+			    (memo->node_fit.shortfall == best.node_fit.shortfall &&
 			     seen->free_cpus < best.state->free_cpus))
 				best = *memo;
 		}
@@ -200,13 +205,13 @@ void berth_learn(struct berth_cluster *cluster, const struct berth_request *requ
 	if (!best.state)
 		return;
 
-	struct berth_room room;
+	struct berth_free_resources resources;
 
-	room_of(best.state, &room, NULL);
+	free_resources_of(best.state, &resources, NULL);
 
-	struct berth_appetite appetite =
-		appetite_of(shape, &best, &room, shape->outline.share_tasks);
+	struct berth_footprint footprint =
+		footprint_of(shape, &best, &resources, shape->key.even_tasks);
 
-	appetite.kinds = kinds;
-	berth_packing_learn(cluster->packing, &appetite, need.least.nodes);
+	footprint.classes = classes;
+	berth_packing_learn(cluster->packing, &footprint, job_totals.least.nodes);
 }

@@ -1,24 +1,24 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * Bounds the nodes that are priced for one job. Where thousands of partly used
- * nodes all have room, the best of the first few dozen of each kind packs about
+ * nodes all have room, the best of the first few dozen of each class packs about
  * as well as the best of all.
  */
 #include "topology.h"
 
-/* Bunches beyond the job's nodes: shared among the kinds, but no fewer for each than the least. */
+/* Groups beyond the job's nodes: shared among the classes, but no fewer for each than the least. */
 #define SAMPLE 24
 #define LEAST_SAMPLE 6
 
-/* For each kind with devices, which cost far more if they are stranded. */
+/* For each class with devices, which cost far more if they are stranded. */
 #define DEVICE_SAMPLE 512
 
-/* How many nodes the job takes if each holds an even share. */
+/* How many nodes the job takes if each holds an even part. */
 static uint64_t width_of(const struct berth_search *search)
 {
 	return berth_max(
-		search->need.wanted_nodes,
-		berth_divide_up(search->need.least.tasks, search->shape->outline.share_tasks));
+		search->job_totals.wanted_nodes,
+		berth_divide_up(search->job_totals.least.tasks, search->shape->key.even_tasks));
 }
 
 static bool any_will_do(const struct berth_search *search)
@@ -32,60 +32,62 @@ bool berth_sample_begin(struct berth_search *search)
 	const struct berth_request *request = search->request;
 	const struct berth_query *query = search->query;
 
-	if (query->chooser || query->referee.narrow || request->required || request->sizes ||
-	    request->flags & BERTH_CONTIGUOUS || !berth_has_own_choice(search) ||
+	if (query->node_selector || query->node_filter.narrow || request->required ||
+	    request->sizes || request->flags & BERTH_CONTIGUOUS || !berth_has_own_choice(search) ||
 	    (topology && topology->network == BERTH_BLOCKS))
 		return false;
 	if (any_will_do(search))
 		return true;
 	if (topology && width_of(search) > 1)
 		return false;
-	memset(search->scratch->sampled, 0, search->cluster->kind_count * sizeof(uint32_t));
+	memset(search->scratch->sampled, 0, search->cluster->class_count * sizeof(uint32_t));
 	return true;
 }
 
-static uint64_t quota_of(const struct berth_search *search, const struct berth_kind *kind)
+static uint64_t quota_of(const struct berth_search *search,
+			 const struct berth_node_class *node_class)
 {
-	uint64_t beyond = kind->node.slot_count
+	uint64_t beyond = node_class->node.slot_count
 				  ? DEVICE_SAMPLE
-				  : berth_max(SAMPLE / search->cluster->kind_count, LEAST_SAMPLE);
+				  : berth_max(SAMPLE / search->cluster->class_count, LEAST_SAMPLE);
 
 	return beyond + width_of(search);
 }
 
-/* Only a bunch counts that no other of its kind could outrank but by its cost. */
+/* Only a group counts that no other of its class could outrank but by its cost. */
 bool berth_sample_count(struct berth_search *search, struct berth_sample *sample, uint32_t first)
 {
 	if (any_will_do(search)) {
-		sample->partial = search->pooled.nodes >= (int64_t)width_of(search) &&
-				  berth_covers(&search->pooled, &search->need.least);
+		sample->partial = search->gathered.nodes >= (int64_t)width_of(search) &&
+				  berth_covers(&search->gathered, &search->job_totals.least);
 		return sample->partial;
 	}
-	for (uint32_t i = first; i < search->pool_size; i++) {
-		const struct berth_bunch *bunch = &search->scratch->pool[i];
-		const struct berth_kind *kind = bunch->state->kind;
+	for (uint32_t i = first; i < search->group_count; i++) {
+		const struct berth_candidate_group *group = &search->scratch->groups[i];
+		const struct berth_node_class *node_class = group->state->node_class;
 
-		if (!bunch->grade && bunch->state->flags & BERTH_HAS_JOB &&
-		    bunch->weight == kind->least_weight * BERTH_WEIGHT_UNIT)
-			sample->sated +=
-				++search->scratch->sampled[kind->index] == quota_of(search, kind);
+		if (!group->grade && group->state->flags & BERTH_HAS_JOB &&
+		    group->weight == node_class->least_weight * BERTH_WEIGHT_UNIT)
+			sample->quotas_met += ++search->scratch->sampled[node_class->index] ==
+					      quota_of(search, node_class);
 	}
-	sample->partial = sample->sated;
-	return sample->sated == search->cluster->kind_count;
+	sample->partial = sample->quotas_met;
+	return sample->quotas_met == search->cluster->class_count;
 }
 
-uint64_t berth_sated_nodes(struct berth_search *search, uint32_t word)
+uint64_t berth_sample_skipped_nodes(struct berth_search *search, uint32_t word)
 {
-	const struct berth_rule rule = { .layer = BERTH_LAYER_EMPTY };
-	const struct berth_view *empty = berth_view_for(search->cluster, &rule);
+	const struct berth_view_key view_key = { .layer = BERTH_LAYER_EMPTY };
+	const struct berth_view *empty = berth_view_for(search->cluster, &view_key);
 	uint64_t nodes = 0;
 
-	for (size_t i = 0; i < empty->flock_counts[word]; i++) {
-		const struct berth_flock *flock = &empty->flocks[i * search->cluster->words + word];
-		const struct berth_kind *kind = flock->state->kind;
+	for (size_t i = 0; i < empty->state_group_counts[word]; i++) {
+		const struct berth_state_group *state_group =
+			&empty->state_groups[i * search->cluster->words + word];
+		const struct berth_node_class *node_class = state_group->state->node_class;
 
-		if (search->scratch->sampled[kind->index] >= quota_of(search, kind))
-			nodes |= flock->nodes;
+		if (search->scratch->sampled[node_class->index] >= quota_of(search, node_class))
+			nodes |= state_group->nodes;
 	}
 	return nodes;
 }

@@ -3,37 +3,37 @@
 #include "split.h"
 #include "tasks.h"
 
-struct plan {
+struct strategy {
 	enum berth_reach reach;
 	bool even; /* GRES totals are split evenly, instead of as much as possible on each node */
 };
 
 static uint64_t *limits_of(const struct berth_search *search, uint32_t pick)
 {
-	return search->scratch->counts + 2 * (size_t)pick * search->shape->outline.want_count;
+	return search->scratch->counts + 2 * (size_t)pick * search->shape->key.gres_count;
 }
 
 static uint64_t *counts_of(const struct berth_search *search, uint32_t pick)
 {
-	return limits_of(search, pick) + search->shape->outline.want_count;
+	return limits_of(search, pick) + search->shape->key.gres_count;
 }
 
-static bool make_room_for_counts(struct berth_search *search)
+static bool grow_counts(struct berth_search *search)
 {
 	struct berth_scratch *scratch = search->scratch;
-	size_t room = 2 * (size_t)search->pick_count * search->shape->outline.want_count;
+	size_t capacity = 2 * (size_t)search->pick_count * search->shape->key.gres_count;
 
-	if (room <= scratch->count_room)
+	if (capacity <= scratch->count_capacity)
 		return true;
 
-	uint64_t *counts = realloc(scratch->counts, 2 * room * sizeof(*counts));
+	uint64_t *counts = realloc(scratch->counts, 2 * capacity * sizeof(*counts));
 
 	if (!counts) {
 		search->cluster->short_of_memory = true;
 		return false;
 	}
 	scratch->counts = counts;
-	scratch->count_room = 2 * room;
+	scratch->count_capacity = 2 * capacity;
 	return true;
 }
 
@@ -45,54 +45,58 @@ static uint64_t part_of(uint64_t left, uint64_t nodes, bool even)
 
 /*
  * Gives each node its part of the GRES totals, in order. That fixes how many
- * tasks it can take, which goes in its hand's room, and how many it should,
- * which goes in its hand's tasks.
+ * tasks it can take, which goes in its quota's room, and how many it should,
+ * which goes in its quota's tasks.
  */
-static bool divide_gres(struct berth_search *search, const struct plan *plan)
+static bool divide_gres(struct berth_search *search, const struct strategy *strategy)
 {
 	const struct berth_shape *shape = search->shape;
-	struct berth_fit *fit = &search->scratch->fit;
-	uint32_t wants = shape->outline.want_count;
+	struct berth_fit_work *fit = &search->scratch->fit;
+	uint32_t gres_count = shape->key.gres_count;
 	uint64_t tasks = berth_job_tasks(search);
 	uint64_t left[BERTH_MAX_GRES];
 
-	for (uint32_t w = 0; w < wants; w++)
-		left[w] = shape->wants[w].basis == BERTH_PER_JOB ? shape->wants[w].each : 0;
+	for (uint32_t g = 0; g < gres_count; g++)
+		left[g] = shape->gres_requests[g].basis == BERTH_PER_JOB
+				  ? shape->gres_requests[g].each
+				  : 0;
 	for (uint32_t i = 0; i < search->pick_count; i++) {
 		const struct berth_state *state = search->scratch->picks[i].state;
 		uint32_t nodes = search->pick_count - i;
 		uint64_t *limits = limits_of(search, i);
 
-		for (uint32_t w = 0; w < wants; w++) {
-			const struct berth_want *want = &shape->wants[w];
+		for (uint32_t g = 0; g < gres_count; g++) {
+			const struct berth_gres_request *gres_request = &shape->gres_requests[g];
 
-			limits[w] = want->most;
-			if (want->basis == BERTH_PER_JOB)
-				limits[w] = part_of(left[w], nodes, plan->even);
-			else if (want->basis == BERTH_PER_TASK && !search->request->required_tasks)
-				limits[w] =
-					berth_times(want->each, part_of(tasks, nodes, plan->even));
-			limits[w] = berth_max(limits[w], want->least);
+			limits[g] = gres_request->most;
+			if (gres_request->basis == BERTH_PER_JOB)
+				limits[g] = part_of(left[g], nodes, strategy->even);
+			else if (gres_request->basis == BERTH_PER_TASK &&
+				 !search->request->required_tasks)
+				limits[g] = berth_times(gres_request->each,
+							part_of(tasks, nodes, strategy->even));
+			limits[g] = berth_max(limits[g], gres_request->least);
 		}
 
-		bool as_before = i && state == fit->state &&
-				 !memcmp(limits, limits_of(search, i - 1), wants * sizeof(*limits));
+		bool as_before =
+			i && state == fit->state &&
+			!memcmp(limits, limits_of(search, i - 1), gres_count * sizeof(*limits));
 
 		if (!as_before && !(berth_fit_cpus(fit, shape, state) &&
-				    berth_fit_gres(fit, plan->reach, limits))) {
-			search->culprit = i;
+				    berth_fit_gres(fit, strategy->reach, limits))) {
+			search->failed_pick = i;
 			return false;
 		}
-		for (uint32_t w = 0; w < wants; w++) {
-			counts_of(search, i)[w] = fit->gres[w];
-			left[w] = berth_less(left[w], fit->gres[w]);
+		for (uint32_t g = 0; g < gres_count; g++) {
+			counts_of(search, i)[g] = fit->gres[g];
+			left[g] = berth_less(left[g], fit->gres[g]);
 		}
-		search->scratch->hands[i].room = fit->tasks;
-		search->scratch->hands[i].tasks = fit->paced_tasks;
+		search->scratch->quotas[i].room = fit->tasks;
+		search->scratch->quotas[i].tasks = fit->balanced_tasks;
 		tasks = berth_less(tasks, fit->tasks);
 	}
-	for (uint32_t w = 0; w < wants; w++)
-		if (left[w])
+	for (uint32_t g = 0; g < gres_count; g++)
+		if (left[g])
 			return false;
 	return true;
 }
@@ -101,7 +105,7 @@ static bool is_untouched(const struct berth_search *search, uint32_t node)
 {
 	const uint64_t *overlaid = search->query->overlay.nodes;
 
-	return !search->cluster->hosts[node].count &&
+	return !search->cluster->nodes[node].count &&
 	       !(overlaid && berth_bits_test(overlaid, node));
 }
 
@@ -109,22 +113,23 @@ static bool make_shares(struct berth_search *search, enum berth_reach reach)
 {
 	struct berth_scratch *scratch = search->scratch;
 	const struct berth_query *query = search->query;
-	size_t wants = search->shape->outline.want_count;
+	size_t gres_count = search->shape->key.gres_count;
 	uint64_t *details = scratch->details;
 
 	for (uint32_t i = 0; i < search->pick_count; i++) {
 		const struct berth_pick *pick = &scratch->picks[i];
-		const struct berth_kind *kind = pick->state->kind;
+		const struct berth_node_class *node_class = pick->state->node_class;
 		struct berth_share *share = &scratch->shares[i];
-		struct berth_portion portion = { .reach = reach, .tasks = scratch->hands[i].tasks };
+		struct berth_portion portion = { .reach = reach,
+						 .tasks = scratch->quotas[i].tasks };
 
-		if (wants) {
+		if (gres_count) {
 			portion.limits = limits_of(search, i);
 			portion.counts = counts_of(search, i);
 		}
 		if (i && pick->state == pick[-1].state && portion.tasks == share[-1].tasks &&
-		    (!wants || !memcmp(portion.limits, limits_of(search, i - 1),
-				       2 * wants * sizeof(uint64_t)))) {
+		    (!gres_count || !memcmp(portion.limits, limits_of(search, i - 1),
+					    2 * gres_count * sizeof(uint64_t)))) {
 			*share = share[-1];
 			share->node = pick->node;
 			if (!share->cores || (is_untouched(search, pick->node) &&
@@ -132,50 +137,52 @@ static bool make_shares(struct berth_search *search, enum berth_reach reach)
 				continue;
 		} else {
 			if (!berth_place(search, pick->state, &portion, share, details)) {
-				search->culprit = i;
+				search->failed_pick = i;
 				return false;
 			}
-			details += kind->node.slot_count;
+			details += node_class->node.slot_count;
 		}
 		share->node = pick->node;
 		share->cores = NULL;
 		if (query->question == BERTH_NOW || query->name_cores) {
-			struct berth_load *load = berth_load_at(
-				search->cluster, pick->node, &search->view->rule, &search->moment);
+			struct berth_node_usage *node_usage =
+				berth_node_usage_at(search->cluster, pick->node,
+						    &search->view->view_key, &search->moment);
 
-			berth_load_withhold(load, pick->node, &query->overlay);
-			berth_name_cores(&scratch->fit, load, details);
+			berth_node_usage_withhold(node_usage, pick->node, &query->overlay);
+			berth_name_cores(&scratch->fit, node_usage, details);
 			share->cores = details;
-			details += kind->words;
+			details += node_class->words;
 		}
 	}
 	return true;
 }
 
-static bool follow(struct berth_search *search, const struct plan *plan)
+static bool try_strategy(struct berth_search *search, const struct strategy *strategy)
 {
-	search->reach = plan->reach;
-	if (search->shape->outline.want_count) {
-		if (!divide_gres(search, plan))
+	search->reach = strategy->reach;
+	if (search->shape->key.gres_count) {
+		if (!divide_gres(search, strategy))
 			return false;
 	} else {
 		for (uint32_t i = 0; i < search->pick_count; i++)
-			search->scratch->hands[i].tasks = search->scratch->hands[i].room =
-				search->scratch->picks[i].offer.tasks;
+			search->scratch->quotas[i].tasks = search->scratch->quotas[i].room =
+				search->scratch->picks[i].node_fit.tasks;
 	}
-	return berth_divide_tasks(search) && make_shares(search, plan->reach);
+	return berth_divide_tasks(search) && make_shares(search, strategy->reach);
 }
 
 static void adopt_part(struct berth_search *search, uint32_t pick, uint32_t tasks,
 		       const uint32_t *totals)
 {
-	for (uint32_t w = 0; w < search->shape->outline.want_count; w++) {
-		const struct berth_want *want = &search->shape->wants[w];
+	for (uint32_t g = 0; g < search->shape->key.gres_count; g++) {
+		const struct berth_gres_request *gres_request = &search->shape->gres_requests[g];
 
-		limits_of(search, pick)[w] = counts_of(search, pick)[w] =
-			want->total < BERTH_TOTALS ? totals[want->total] : want->most;
+		limits_of(search, pick)[g] = counts_of(search, pick)[g] =
+			gres_request->total < BERTH_TOTALS ? totals[gres_request->total]
+							   : gres_request->most;
 	}
-	search->scratch->hands[pick].room = search->scratch->hands[pick].tasks = tasks;
+	search->scratch->quotas[pick].room = search->scratch->quotas[pick].tasks = tasks;
 }
 
 static bool split_totals(struct berth_search *search)
@@ -192,58 +199,59 @@ static bool split_totals(struct berth_search *search)
 	found = found && (berth_split_greedily(&split, count) ||
 			  berth_split_exactly(&split, count, count, count));
 	for (uint32_t i = 0; found && i < count; i++)
-		adopt_part(search, i, split.nodes[i].tasks, split.nodes[i].totals);
+		adopt_part(search, i, split.nodes[i].tasks, split.nodes[i].gres_totals);
 	berth_split_free(&split);
 	return found;
 }
 
 /* Gives each node what a search has shown it to hold. */
-static bool follow_search(struct berth_search *search)
+static bool try_device_search(struct berth_search *search)
 {
 	const struct berth_pick *picks = search->scratch->picks;
 
 	search->reach = BERTH_SEARCH;
 	/* If these nodes have no split, that is the fault of none in particular. */
-	search->culprit = UINT32_MAX;
-	if (!search->need.least.totals[0])
+	search->failed_pick = UINT32_MAX;
+	if (!search->job_totals.least.gres_totals[0])
 		for (uint32_t i = 0; i < search->pick_count; i++)
-			adopt_part(search, i, picks[i].offer.tasks, picks[i].offer.totals);
+			adopt_part(search, i, picks[i].node_fit.tasks,
+				   picks[i].node_fit.gres_totals);
 	else if (!split_totals(search))
 		return false;
 	return berth_divide_tasks(search) && make_shares(search, BERTH_SEARCH);
 }
 
-bool berth_settle(struct berth_search *search)
+bool berth_distribute(struct berth_search *search)
 {
-	static const struct plan plans[] = {
+	static const struct strategy strategies[] = {
 		{ BERTH_NEAR, false },
 		{ BERTH_FULL, false },
 		{ BERTH_FULL, true },
 	};
 
-	if (!search->shape->outline.want_count) {
-		/* Offers of CPUs alone are exact, so these nodes are known to do. */
+	if (!search->shape->key.gres_count) {
+		/* Node fits of CPUs alone are exact, so these nodes are known to do. */
 		if (search->query->question == BERTH_EVER && !search->request->required_tasks) {
 			for (uint32_t i = 0; i < search->pick_count; i++)
 				search->scratch->shares[i].node = search->scratch->picks[i].node;
 			return true;
 		}
-		return follow(search, &plans[1]);
+		return try_strategy(search, &strategies[1]);
 	}
-	if (!make_room_for_counts(search))
+	if (!grow_counts(search))
 		return false;
 	if ((search->request->flags & BERTH_SPREAD_TASKS || berth_has_segments(search)) &&
-	    follow(search, &(struct plan){ BERTH_NEAR, true }))
+	    try_strategy(search, &(struct strategy){ BERTH_NEAR, true }))
 		return true;
-	for (size_t i = 0; i < sizeof(plans) / sizeof(*plans); i++) {
-		if (follow(search, &plans[i]))
+	for (size_t i = 0; i < sizeof(strategies) / sizeof(*strategies); i++) {
+		if (try_strategy(search, &strategies[i]))
 			return true;
 		/* No node has promised to be near. */
-		if (plans[i].reach == BERTH_NEAR)
-			search->culprit = UINT32_MAX;
+		if (strategies[i].reach == BERTH_NEAR)
+			search->failed_pick = UINT32_MAX;
 	}
 	for (uint32_t i = 0; i < search->pick_count; i++)
-		if (berth_split_matters(search->shape, search->scratch->picks[i].state->kind))
-			return follow_search(search);
+		if (berth_split_matters(search->shape, search->scratch->picks[i].state->node_class))
+			return try_device_search(search);
 	return false;
 }

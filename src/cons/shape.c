@@ -10,13 +10,13 @@
 #define HUGE_AMOUNT (UINT64_C(1) << 60)
 
 struct draft {
-	struct berth_outline outline;
-	struct berth_want wants[BERTH_MAX_GRES];
+	struct berth_shape_key key;
+	struct berth_gres_request gres_requests[BERTH_MAX_GRES];
 };
 
 bool berth_shapes_init(struct berth_cluster *cluster)
 {
-	struct berth_shapes *shapes = calloc(1, sizeof(*shapes));
+	struct berth_shape_table *shapes = calloc(1, sizeof(*shapes));
 
 	cluster->shapes = shapes;
 	if (!shapes)
@@ -30,11 +30,11 @@ bool berth_shapes_init(struct berth_cluster *cluster)
 	return shapes->memos;
 }
 
-static void forget(struct berth_shapes *shapes, struct berth_shape *shape)
+static void forget(struct berth_shape_table *shapes, struct berth_shape *shape)
 {
 	if (!shape)
 		return;
-	shapes->event_room -= shape->timeline.room;
+	shapes->event_capacity -= shape->timeline.capacity;
 	free(shape->timeline.events);
 	free(shape);
 }
@@ -67,11 +67,11 @@ static bool tasks_take_room(const struct berth_request *request)
 	return !(request->demand.flags & BERTH_OVERCOMMIT);
 }
 
-struct berth_need berth_need_of(const struct berth_request *request)
+struct berth_job_totals berth_job_totals_of(const struct berth_request *request)
 {
 	uint32_t per_node = request->demand.tasks_per_node;
 	uint32_t min = berth_max(request->min_nodes, 1);
-	struct berth_need need = {
+	struct berth_job_totals job_totals = {
 		.least.tasks = tasks_take_room(request) ? request->tasks : 0,
 		.wanted_nodes = request->wanted_nodes,
 		.max_nodes = request->max_nodes ? request->max_nodes : UINT32_MAX,
@@ -84,54 +84,59 @@ struct berth_need berth_need_of(const struct berth_request *request)
 		if (!request->gres[i].per_job)
 			continue;
 		/* More nodes would not bring the job more devices, and each must get one. */
-		need.wanted_nodes = request->flags & BERTH_SPREAD_TASKS
-					    ? berth_min(request->gres[i].per_job, need.wanted_nodes)
-					    : 0;
+		job_totals.wanted_nodes =
+			request->flags & BERTH_SPREAD_TASKS
+				? berth_min(request->gres[i].per_job, job_totals.wanted_nodes)
+				: 0;
 		if (basis_of(&request->gres[i]) == BERTH_PER_JOB && totals < BERTH_TOTALS)
-			need.least.totals[totals++] =
+			job_totals.least.gres_totals[totals++] =
 				(int64_t)berth_min(request->gres[i].per_job, HUGE_AMOUNT);
 	}
 	if (request->tasks && !per_node)
-		need.max_nodes = berth_min(need.max_nodes, berth_max(request->tasks, min));
-	need.least.nodes = min;
-	need.wanted_nodes = berth_min(berth_max(need.wanted_nodes, min), need.max_nodes);
-	return need;
+		job_totals.max_nodes =
+			berth_min(job_totals.max_nodes, berth_max(request->tasks, min));
+	job_totals.least.nodes = min;
+	job_totals.wanted_nodes =
+		berth_min(berth_max(job_totals.wanted_nodes, min), job_totals.max_nodes);
+	return job_totals;
 }
 
-static void outline_tasks(struct berth_outline *outline, const struct berth_cluster *cluster,
-			  const struct berth_request *request, const struct berth_need *need)
+static void set_task_limits(struct berth_shape_key *key, const struct berth_cluster *cluster,
+			    const struct berth_request *request,
+			    const struct berth_job_totals *job_totals)
 {
 	const struct berth_demand *demand = &request->demand;
 	bool overcommit = demand->flags & BERTH_OVERCOMMIT;
-	uint64_t tasks = need->least.tasks;
+	uint64_t tasks = job_totals->least.tasks;
 	/* Beyond what the largest node holds, all sizes of job look the same to a node. */
 	uint64_t ceiling = overcommit ? UINT16_MAX : cluster->most.cpus / demand->cpus_per_task;
-	uint64_t least = berth_less(tasks, berth_times(berth_less(need->max_nodes, 1), ceiling));
-	uint64_t most = tasks > (uint64_t)need->least.nodes ? tasks : 1;
+	uint64_t least =
+		berth_less(tasks, berth_times(berth_less(job_totals->max_nodes, 1), ceiling));
+	uint64_t most = tasks > (uint64_t)job_totals->least.nodes ? tasks : 1;
 
 	if (!tasks && request->flags & BERTH_FILL_BOUND_CORES)
 		most = ceiling;
 	if (demand->tasks_per_node && tasks_take_room(request))
 		least = most = demand->tasks_per_node;
-	outline->least_tasks = berth_max(least, 1);
-	outline->most_tasks = berth_max(berth_min(most, ceiling), outline->least_tasks);
-	outline->share_tasks =
-		berth_min(berth_max(berth_divide_up(tasks, berth_max(need->wanted_nodes, 1)),
-				    outline->least_tasks),
-			  outline->most_tasks);
-	outline->least_cpus = berth_min(
-		berth_max(demand->min_cpus, (uint64_t)(overcommit ? 1 : outline->least_tasks) *
-						    demand->cpus_per_task),
+	key->least_tasks = berth_max(least, 1);
+	key->most_tasks = berth_max(berth_min(most, ceiling), key->least_tasks);
+	key->even_tasks =
+		berth_min(berth_max(berth_divide_up(tasks, berth_max(job_totals->wanted_nodes, 1)),
+				    key->least_tasks),
+			  key->most_tasks);
+	key->least_cpus = berth_min(
+		berth_max(demand->min_cpus,
+			  (uint64_t)(overcommit ? 1 : key->least_tasks) * demand->cpus_per_task),
 		UINT32_MAX);
 	/* A whole node may include its specialised cores, but must have all the others free. */
 	if (demand->flags & BERTH_WHOLE_NODE)
-		outline->least_cpus = cluster->fewest_cpus;
-	outline->tasks_given = request->tasks || demand->tasks_per_node;
-	outline->flexible =
-		need->max_nodes > need->wanted_nodes && outline->most_tasks > outline->least_tasks;
+		key->least_cpus = cluster->fewest_cpus;
+	key->tasks_given = request->tasks || demand->tasks_per_node;
+	key->flexible = job_totals->max_nodes > job_totals->wanted_nodes &&
+			key->most_tasks > key->least_tasks;
 }
 
-static uint32_t pace_of(const struct berth_request *request, uint64_t total)
+static uint32_t even_cpus_of(const struct berth_request *request, uint64_t total)
 {
 	uint64_t cpus = (uint64_t)request->tasks * request->demand.cpus_per_task;
 
@@ -141,10 +146,12 @@ static uint32_t pace_of(const struct berth_request *request, uint64_t total)
 	return berth_min(cpus / total, UINT32_MAX);
 }
 
-static struct berth_want want_of(const struct berth_gres *gres, const struct berth_outline *outline,
-				 const struct berth_request *request, const struct berth_need *need)
+static struct berth_gres_request gres_request_of(const struct berth_gres *gres,
+						 const struct berth_shape_key *key,
+						 const struct berth_request *request,
+						 const struct berth_job_totals *job_totals)
 {
-	struct berth_want want = {
+	struct berth_gres_request gres_request = {
 		.name = gres->name,
 		.type = gres->type,
 		.memory_each = gres->memory_each,
@@ -156,37 +163,43 @@ static struct berth_want want_of(const struct berth_gres *gres, const struct ber
 
 	switch (basis_of(gres)) {
 	case BERTH_PER_NODE:
-		want.each = want.least = want.most = want.share = gres->per_node;
+		gres_request.each = gres_request.least = gres_request.most =
+			gres_request.even_part = gres->per_node;
 		break;
 	case BERTH_PER_SOCKET:
-		want.each = gres->per_socket;
-		want.least = want.share =
-			berth_times(want.each, berth_max(outline->demand.sockets, 1));
-		want.most = gres->per_job ? berth_max(gres->per_job / need->least.nodes, want.least)
-					  : UINT64_MAX;
+		gres_request.each = gres->per_socket;
+		gres_request.least = gres_request.even_part =
+			berth_times(gres_request.each, berth_max(key->demand.sockets, 1));
+		gres_request.most = gres->per_job
+					    ? berth_max(gres->per_job / job_totals->least.nodes,
+							gres_request.least)
+					    : UINT64_MAX;
 		break;
 	case BERTH_PER_TASK:
-		want.each = gres->per_task;
-		want.least = berth_times(want.each, outline->least_tasks);
-		want.most = berth_times(want.each, outline->most_tasks);
-		want.share = berth_times(want.each, outline->share_tasks);
+		gres_request.each = gres->per_task;
+		gres_request.least = berth_times(gres_request.each, key->least_tasks);
+		gres_request.most = berth_times(gres_request.each, key->most_tasks);
+		gres_request.even_part = berth_times(gres_request.each, key->even_tasks);
 		break;
 	case BERTH_PER_JOB:
-		want.each = gres->per_job;
-		want.least = need->max_nodes == 1 ? berth_max(want.each, 1) : 1;
-		want.most = berth_max(berth_less(want.each, need->least.nodes - 1), 1);
-		want.share = berth_max(berth_divide_up(want.each, need->least.nodes), 1);
-		want.pace = pace_of(request, want.each);
+		gres_request.each = gres->per_job;
+		gres_request.least =
+			job_totals->max_nodes == 1 ? berth_max(gres_request.each, 1) : 1;
+		gres_request.most =
+			berth_max(berth_less(gres_request.each, job_totals->least.nodes - 1), 1);
+		gres_request.even_part =
+			berth_max(berth_divide_up(gres_request.each, job_totals->least.nodes), 1);
+		gres_request.even_cpus = even_cpus_of(request, gres_request.each);
 		break;
 	}
-	return want;
+	return gres_request;
 }
 
 static struct berth_shape *remember(struct berth_cluster *cluster, const struct draft *draft)
 {
-	struct berth_shapes *shapes = cluster->shapes;
-	size_t wants = draft->outline.want_count * sizeof(struct berth_want);
-	size_t size = sizeof(draft->outline) + wants;
+	struct berth_shape_table *shapes = cluster->shapes;
+	size_t requests_size = draft->key.gres_count * sizeof(struct berth_gres_request);
+	size_t size = sizeof(draft->key) + requests_size;
 	uint64_t hash = berth_hash(0, draft, size) | 1;
 	size_t first = (hash >> 1) % (BERTH_SHAPES / WAYS) * WAYS;
 	size_t oldest = first;
@@ -195,8 +208,8 @@ static struct berth_shape *remember(struct berth_cluster *cluster, const struct 
 		struct berth_shape *shape = shapes->table[i].shape;
 
 		if (shapes->table[i].hash == hash &&
-		    !memcmp(&shape->outline, &draft->outline, sizeof(draft->outline)) &&
-		    !memcmp(shape->wants, draft->wants, wants))
+		    !memcmp(&shape->key, &draft->key, sizeof(draft->key)) &&
+		    !memcmp(shape->gres_requests, draft->gres_requests, requests_size))
 			return shape;
 	}
 	for (size_t i = first; i < first + WAYS && shapes->table[oldest].shape; i++)
@@ -204,12 +217,12 @@ static struct berth_shape *remember(struct berth_cluster *cluster, const struct 
 		    shapes->table[i].shape->serial < shapes->table[oldest].shape->serial)
 			oldest = i;
 
-	struct berth_shape *shape = malloc(sizeof(*shape) + wants);
+	struct berth_shape *shape = malloc(sizeof(*shape) + requests_size);
 
 	if (!shape)
 		return NULL;
-	*shape = (struct berth_shape){ .serial = ++cluster->clock, .outline = draft->outline };
-	memcpy(shape->wants, draft->wants, wants);
+	*shape = (struct berth_shape){ .serial = ++cluster->clock, .key = draft->key };
+	memcpy(shape->gres_requests, draft->gres_requests, requests_size);
 	forget(shapes, shapes->table[oldest].shape);
 	shapes->table[oldest].hash = hash;
 	shapes->table[oldest].shape = shape;
@@ -218,18 +231,19 @@ static struct berth_shape *remember(struct berth_cluster *cluster, const struct 
 
 struct berth_shape *berth_shape_of(struct berth_cluster *cluster,
 				   const struct berth_request *request,
-				   const struct berth_need *need)
+				   const struct berth_job_totals *job_totals)
 {
 	struct draft draft;
 	uint16_t totals = 0;
 
-	draft.outline.demand = request->demand;
-	draft.outline.want_count = request->gres_count;
-	outline_tasks(&draft.outline, cluster, request, need);
+	draft.key.demand = request->demand;
+	draft.key.gres_count = request->gres_count;
+	set_task_limits(&draft.key, cluster, request, job_totals);
 	for (uint32_t i = 0; i < request->gres_count; i++) {
-		draft.wants[i] = want_of(&request->gres[i], &draft.outline, request, need);
-		if (draft.wants[i].basis == BERTH_PER_JOB && draft.wants[i].each)
-			draft.wants[i].total = totals++;
+		draft.gres_requests[i] =
+			gres_request_of(&request->gres[i], &draft.key, request, job_totals);
+		if (draft.gres_requests[i].basis == BERTH_PER_JOB && draft.gres_requests[i].each)
+			draft.gres_requests[i].total = totals++;
 	}
 	return remember(cluster, &draft);
 }

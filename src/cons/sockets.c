@@ -2,7 +2,7 @@
 /* Decides how many cores a job takes on each socket, and then which. */
 #include "fit.h"
 
-void berth_keep_first_cores(struct berth_fit *fit, uint64_t cores)
+void berth_keep_first_cores(struct berth_fit_work *fit, uint64_t cores)
 {
 	for (uint32_t s = 0; s < fit->node->sockets; s++) {
 		fit->sockets[s].cores = berth_min(fit->sockets[s].cores, cores);
@@ -10,7 +10,7 @@ void berth_keep_first_cores(struct berth_fit *fit, uint64_t cores)
 	}
 }
 
-static uint64_t cores_below(const struct berth_fit *fit, uint32_t level)
+static uint64_t cores_below(const struct berth_fit_work *fit, uint32_t level)
 {
 	uint64_t sum = 0;
 
@@ -20,7 +20,7 @@ static uint64_t cores_below(const struct berth_fit *fit, uint32_t level)
 }
 
 /* Sockets without the job's devices go first. The rest are cut to an even level. */
-void berth_keep_bound_cores(struct berth_fit *fit, uint64_t cores)
+void berth_keep_bound_cores(struct berth_fit_work *fit, uint64_t cores)
 {
 	uint32_t low = 0;
 	uint32_t high = fit->node->cores_per_socket;
@@ -51,7 +51,7 @@ void berth_keep_bound_cores(struct berth_fit *fit, uint64_t cores)
 	}
 }
 
-static uint32_t untaken(const struct berth_fit *fit, uint32_t first, uint32_t count)
+static uint32_t untaken(const struct berth_fit_work *fit, uint32_t first, uint32_t count)
 {
 	uint32_t sum = 0;
 
@@ -66,7 +66,8 @@ static bool fits_better(uint32_t size, uint32_t best, uint32_t cores)
 	return best >= cores ? size >= cores && size < best : size > best;
 }
 
-static uint32_t pack_board(struct berth_fit *fit, uint32_t first, uint32_t count, uint32_t cores)
+static uint32_t pack_board(struct berth_fit_work *fit, uint32_t first, uint32_t count,
+			   uint32_t cores)
 {
 	while (cores) {
 		uint32_t best = first;
@@ -90,7 +91,7 @@ static uint32_t pack_board(struct berth_fit *fit, uint32_t first, uint32_t count
 	return cores;
 }
 
-void berth_pack_sockets(struct berth_fit *fit, uint32_t cores)
+void berth_pack_sockets(struct berth_fit_work *fit, uint32_t cores)
 {
 	uint32_t sockets = fit->node->sockets;
 	uint32_t boards = fit->node->boards;
@@ -113,7 +114,7 @@ void berth_pack_sockets(struct berth_fit *fit, uint32_t cores)
 }
 
 /* A job that says how many tasks go on a socket leaves out the sockets that it can do without. */
-static void drop_spare_sockets(struct berth_fit *fit, uint32_t cores)
+static void drop_spare_sockets(struct berth_fit_work *fit, uint32_t cores)
 {
 	uint32_t excess = berth_less(untaken(fit, 0, fit->node->sockets), cores);
 
@@ -126,7 +127,7 @@ static void drop_spare_sockets(struct berth_fit *fit, uint32_t cores)
 }
 
 /* Keeps each task's CPUs on one socket for as long as whole tasks fit. */
-static uint32_t take_whole_tasks(struct berth_fit *fit, uint32_t cores)
+static uint32_t take_whole_tasks(struct berth_fit_work *fit, uint32_t cores)
 {
 	uint32_t per_task = fit->demand->cpus_per_task;
 
@@ -141,7 +142,7 @@ static uint32_t take_whole_tasks(struct berth_fit *fit, uint32_t cores)
 	return cores;
 }
 
-static void take_in_turn(struct berth_fit *fit, uint32_t cores)
+static void take_in_turn(struct berth_fit_work *fit, uint32_t cores)
 {
 	while (cores) {
 		uint32_t open = 0;
@@ -162,7 +163,7 @@ static void take_in_turn(struct berth_fit *fit, uint32_t cores)
 	}
 }
 
-void berth_cycle_sockets(struct berth_fit *fit, uint32_t cores)
+void berth_cycle_sockets(struct berth_fit_work *fit, uint32_t cores)
 {
 	if (fit->demand->tasks_per_socket)
 		drop_spare_sockets(fit, cores);
@@ -171,7 +172,7 @@ void berth_cycle_sockets(struct berth_fit *fit, uint32_t cores)
 	take_in_turn(fit, cores);
 }
 
-void berth_spread_sockets(struct berth_fit *fit, uint32_t cores, uint32_t sockets)
+void berth_spread_sockets(struct berth_fit_work *fit, uint32_t cores, uint32_t sockets)
 {
 	bool all = fit->bound_sockets && berth_binds(fit->demand);
 	uint64_t wanted = cores;
@@ -187,54 +188,57 @@ void berth_spread_sockets(struct berth_fit *fit, uint32_t cores, uint32_t socket
 	take_in_turn(fit, cores);
 }
 
-struct harvest {
+struct core_range {
 	uint64_t *cores;
 	uint32_t first, end;
 };
 
 /* Adds the lowest of `from` less `but`, and returns how many of `count` are still wanted. */
-static uint32_t take_lowest(const struct harvest *harvest, const uint64_t *from,
+static uint32_t take_lowest(const struct core_range *range, const uint64_t *from,
 			    const uint64_t *but, uint32_t count)
 {
-	for (uint32_t core = harvest->first; count && core < harvest->end;) {
+	for (uint32_t core = range->first; count && core < range->end;) {
 		uint32_t word = core / 64;
-		uint32_t width = berth_min(64 - core % 64, harvest->end - core);
-		uint64_t open = from[word] & ~but[word] & ~harvest->cores[word] &
+		uint32_t width = berth_min(64 - core % 64, range->end - core);
+		uint64_t open = from[word] & ~but[word] & ~range->cores[word] &
 				UINT64_MAX >> (64 - width) << core % 64;
 		uint64_t left = open;
 
 		for (; count && left; count--)
 			left &= left - 1;
-		harvest->cores[word] |= open & ~left;
+		range->cores[word] |= open & ~left;
 		core += width;
 	}
 	return count;
 }
 
-void berth_name_cores(const struct berth_fit *fit, const struct berth_load *load, uint64_t *cores)
+void berth_name_cores(const struct berth_fit_work *fit, const struct berth_node_usage *node_usage,
+		      uint64_t *cores)
 {
-	const struct berth_kind *kind = fit->state->kind;
+	const struct berth_node_class *node_class = fit->state->node_class;
 	uint32_t width = fit->node->cores_per_socket;
-	bool capped = load->rule->counts_partition;
+	bool capped = node_usage->view_key->counts_partition;
 
-	for (uint32_t word = 0; word < kind->words; word++) {
+	for (uint32_t word = 0; word < node_class->words; word++) {
 		cores[word] = fit->demand->flags & BERTH_WHOLE_NODE ? fit->whole[word] : 0;
 		/* Idle cores come before shared ones, unless the partition's own are all it may
 		 * have. */
-		load->scratch[word] =
-			load->taken[word] | (capped ? ~load->partition[word] : load->busy[word]);
+		node_usage->temp[word] =
+			node_usage->taken[word] |
+			(capped ? ~node_usage->partition[word] : node_usage->busy[word]);
 	}
 	if (fit->demand->flags & BERTH_WHOLE_NODE)
 		return;
 	for (uint32_t s = 0; s < fit->node->sockets; s++) {
 		const struct berth_socket *socket = &fit->sockets[s];
-		struct harvest harvest = { cores, s * width, (s + 1) * width };
-		uint32_t kept = berth_min(socket->taken, socket->kept);
-		uint32_t count = socket->taken - kept;
+		struct core_range range = { cores, s * width, (s + 1) * width };
+		uint32_t restricted = berth_min(socket->taken, socket->restricted);
+		uint32_t count = socket->taken - restricted;
 
-		if (kept)
-			count += take_lowest(&harvest, kind->kept, load->taken, kept);
-		count = take_lowest(&harvest, kind->general, load->scratch, count);
-		take_lowest(&harvest, kind->general, load->taken, count);
+		if (restricted)
+			count += take_lowest(&range, node_class->restricted, node_usage->taken,
+					     restricted);
+		count = take_lowest(&range, node_class->general, node_usage->temp, count);
+		take_lowest(&range, node_class->general, node_usage->taken, count);
 	}
 }

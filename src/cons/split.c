@@ -23,14 +23,14 @@ struct berth_split_table {
 
 _Static_assert(BERTH_TOTALS == 2, "parts are numbered by two totals");
 
-static uint32_t choices_of(const struct berth_offer *offer, int total)
+static uint32_t choices_of(const struct berth_node_fit *node_fit, int total)
 {
-	return berth_max(offer->totals[total], 1);
+	return berth_max(node_fit->gres_totals[total], 1);
 }
 
-static uint64_t parts_of(const struct berth_offer *offer)
+static uint64_t parts_of(const struct berth_node_fit *node_fit)
 {
-	return (uint64_t)choices_of(offer, 0) * choices_of(offer, 1);
+	return (uint64_t)choices_of(node_fit, 0) * choices_of(node_fit, 1);
 }
 
 static uint32_t tasks_with(const struct berth_split_node *node, uint32_t part)
@@ -40,15 +40,15 @@ static uint32_t tasks_with(const struct berth_split_node *node, uint32_t part)
 
 static void give_part(struct berth_split_node *node, uint32_t part)
 {
-	node->totals[0] = 1 + part % choices_of(&node->offer, 0);
-	node->totals[1] = 1 + part / choices_of(&node->offer, 0);
+	node->gres_totals[0] = 1 + part % choices_of(&node->node_fit, 0);
+	node->gres_totals[1] = 1 + part / choices_of(&node->node_fit, 0);
 	node->tasks = tasks_with(node, part);
 }
 
 /* What is left of a total once each of `nodes` has one. */
 static uint64_t surplus_of(const struct berth_search *search, int total, uint64_t nodes)
 {
-	return berth_less(search->need.least.totals[total], nodes);
+	return berth_less(search->job_totals.least.gres_totals[total], nodes);
 }
 
 bool berth_split_has_time(const struct berth_search *search)
@@ -56,11 +56,11 @@ bool berth_split_has_time(const struct berth_search *search)
 	return search->split_effort < QUERY_STEPS;
 }
 
-bool berth_split_matters(const struct berth_shape *shape, const struct berth_kind *kind)
+bool berth_split_matters(const struct berth_shape *shape, const struct berth_node_class *node_class)
 {
-	return !(shape->outline.demand.flags & BERTH_WHOLE_NODE) &&
-	       (berth_devices_decide(&shape->outline.demand, kind) ||
-		berth_binding_is_hard(shape, kind));
+	return !(shape->key.demand.flags & BERTH_WHOLE_NODE) &&
+	       (berth_devices_decide(&shape->key.demand, node_class) ||
+		berth_binding_is_hard(shape, node_class));
 }
 
 static void *allocate(struct berth_search *search, size_t count, size_t size)
@@ -76,8 +76,9 @@ bool berth_split_begin(struct berth_split *split, struct berth_search *search)
 	const struct berth_shape *shape = search->shape;
 
 	*split = (struct berth_split){ .search = search };
-	for (uint32_t w = 0; w < shape->outline.want_count; w++)
-		if (shape->wants[w].basis == BERTH_PER_JOB && shape->wants[w].total >= BERTH_TOTALS)
+	for (uint32_t g = 0; g < shape->key.gres_count; g++)
+		if (shape->gres_requests[g].basis == BERTH_PER_JOB &&
+		    shape->gres_requests[g].total >= BERTH_TOTALS)
 			return false;
 	if (!berth_split_has_time(search))
 		return false;
@@ -90,7 +91,7 @@ bool berth_split_begin(struct berth_split *split, struct berth_search *search)
 
 		split->nodes[split->count++] = (struct berth_split_node){
 			.state = pick->state,
-			.offer = pick->offer,
+			.node_fit = pick->node_fit,
 			.node = pick->node,
 		};
 	}
@@ -109,21 +110,21 @@ void berth_split_free(struct berth_split *split)
 static void fill_table(struct berth_search *search, struct berth_split_node node, uint32_t *tasks)
 {
 	const struct berth_shape *shape = search->shape;
-	struct berth_fit *fit = &search->scratch->fit;
+	struct berth_fit_work *fit = &search->scratch->fit;
 	uint64_t totals[BERTH_MAX_GRES] = { 0 };
 
 	fit->effort = 0;
 	node.table = tasks;
-	for (uint32_t part = 0; part < parts_of(&node.offer); part++) {
+	for (uint32_t part = 0; part < parts_of(&node.node_fit); part++) {
 		give_part(&node, part);
-		for (uint32_t w = 0; w < shape->outline.want_count; w++)
-			if (shape->wants[w].basis == BERTH_PER_JOB)
-				totals[w] = node.totals[shape->wants[w].total];
-		/* The offer is known to be placeable, even where the search would give up. */
-		tasks[part] = part + 1 == parts_of(&node.offer) &&
-					      berth_devices_decide(&shape->outline.demand,
-								   node.state->kind)
-				      ? node.offer.tasks
+		for (uint32_t g = 0; g < shape->key.gres_count; g++)
+			if (shape->gres_requests[g].basis == BERTH_PER_JOB)
+				totals[g] = node.gres_totals[shape->gres_requests[g].total];
+		/* The node fit is known to be placeable, even where the search would give up. */
+		tasks[part] = part + 1 == parts_of(&node.node_fit) &&
+					      berth_devices_decide(&shape->key.demand,
+								   node.state->node_class)
+				      ? node.node_fit.tasks
 				      : berth_binding_most_tasks(fit, shape, node.state, totals, 0);
 	}
 	search->split_effort += fit->effort;
@@ -139,10 +140,10 @@ static bool find_table(struct berth_split *split, struct berth_split_node *node)
 			node->table = split->tables[i].tasks;
 	if (node->table)
 		return true;
-	if (parts_of(&node->offer) > MOST_PARTS || !berth_split_has_time(search))
+	if (parts_of(&node->node_fit) > MOST_PARTS || !berth_split_has_time(search))
 		return false;
 
-	uint32_t *tasks = allocate(search, parts_of(&node->offer), sizeof(*tasks));
+	uint32_t *tasks = allocate(search, parts_of(&node->node_fit), sizeof(*tasks));
 
 	if (!tasks)
 		return false;
@@ -167,9 +168,9 @@ static struct gain best_gain(const struct berth_split_node *node, uint64_t left)
 {
 	struct gain best = { 0 };
 
-	for (uint32_t more = 1; more <= left && node->totals[0] + more <= node->offer.totals[0];
-	     more++) {
-		int64_t tasks = tasks_with(node, node->totals[0] + more - 1);
+	for (uint32_t more = 1;
+	     more <= left && node->gres_totals[0] + more <= node->node_fit.gres_totals[0]; more++) {
+		int64_t tasks = tasks_with(node, node->gres_totals[0] + more - 1);
 		struct gain gain = { tasks - node->tasks, more };
 
 		if (tasks && gains_more(gain, best))
@@ -187,7 +188,7 @@ static bool grow_parts(struct berth_split *split, uint32_t count, uint64_t *left
 		struct gain gain = best_gain(&split->nodes[i], *left);
 
 		best = gains_more(gain, best) ? gain : best;
-		split->search->split_effort += 2 * parts_of(&split->nodes[i].offer);
+		split->search->split_effort += 2 * parts_of(&split->nodes[i].node_fit);
 	}
 	for (uint32_t i = 0; i < count; i++) {
 		struct berth_split_node *node = &split->nodes[i];
@@ -195,7 +196,7 @@ static bool grow_parts(struct berth_split *split, uint32_t count, uint64_t *left
 
 		if (!gain.devices || gains_more(best, gain))
 			continue;
-		give_part(node, node->totals[0] + gain.devices - 1);
+		give_part(node, node->gres_totals[0] + gain.devices - 1);
 		*left -= gain.devices;
 	}
 	return best.devices;
@@ -207,7 +208,7 @@ bool berth_split_greedily(struct berth_split *split, uint32_t count)
 	uint64_t left = surplus_of(search, 0, count);
 	int64_t tasks = 0;
 
-	if (search->need.least.totals[1])
+	if (search->job_totals.least.gres_totals[1])
 		return false;
 	for (uint32_t i = 0; i < split->count; i++)
 		split->nodes[i].tasks = 0;
@@ -217,9 +218,9 @@ bool berth_split_greedily(struct berth_split *split, uint32_t count)
 
 		if (!find_table(split, node))
 			return false;
-		while (part < parts_of(&node->offer) && !tasks_with(node, part))
+		while (part < parts_of(&node->node_fit) && !tasks_with(node, part))
 			part++;
-		if (part == parts_of(&node->offer) || part > left)
+		if (part == parts_of(&node->node_fit) || part > left)
 			return false;
 		give_part(node, part);
 		left -= part;
@@ -229,7 +230,7 @@ bool berth_split_greedily(struct berth_split *split, uint32_t count)
 			return false;
 	for (uint32_t i = 0; i < count; i++)
 		tasks += split->nodes[i].tasks;
-	return tasks >= search->need.least.tasks;
+	return tasks >= search->job_totals.least.tasks;
 }
 
 /* A cell stands for a number of optional nodes, and for how much of each surplus is given out. */
@@ -243,7 +244,7 @@ struct grid {
 static uint64_t stride_of(const struct grid *grid, const struct berth_split_node *node,
 			  uint32_t part, bool optional)
 {
-	uint32_t choices = choices_of(&node->offer, 0);
+	uint32_t choices = choices_of(&node->node_fit, 0);
 
 	return part % choices + grid->width * (part / choices + grid->depth * optional);
 }
@@ -251,7 +252,7 @@ static uint64_t stride_of(const struct grid *grid, const struct berth_split_node
 static void try_part(struct grid *grid, const struct berth_split_node *node, uint32_t part,
 		     bool optional, uint8_t *parts)
 {
-	uint32_t choices = choices_of(&node->offer, 0);
+	uint32_t choices = choices_of(&node->node_fit, 0);
 	uint64_t stride = stride_of(grid, node, part, optional);
 	uint64_t width = berth_less(grid->width, part % choices);
 	uint32_t tasks = tasks_with(node, part);
@@ -277,7 +278,7 @@ static void add_node(struct grid *grid, const struct berth_split *split, uint32_
 	memset(parts, LEFT_OUT, grid->cells);
 	for (uint64_t cell = 0; cell < grid->cells; cell++)
 		next[cell] = optional ? grid->best[cell] : 0;
-	for (uint32_t part = 0; part < parts_of(&split->nodes[i].offer); part++)
+	for (uint32_t part = 0; part < parts_of(&split->nodes[i].node_fit); part++)
 		try_part(grid, &split->nodes[i], part, optional, parts);
 	grid->next = grid->best;
 	grid->best = next;
@@ -292,7 +293,7 @@ static uint64_t cell_that_does(const struct grid *grid, const struct berth_searc
 				grid->width * (surplus_of(search, 1, required + layer) +
 					       grid->depth * layer);
 
-		if (grid->best[cell] > search->need.least.tasks)
+		if (grid->best[cell] > search->job_totals.least.tasks)
 			return cell;
 	}
 	return grid->cells;
@@ -327,8 +328,8 @@ bool berth_split_exactly(struct berth_split *split, uint32_t required, uint32_t 
 
 	grid.cells = berth_times(berth_times(grid.width, grid.depth), grid.layers);
 	for (; count < split->count; count++) {
-		steps = berth_plus(steps,
-				   berth_times(grid.cells, parts_of(&split->nodes[count].offer)));
+		steps = berth_plus(
+			steps, berth_times(grid.cells, parts_of(&split->nodes[count].node_fit)));
 		if (steps > SPLIT_STEPS)
 			break;
 	}
@@ -344,7 +345,7 @@ bool berth_split_exactly(struct berth_split *split, uint32_t required, uint32_t 
 		grid.best[0] = 1;
 		for (uint32_t i = 0; i < count && !found && find_table(split, &split->nodes[i]);
 		     i++) {
-			search->split_effort += grid.cells * parts_of(&split->nodes[i].offer);
+			search->split_effort += grid.cells * parts_of(&split->nodes[i].node_fit);
 			add_node(&grid, split, i, i >= required);
 
 			uint64_t cell = cell_that_does(&grid, search, required, least);

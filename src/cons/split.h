@@ -11,12 +11,12 @@
 
 struct berth_split_node {
 	const struct berth_state *state;
-	struct berth_offer offer;
+	struct berth_node_fit node_fit;
 	uint32_t node;
 	uint32_t least_tasks;
-	uint32_t tasks;		       /* that it holds with its part; 0 if it is left out */
-	uint32_t totals[BERTH_TOTALS]; /* its part */
-	const uint32_t *table;	       /* the tasks that it holds with each possible part */
+	uint32_t tasks;			    /* that it holds with its part; 0 if it is left out */
+	uint32_t gres_totals[BERTH_TOTALS]; /* its part */
+	const uint32_t *table;		    /* the tasks that it holds with each possible part */
 };
 
 struct berth_split {
@@ -28,7 +28,8 @@ struct berth_split {
 };
 
 /* Whether the devices that the job gets on such a node can decide its cores there. */
-bool berth_split_matters(const struct berth_shape *shape, const struct berth_kind *kind);
+bool berth_split_matters(const struct berth_shape *shape,
+			 const struct berth_node_class *node_class);
 
 /* False once the query has used up its time for splits. */
 bool berth_split_has_time(const struct berth_search *search);

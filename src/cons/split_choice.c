@@ -35,12 +35,14 @@ static void drop_repeats(struct berth_split *split, uint32_t required, uint32_t 
 	split->count = count;
 }
 
-static bool find_nodes(struct berth_split *split, const struct berth_need *need, uint32_t required)
+static bool find_nodes(struct berth_split *split, const struct berth_job_totals *job_totals,
+		       uint32_t required)
 {
-	const struct berth_amount *all = &need->least;
+	const struct berth_amount *all = &job_totals->least;
 	uint32_t least = berth_max(all->nodes, required);
-	uint32_t most = berth_min(need->max_nodes, split->count);
-	uint64_t total = berth_min(all->totals[0], all->totals[1] ? all->totals[1] : INT64_MAX);
+	uint32_t most = berth_min(job_totals->max_nodes, split->count);
+	uint64_t total = berth_min(all->gres_totals[0],
+				   all->gres_totals[1] ? all->gres_totals[1] : INT64_MAX);
 	/* Every node gets one of each total, so on more nodes the job gets more than it asks for.
 	 */
 	uint32_t exact = berth_min(berth_max(total, least), most);
@@ -55,53 +57,55 @@ static bool find_nodes(struct berth_split *split, const struct berth_need *need,
 	       (exact < most && split_over_first(split, exact + 1, most));
 }
 
-static bool choose_among(const struct berth_split *split, struct berth_need need,
-			 const struct berth_choosing *choosing)
+static bool choose_among(const struct berth_split *split, struct berth_job_totals job_totals,
+			 const struct berth_choice_steps *steps)
 {
 	struct berth_search *search = split->search;
-	struct berth_bunch *pool = search->scratch->pool;
-	struct berth_amount pooled = search->pooled;
-	uint32_t size = search->pool_size;
-	struct berth_bunch *saved = malloc(size * sizeof(*saved));
+	struct berth_candidate_group *groups = search->scratch->groups;
+	struct berth_amount gathered = search->gathered;
+	uint32_t size = search->group_count;
+	struct berth_candidate_group *saved = malloc(size * sizeof(*saved));
 	uint64_t *nodes = search->scratch->narrowed;
 
 	if (!saved) {
 		search->cluster->short_of_memory = true;
 		return false;
 	}
-	memcpy(saved, pool, size * sizeof(*saved));
+	memcpy(saved, groups, size * sizeof(*saved));
 	berth_bits_clear_all(nodes, search->cluster->node_count);
 	for (uint32_t i = 0; i < split->count; i++)
 		if (split->nodes[i].tasks)
 			berth_bits_set(nodes, split->nodes[i].node);
-	search->pooled = (struct berth_amount){ 0 };
-	search->pool_size = 0;
+	search->gathered = (struct berth_amount){ 0 };
+	search->group_count = 0;
 	for (uint32_t i = 0; i < size; i++) {
-		struct berth_bunch bunch = saved[i];
+		struct berth_candidate_group group = saved[i];
 
-		bunch.nodes &= nodes[bunch.word];
-		berth_amount_add(&search->pooled, &bunch.offer, __builtin_popcountll(bunch.nodes));
-		if (bunch.nodes)
-			pool[search->pool_size++] = bunch;
+		group.nodes &= nodes[group.word];
+		berth_amount_add(&search->gathered, &group.node_fit,
+				 __builtin_popcountll(group.nodes));
+		if (group.nodes)
+			groups[search->group_count++] = group;
 	}
-	need.wanted_nodes = need.max_nodes = search->pooled.nodes;
+	job_totals.wanted_nodes = job_totals.max_nodes = search->gathered.nodes;
 	/* Blocks give a job its fewest nodes. But those also say how many segments it has. */
 	if (!search->request->segment)
-		need.least.nodes = need.max_nodes;
+		job_totals.least.nodes = job_totals.max_nodes;
 
-	bool chosen = choosing->choose(search, need);
+	bool chosen = steps->choose(search, job_totals);
 
-	memcpy(pool, saved, size * sizeof(*saved));
-	search->pool_size = size;
-	search->pooled = pooled;
+	memcpy(groups, saved, size * sizeof(*saved));
+	search->group_count = size;
+	search->gathered = gathered;
 	free(saved);
 	return chosen;
 }
 
-static bool matters_in_pool(const struct berth_search *search)
+static bool matters_in_candidates(const struct berth_search *search)
 {
-	for (uint32_t i = 0; i < search->pool_size; i++)
-		if (berth_split_matters(search->shape, search->scratch->pool[i].state->kind))
+	for (uint32_t i = 0; i < search->group_count; i++)
+		if (berth_split_matters(search->shape,
+					search->scratch->groups[i].state->node_class))
 			return true;
 	return false;
 }
@@ -112,57 +116,60 @@ enum outcome {
 	CHOSEN,
 };
 
-static enum outcome choose_within(struct berth_search *search, const struct berth_need *need,
-				  const uint64_t *scope, const struct berth_choosing *choosing)
+static enum outcome choose_within(struct berth_search *search,
+				  const struct berth_job_totals *job_totals, const uint64_t *scope,
+				  const struct berth_choice_steps *steps)
 {
-	struct berth_need all = { .wanted_nodes = UINT32_MAX, .max_nodes = UINT32_MAX };
-	struct berth_filter filter = BERTH_ANY_NODE;
+	struct berth_job_totals all = { .wanted_nodes = UINT32_MAX, .max_nodes = UINT32_MAX };
+	struct berth_pick_bounds bounds = BERTH_ANY_NODE;
 	enum outcome outcome = NO_SPLIT;
 	struct berth_split split;
 
-	search->split_effort += search->pool_size + search->cluster->words;
-	if (!choosing->pick_required(search) || search->pick_count >= need->max_nodes)
+	search->split_effort += search->group_count + search->cluster->words;
+	if (!steps->pick_required(search) || search->pick_count >= job_totals->max_nodes)
 		return NO_SPLIT;
 
 	uint32_t required = search->pick_count;
 
-	filter.scope = scope;
+	bounds.scope = scope;
 	search->order = BERTH_BY_PREFERENCE;
-	if (!berth_fill(search, &all, &filter))
+	if (!berth_fill(search, &all, &bounds))
 		return NO_SPLIT;
-	if (berth_split_begin(&split, search) && find_nodes(&split, need, required))
-		outcome = choose_among(&split, *need, choosing) ? CHOSEN : REFUSED;
+	if (berth_split_begin(&split, search) && find_nodes(&split, job_totals, required))
+		outcome = choose_among(&split, *job_totals, steps) ? CHOSEN : REFUSED;
 	berth_split_free(&split);
 	return outcome;
 }
 
-static bool choose_in_one_leaf(struct berth_search *search, const struct berth_need *need,
-			       const struct berth_choosing *choosing)
+static bool choose_in_one_leaf(struct berth_search *search,
+			       const struct berth_job_totals *job_totals,
+			       const struct berth_choice_steps *steps)
 {
 	const struct berth_topology *topology = search->cluster->topology;
 	uint64_t *scope = search->scratch->narrowed;
 
 	for (uint32_t i = 0; topology && i < topology->leaf_count && berth_split_has_time(search);
 	     i++) {
-		const struct berth_branch *leaf = &topology->units[i];
+		const struct berth_unit_entry *leaf = &topology->units[i];
 
 		berth_bits_clear_all(scope, search->cluster->node_count);
 		for (uint32_t p = leaf->first_piece; p < leaf->end_piece; p++)
 			scope[topology->by_leaf[p].word] |= topology->by_leaf[p].nodes;
-		if (choose_within(search, need, scope, choosing) == CHOSEN)
+		if (choose_within(search, job_totals, scope, steps) == CHOSEN)
 			return true;
 	}
 	return false;
 }
 
-bool berth_choose_by_split(struct berth_search *search, const struct berth_need *need,
-			   const struct berth_choosing *choosing)
+bool berth_choose_by_split(struct berth_search *search, const struct berth_job_totals *job_totals,
+			   const struct berth_choice_steps *steps)
 {
-	if (!need->least.totals[0] || !berth_split_has_time(search) || !matters_in_pool(search))
+	if (!job_totals->least.gres_totals[0] || !berth_split_has_time(search) ||
+	    !matters_in_candidates(search))
 		return false;
 
-	enum outcome outcome = choose_within(search, need, NULL, choosing);
+	enum outcome outcome = choose_within(search, job_totals, NULL, steps);
 
 	return outcome == CHOSEN ||
-	       (outcome == REFUSED && choose_in_one_leaf(search, need, choosing));
+	       (outcome == REFUSED && choose_in_one_leaf(search, job_totals, steps));
 }

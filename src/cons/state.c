@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Turns a load into a state, and stores each distinct state once. */
+/* Turns a node's usage into a state, and stores each distinct state once. */
 #include "index.h"
 
 #define CHUNK_BYTES ((size_t)1 << 16)
@@ -23,18 +23,18 @@ static size_t largest_state(const struct berth_cluster *cluster)
 
 bool berth_states_init(struct berth_cluster *cluster)
 {
-	struct berth_states *states = &cluster->states;
+	struct berth_state_table *states = &cluster->states;
 
 	states->table_size = FIRST_TABLE_SIZE;
 	states->table = calloc(states->table_size, sizeof(struct berth_state *));
-	states->draft = malloc(largest_state(cluster) + sizeof(struct berth_holding) +
+	states->draft = malloc(largest_state(cluster) + sizeof(struct berth_node_alloc) +
 			       BERTH_WORDS(cluster->most.cores) * sizeof(uint64_t));
 	return states->table && states->draft;
 }
 
 void berth_states_clear(struct berth_cluster *cluster)
 {
-	struct berth_states *states = &cluster->states;
+	struct berth_state_table *states = &cluster->states;
 
 	while (states->chunks) {
 		struct berth_chunk *chunk = states->chunks;
@@ -55,7 +55,7 @@ void berth_states_clear(struct berth_cluster *cluster)
 
 void berth_states_free(struct berth_cluster *cluster)
 {
-	struct berth_states *states = &cluster->states;
+	struct berth_state_table *states = &cluster->states;
 
 	berth_states_clear(cluster);
 	while (states->spare) {
@@ -69,16 +69,16 @@ void berth_states_free(struct berth_cluster *cluster)
 }
 
 /* States are never freed one by one. Past twice what could all be live, most of them are dead. */
-bool berth_states_bloated(const struct berth_cluster *cluster)
+bool berth_states_need_clearing(const struct berth_cluster *cluster)
 {
-	size_t live = (cluster->node_count + cluster->tenants.holdings) * (cluster->view_count - 1);
+	size_t live = (cluster->node_count + cluster->jobs.allocs) * (cluster->view_count - 1);
 
 	return cluster->states.bytes > 16 * CHUNK_BYTES + 2 * live * largest_state(cluster);
 }
 
 void *berth_states_allocate(struct berth_cluster *cluster, size_t size)
 {
-	struct berth_states *states = &cluster->states;
+	struct berth_state_table *states = &cluster->states;
 
 	if (!states->chunks || states->chunk_used + size > states->chunks->size) {
 		struct berth_chunk *chunk = size <= CHUNK_BYTES ? states->spare : NULL;
@@ -104,7 +104,7 @@ void *berth_states_allocate(struct berth_cluster *cluster, size_t size)
 	return memory;
 }
 
-static const struct berth_state **place_of(const struct berth_states *states,
+static const struct berth_state **place_of(const struct berth_state_table *states,
 					   const struct berth_state *state)
 {
 	for (size_t i = berth_hash(0, state, state->size);; i++) {
@@ -116,7 +116,7 @@ static const struct berth_state **place_of(const struct berth_states *states,
 	}
 }
 
-static bool grow_table(struct berth_states *states)
+static bool grow_table(struct berth_state_table *states)
 {
 	const struct berth_state **old = states->table;
 	const struct berth_state **table =
@@ -137,7 +137,7 @@ static bool grow_table(struct berth_states *states)
 static const struct berth_state *intern(struct berth_cluster *cluster)
 {
 	static const struct berth_state full = { .size = sizeof(full) };
-	struct berth_states *states = &cluster->states;
+	struct berth_state_table *states = &cluster->states;
 
 	if (states->count >= states->table_size / 2 && !grow_table(states)) {
 		cluster->short_of_memory = true;
@@ -158,14 +158,14 @@ static const struct berth_state *intern(struct berth_cluster *cluster)
 }
 
 /* Counts by socket the cores in `cores` but not in `less`, and returns their sum. */
-static uint32_t count_by_socket(uint16_t *counts, const struct berth_kind *kind,
+static uint32_t count_by_socket(uint16_t *counts, const struct berth_node_class *node_class,
 				const uint64_t *cores, const uint64_t *less)
 {
 	uint32_t sum = 0;
 	uint32_t core = 0;
 
-	for (uint32_t socket = 0; socket < kind->node.sockets; socket++) {
-		uint32_t end = core + kind->node.cores_per_socket;
+	for (uint32_t socket = 0; socket < node_class->node.sockets; socket++) {
+		uint32_t end = core + node_class->node.cores_per_socket;
 		uint32_t count = 0;
 
 		while (core < end) {
@@ -195,37 +195,41 @@ static uint32_t slot_flags(const struct berth_node *node, const uint64_t *used)
 }
 
 const struct berth_state *berth_state_of(struct berth_cluster *cluster,
-					 const struct berth_load *load)
+					 const struct berth_node_usage *node_usage)
 {
-	const struct berth_kind *kind = load->host->kind;
-	const struct berth_node *node = &kind->node;
-	bool partition = load->rule->counts_partition;
-	size_t size = state_size(node->slot_count,
-				 (size_t)node->sockets * (1 + !!kind->kept + partition));
+	const struct berth_node_class *node_class = node_usage->node_entry->node_class;
+	const struct berth_node *node = &node_class->node;
+	bool partition = node_usage->view_key->counts_partition;
+	size_t size =
+		state_size(node->slot_count,
+			   (size_t)node->sockets * (1 + !!node_class->restricted + partition));
 	struct berth_state *state = cluster->states.draft;
 	uint16_t *counts = (uint16_t *)(state->used + node->slot_count);
 
 	/* The last word may be only partly filled, and states are compared as bytes. */
 	memset((char *)state + size - sizeof(uint64_t), 0, sizeof(uint64_t));
 	for (uint32_t slot = 0; slot < node->slot_count; slot++)
-		state->used[slot] = load->slots[slot];
+		state->used[slot] = node_usage->slots[slot];
 
-	uint32_t free_cores = count_by_socket(counts, kind, kind->general, load->taken);
+	uint32_t free_cores =
+		count_by_socket(counts, node_class, node_class->general, node_usage->taken);
 
-	if (kind->kept) {
+	if (node_class->restricted) {
 		counts += node->sockets;
-		free_cores += count_by_socket(counts, kind, kind->kept, load->taken);
+		free_cores += count_by_socket(counts, node_class, node_class->restricted,
+					      node_usage->taken);
 	}
 	/* Cores that the partition can share once more add nothing to what it holds. */
 	if (partition) {
-		berth_bits_and(load->scratch, load->partition, load->taken, kind->cores);
-		count_by_socket(counts + node->sockets, kind, load->scratch, NULL);
+		berth_bits_and(node_usage->temp, node_usage->partition, node_usage->taken,
+			       node_class->cores);
+		count_by_socket(counts + node->sockets, node_class, node_usage->temp, NULL);
 	}
-	state->kind = kind;
-	state->memory_used = load->memory;
-	state->weight = load->host->weight;
+	state->node_class = node_class;
+	state->memory_used = node_usage->memory;
+	state->weight = node_usage->node_entry->weight;
 	state->free_cpus = free_cores * node->threads;
-	state->flags = load->flags | slot_flags(node, load->slots) |
+	state->flags = node_usage->flags | slot_flags(node, node_usage->slots) |
 		       (partition ? BERTH_COUNTS_PARTITION : 0);
 	state->size = (uint32_t)size;
 	return intern(cluster);

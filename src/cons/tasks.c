@@ -4,10 +4,10 @@
 
 uint64_t berth_job_tasks(const struct berth_search *search)
 {
-	uint64_t tasks = search->need.least.tasks;
+	uint64_t tasks = search->job_totals.least.tasks;
 
 	return tasks ? berth_max(tasks, search->pick_count)
-		     : (uint64_t)search->pick_count * search->shape->outline.least_tasks;
+		     : (uint64_t)search->pick_count * search->shape->key.least_tasks;
 }
 
 bool berth_has_segments(const struct berth_search *search)
@@ -28,27 +28,27 @@ static uint64_t least_grain(const struct berth_demand *demand, const struct bert
 	return demand->grain == BERTH_BY_SOCKET ? threads * node->cores_per_socket : threads;
 }
 
-/* What is left of a job's CPUs as its nodes are given their quotas in turn. */
-struct quotas {
+/* What is left of a job's CPUs as its nodes are given their part in turn. */
+struct cpu_budget {
 	const struct berth_search *search;
 	uint64_t cpus;
 };
 
-static struct quotas quotas_of(const struct berth_search *search)
+static struct cpu_budget cpu_budget_of(const struct berth_search *search)
 {
 	const struct berth_demand *demand = &search->request->demand;
 	/* Nodes beyond the fewest bring no CPUs to share out. */
-	uint64_t tasks = search->need.least.tasks ? berth_job_tasks(search)
-						  : (uint64_t)search->need.least.nodes *
-							    search->shape->outline.least_tasks;
+	uint64_t tasks = search->job_totals.least.tasks ? berth_job_tasks(search)
+							: (uint64_t)search->job_totals.least.nodes *
+								  search->shape->key.least_tasks;
 
 	/* A floor that Slurm has worked out for memory is each node's whole quota. */
 	if (demand->flags & BERTH_MIN_CPUS_UNCHARGED)
-		return (struct quotas){ .search = search };
-	return (struct quotas){
+		return (struct cpu_budget){ .search = search };
+	return (struct cpu_budget){
 		.search = search,
 		.cpus = berth_max(tasks * demand->cpus_per_task,
-				  (uint64_t)search->need.least.nodes * demand->min_cpus),
+				  (uint64_t)search->job_totals.least.nodes * demand->min_cpus),
 	};
 }
 
@@ -56,14 +56,14 @@ static struct quotas quotas_of(const struct berth_search *search)
  * In tasks, of which the node could take `most`. Slurm's users and their bills expect the first
  * nodes to be filled, with only a core or so held back for each later one.
  */
-static uint32_t next_quota(struct quotas *left, uint32_t pick, uint32_t most)
+static uint32_t next_quota(struct cpu_budget *left, uint32_t pick, uint32_t most)
 {
 	const struct berth_search *search = left->search;
 	const struct berth_demand *demand = &search->request->demand;
-	const struct berth_node *node = &search->scratch->picks[pick].state->kind->node;
+	const struct berth_node *node = &search->scratch->picks[pick].state->node_class->node;
 	uint64_t per_task = demand->cpus_per_task;
-	uint64_t later = berth_less(search->need.least.nodes, pick + 1);
-	uint64_t least = berth_max(demand->min_cpus, search->shape->outline.least_tasks * per_task);
+	uint64_t later = berth_less(search->job_totals.least.nodes, pick + 1);
+	uint64_t least = berth_max(demand->min_cpus, search->shape->key.least_tasks * per_task);
 	uint64_t cpus = berth_min(
 		most * per_task,
 		berth_max(berth_less(left->cpus, later * least_grain(demand, node)), least));
@@ -77,51 +77,51 @@ static bool deal_tasks(struct berth_search *search)
 {
 	const struct berth_request *request = search->request;
 	struct berth_scratch *scratch = search->scratch;
-	struct quotas left = quotas_of(search);
+	struct cpu_budget left = cpu_budget_of(search);
 	bool even = berth_has_segments(search);
 
 	for (uint32_t i = 0; i < search->pick_count; i++) {
-		struct berth_task_quota *hand = &scratch->hands[i];
-		uint32_t threads = scratch->picks[i].state->kind->node.threads;
+		struct berth_task_quota *quota = &scratch->quotas[i];
+		uint32_t threads = scratch->picks[i].state->node_class->node.threads;
 
-		scratch->shares[i].tasks = hand->room;
-		hand->room = even ? hand->tasks : next_quota(&left, i, hand->tasks);
-		hand->tasks = 1;
-		hand->stride = request->plane
-				       ? request->plane
-				       : berth_max(threads / request->demand.cpus_per_task, 1);
+		scratch->shares[i].tasks = quota->room;
+		quota->room = even ? quota->tasks : next_quota(&left, i, quota->tasks);
+		quota->tasks = 1;
+		quota->stride = request->plane
+					? request->plane
+					: berth_max(threads / request->demand.cpus_per_task, 1);
 	}
 
-	uint64_t tasks = berth_layout_deal(scratch->hands, search->pick_count,
+	uint64_t tasks = berth_layout_deal(scratch->quotas, search->pick_count,
 					   berth_job_tasks(search) - search->pick_count);
 
 	for (uint32_t i = 0; i < search->pick_count; i++)
-		scratch->hands[i].room = scratch->shares[i].tasks;
-	return !tasks || !berth_layout_deal(scratch->hands, search->pick_count, tasks);
+		scratch->quotas[i].room = scratch->shares[i].tasks;
+	return !tasks || !berth_layout_deal(scratch->quotas, search->pick_count, tasks);
 }
 
 /* Each node keeps the tasks that it should take, even if together those are too many. */
 static bool fill_bound_cores(struct berth_search *search)
 {
-	struct berth_task_quota *hands = search->scratch->hands;
-	struct quotas left = quotas_of(search);
+	struct berth_task_quota *quotas = search->scratch->quotas;
+	struct cpu_budget left = cpu_budget_of(search);
 	uint64_t tasks = 0;
 
 	for (uint32_t i = 0; i < search->pick_count; i++) {
 		if (search->request->flags & BERTH_FILL_WITHIN_TOTAL)
-			hands[i].tasks = next_quota(&left, i, hands[i].tasks);
-		tasks += hands[i].tasks;
+			quotas[i].tasks = next_quota(&left, i, quotas[i].tasks);
+		tasks += quotas[i].tasks;
 	}
 	return tasks >= berth_job_tasks(search);
 }
 
 static bool spread_tasks(struct berth_search *search)
 {
-	struct berth_task_quota *hands = search->scratch->hands;
+	struct berth_task_quota *quotas = search->scratch->quotas;
 
 	for (uint32_t i = 0; i < search->pick_count; i++)
-		hands[i].tasks = hands[i].stride = 1;
-	return !berth_layout_deal(hands, search->pick_count,
+		quotas[i].tasks = quotas[i].stride = 1;
+	return !berth_layout_deal(quotas, search->pick_count,
 				  berth_job_tasks(search) - search->pick_count);
 }
 
@@ -131,11 +131,11 @@ static bool take_required_tasks(struct berth_search *search)
 	uint32_t next = 0;
 
 	for (uint32_t i = 0; i < search->pick_count; i++) {
-		struct berth_task_quota *hand = &search->scratch->hands[i];
+		struct berth_task_quota *quota = &search->scratch->quotas[i];
 		bool named = berth_bits_test(request->required, search->scratch->picks[i].node);
 
-		hand->tasks = named ? berth_max(request->required_tasks[next++], 1) : 1;
-		if (hand->tasks > hand->room)
+		quota->tasks = named ? berth_max(request->required_tasks[next++], 1) : 1;
+		if (quota->tasks > quota->room)
 			return false;
 	}
 	return true;
@@ -144,7 +144,7 @@ static bool take_required_tasks(struct berth_search *search)
 bool berth_divide_tasks(struct berth_search *search)
 {
 	bool named = search->request->required && search->request->required_tasks &&
-		     search->need.least.tasks;
+		     search->job_totals.least.tasks;
 
 	if (named)
 		return take_required_tasks(search);

@@ -10,7 +10,7 @@ uint64_t berth_job_tasks(const struct berth_search *search);
 /* Whether the picks lie in several segments, which get even parts of the job. */
 bool berth_has_segments(const struct berth_search *search);
 /*
- * Each hand comes with the tasks that its node could take as its room, and those that it should
+ * Each quota comes with the tasks that its node could take as its room, and those that it should
  * take as its tasks. It leaves with the tasks that it gets. False if some are left over.
  */
 bool berth_divide_tasks(struct berth_search *search);

@@ -116,7 +116,7 @@ bool berth_cluster_add_network(struct berth_cluster *cluster, uint16_t id,
 	topology->network = machine->network;
 	topology->unit_count = machine->unit_count;
 	topology->units = calloc(machine->unit_count, sizeof(*topology->units));
-	topology->list = calloc(2 * (size_t)machine->unit_count, sizeof(struct berth_branch *));
+	topology->list = calloc(2 * (size_t)machine->unit_count, sizeof(struct berth_unit_entry *));
 	topology->word_starts = calloc(cluster->words + 1, sizeof(uint32_t));
 	topology->nodes = berth_bits_create(cluster->node_count + 1);
 

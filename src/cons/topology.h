@@ -11,7 +11,7 @@ struct berth_piece {
 	uint32_t word, leaf;
 };
 
-struct berth_branch {
+struct berth_unit_entry {
 	uint32_t level, size;
 	uint32_t first_piece, end_piece;   /* a leaf's */
 	uint32_t first_member, end_member; /* the lower units within it, leaves first */
@@ -27,12 +27,12 @@ struct berth_topology {
 	uint16_t id;
 	enum berth_network network;
 	uint32_t leaf_count, unit_count;
-	struct berth_branch *units; /* by level */
+	struct berth_unit_entry *units; /* by level */
 	uint32_t *members;
 	struct berth_piece *by_leaf, *by_word;
 	uint32_t *word_starts; /* in by_word */
 	uint64_t *nodes;       /* under any leaf */
-	struct berth_branch **list;
+	struct berth_unit_entry **list;
 };
 
 /* topology.c */
@@ -50,13 +50,14 @@ void berth_topology_free(struct berth_cluster *cluster);
 /* blocks.c: a job that has whole blocks shares them with no other. */
 bool berth_blocks_matter(const struct berth_search *search);
 void berth_bar_blocks(const struct berth_search *search, uint64_t *nodes);
-/* Dooms the jobs that may not share a block with the chosen nodes. */
+/* Marks the jobs that may not share a block with the chosen nodes. */
 void berth_clear_blocks(struct berth_search *search);
 
 /* compact.c */
-bool berth_fill_close(struct berth_search *search, const struct berth_need *need);
+bool berth_fill_close(struct berth_search *search, const struct berth_job_totals *job_totals);
 
-/* Of the sizes up to `nodes`, none above the result can be placed whole on the pool's blocks. */
+/* Of the sizes up to `nodes`, none above the result can be placed whole on the candidate list's
+ * blocks. */
 uint32_t berth_largest_in_blocks(struct berth_search *search, uint32_t nodes);
 
 #endif

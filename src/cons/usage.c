@@ -3,248 +3,254 @@
 #include "index.h"
 
 #define FIRST_BUCKETS 1024
-#define FIRST_HOLDINGS 4
+#define FIRST_ALLOCS 4
 
-static struct berth_tenant **bucket_of(const struct berth_tenants *tenants, const void *key)
+static struct berth_job_entry **bucket_of(const struct berth_job_table *jobs, const void *key)
 {
 	uint64_t address = (uintptr_t)key;
 
-	return &tenants->buckets[berth_hash(0, &address, sizeof(address)) &
-				 (tenants->bucket_count - 1)];
+	return &jobs->buckets[berth_hash(0, &address, sizeof(address)) & (jobs->bucket_count - 1)];
 }
 
-static void link_tenant(struct berth_tenants *tenants, struct berth_tenant *tenant)
+static void link_job(struct berth_job_table *jobs, struct berth_job_entry *job_entry)
 {
-	struct berth_tenant **bucket = bucket_of(tenants, tenant->job.key);
+	struct berth_job_entry **bucket = bucket_of(jobs, job_entry->job.key);
 
-	tenant->next = *bucket;
-	*bucket = tenant;
+	job_entry->next = *bucket;
+	*bucket = job_entry;
 }
 
-static bool make_room_for_tenant(struct berth_tenants *tenants)
+static bool grow_buckets(struct berth_job_table *jobs)
 {
-	if (tenants->count < tenants->bucket_count / 2)
+	if (jobs->count < jobs->bucket_count / 2)
 		return true;
 
-	uint32_t count = tenants->bucket_count ? 4 * tenants->bucket_count : FIRST_BUCKETS;
-	struct berth_tenant **buckets = calloc(count, sizeof(struct berth_tenant *));
+	uint32_t count = jobs->bucket_count ? 4 * jobs->bucket_count : FIRST_BUCKETS;
+	struct berth_job_entry **buckets = calloc(count, sizeof(struct berth_job_entry *));
 
 	if (!buckets)
 		return false;
-	free(tenants->buckets);
-	tenants->buckets = buckets;
-	tenants->bucket_count = count;
-	for (uint32_t i = 0; i < tenants->entries; i++)
-		if (tenants->calendar[i].tenant)
-			link_tenant(tenants, tenants->calendar[i].tenant);
+	free(jobs->buckets);
+	jobs->buckets = buckets;
+	jobs->bucket_count = count;
+	for (uint32_t i = 0; i < jobs->end_count; i++)
+		if (jobs->end_queue[i].job_entry)
+			link_job(jobs, jobs->end_queue[i].job_entry);
 	return true;
 }
 
-static bool make_room_for_holding(struct berth_host *host)
+static bool grow_allocs(struct berth_node_entry *node_entry)
 {
-	if (host->count < host->room)
+	if (node_entry->count < node_entry->capacity)
 		return true;
 
-	uint32_t room = host->room ? 2 * host->room : FIRST_HOLDINGS;
-	char *holdings = realloc(host->holdings, (size_t)room * host->kind->holding_size);
+	uint32_t capacity = node_entry->capacity ? 2 * node_entry->capacity : FIRST_ALLOCS;
+	char *allocs =
+		realloc(node_entry->allocs, (size_t)capacity * node_entry->node_class->alloc_size);
 
-	if (!holdings)
+	if (!allocs)
 		return false;
-	host->holdings = holdings;
-	host->room = room;
+	node_entry->allocs = allocs;
+	node_entry->capacity = capacity;
 	return true;
 }
 
-struct berth_tenant *berth_tenant_find(const struct berth_cluster *cluster, const void *key)
+struct berth_job_entry *berth_job_find(const struct berth_cluster *cluster, const void *key)
 {
-	struct berth_tenant *tenant =
-		cluster->tenants.count ? *bucket_of(&cluster->tenants, key) : NULL;
+	struct berth_job_entry *job_entry =
+		cluster->jobs.count ? *bucket_of(&cluster->jobs, key) : NULL;
 
-	while (tenant && tenant->job.key != key)
-		tenant = tenant->next;
-	return tenant;
+	while (job_entry && job_entry->job.key != key)
+		job_entry = job_entry->next;
+	return job_entry;
 }
 
 bool berth_cluster_holds(const struct berth_cluster *cluster, const void *key)
 {
-	return berth_tenant_find(cluster, key);
+	return berth_job_find(cluster, key);
 }
 
 uint32_t berth_cluster_job_count(const struct berth_cluster *cluster)
 {
-	return cluster->tenants.count;
+	return cluster->jobs.count;
 }
 
 uint32_t berth_cluster_jobs_on(const struct berth_cluster *cluster, uint32_t node)
 {
-	return cluster->hosts[node].count;
+	return cluster->nodes[node].count;
 }
 
 void *berth_cluster_job_on(const struct berth_cluster *cluster, uint32_t node, uint32_t place)
 {
-	return berth_holding_at(&cluster->hosts[node], place)->tenant->job.key;
+	return berth_node_alloc_at(&cluster->nodes[node], place)->job_entry->job.key;
 }
 
-/* Opens a gap where a holding with this end belongs. There must be room. */
-static struct berth_holding *open_holding(struct berth_host *host, int64_t end)
+/* Opens a gap where a node allocation with this end belongs. There must be room. */
+static struct berth_node_alloc *insert_alloc(struct berth_node_entry *node_entry, int64_t end)
 {
-	uint32_t index = host->count;
+	uint32_t index = node_entry->count;
 
-	while (index && berth_holding_at(host, index - 1)->end > end)
+	while (index && berth_node_alloc_at(node_entry, index - 1)->end > end)
 		index--;
-	if (index < host->count)
-		memmove(berth_holding_at(host, index + 1), berth_holding_at(host, index),
-			(size_t)(host->count - index) * host->kind->holding_size);
-	host->count++;
-	return berth_holding_at(host, index);
+	if (index < node_entry->count)
+		memmove(berth_node_alloc_at(node_entry, index + 1),
+			berth_node_alloc_at(node_entry, index),
+			(size_t)(node_entry->count - index) * node_entry->node_class->alloc_size);
+	node_entry->count++;
+	return berth_node_alloc_at(node_entry, index);
 }
 
-/* Takes a tenant's holding out of the list, for good unless `saved` is set to get a copy. */
-static void close_holding(struct berth_host *host, const struct berth_tenant *tenant, void *saved)
+/* Takes a job's node allocation out of the list, for good unless `saved` is set to get a copy. */
+static void remove_alloc(struct berth_node_entry *node_entry,
+			 const struct berth_job_entry *job_entry, void *saved)
 {
 	uint32_t index = 0;
 
-	while (berth_holding_at(host, index)->tenant != tenant)
+	while (berth_node_alloc_at(node_entry, index)->job_entry != job_entry)
 		index++;
 	if (saved)
-		memcpy(saved, berth_holding_at(host, index), host->kind->holding_size);
+		memcpy(saved, berth_node_alloc_at(node_entry, index),
+		       node_entry->node_class->alloc_size);
 	else
-		host->print -= berth_holding_print(host, berth_holding_at(host, index));
-	host->count--;
-	memmove(berth_holding_at(host, index), berth_holding_at(host, index + 1),
-		(size_t)(host->count - index) * host->kind->holding_size);
+		node_entry->checksum -= berth_node_alloc_checksum(
+			node_entry, berth_node_alloc_at(node_entry, index));
+	node_entry->count--;
+	memmove(berth_node_alloc_at(node_entry, index), berth_node_alloc_at(node_entry, index + 1),
+		(size_t)(node_entry->count - index) * node_entry->node_class->alloc_size);
 }
 
-static void hold(struct berth_host *host, struct berth_tenant *tenant,
-		 const struct berth_share *share)
+static void add_alloc(struct berth_node_entry *node_entry, struct berth_job_entry *job_entry,
+		      const struct berth_share *share)
 {
-	const struct berth_kind *kind = host->kind;
-	struct berth_holding *holding = open_holding(host, tenant->job.end);
+	const struct berth_node_class *node_class = node_entry->node_class;
+	struct berth_node_alloc *alloc = insert_alloc(node_entry, job_entry->job.end);
 
-	*holding = (struct berth_holding){
-		.tenant = tenant,
-		.end = tenant->job.end,
+	*alloc = (struct berth_node_alloc){
+		.job_entry = job_entry,
+		.end = job_entry->job.end,
 		.memory = share->memory,
-		.partition = tenant->job.partition,
-		.sharing = (uint8_t)tenant->job.sharing,
-		.suspended = tenant->job.suspended,
-		.whole_blocks = tenant->job.whole_blocks,
+		.partition = job_entry->job.partition,
+		.sharing = (uint8_t)job_entry->job.sharing,
+		.suspended = job_entry->job.suspended,
+		.whole_blocks = job_entry->job.whole_blocks,
 	};
-	for (uint32_t word = 0; word < kind->words; word++)
-		holding->data[word] = share->cores[word];
-	for (uint32_t slot = 0; slot < kind->node.slot_count; slot++)
-		holding->data[kind->words + slot] = berth_consumed(kind, share, slot);
-	host->print += berth_holding_print(host, holding);
+	for (uint32_t word = 0; word < node_class->words; word++)
+		alloc->data[word] = share->cores[word];
+	for (uint32_t slot = 0; slot < node_class->node.slot_count; slot++)
+		alloc->data[node_class->words + slot] = berth_consumed(node_class, share, slot);
+	node_entry->checksum += berth_node_alloc_checksum(node_entry, alloc);
 }
 
 bool berth_cluster_add(struct berth_cluster *cluster, const struct berth_job *job,
 		       const struct berth_allocation *allocation)
 {
-	struct berth_tenants *tenants = &cluster->tenants;
+	struct berth_job_table *jobs = &cluster->jobs;
 
 	berth_cluster_remove(cluster, job->key);
 	for (uint32_t i = 0; i < allocation->count; i++)
-		if (!make_room_for_holding(&cluster->hosts[allocation->shares[i].node]))
+		if (!grow_allocs(&cluster->nodes[allocation->shares[i].node]))
 			return false;
 
-	struct berth_tenant *tenant =
-		malloc(sizeof(*tenant) + allocation->count * sizeof(uint32_t));
+	struct berth_job_entry *job_entry =
+		malloc(sizeof(*job_entry) + allocation->count * sizeof(uint32_t));
 
-	if (!tenant)
+	if (!job_entry)
 		return false;
-	*tenant = (struct berth_tenant){ .job = *job, .node_count = allocation->count };
-	if (!make_room_for_tenant(tenants) || !berth_calendar_add(tenants, tenant)) {
-		free(tenant);
+	*job_entry = (struct berth_job_entry){ .job = *job, .node_count = allocation->count };
+	if (!grow_buckets(jobs) || !berth_end_queue_add(jobs, job_entry)) {
+		free(job_entry);
 		return false;
 	}
-	link_tenant(tenants, tenant);
-	tenants->count++;
-	tenants->holdings += allocation->count;
-	tenants->whole_block_jobs += job->whole_blocks;
+	link_job(jobs, job_entry);
+	jobs->count++;
+	jobs->allocs += allocation->count;
+	jobs->whole_block_jobs += job->whole_blocks;
 	for (uint32_t i = 0; i < allocation->count; i++) {
 		uint32_t node = allocation->shares[i].node;
 
-		tenant->nodes[i] = node;
-		hold(&cluster->hosts[node], tenant, &allocation->shares[i]);
+		job_entry->nodes[i] = node;
+		add_alloc(&cluster->nodes[node], job_entry, &allocation->shares[i]);
 		berth_bits_set(cluster->changed, node);
 	}
-	berth_views_touch(cluster, tenant, false);
+	berth_views_touch(cluster, job_entry, false);
 	return true;
 }
 
 bool berth_cluster_remove(struct berth_cluster *cluster, const void *key)
 {
-	struct berth_tenants *tenants = &cluster->tenants;
-	struct berth_tenant *tenant = berth_tenant_find(cluster, key);
+	struct berth_job_table *jobs = &cluster->jobs;
+	struct berth_job_entry *job_entry = berth_job_find(cluster, key);
 
-	if (!tenant)
+	if (!job_entry)
 		return false;
 
-	struct berth_tenant **link = bucket_of(tenants, key);
+	struct berth_job_entry **link = bucket_of(jobs, key);
 
-	while (*link != tenant)
+	while (*link != job_entry)
 		link = &(*link)->next;
-	*link = tenant->next;
-	tenants->calendar[tenant->place].tenant = NULL;
-	tenants->count--;
-	tenants->holdings -= tenant->node_count;
-	tenants->whole_block_jobs -= tenant->job.whole_blocks;
-	if (tenant->eviction)
-		cluster->offered[tenant->victim].tenant = NULL;
-	for (uint32_t i = 0; i < tenant->node_count; i++) {
-		close_holding(&cluster->hosts[tenant->nodes[i]], tenant, NULL);
-		berth_bits_set(cluster->changed, tenant->nodes[i]);
+	*link = job_entry->next;
+	jobs->end_queue[job_entry->place].job_entry = NULL;
+	jobs->count--;
+	jobs->allocs -= job_entry->node_count;
+	jobs->whole_block_jobs -= job_entry->job.whole_blocks;
+	if (job_entry->eviction)
+		cluster->preemptees[job_entry->preemptee_index].job_entry = NULL;
+	for (uint32_t i = 0; i < job_entry->node_count; i++) {
+		remove_alloc(&cluster->nodes[job_entry->nodes[i]], job_entry, NULL);
+		berth_bits_set(cluster->changed, job_entry->nodes[i]);
 	}
-	berth_views_touch(cluster, tenant, false);
-	free(tenant);
+	berth_views_touch(cluster, job_entry, false);
+	free(job_entry);
 	return true;
 }
 
-static void move_end(struct berth_cluster *cluster, struct berth_tenant *tenant, int64_t end)
+static void move_end(struct berth_cluster *cluster, struct berth_job_entry *job_entry, int64_t end)
 {
-	/* The draft state is idle here, and is never smaller than a holding. */
-	struct berth_holding *saved = (void *)cluster->states.draft;
+	/* The draft state is idle here, and is never smaller than a node allocation. */
+	struct berth_node_alloc *saved = (void *)cluster->states.draft;
 
-	for (uint32_t i = 0; i < tenant->node_count; i++) {
-		struct berth_host *host = &cluster->hosts[tenant->nodes[i]];
+	for (uint32_t i = 0; i < job_entry->node_count; i++) {
+		struct berth_node_entry *node_entry = &cluster->nodes[job_entry->nodes[i]];
 
-		close_holding(host, tenant, saved);
+		remove_alloc(node_entry, job_entry, saved);
 		saved->end = end;
-		memcpy(open_holding(host, end), saved, host->kind->holding_size);
+		memcpy(insert_alloc(node_entry, end), saved, node_entry->node_class->alloc_size);
 	}
-	tenant->job.end = end;
-	cluster->tenants.calendar[tenant->place].end = end;
-	cluster->tenants.sorted = berth_min(cluster->tenants.sorted, tenant->place);
-	berth_views_touch(cluster, tenant, false);
+	job_entry->job.end = end;
+	cluster->jobs.end_queue[job_entry->place].end = end;
+	cluster->jobs.sorted = berth_min(cluster->jobs.sorted, job_entry->place);
+	berth_views_touch(cluster, job_entry, false);
 }
 
 void berth_cluster_retime(struct berth_cluster *cluster, int64_t (*end_of)(void *key), bool all)
 {
-	struct berth_tenants *tenants = &cluster->tenants;
+	struct berth_job_table *jobs = &cluster->jobs;
 
-	for (uint32_t i = all ? 0 : tenants->sorted; i < tenants->entries; i++) {
-		struct berth_tenant *tenant = tenants->calendar[i].tenant;
+	for (uint32_t i = all ? 0 : jobs->sorted; i < jobs->end_count; i++) {
+		struct berth_job_entry *job_entry = jobs->end_queue[i].job_entry;
 
-		if (!tenant)
+		if (!job_entry)
 			continue;
 
-		int64_t end = end_of(tenant->job.key);
+		int64_t end = end_of(job_entry->job.key);
 
-		if (end != tenant->job.end)
-			move_end(cluster, tenant, end);
+		if (end != job_entry->job.end)
+			move_end(cluster, job_entry, end);
 	}
 }
 
 struct berth_usage berth_cluster_usage(struct berth_cluster *cluster, uint32_t node)
 {
-	const struct berth_rule idle = { 0 };
-	const struct berth_load *load = berth_load_at(cluster, node, &idle, &BERTH_PRESENT);
-	const struct berth_kind *kind = load->host->kind;
+	const struct berth_view_key idle = { 0 };
+	const struct berth_node_usage *node_usage =
+		berth_node_usage_at(cluster, node, &idle, &BERTH_PRESENT);
+	const struct berth_node_class *node_class = node_usage->node_entry->node_class;
 
 	return (struct berth_usage){
-		.cores = berth_min(berth_bits_count(load->busy, kind->cores), kind->usable_cores),
-		.jobs = load->host->count,
-		.memory = load->memory,
+		.cores = berth_min(berth_bits_count(node_usage->busy, node_class->cores),
+				   node_class->usable_cores),
+		.jobs = node_usage->node_entry->count,
+		.memory = node_usage->memory,
 	};
 }
 
@@ -253,10 +259,10 @@ uint64_t *berth_cluster_changed(struct berth_cluster *cluster)
 	return cluster->changed;
 }
 
-void berth_tenants_free(struct berth_cluster *cluster)
+void berth_job_table_free(struct berth_cluster *cluster)
 {
-	for (uint32_t i = 0; i < cluster->tenants.entries; i++)
-		free(cluster->tenants.calendar[i].tenant);
-	free(cluster->tenants.calendar);
-	free(cluster->tenants.buckets);
+	for (uint32_t i = 0; i < cluster->jobs.end_count; i++)
+		free(cluster->jobs.end_queue[i].job_entry);
+	free(cluster->jobs.end_queue);
+	free(cluster->jobs.buckets);
 }

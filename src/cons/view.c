@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Keeps every node's state under each rule in use. A change only marks nodes as stale. */
+/* Keeps every node's state under each view key in use. A change only marks nodes as stale. */
 #include "index.h"
 
 /* The present and the empty cluster are always wanted. */
@@ -10,7 +10,7 @@ static void reset(struct berth_cluster *cluster, struct berth_view *view)
 	view->serial = ++cluster->clock;
 	view->any_stale = true;
 	berth_bits_copy(view->stale, cluster->present, cluster->node_count);
-	memset(view->flock_counts, 0, cluster->words);
+	memset(view->state_group_counts, 0, cluster->words);
 	memset(view->most_free, 0, cluster->words * sizeof(uint32_t));
 	memset(view->states, 0, cluster->node_count * sizeof(struct berth_state *));
 }
@@ -18,9 +18,9 @@ static void reset(struct berth_cluster *cluster, struct berth_view *view)
 static void release(struct berth_view *view)
 {
 	free(view->stale);
-	free(view->flock_counts);
+	free(view->state_group_counts);
 	free(view->most_free);
-	free(view->flocks);
+	free(view->state_groups);
 	free(view->states);
 	free(view->futures);
 }
@@ -30,13 +30,13 @@ static bool allocate(const struct berth_cluster *cluster, struct berth_view *vie
 	size_t words = cluster->words + 1;
 
 	view->stale = calloc(words, sizeof(uint64_t));
-	view->flock_counts = malloc(words);
+	view->state_group_counts = malloc(words);
 	view->most_free = malloc(words * sizeof(uint32_t));
-	view->flocks = malloc(64 * words * sizeof(*view->flocks));
+	view->state_groups = malloc(64 * words * sizeof(*view->state_groups));
 	view->states = malloc(64 * words * sizeof(struct berth_state *));
 	view->futures = malloc(64 * words * sizeof(struct berth_state **));
-	if (view->stale && view->flock_counts && view->most_free && view->flocks && view->states &&
-	    view->futures)
+	if (view->stale && view->state_group_counts && view->most_free && view->state_groups &&
+	    view->states && view->futures)
 		return true;
 	release(view);
 	return false;
@@ -45,51 +45,53 @@ static bool allocate(const struct berth_cluster *cluster, struct berth_view *vie
 static void regroup(const struct berth_cluster *cluster, struct berth_view *view, uint32_t node,
 		    const struct berth_state *state)
 {
-	struct berth_flock *flocks = view->flocks + node / 64;
+	struct berth_state_group *state_groups = view->state_groups + node / 64;
 	size_t stride = cluster->words;
 	uint64_t bit = UINT64_C(1) << node % 64;
-	size_t count = view->flock_counts[node / 64];
+	size_t count = view->state_group_counts[node / 64];
 	uint32_t most_free = state->free_cpus;
-	bool homeless = state->free_cpus;
+	bool ungrouped = state->free_cpus;
 
 	for (size_t i = count; i--;) {
-		struct berth_flock *flock = &flocks[i * stride];
+		struct berth_state_group *state_group = &state_groups[i * stride];
 
-		flock->nodes &= ~bit;
-		if (flock->state == state) {
-			flock->nodes |= bit;
-			homeless = false;
-		} else if (!flock->nodes) {
-			*flock = flocks[--count * stride];
+		state_group->nodes &= ~bit;
+		if (state_group->state == state) {
+			state_group->nodes |= bit;
+			ungrouped = false;
+		} else if (!state_group->nodes) {
+			*state_group = state_groups[--count * stride];
 			continue;
 		}
-		most_free = berth_max(most_free, flock->free_cpus);
+		most_free = berth_max(most_free, state_group->free_cpus);
 	}
-	if (homeless)
-		flocks[count++ * stride] = (struct berth_flock){ state, bit, state->free_cpus };
+	if (ungrouped)
+		state_groups[count++ * stride] =
+			(struct berth_state_group){ state, bit, state->free_cpus };
 	view->most_free[node / 64] = most_free;
-	view->flock_counts[node / 64] = (uint8_t)count;
+	view->state_group_counts[node / 64] = (uint8_t)count;
 	view->states[node] = state;
 }
 
 /* As the nodes of a wide job mostly are: then they have the same past and future in any view. */
-static bool alike(const struct berth_host *a, const struct berth_host *b)
+static bool alike(const struct berth_node_entry *a, const struct berth_node_entry *b)
 {
-	return a->count == b->count && a->count <= 1 && a->kind == b->kind &&
+	return a->count == b->count && a->count <= 1 && a->node_class == b->node_class &&
 	       a->weight == b->weight &&
-	       (!a->count || !memcmp(a->holdings, b->holdings, a->kind->holding_size));
+	       (!a->count || !memcmp(a->allocs, b->allocs, a->node_class->alloc_size));
 }
 
 static void refresh(struct berth_cluster *cluster, struct berth_view *view)
 {
-	const struct berth_host *previous = NULL;
+	const struct berth_node_entry *previous = NULL;
 	const struct berth_state *state = NULL;
 
 	BERTH_FOR_EACH_BIT(node, view->stale, cluster->node_count) {
-		if (!previous || !alike(previous, &cluster->hosts[node]))
-			state = berth_state_of(
-				cluster, berth_load_at(cluster, node, &view->rule, &BERTH_PRESENT));
-		previous = &cluster->hosts[node];
+		if (!previous || !alike(previous, &cluster->nodes[node]))
+			state = berth_state_of(cluster,
+					       berth_node_usage_at(cluster, node, &view->view_key,
+								   &BERTH_PRESENT));
+		previous = &cluster->nodes[node];
 		berth_bits_clear(view->stale, node);
 		view->futures[node] = NULL;
 		if (state != view->states[node])
@@ -98,7 +100,8 @@ static void refresh(struct berth_cluster *cluster, struct berth_view *view)
 	view->any_stale = false;
 }
 
-static struct berth_view *recycle(struct berth_cluster *cluster, const struct berth_rule *rule)
+static struct berth_view *recycle(struct berth_cluster *cluster,
+				  const struct berth_view_key *view_key)
 {
 	struct berth_view *view = &cluster->views[PERMANENT_VIEWS];
 
@@ -114,25 +117,27 @@ static struct berth_view *recycle(struct berth_cluster *cluster, const struct be
 			if (cluster->views[i].last_used < view->last_used)
 				view = &cluster->views[i];
 	}
-	view->rule = *rule;
+	view->view_key = *view_key;
 	reset(cluster, view);
 	return view;
 }
 
-struct berth_view *berth_view_find(struct berth_cluster *cluster, const struct berth_rule *rule)
+struct berth_view *berth_view_find(struct berth_cluster *cluster,
+				   const struct berth_view_key *view_key)
 {
 	for (uint32_t i = 0; i < cluster->view_count; i++)
-		if (!memcmp(&cluster->views[i].rule, rule, sizeof(*rule)))
+		if (!memcmp(&cluster->views[i].view_key, view_key, sizeof(*view_key)))
 			return &cluster->views[i];
 	return NULL;
 }
 
-struct berth_view *berth_view_for(struct berth_cluster *cluster, const struct berth_rule *rule)
+struct berth_view *berth_view_for(struct berth_cluster *cluster,
+				  const struct berth_view_key *view_key)
 {
-	struct berth_view *view = berth_view_find(cluster, rule);
+	struct berth_view *view = berth_view_find(cluster, view_key);
 
 	if (!view)
-		view = recycle(cluster, rule);
+		view = recycle(cluster, view_key);
 	if (!view)
 		return NULL;
 	view->last_used = ++cluster->clock;
@@ -147,42 +152,46 @@ const struct berth_state *const *berth_view_futures(struct berth_cluster *cluste
 	if (view->futures[node])
 		return view->futures[node];
 
-	const struct berth_host *host = &cluster->hosts[node];
+	const struct berth_node_entry *node_entry = &cluster->nodes[node];
 
-	if (alike(host, &cluster->hosts[view->last_foreseen]) && view->futures[view->last_foreseen])
-		return view->futures[node] = view->futures[view->last_foreseen];
-	view->last_foreseen = node;
+	if (alike(node_entry, &cluster->nodes[view->last_futures_node]) &&
+	    view->futures[view->last_futures_node])
+		return view->futures[node] = view->futures[view->last_futures_node];
+	view->last_futures_node = node;
 
 	const struct berth_state **futures =
-		berth_states_allocate(cluster, (host->count + 1) * sizeof(uint64_t));
+		berth_states_allocate(cluster, (node_entry->count + 1) * sizeof(uint64_t));
 
 	if (!futures)
 		return NULL;
 
-	/* Going back in time only ever adds holdings. */
-	struct berth_load *load = berth_load_begin(cluster, node, &view->rule);
+	/* Going back in time only ever adds node allocations. */
+	struct berth_node_usage *node_usage =
+		berth_node_usage_begin(cluster, node, &view->view_key);
 
-	for (uint32_t ended = host->count; ended; ended--) {
-		futures[ended] = berth_state_of(cluster, load);
-		berth_load_add(load, berth_holding_at(host, ended - 1), &BERTH_PRESENT);
+	for (uint32_t ended = node_entry->count; ended; ended--) {
+		futures[ended] = berth_state_of(cluster, node_usage);
+		berth_node_usage_add(node_usage, berth_node_alloc_at(node_entry, ended - 1),
+				     &BERTH_PRESENT);
 	}
 	futures[0] = view->states[node];
 	view->futures[node] = futures;
 	return futures;
 }
 
-void berth_views_touch(struct berth_cluster *cluster, const struct berth_tenant *tenant,
+void berth_views_touch(struct berth_cluster *cluster, const struct berth_job_entry *job_entry,
 		       bool evicting_only)
 {
 	cluster->version++;
 	for (uint32_t i = 0; i < cluster->view_count; i++) {
 		struct berth_view *view = &cluster->views[i];
 
-		if (view->rule.layer == BERTH_LAYER_EMPTY || (evicting_only && !view->rule.evicts))
+		if (view->view_key.layer == BERTH_LAYER_EMPTY ||
+		    (evicting_only && !view->view_key.evicts))
 			continue;
 		view->any_stale = true;
-		for (uint32_t n = 0; n < tenant->node_count; n++)
-			berth_bits_set(view->stale, tenant->nodes[n]);
+		for (uint32_t n = 0; n < job_entry->node_count; n++)
+			berth_bits_set(view->stale, job_entry->nodes[n]);
 	}
 }
 

@@ -19,7 +19,7 @@
 #define GPUS 8
 #define SHARDS 20
 #define LEAF 18
-#define KINDS 30
+#define CLASSES 30
 #define FULL 4 /* jobs to a node */
 #define HALF 2
 #define LONGEST 200000
@@ -34,7 +34,7 @@ enum site {
 	RAGGED, /* filled evenly, so that no two nodes are alike and all have room */
 	WITH_GPUS,
 	WITH_SHARDS,
-	MANY_KINDS,
+	MANY_CLASSES,
 	GANG,
 	TREE,
 	BLOCKS,
@@ -74,14 +74,15 @@ static uint32_t below(struct bench *bench, uint32_t n)
 static bool describe(void *context, uint32_t index, struct berth_node *node)
 {
 	struct bench *bench = context;
-	uint32_t kind = bench->site == MANY_KINDS ? (uint64_t)index * KINDS / bench->nodes : 0;
+	uint32_t node_class =
+		bench->site == MANY_CLASSES ? (uint64_t)index * CLASSES / bench->nodes : 0;
 	bool shards = bench->site == WITH_SHARDS;
 
 	*node = (struct berth_node){
-		.memory = 384000 + 64000 * (kind / 6),
+		.memory = 384000 + 64000 * (node_class / 6),
 		.boards = 1,
 		.sockets = 2,
-		.cores_per_socket = 48 + 4 * (kind % 6),
+		.cores_per_socket = 48 + 4 * (node_class % 6),
 		.threads = 1,
 		.slot_count = shards			 ? 2 * GPUS
 			      : bench->site == WITH_GPUS ? GPUS
@@ -297,7 +298,7 @@ static bool fill(struct bench *bench)
 		replace_one(bench);
 	}
 
-	bool done = berth_offer_victims(bench->cluster, victims, bench->job_count);
+	bool done = berth_set_preemptees(bench->cluster, victims, bench->job_count);
 
 	free(victims);
 	return done;
@@ -331,8 +332,8 @@ static const struct row {
 	{ "gpus start, never alike", WITH_GPUS, FULL, ask_unlike_any, replace_one },
 	{ "shards plan", WITH_SHARDS, FULL, ask_large, plan },
 	{ "shards start", WITH_SHARDS, FULL, ask_small, replace_one },
-	{ "30 kinds plan", MANY_KINDS, FULL, ask_large, plan },
-	{ "30 kinds start", MANY_KINDS, FULL, ask_small, replace_one },
+	{ "30 classes plan", MANY_CLASSES, FULL, ask_large, plan },
+	{ "30 classes start", MANY_CLASSES, FULL, ask_small, replace_one },
 	{ "gang plan", GANG, FULL, ask_large, plan },
 	{ "gang start", GANG, FULL, ask_small, replace_one },
 	{ "tree plan", TREE, FULL, ask_large, plan },

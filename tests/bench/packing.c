@@ -15,7 +15,7 @@
 #include <zlib.h>
 
 #define MAX_NODES 8192
-#define MAX_KINDS 64
+#define MAX_CLASSES 64
 #define MAX_TASKS 65536
 #define WHOLE_GPU 1000
 #define CHURN_REQUESTS 3000
@@ -50,9 +50,9 @@ struct experiment {
 };
 
 struct node {
-	struct berth_room room;
+	struct berth_free_resources resources;
 	uint16_t used[BERTH_PACKING_DEVICES];	/* thousandths shared out, by device */
-	uint8_t devices[BERTH_PACKING_DEVICES]; /* of each entry in room.partial */
+	uint8_t devices[BERTH_PACKING_DEVICES]; /* of each entry in resources.partial */
 };
 
 struct job {
@@ -62,18 +62,18 @@ struct job {
 };
 
 struct task {
-	struct berth_appetite appetite;
+	struct berth_footprint footprint;
 	double size; /* in GPUs, or in CPUs on a cluster that has none */
 };
 
 static struct list node_list, task_list;
-static struct berth_room capacities[MAX_KINDS];
-static const struct row *kind_rows[MAX_KINDS];
-static uint32_t kind_sizes[MAX_KINDS];
+static struct berth_free_resources capacities[MAX_CLASSES];
+static const struct row *class_rows[MAX_CLASSES];
+static uint32_t class_sizes[MAX_CLASSES];
 static struct node nodes[MAX_NODES];
 static struct task tasks[MAX_TASKS];
 static struct job jobs[MAX_TASKS];
-static uint32_t kind_count, node_count;
+static uint32_t class_count, node_count;
 static double cluster_size;
 static uint64_t random_state;
 
@@ -133,38 +133,38 @@ static void read_list(struct list *list, const char *path, bool of_tasks)
 		fail(path, "is empty or cut short");
 }
 
-static uint32_t kind_of(const struct row *row, uint32_t cpu_unit)
+static uint32_t class_of(const struct row *row, uint32_t cpu_unit)
 {
-	for (uint32_t k = 0; k < kind_count; k++)
-		if (kind_rows[k]->cpu_milli == row->cpu_milli &&
-		    kind_rows[k]->memory == row->memory && kind_rows[k]->gpus == row->gpus &&
-		    !strcmp(kind_rows[k]->models, row->models))
+	for (uint32_t k = 0; k < class_count; k++)
+		if (class_rows[k]->cpu_milli == row->cpu_milli &&
+		    class_rows[k]->memory == row->memory && class_rows[k]->gpus == row->gpus &&
+		    !strcmp(class_rows[k]->models, row->models))
 			return k;
-	if (kind_count == MAX_KINDS)
+	if (class_count == MAX_CLASSES)
 		fail("nodes", "too many kinds");
-	kind_rows[kind_count] = row;
-	kind_sizes[kind_count] = 0;
-	capacities[kind_count] = (struct berth_room){ .kind = kind_count,
-						      .cpus = row->cpu_milli / cpu_unit,
-						      .memory = row->memory,
-						      .gpus = row->gpus };
-	return kind_count++;
+	class_rows[class_count] = row;
+	class_sizes[class_count] = 0;
+	capacities[class_count] = (struct berth_free_resources){ .node_class = class_count,
+								 .cpus = row->cpu_milli / cpu_unit,
+								 .memory = row->memory,
+								 .gpus = row->gpus };
+	return class_count++;
 }
 
 static struct task task_of(const struct row *row, bool shares, uint32_t cpu_unit, bool by_gpus)
 {
-	struct task task = { .appetite = { .memory = row->memory, .gpus = row->gpus } };
+	struct task task = { .footprint = { .memory = row->memory, .gpus = row->gpus } };
 
-	task.appetite.cpus = row->cpu_milli ? (row->cpu_milli + cpu_unit - 1) / cpu_unit : 1;
-	task.size = by_gpus ? row->gpus : task.appetite.cpus;
+	task.footprint.cpus = row->cpu_milli ? (row->cpu_milli + cpu_unit - 1) / cpu_unit : 1;
+	task.size = by_gpus ? row->gpus : task.footprint.cpus;
 	if (shares && row->gpus == 1 && row->gpu_milli && row->gpu_milli < WHOLE_GPU) {
-		task.appetite.gpus = 0;
-		task.appetite.share = (row->gpu_milli + 9) / 10 * 10;
+		task.footprint.gpus = 0;
+		task.footprint.share = (row->gpu_milli + 9) / 10 * 10;
 		task.size = (double)row->gpu_milli / WHOLE_GPU;
 	}
-	for (uint32_t k = 0; k < kind_count; k++)
-		if (!strcmp(row->models, "||") || strstr(row->models, kind_rows[k]->models))
-			task.appetite.kinds |= UINT64_C(1) << k;
+	for (uint32_t k = 0; k < class_count; k++)
+		if (!strcmp(row->models, "||") || strstr(row->models, class_rows[k]->models))
+			task.footprint.classes |= UINT64_C(1) << k;
 	return task;
 }
 
@@ -174,17 +174,18 @@ static bool set_up(const struct experiment *experiment, uint32_t every)
 	uint32_t cpu_unit = experiment->shares ? 250 : 1000;
 	double cpus = 0, gpus = 0, asked = 0;
 
-	kind_count = node_count = 0;
+	class_count = node_count = 0;
 	for (uint32_t i = 0; i < node_list.count; i++) {
 		if (experiment->load > 0 ? i % every : !node_list.rows[i].gpus)
 			continue;
 		if (node_count == MAX_NODES)
 			fail("nodes", "too many");
 
-		const struct berth_room *empty = &capacities[kind_of(&node_list.rows[i], cpu_unit)];
+		const struct berth_free_resources *empty =
+			&capacities[class_of(&node_list.rows[i], cpu_unit)];
 
-		kind_sizes[empty->kind]++;
-		nodes[node_count++] = (struct node){ .room = *empty };
+		class_sizes[empty->node_class]++;
+		nodes[node_count++] = (struct node){ .resources = *empty };
 		cpus += empty->cpus;
 		gpus += empty->gpus;
 	}
@@ -197,71 +198,74 @@ static bool set_up(const struct experiment *experiment, uint32_t every)
 }
 
 /* The tightest shared GPU that has `share` free, or partial_count. */
-static uint32_t tightest_part(const struct berth_room *room, uint32_t share)
+static uint32_t tightest_part(const struct berth_free_resources *resources, uint32_t share)
 {
-	uint32_t best = room->partial_count;
+	uint32_t best = resources->partial_count;
 
-	for (uint32_t i = 0; i < room->partial_count; i++)
-		if (room->partial[i] >= share &&
-		    (best == room->partial_count || room->partial[i] < room->partial[best]))
+	for (uint32_t i = 0; i < resources->partial_count; i++)
+		if (resources->partial[i] >= share &&
+		    (best == resources->partial_count ||
+		     resources->partial[i] < resources->partial[best]))
 			best = i;
 	return best;
 }
 
-static bool fits(const struct berth_room *room, const struct berth_appetite *appetite)
+static bool fits(const struct berth_free_resources *resources,
+		 const struct berth_footprint *footprint)
 {
-	if (room->gpus < appetite->gpus || room->cpus < appetite->cpus ||
-	    room->memory < appetite->memory || !(appetite->kinds >> room->kind & 1))
+	if (resources->gpus < footprint->gpus || resources->cpus < footprint->cpus ||
+	    resources->memory < footprint->memory ||
+	    !(footprint->classes >> resources->node_class & 1))
 		return false;
-	return !appetite->share || room->gpus ||
-	       tightest_part(room, appetite->share) < room->partial_count;
+	return !footprint->share || resources->gpus ||
+	       tightest_part(resources, footprint->share) < resources->partial_count;
 }
 
 static void share_out(struct node *node, uint32_t device, int change)
 {
-	struct berth_room *room = &node->room;
+	struct berth_free_resources *resources = &node->resources;
 
-	room->gpus -= !node->used[device];
+	resources->gpus -= !node->used[device];
 	node->used[device] = (uint16_t)(node->used[device] + change);
-	room->gpus += !node->used[device];
-	room->partial_count = 0;
+	resources->gpus += !node->used[device];
+	resources->partial_count = 0;
 	for (uint8_t d = 0; d < BERTH_PACKING_DEVICES; d++) {
 		if (!node->used[d])
 			continue;
-		node->devices[room->partial_count] = d;
-		room->partial[room->partial_count++] = WHOLE_GPU - node->used[d];
+		node->devices[resources->partial_count] = d;
+		resources->partial[resources->partial_count++] = WHOLE_GPU - node->used[d];
 	}
 }
 
 static void start(struct job *job, uint32_t part)
 {
-	const struct berth_appetite *appetite = &job->task->appetite;
+	const struct berth_footprint *footprint = &job->task->footprint;
 	struct node *node = job->node;
 
-	node->room.cpus -= appetite->cpus;
-	node->room.memory -= appetite->memory;
-	node->room.gpus -= appetite->gpus;
-	if (!appetite->share)
+	node->resources.cpus -= footprint->cpus;
+	node->resources.memory -= footprint->memory;
+	node->resources.gpus -= footprint->gpus;
+	if (!footprint->share)
 		return;
-	if (part < node->room.partial_count)
+	if (part < node->resources.partial_count)
 		job->device = node->devices[part];
 	else
 		while (node->used[job->device])
 			job->device++;
-	share_out(node, job->device, (int)appetite->share);
+	share_out(node, job->device, (int)footprint->share);
 }
 
 static void end(const struct job *job)
 {
-	const struct berth_appetite *appetite = &job->task->appetite;
+	const struct berth_footprint *footprint = &job->task->footprint;
 
 	if (!job->node)
 		return;
-	job->node->room.cpus += appetite->cpus;
-	job->node->room.memory += appetite->memory;
-	job->node->room.gpus += appetite->gpus;
-	if (appetite->share)
-		share_out(job->node, job->device, -(int)appetite->share);
+	job->node->resources.cpus += footprint->cpus;
+	job->node->resources.memory += footprint->memory;
+	job->node->resources.gpus += footprint->gpus;
+	if (footprint->share)
+		share_out(job->node, job->device, -(int)footprint->share);
 }
 
 static struct job submit(const struct task *task, const struct experiment *experiment,
@@ -270,25 +274,26 @@ static struct job submit(const struct task *task, const struct experiment *exper
 	struct job job = { .task = task };
 	uint32_t best_weight = UINT32_MAX, best_part = 0;
 	int64_t best_cost = 0;
-	uint64_t empty_kinds_tried = 0;
+	uint64_t empty_classes_tried = 0;
 
-	berth_packing_learn(packing, &task->appetite, 1);
+	berth_packing_learn(packing, &task->footprint, 1);
 	for (uint32_t n = 0; n < node_count; n++) {
-		const struct berth_room *room = &nodes[n].room;
-		uint32_t weight = experiment->weights ? capacities[room->kind].gpus : 0;
-		uint64_t empty = (uint64_t)(room->cpus == capacities[room->kind].cpus)
-				 << room->kind;
+		const struct berth_free_resources *resources = &nodes[n].resources;
+		uint32_t weight = experiment->weights ? capacities[resources->node_class].gpus : 0;
+		uint64_t empty =
+			(uint64_t)(resources->cpus == capacities[resources->node_class].cpus)
+			<< resources->node_class;
 
-		if (weight > best_weight || empty & empty_kinds_tried ||
-		    !fits(room, &task->appetite))
+		if (weight > best_weight || empty & empty_classes_tried ||
+		    !fits(resources, &task->footprint))
 			continue;
-		empty_kinds_tried |= empty;
+		empty_classes_tried |= empty;
 
-		uint32_t part = tightest_part(room, task->appetite.share);
-		int64_t cost = policy == BEST_FIT ? room->cpus : 0;
+		uint32_t part = tightest_part(resources, task->footprint.share);
+		int64_t cost = policy == BEST_FIT ? resources->cpus : 0;
 
 		if (policy == BERTH)
-			cost = berth_packing_cost(packing, room, &task->appetite, &part);
+			cost = berth_packing_cost(packing, resources, &task->footprint, &part);
 		if (weight < best_weight || cost < best_cost) {
 			job.node = &nodes[n];
 			best_weight = weight;
@@ -352,7 +357,7 @@ static double fill(const struct experiment *experiment, enum policy policy,
 
 static struct berth_packing *new_packing(void)
 {
-	struct berth_packing *packing = berth_packing_create(capacities, kind_sizes, kind_count);
+	struct berth_packing *packing = berth_packing_create(capacities, class_sizes, class_count);
 
 	if (!packing)
 		fail("packing", "out of memory");
@@ -401,11 +406,12 @@ static void time_calls(const struct experiment *experiment, uint32_t every)
 		uint32_t count = 0, part;
 
 		for (uint32_t i = 0; i < task_list.count; i++)
-			if (fits(&nodes[n].room, &tasks[i].appetite))
+			if (fits(&nodes[n].resources, &tasks[i].footprint))
 				jobs[count++].task = &tasks[i];
 		costing -= nanoseconds();
 		for (uint32_t i = 0; i < count; i++)
-			berth_packing_cost(packing, &nodes[n].room, &jobs[i].task->appetite, &part);
+			berth_packing_cost(packing, &nodes[n].resources, &jobs[i].task->footprint,
+					   &part);
 		costing += nanoseconds();
 		calls += count;
 	}
@@ -413,7 +419,7 @@ static void time_calls(const struct experiment *experiment, uint32_t every)
 	double began = nanoseconds();
 
 	for (uint32_t i = 0; i < task_list.count; i++)
-		berth_packing_learn(packing, &tasks[i].appetite, 1);
+		berth_packing_learn(packing, &tasks[i].footprint, 1);
 	printf("%s: %.0f ns a cost, %.0f ns to learn a job\n",
 	       experiment->shares ? "shares" : "whole GPUs", calls > 0 ? costing / calls : 0,
 	       (nanoseconds() - began) / task_list.count);

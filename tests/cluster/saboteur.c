@@ -34,48 +34,51 @@ void *calloc(size_t count, size_t size)
 	return starved ? NULL : real(count, size);
 }
 
-static void lose_cores(struct berth_host *host)
+static void lose_cores(struct berth_node_entry *node_entry)
 {
-	berth_holding_at(host, 0)->data[0] = 0;
+	berth_node_alloc_at(node_entry, 0)->data[0] = 0;
 }
 
-static void lose_memory(struct berth_host *host)
+static void lose_memory(struct berth_node_entry *node_entry)
 {
-	berth_holding_at(host, 0)->memory = 0;
+	berth_node_alloc_at(node_entry, 0)->memory = 0;
 }
 
-static void lose_gres(struct berth_host *host)
+static void lose_gres(struct berth_node_entry *node_entry)
 {
-	memset(berth_holding_at(host, 0)->data + host->kind->words, 0,
-	       host->kind->node.slot_count * sizeof(uint64_t));
+	memset(berth_node_alloc_at(node_entry, 0)->data + node_entry->node_class->words, 0,
+	       node_entry->node_class->node.slot_count * sizeof(uint64_t));
 }
 
-static void lose_job(struct berth_host *host)
+static void lose_job(struct berth_node_entry *node_entry)
 {
-	berth_cluster_remove(adapter.cluster, berth_holding_at(host, 0)->tenant->job.key);
+	berth_cluster_remove(adapter.cluster,
+			     berth_node_alloc_at(node_entry, 0)->job_entry->job.key);
 }
 
 /* The index is rebuilt for the node first, which does not bring the job back. */
-static void lose_job_and_change_node(struct berth_host *host)
+static void lose_job_and_change_node(struct berth_node_entry *node_entry)
 {
-	lose_job(host);
+	lose_job(node_entry);
 	node_record_table_ptr[0]->real_memory++;
 }
 
 /* The index is left true to itself, so only Slurm's records can tell. */
-static void misrecord(struct berth_host *host)
+static void misrecord(struct berth_node_entry *node_entry)
 {
-	host->print -= berth_holding_print(host, berth_holding_at(host, 0));
-	lose_cores(host);
-	host->print += berth_holding_print(host, berth_holding_at(host, 0));
+	node_entry->checksum -=
+		berth_node_alloc_checksum(node_entry, berth_node_alloc_at(node_entry, 0));
+	lose_cores(node_entry);
+	node_entry->checksum +=
+		berth_node_alloc_checksum(node_entry, berth_node_alloc_at(node_entry, 0));
 }
 
 /* As if a job's end had gone unnoticed. */
-static void haunt(struct berth_host *host)
+static void haunt(struct berth_node_entry *node_entry)
 {
 	static job_record_t ghost;
-	uint64_t cores =
-		~berth_holding_at(host, 0)->data[0] & ((UINT64_C(1) << host->kind->cores) - 1);
+	uint64_t cores = ~berth_node_alloc_at(node_entry, 0)->data[0] &
+			 ((UINT64_C(1) << node_entry->node_class->cores) - 1);
 	struct berth_share share = { .cores = &cores };
 
 	berth_cluster_add(adapter.cluster, &(struct berth_job){ .key = &ghost },
@@ -93,7 +96,7 @@ static void damage(const char *how)
 {
 	static const struct {
 		const char *name;
-		void (*apply)(struct berth_host *host);
+		void (*apply)(struct berth_node_entry *node_entry);
 	} ways[] = {
 		{ "cores", lose_cores },
 		{ "memory", lose_memory },
@@ -103,18 +106,18 @@ static void damage(const char *how)
 		{ "ghost", haunt },
 		{ "drift", lose_job_and_change_node },
 	};
-	struct berth_host *host = adapter.cluster->hosts;
-	uint32_t count = host->count;
+	struct berth_node_entry *node_entry = adapter.cluster->nodes;
+	uint32_t count = node_entry->count;
 
-	/* The holdings stay right, and only what is derived from them goes wrong. */
+	/* The node allocations stay right, and only what is derived from them goes wrong. */
 	if (!strcmp(how, "views")) {
-		host->count = 0;
+		node_entry->count = 0;
 		refresh_views();
-		host->count = count;
+		node_entry->count = count;
 	}
 	for (size_t i = 0; i < ARRAY_SIZE(ways); i++) {
 		if (!strcmp(how, ways[i].name)) {
-			ways[i].apply(host);
+			ways[i].apply(node_entry);
 			refresh_views();
 		}
 	}

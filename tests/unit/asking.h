@@ -199,9 +199,9 @@ static inline void stop(struct world *world, struct job *job)
 {
 	REQUIRE(berth_cluster_remove(world->cluster, job) == job->running);
 	job->running = false;
-	for (uint32_t i = 0; i < world->offer_count; i++)
-		if (world->offer[i].key == job)
-			world->offer[i].key = NULL;
+	for (uint32_t i = 0; i < world->preemptee_count; i++)
+		if (world->preemptees[i].key == job)
+			world->preemptees[i].key = NULL;
 }
 
 static inline int64_t random_end(struct world *world, const struct job *job)
@@ -244,14 +244,14 @@ static inline int64_t end_of(void *key)
 }
 
 /* Offers some of the running jobs, in a few ranks. */
-static inline void offer_victims(struct world *world)
+static inline void set_preemptees(struct world *world)
 {
 	uint32_t first = below(world, MAX_JOBS);
 
-	world->offer_count = 0;
+	world->preemptee_count = 0;
 	for (uint32_t i = 0; i < MAX_JOBS; i++) {
 		struct job *job = &world->jobs[(first + 7 * i) % MAX_JOBS];
-		struct berth_victim *victim = &world->offer[world->offer_count];
+		struct berth_victim *victim = &world->preemptees[world->preemptee_count];
 
 		if (!job->running || one_in(world, 4))
 			continue;
@@ -260,16 +260,16 @@ static inline void offer_victims(struct world *world)
 			.eviction = one_in(world, 5) ? BERTH_SUSPEND : BERTH_KILL,
 			.next_rank = one_in(world, 4),
 		};
-		if (world->offer_count++ && !victim->next_rank && one_in(world, 10)) {
+		if (world->preemptee_count++ && !victim->next_rank && one_in(world, 10)) {
 			victim->attached = true;
 			victim->eviction = victim[-1].eviction;
 		}
 	}
-	REQUIRE(berth_offer_victims(world->cluster, world->offer, world->offer_count));
+	REQUIRE(berth_set_preemptees(world->cluster, world->preemptees, world->preemptee_count));
 }
 
 /* One event: mostly a start, so that the cluster stays nearly full. */
-static inline void stir(struct world *world)
+static inline void random_event(struct world *world)
 {
 	struct job *job = &world->jobs[below(world, MAX_JOBS)];
 	struct berth_decision decision;
@@ -299,10 +299,10 @@ static inline bool says_yes(struct berth_cluster *cluster, const struct berth_qu
 }
 
 /* Whether the job could start at once, with no victims, if the jobs were as imagined. */
-static inline bool fits_afresh(const struct world *world, const struct fates *fates,
+static inline bool fits_afresh(const struct world *world, const struct evictions *evictions,
 			       struct berth_query query)
 {
-	struct berth_cluster *cluster = rebuild(world, fates);
+	struct berth_cluster *cluster = rebuild(world, evictions);
 
 	query.question = BERTH_NOW;
 	query.may_evict = false;

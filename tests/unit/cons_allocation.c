@@ -180,7 +180,7 @@ static void check(const struct world *world, const struct berth_query *query,
 {
 	const struct berth_request *request = query->request;
 	const struct berth_allocation *allocation = &decision->allocation;
-	struct fates fates = fates_after(world, query, decision);
+	struct evictions evictions = evictions_after(world, query, decision);
 	uint64_t tasks = 0;
 	uint64_t total = 0;
 
@@ -192,7 +192,7 @@ static void check(const struct world *world, const struct berth_query *query,
 			.demand = &request->demand,
 			.node = world->nodes[share->node],
 			.share = share,
-			.vacancy = vacancy_of(world, &fates, query, share->node),
+			.vacancy = vacancy_of(world, &evictions, query, share->node),
 			.whole = request->demand.flags & BERTH_WHOLE_NODE,
 		};
 
@@ -227,8 +227,8 @@ static void complicate(struct world *world, struct berth_query *query)
 	if (one_in(world, 6))
 		query->penalties[query->penalty_count++] =
 			(struct berth_penalty){ world->reserved_nodes, 1 + below(world, 1000) };
-	if (query->may_evict && world->offer_count && one_in(world, 6)) {
-		query->lost = &world->offer[below(world, world->offer_count)].key;
+	if (query->may_evict && world->preemptee_count && one_in(world, 6)) {
+		query->lost = &world->preemptees[below(world, world->preemptee_count)].key;
 		query->lost_count = *query->lost != NULL;
 	}
 }
@@ -260,9 +260,9 @@ START_TEST(allocations_are_sound)
 		struct berth_decision decision;
 		struct ask ask;
 
-		stir(world);
+		random_event(world);
 		if (one_in(world, 10))
-			offer_victims(world);
+			set_preemptees(world);
 		ask_anything(world, &ask);
 		berth_learn(world->cluster, &ask.request, ask.candidates);
 		ask.query.question = one_in(world, 3) ? BERTH_WHEN : BERTH_NOW;
@@ -332,7 +332,7 @@ START_TEST(a_second_opinion_catches_what_is_taken)
 		struct berth_decision decision;
 		struct ask ask;
 
-		stir(world);
+		random_event(world);
 		ask_anything(world, &ask);
 		ask.query.overlay.nodes = NULL;
 		if (berth_decide(world->cluster, &ask.query, &decision) != BERTH_OK)
@@ -353,7 +353,7 @@ START_TEST(a_job_is_held_just_as_it_was_added)
 		struct job *job = &world->jobs[below(world, MAX_JOBS)];
 		struct berth_share shares[MAX_NODES];
 
-		stir(world);
+		random_event(world);
 
 		struct berth_allocation held = allocation_of(world, job, shares);
 

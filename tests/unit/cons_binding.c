@@ -188,7 +188,7 @@ START_TEST(a_job_fits_if_any_gpus_bring_its_cores)
 		widen_all_gpus(world);
 	for (int step = 0; step < STEPS; step++) {
 		if (one_in(world, 3))
-			stir(world);
+			random_event(world);
 		ask_for_gpus(world, &question);
 		REQUIRE(says_yes(world->cluster, &question.ask.query) == fits_by_search(&question));
 	}
@@ -218,7 +218,7 @@ START_TEST(what_fits_beside_other_jobs_fits_without_them)
 	if (_i % 2)
 		widen_all_gpus(world);
 	for (int step = 0; step < STEPS; step++) {
-		stir(world);
+		random_event(world);
 		ask_anything(world, &ask);
 		ask.request.flags &= ~BERTH_CONTIGUOUS;
 		ask.request.demand.flags |= flag_if(world, 2, BERTH_ENFORCE_BINDING);

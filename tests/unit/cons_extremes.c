@@ -82,11 +82,11 @@ static void tangle_network(struct world *world)
 	world->cluster = berth_cluster_create(&world->machine);
 }
 
-static void check_share(const struct world *world, const struct fates *fates,
+static void check_share(const struct world *world, const struct evictions *evictions,
 			const struct berth_query *query, const struct berth_share *share)
 {
 	const struct berth_node *node = world->nodes[share->node];
-	struct vacancy vacancy = vacancy_of(world, fates, query, share->node);
+	struct vacancy vacancy = vacancy_of(world, evictions, query, share->node);
 
 	/* A job that says how many cores to spare may have the node's own spare ones. */
 	if (node->specialised)
@@ -115,9 +115,9 @@ START_TEST(wild_requests_do_no_harm)
 		struct ask ask;
 
 		if (one_in(world, 4))
-			stir(world);
+			random_event(world);
 		if (one_in(world, 20))
-			offer_victims(world);
+			set_preemptees(world);
 		ask_anything(world, &ask);
 		twist_request(world, &ask);
 		tasks[0] = twist(world, 1);
@@ -130,7 +130,7 @@ START_TEST(wild_requests_do_no_harm)
 		if (berth_decide(world->cluster, &ask.query, &decision) != BERTH_OK)
 			continue;
 
-		struct fates fates = fates_after(world, &ask.query, &decision);
+		struct evictions evictions = evictions_after(world, &ask.query, &decision);
 		uint32_t count = decision.allocation.count;
 
 		REQUIRE(ask.query.question != BERTH_NOW ||
@@ -138,7 +138,7 @@ START_TEST(wild_requests_do_no_harm)
 		REQUIRE(count && count >= ask.request.min_nodes);
 		REQUIRE(!ask.request.max_nodes || count <= ask.request.max_nodes);
 		for (uint32_t i = 0; ask.query.question != BERTH_EVER && i < count; i++)
-			check_share(world, &fates, &ask.query, &decision.allocation.shares[i]);
+			check_share(world, &evictions, &ask.query, &decision.allocation.shares[i]);
 	}
 	world_destroy(world);
 }

@@ -45,7 +45,7 @@ static void compare_with_fresh(struct world *world, struct berth_query query)
 	query.may_evict = one_in(world, 3);
 	query.name_cores = query.question == BERTH_WHEN;
 	query.name_victims = true;
-	REQUIRE(berth_offer_victims(fresh, world->offer, world->offer_count));
+	REQUIRE(berth_set_preemptees(fresh, world->preemptees, world->preemptee_count));
 	REQUIRE(berth_decide(world->cluster, &query, &old) == berth_decide(fresh, &query, &new));
 	expect_same(world, &query, &old, &new);
 
@@ -73,9 +73,9 @@ static void live(int seed, int steps, int stirs)
 		struct ask *ask = &asks[below(world, REPEATED)];
 
 		for (uint32_t i = below(world, stirs + 1); i; i--)
-			stir(world);
+			random_event(world);
 		if (one_in(world, 10))
-			offer_victims(world);
+			set_preemptees(world);
 		if (one_in(world, 10))
 			ask_anything(world, ask);
 		compare_with_fresh(world, ask->query);
@@ -89,7 +89,7 @@ START_TEST(history_leaves_no_trace)
 }
 END_TEST
 
-/* Long enough for the caches to overflow, and the calendar to fill with gaps. */
+/* Long enough for the caches to overflow, and the end queue to fill with gaps. */
 START_TEST(a_long_history_leaves_no_trace)
 {
 	live(_i, STEPS, 400);

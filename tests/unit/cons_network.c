@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Blocks, segments and referees on a few nodes, against trying every set. The loop index is the
+/* Blocks, segments and node filters on a few nodes, against trying every set. The loop index is the
  * seed. */
 #include <berth/network.h>
 
@@ -298,18 +298,18 @@ END_TEST
 static bool choose_run(void *context, uint64_t *nodes, const uint32_t *tasks)
 {
 	const struct site *site = context;
-	struct berth_referee_need need = berth_referee_need(site->cluster);
+	struct berth_node_filter_totals need = berth_node_filter_totals(site->cluster);
 
 	for (uint32_t first = 0; first + need.min_nodes <= NODES; first++) {
-		uint64_t run = span(first, need.min_nodes), offered = 0, total = 0;
+		uint64_t run = span(first, need.min_nodes), held = 0, total = 0;
 
 		if (run & ~*nodes)
 			continue;
 		BERTH_FOR_EACH_BIT(node, &run, NODES) {
-			offered += tasks[node];
-			total += berth_referee_total(site->cluster, node, 0);
+			held += tasks[node];
+			total += berth_node_filter_gres(site->cluster, node, 0);
 		}
-		if (offered >= need.tasks && total >= need.totals[0]) {
+		if (held >= need.tasks && total >= need.totals[0]) {
 			*nodes = run;
 			return true;
 		}
@@ -317,7 +317,7 @@ static bool choose_run(void *context, uint64_t *nodes, const uint32_t *tasks)
 	return false;
 }
 
-START_TEST(a_referee_is_asked_about_each_size_with_its_totals)
+START_TEST(a_node_filter_is_asked_about_each_size_with_its_totals)
 {
 	struct site site;
 
@@ -331,7 +331,7 @@ START_TEST(a_referee_is_asked_about_each_size_with_its_totals)
 		ask_totals(&site, most);
 		site.request.sizes = &sizes;
 		site.request.size_limit = most + 1;
-		site.query.referee = (struct berth_referee){ choose_run, &site, true };
+		site.query.node_filter = (struct berth_node_filter){ choose_run, &site, true };
 		BERTH_FOR_EACH_BIT(size, &sizes, most + 1)
 			for (uint32_t first = 0; first + size <= NODES; first++)
 				if (holds(&site, span(first, size), site.request.tasks,
@@ -384,7 +384,7 @@ void add_tests(TCase *tcase)
 	tcase_add_loop_test(tcase, a_job_that_an_empty_block_would_hold_waits_for_one, 0,
 			    seeds(SEEDS));
 	tcase_add_loop_test(tcase, a_refusal_says_what_is_short, 0, seeds(SEEDS));
-	tcase_add_loop_test(tcase, a_referee_is_asked_about_each_size_with_its_totals, 0,
+	tcase_add_loop_test(tcase, a_node_filter_is_asked_about_each_size_with_its_totals, 0,
 			    seeds(SEEDS));
 	tcase_add_loop_test(tcase, exclusive_units_bind_only_beside_a_job_that_wants_them, 0,
 			    seeds(SEEDS));

@@ -11,7 +11,7 @@
 struct site {
 	uint64_t seed;
 	struct berth_cluster *cluster;
-	uint32_t leaf, kinds;
+	uint32_t leaf, classes;
 	uint32_t weights[NODES], used[NODES];
 	uint64_t all[BERTH_WORDS(NODES)];
 	uint64_t unit_nodes[2 * NODES][BERTH_WORDS(NODES)];
@@ -29,7 +29,7 @@ static bool describe_site(void *context, uint32_t index, struct berth_node *node
 {
 	const struct site *site = context;
 
-	*node = (struct berth_node){ .memory = 64000 << index % site->kinds,
+	*node = (struct berth_node){ .memory = 64000 << index % site->classes,
 				     .weight = site->weights[index],
 				     .boards = 1,
 				     .sockets = 1,
@@ -59,7 +59,7 @@ static struct site *make_site(uint64_t seed, enum berth_network network)
 	if (!site)
 		abort();
 	site->seed = seed;
-	site->kinds = 1 + roll(site, 3);
+	site->classes = 1 + roll(site, 3);
 	site->leaf = 5 + roll(site, 20);
 	for (uint32_t node = 0, weights = 1 + roll(site, 3); node < NODES; node++)
 		site->weights[node] =

@@ -168,7 +168,7 @@ START_TEST(now_is_exact)
 	struct ask ask;
 
 	for (int step = 0; step < STEPS; step++) {
-		stir(world);
+		random_event(world);
 		ask_decidably(world, &ask);
 		if (ask.request.max_nodes || world->machine.node_count <= MOST_NODES)
 			REQUIRE(says_yes(world->cluster, &ask.query) ==
@@ -185,8 +185,8 @@ START_TEST(when_is_the_first_end_that_makes_room)
 	struct ask ask;
 
 	for (int step = 0; step < STEPS / 2; step++) {
-		stir(world);
-		stir(world);
+		random_event(world);
+		random_event(world);
 		ask_decidably(world, &ask);
 		if (world->machine.network == BERTH_BLOCKS) {
 			fix_size(&ask);
@@ -198,13 +198,13 @@ START_TEST(when_is_the_first_end_that_makes_room)
 
 		bool fits = berth_decide(world->cluster, &ask.query, &decision) == BERTH_OK;
 		int64_t time = fits ? start_of(&ask.query, &decision) : ask.query.until;
-		struct fates fates = fates_at(world, time);
+		struct evictions evictions = evictions_at(world, time);
 
 		REQUIRE(ask.query.from <= time && time <= ask.query.until);
-		REQUIRE(fits_afresh(world, &fates, ask.query) == fits);
+		REQUIRE(fits_afresh(world, &evictions, ask.query) == fits);
 		if (fits && time > ask.query.from) {
-			fates = fates_at(world, time - 1);
-			REQUIRE(!fits_afresh(world, &fates, ask.query));
+			evictions = evictions_at(world, time - 1);
+			REQUIRE(!fits_afresh(world, &evictions, ask.query));
 		}
 	}
 	world_destroy(world);
@@ -218,7 +218,7 @@ START_TEST(ever_is_now_on_an_empty_cluster)
 	struct ask ask;
 
 	for (int step = 0; step < STEPS; step++) {
-		stir(world);
+		random_event(world);
 		ask_anything(world, &ask);
 		ask.request.max_switches = 0;
 		ask.query.question = BERTH_EVER;
@@ -244,7 +244,7 @@ START_TEST(a_list_of_sizes_gives_the_largest_that_fits)
 	struct ask ask;
 
 	for (int step = 0; step < STEPS; step++) {
-		stir(world);
+		random_event(world);
 		ask_decidably(world, &ask);
 		if (ask.gres[0].per_job || ask.request.demand.sharing)
 			continue;
@@ -279,7 +279,7 @@ static bool start_even_job(struct world *world, struct ask *ask, uint64_t *usabl
 	struct berth_decision decision;
 	uint32_t count;
 
-	stir(world);
+	random_event(world);
 	ask_decidably(world, ask);
 	ask->request.required = NULL;
 	ask->request.tasks = 0;

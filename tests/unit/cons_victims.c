@@ -5,69 +5,70 @@
 #define SEEDS 100
 #define STEPS 100
 
-/* With all jobs gone that are on offer before the place `end`. */
-static struct fates fates_before(const struct world *world, uint32_t end)
+/* With all preemptees gone that come before the place `end`. */
+static struct evictions fates_before(const struct world *world, uint32_t end)
 {
-	struct fates fates = { 0 };
+	struct evictions evictions = { 0 };
 
 	for (uint32_t i = 0; i < end; i++)
-		fates.of[index_of(world, world->offer[i].key)] = world->offer[i].eviction;
-	return fates;
+		evictions.of[index_of(world, world->preemptees[i].key)] =
+			world->preemptees[i].eviction;
+	return evictions;
 }
 
 static void check_rank(const struct world *world, const struct berth_query *query,
-		       const struct fates *fates)
+		       const struct evictions *evictions)
 {
-	uint32_t place = world->offer_count - 1;
+	uint32_t place = world->preemptee_count - 1;
 
-	while (!fates->of[index_of(world, world->offer[place].key)])
+	while (!evictions->of[index_of(world, world->preemptees[place].key)])
 		place--;
-	while (place && !world->offer[place].next_rank)
+	while (place && !world->preemptees[place].next_rank)
 		place--;
 
-	struct fates lower = fates_before(world, place);
+	struct evictions lower = fates_before(world, place);
 
 	REQUIRE(!fits_afresh(world, &lower, *query));
 }
 
-static void check_need(const struct world *world, struct ask *ask, const struct fates *fates,
-		       const struct berth_allocation *allocation)
+static void check_need(const struct world *world, struct ask *ask,
+		       const struct evictions *evictions, const struct berth_allocation *allocation)
 {
 	memset(ask->required, 0, sizeof(ask->required));
 	for (uint32_t i = 0; i < allocation->count; i++)
 		berth_bits_set(ask->required, allocation->shares[i].node);
 	ask->request.required = ask->query.candidates = ask->required;
-	REQUIRE(fits_afresh(world, fates, ask->query));
-	for (uint32_t first = 0, end; first < world->offer_count; first = end) {
-		struct fates fewer = *fates;
+	REQUIRE(fits_afresh(world, evictions, ask->query));
+	for (uint32_t first = 0, end; first < world->preemptee_count; first = end) {
+		struct evictions fewer = *evictions;
 
 		end = first;
 		do
-			fewer.of[index_of(world, world->offer[end].key)] = BERTH_KEEP;
-		while (++end < world->offer_count && world->offer[end].attached);
+			fewer.of[index_of(world, world->preemptees[end].key)] = BERTH_KEEP;
+		while (++end < world->preemptee_count && world->preemptees[end].attached);
 		for (uint32_t i = first; i < end; i++)
-			REQUIRE(!fates->of[index_of(world, world->offer[i].key)] ==
-				!fates->of[index_of(world, world->offer[first].key)]);
-		if (fates->of[index_of(world, world->offer[first].key)])
+			REQUIRE(!evictions->of[index_of(world, world->preemptees[i].key)] ==
+				!evictions->of[index_of(world, world->preemptees[first].key)]);
+		if (evictions->of[index_of(world, world->preemptees[first].key)])
 			REQUIRE(!fits_afresh(world, &fewer, ask->query));
 	}
 }
 
-/* Has the first jobs on offer be in their grace time, as a rank of their own; returns how many. */
+/* Has the first preemptees be in their grace time, as a rank of their own; returns how many. */
 static uint32_t signal_some(struct world *world)
 {
 	uint32_t most = below(world, 4);
 	uint32_t count = 0;
 
-	for (; count < world->offer_count && world->offer[count].eviction == BERTH_KILL &&
-	       (count < most || world->offer[count].attached);
+	for (; count < world->preemptee_count && world->preemptees[count].eviction == BERTH_KILL &&
+	       (count < most || world->preemptees[count].attached);
 	     count++) {
-		world->offer[count].signalled = true;
-		world->offer[count].next_rank = false;
+		world->preemptees[count].signalled = true;
+		world->preemptees[count].next_rank = false;
 	}
-	if (count < world->offer_count)
-		world->offer[count].next_rank = true;
-	REQUIRE(berth_offer_victims(world->cluster, world->offer, world->offer_count));
+	if (count < world->preemptee_count)
+		world->preemptees[count].next_rank = true;
+	REQUIRE(berth_set_preemptees(world->cluster, world->preemptees, world->preemptee_count));
 	return count;
 }
 
@@ -75,9 +76,9 @@ static uint32_t signal_some(struct world *world)
 static void check_signalled(const struct world *world, const struct berth_query *query,
 			    const struct berth_decision *decision, uint32_t signalled)
 {
-	struct fates fates = fates_before(world, signalled);
+	struct evictions evictions = fates_before(world, signalled);
 
-	if (signalled && fits_afresh(world, &fates, *query))
+	if (signalled && fits_afresh(world, &evictions, *query))
 		for (uint32_t i = 0; i < decision->victim_count; i++)
 			REQUIRE(decision->victims[i].signalled);
 }
@@ -89,9 +90,9 @@ START_TEST(victims_are_few_and_low)
 	struct ask ask;
 
 	for (int step = 0; step < STEPS; step++) {
-		stir(world);
-		stir(world);
-		offer_victims(world);
+		random_event(world);
+		random_event(world);
+		set_preemptees(world);
 
 		uint32_t signalled = _i % 3 ? 0 : signal_some(world);
 
@@ -108,15 +109,15 @@ START_TEST(victims_are_few_and_low)
 			ask.request.flags |= flag_if(world, 3, BERTH_WHOLE_BLOCKS);
 
 		bool fits = berth_decide(world->cluster, &ask.query, &decision) == BERTH_OK;
-		struct fates fates = fates_before(world, world->offer_count);
+		struct evictions evictions = fates_before(world, world->preemptee_count);
 
-		REQUIRE(fits || !fits_afresh(world, &fates, ask.query));
+		REQUIRE(fits || !fits_afresh(world, &evictions, ask.query));
 		if (!decision.victim_count)
 			continue;
-		fates = fates_after(world, &ask.query, &decision);
+		evictions = evictions_after(world, &ask.query, &decision);
 		check_signalled(world, &ask.query, &decision, signalled);
-		check_rank(world, &ask.query, &fates);
-		check_need(world, &ask, &fates, &decision.allocation);
+		check_rank(world, &ask.query, &evictions);
+		check_need(world, &ask, &evictions, &decision.allocation);
 	}
 	world_destroy(world);
 }

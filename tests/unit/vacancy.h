@@ -12,9 +12,10 @@ struct vacancy {
 	uint64_t partition_cores[CORE_WORDS];
 };
 
-static inline bool holds_cores(const struct world *world, const struct fates *fates, uint32_t i)
+static inline bool holds_cores(const struct world *world, const struct evictions *evictions,
+			       uint32_t i)
 {
-	return world->jobs[i].running && !world->jobs[i].job.suspended && !fates->of[i];
+	return world->jobs[i].running && !world->jobs[i].job.suspended && !evictions->of[i];
 }
 
 static inline bool may_share_node(const struct berth_request *request, const struct berth_job *job)
@@ -33,11 +34,11 @@ static inline bool may_share_core(const struct berth_request *request, const str
 		 job->partition.tier > request->partition.tier);
 }
 
-static inline bool block_barred(const struct world *world, const struct fates *fates,
+static inline bool block_barred(const struct world *world, const struct evictions *evictions,
 				const struct berth_request *request, uint32_t index)
 {
 	for (uint32_t i = 0; world->machine.network == BERTH_BLOCKS && i < MAX_JOBS; i++)
-		if (holds_cores(world, fates, i) &&
+		if (holds_cores(world, evictions, i) &&
 		    (request->flags & BERTH_WHOLE_BLOCKS || world->jobs[i].job.whole_blocks) &&
 		    berth_bits_overlap(world->jobs[i].nodes,
 				       world->unit_nodes[world->leaves[index]], MAX_NODES))
@@ -63,12 +64,13 @@ static inline void leave_slots(struct vacancy *vacancy, const struct berth_node 
 	}
 }
 
-static inline struct vacancy vacancy_of(const struct world *world, const struct fates *fates,
+static inline struct vacancy vacancy_of(const struct world *world,
+					const struct evictions *evictions,
 					const struct berth_query *query, uint32_t index)
 {
 	const struct berth_request *request = query->request;
 	const struct berth_node *node = world->nodes[index];
-	struct vacancy vacancy = { .barred = block_barred(world, fates, request, index) };
+	struct vacancy vacancy = { .barred = block_barred(world, evictions, request, index) };
 	struct part used = query->overlay.nodes ? world->reserved[index] : (struct part){ 0 };
 	uint8_t depths[64 * CORE_WORDS] = { 0 };
 
@@ -76,13 +78,13 @@ static inline struct vacancy vacancy_of(const struct world *world, const struct 
 		const struct job *job = &world->jobs[i];
 		bool own = job->job.partition.id == request->partition.id;
 
-		if (!job->running || fates->of[i] == BERTH_KILL ||
+		if (!job->running || evictions->of[i] == BERTH_KILL ||
 		    !berth_bits_test(job->nodes, index))
 			continue;
 		used.memory += job->parts[index].memory;
 		for (uint32_t slot = 0; slot < node->slot_count; slot++)
 			used.slots[slot] += job->parts[index].slots[slot];
-		if (!holds_cores(world, fates, i))
+		if (!holds_cores(world, evictions, i))
 			continue;
 		vacancy.barred |= !may_share_node(request, &job->job);
 		BERTH_FOR_EACH_BIT(core, job->parts[index].cores, cores_of(node)) {

@@ -65,16 +65,16 @@ struct world {
 	uint64_t reserved_nodes[NODE_WORDS];
 	struct part reserved[MAX_NODES];
 	struct job jobs[MAX_JOBS];
-	uint32_t offer_count;
-	struct berth_victim offer[MAX_JOBS];
+	uint32_t preemptee_count;
+	struct berth_victim preemptees[MAX_JOBS];
 };
 
 /* How each job is to be imagined: BERTH_KEEP for as it is. */
-struct fates {
+struct evictions {
 	enum berth_eviction of[MAX_JOBS];
 };
 
-static const struct fates as_now;
+static const struct evictions as_now;
 
 static inline uint32_t below(struct world *world, uint32_t n)
 {
@@ -339,24 +339,25 @@ static inline void enter(const struct world *world, struct berth_cluster *cluste
 }
 
 /* A cluster with no history, which holds the jobs as they are imagined. */
-static inline struct berth_cluster *rebuild(const struct world *world, const struct fates *fates)
+static inline struct berth_cluster *rebuild(const struct world *world,
+					    const struct evictions *evictions)
 {
 	struct berth_cluster *cluster = berth_cluster_create(&world->machine);
 
 	REQUIRE(cluster);
 	for (uint32_t i = 0; i < MAX_JOBS; i++)
-		if (world->jobs[i].running && fates->of[i] != BERTH_KILL)
-			enter(world, cluster, &world->jobs[i], fates->of[i] == BERTH_SUSPEND);
+		if (world->jobs[i].running && evictions->of[i] != BERTH_KILL)
+			enter(world, cluster, &world->jobs[i], evictions->of[i] == BERTH_SUSPEND);
 	return cluster;
 }
 
-static inline struct fates fates_at(const struct world *world, int64_t time)
+static inline struct evictions evictions_at(const struct world *world, int64_t time)
 {
-	struct fates fates;
+	struct evictions evictions;
 
 	for (uint32_t i = 0; i < MAX_JOBS; i++)
-		fates.of[i] = world->jobs[i].job.end <= time ? BERTH_KILL : BERTH_KEEP;
-	return fates;
+		evictions.of[i] = world->jobs[i].job.end <= time ? BERTH_KILL : BERTH_KEEP;
+	return evictions;
 }
 
 static inline uint32_t index_of(const struct world *world, const void *key)
@@ -374,18 +375,20 @@ static inline int64_t start_of(const struct berth_query *query,
 }
 
 /* The jobs as they will be when a decision is carried out. */
-static inline struct fates fates_after(const struct world *world, const struct berth_query *query,
-				       const struct berth_decision *decision)
+static inline struct evictions evictions_after(const struct world *world,
+					       const struct berth_query *query,
+					       const struct berth_decision *decision)
 {
-	struct fates fates = fates_at(world, start_of(query, decision));
+	struct evictions evictions = evictions_at(world, start_of(query, decision));
 
 	for (uint32_t i = 0; i < decision->victim_count; i++) {
-		enum berth_eviction *fate = &fates.of[index_of(world, decision->victims[i].key)];
+		enum berth_eviction *eviction =
+			&evictions.of[index_of(world, decision->victims[i].key)];
 
-		if (*fate != BERTH_KILL)
-			*fate = decision->victims[i].eviction;
+		if (*eviction != BERTH_KILL)
+			*eviction = decision->victims[i].eviction;
 	}
-	return fates;
+	return evictions;
 }
 
 #endif

@@ -111,7 +111,7 @@ const char *audit_start(struct audit *audit, const struct job_test *test,
 
 	if (!berth_decision_is_sound(adapter.cluster, query, decision))
 		return "what is taken, or not what it asked for";
-	if (!query->chooser && allocation->count > berth_rules_most_nodes(&asked->record))
+	if (!query->node_selector && allocation->count > berth_rules_most_nodes(&asked->record))
 		return "more nodes than it has tasks";
 	if (!counts_agree(audit, allocation) || !sample_agrees(audit, allocation, test->now)) {
 		audit->sampled = 0;

@@ -224,7 +224,7 @@ static int ask(const struct job_test *test, struct attempt *attempt)
 
 	enum berth_status status = decide(test, &query, decision);
 
-	if (status == BERTH_NO_ROOM && !query.chooser &&
+	if (status == BERTH_NO_ROOM && !query.node_selector &&
 	    asks_for_less(test, &asked.request.demand)) {
 		asked.request.demand.flags &= ~BERTH_WHOLE_NODE;
 		status = decide(test, &query, decision);

@@ -37,7 +37,7 @@ static uint32_t free_on(const struct core_request *wanted, size_t index)
 
 /* The nodes that a job of this width would get on an empty cluster. */
 static bitstr_t *choose_nodes(bitstr_t *candidates, uint32_t count,
-			      const struct berth_chooser *chooser)
+			      const struct berth_node_selector *node_selector)
 {
 	struct berth_request request = { .demand.cpus_per_task = 1,
 					 .min_nodes = count,
@@ -47,7 +47,7 @@ static bitstr_t *choose_nodes(bitstr_t *candidates, uint32_t count,
 				     .candidates = words_of(candidates) };
 	struct berth_decision decision = { 0 };
 
-	query.chooser = chooser;
+	query.node_selector = node_selector;
 	if (count && berth_decide(adapter.cluster, &query, &decision))
 		return NULL;
 

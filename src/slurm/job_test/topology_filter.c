@@ -28,7 +28,7 @@ bool network_is_waived(const struct job_test *test)
 
 struct question {
 	const job_record_t *job;
-	struct berth_referee_need need;
+	struct berth_node_filter_totals need;
 	const uint64_t *nodes;
 	const uint32_t *tasks;
 	bool with_totals;
@@ -38,14 +38,14 @@ struct proxy {
 	job_record_t job;
 	job_details_t details;
 	gres_mc_data_t layout;
-	gres_state_t gres[BERTH_REFEREE_TOTALS];
-	gres_job_state_t totals[BERTH_REFEREE_TOTALS];
+	gres_state_t gres[BERTH_NODE_FILTER_GRES];
+	gres_job_state_t totals[BERTH_NODE_FILTER_GRES];
 };
 
 static void make_proxy(const struct question *question, struct proxy *proxy)
 {
 	const job_details_t *details = question->job->details;
-	const struct berth_referee_need *need = &question->need;
+	const struct berth_node_filter_totals *need = &question->need;
 
 	*proxy = (struct proxy){ .job = *question->job, .layout.cpus_per_task = 1 };
 	proxy->details = (job_details_t){
@@ -75,7 +75,8 @@ static void make_proxy(const struct question *question, struct proxy *proxy)
 #if HAVE_SEGMENT_RECORDS
 	proxy->job.topo_jobinfo = NULL;
 #endif
-	for (int i = 0; question->with_totals && i < BERTH_REFEREE_TOTALS && need->totals[i]; i++) {
+	for (int i = 0; question->with_totals && i < BERTH_NODE_FILTER_GRES && need->totals[i];
+	     i++) {
 		proxy->totals[i].gres_per_job = need->totals[i];
 		proxy->gres[i] = (gres_state_t){
 			.config_flags = GRES_CONF_COUNT_ONLY,
@@ -104,16 +105,16 @@ static void describe_available(const struct question *question, struct proxy *pr
 		return;
 	available->sock_gres_list = list_create(xfree_ptr);
 	available->avail_cores_per_sock = xcalloc(available->sock_cnt, sizeof(uint16_t));
-	for (int i = 0; i < BERTH_REFEREE_TOTALS && question->need.totals[i]; i++) {
+	for (int i = 0; i < BERTH_NODE_FILTER_GRES && question->need.totals[i]; i++) {
 		sock_gres_t *count = xmalloc(sizeof(*count));
 
 		count->gres_state_job = &proxy->gres[i];
 		count->total_cnt = count->cnt_any_sock =
-			berth_referee_total(adapter.cluster, node, i);
+			berth_node_filter_gres(adapter.cluster, node, i);
 		list_append(available->sock_gres_list, count);
 	}
 	/* The plugin gives up the nodes of least worth first. */
-	available->AVAILABLE_SCORE *= berth_referee_total(adapter.cluster, node, 0);
+	available->AVAILABLE_SCORE *= berth_node_filter_gres(adapter.cluster, node, 0);
 }
 
 /* Returns the plugin's answer, and leaves its choice in `chosen`. */
@@ -159,13 +160,13 @@ static int ask_plugin(const struct question *question, bitstr_t *chosen)
 	return answer;
 }
 
-static bool holds_totals(const struct berth_referee_need *need, bitstr_t *chosen)
+static bool holds_totals(const struct berth_node_filter_totals *need, bitstr_t *chosen)
 {
-	for (int i = 0; i < BERTH_REFEREE_TOTALS && need->totals[i]; i++) {
+	for (int i = 0; i < BERTH_NODE_FILTER_GRES && need->totals[i]; i++) {
 		uint64_t sum = 0;
 
 		BERTH_FOR_EACH_BIT(node, words_of(chosen), adapter.node_count)
-			sum += berth_referee_total(adapter.cluster, node, i);
+			sum += berth_node_filter_gres(adapter.cluster, node, i);
 		if (sum < need->totals[i])
 			return false;
 	}
@@ -179,8 +180,8 @@ static bool holds_totals(const struct berth_referee_need *need, bitstr_t *chosen
 static bool let_plugin_choose(void *context, uint64_t *nodes, const uint32_t *tasks)
 {
 	struct topology_filter *filter = context;
-	struct question question = { filter->job, berth_referee_need(adapter.cluster), nodes, tasks,
-				     false };
+	struct question question = { filter->job, berth_node_filter_totals(adapter.cluster), nodes,
+				     tasks, false };
 	bitstr_t *chosen = bit_alloc(adapter.node_count);
 
 	filter->answer = ask_plugin(&question, chosen);
@@ -202,8 +203,8 @@ void set_topology_filter(struct topology_filter *filter, const struct job_test *
 	if (!network.foreign || network_is_waived(test))
 		return;
 	if (network.binding || test->mode != SELECT_MODE_TEST_ONLY)
-		query->referee =
-			(struct berth_referee){ let_plugin_choose, filter, network.binding };
+		query->node_filter =
+			(struct berth_node_filter){ let_plugin_choose, filter, network.binding };
 }
 
 #else

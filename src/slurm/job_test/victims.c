@@ -144,7 +144,8 @@ bool pass_preemptees(struct preemptees *preemptees, const struct job_test *test)
 		add_candidates(preemptees, true);
 		add_candidates(preemptees, false);
 	}
-	if (!berth_offer_victims(adapter.cluster, preemptees->victims.at, preemptees->victim_count))
+	if (!berth_set_preemptees(adapter.cluster, preemptees->victims.at,
+				  preemptees->victim_count))
 		preemptees->victim_count = 0;
 	return preemptees->victim_count;
 }

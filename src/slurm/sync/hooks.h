@@ -33,7 +33,7 @@ struct plugin_hooks {
 	/* After a decision has passed its checks, before Slurm gets it. */
 	void (*adjust_decision)(const struct job_test *test, struct berth_decision *decision);
 	/* What chooses the nodes of a new reservation, if not libberth; it may give NULL. */
-	const struct berth_chooser *(*reservation_selector)(const uint64_t *candidates);
+	const struct berth_node_selector *(*reservation_selector)(const uint64_t *candidates);
 
 	/* The job is about to start; an error stops that. */
 	int (*job_begin)(job_record_t *job);

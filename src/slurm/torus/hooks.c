@@ -84,7 +84,7 @@ void torus_adjust_decision(const struct job_test *test, struct berth_decision *d
 	selection_adjust_decision(&torus.selection, test, decision);
 }
 
-const struct berth_chooser *torus_reservation_selector(const uint64_t *candidates)
+const struct berth_node_selector *torus_reservation_selector(const uint64_t *candidates)
 {
 	return selection_for_reservation(&torus.selection, candidates);
 }

@@ -25,7 +25,7 @@ bool torus_adjust_query(const struct job_test *test, struct job_request *asked,
 void torus_adjust_decision(const struct job_test *test, struct berth_decision *decision);
 
 /* What chooses a reservation's nodes among these; NULL if none is in a torus. */
-const struct berth_chooser *torus_reservation_selector(const uint64_t *candidates);
+const struct berth_node_selector *torus_reservation_selector(const uint64_t *candidates);
 
 /* Records the block of a job that starts, or was running already. */
 void torus_job_commit(job_record_t *job);

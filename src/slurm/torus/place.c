@@ -1,13 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Turns a job's test into a question for the block table, and serves as the decision's chooser. */
+/* Turns a job's test into a question for the block table, and serves as the decision's node
+ * selector. */
 #include "slurm/torus/place.h"
 
 #include "torus/alloc/size.h"
 #include "slurm/sync/state.h"
 
-static bool is_gone(void *scene, const void *key)
+static bool is_gone(void *input, const void *key)
 {
-	return berth_scene_gone(scene, key);
+	return berth_selector_gone(input, key);
 }
 
 static uint32_t cores_per_cnode(uint32_t node)
@@ -15,9 +16,9 @@ static uint32_t cores_per_cnode(uint32_t node)
 	return node_record_table_ptr[node]->tot_cores / BERTH_CNODES;
 }
 
-static void add_taken(void *scene, uint32_t node, struct berth_cnodes *taken)
+static void add_taken(void *input, uint32_t node, struct berth_cnodes *taken)
 {
-	const uint64_t *cores = berth_scene_taken(scene, node);
+	const uint64_t *cores = berth_selector_taken(input, node);
 	uint32_t each = cores_per_cnode(node);
 
 	if (!each)
@@ -26,26 +27,26 @@ static void add_taken(void *scene, uint32_t node, struct berth_cnodes *taken)
 		berth_bits_set(taken->bits, core / each);
 }
 
-static bool choose(void *context, const struct berth_scene *scene, uint64_t *chosen)
+static bool choose(void *context, const struct berth_selector_input *input, uint64_t *chosen)
 {
 	struct selection *selection = context;
 	struct berth_block_query query = {
 		.spec = &selection->spec,
-		.least = scene->least,
-		.wanted = scene->wanted,
-		.most = scene->most,
+		.least = input->least,
+		.wanted = input->wanted,
+		.most = input->most,
 		.cnodes = selection->cnodes,
-		.usable = scene->nodes,
+		.usable = input->nodes,
 		.required = selection->required,
 		.ever = !selection->test || selection->test->mode == SELECT_MODE_TEST_ONLY,
 		.gone = is_gone,
 		.add_taken = add_taken,
-		.context = (void *)scene,
+		.context = (void *)input,
 	};
 
 	if (!query.ever)
 		query.planned = plan_in_force(&selection->plan, selection->test,
-					      MAX(scene->time, selection->test->now));
+					      MAX(input->time, selection->test->now));
 	return berth_block_table_place(selection->machine->table, &query, &selection->placement) &&
 	       berth_site_add_nodes(selection->machine->site, &selection->placement.block,
 				    selection->machine->cells, chosen);
@@ -62,10 +63,10 @@ static bool obstructs(void *context, const void *key, bool on_chosen_node)
 		     : on_chosen_node;
 }
 
-static const struct berth_chooser *chooser_of(struct selection *selection)
+static const struct berth_node_selector *chooser_of(struct selection *selection)
 {
-	selection->chooser = (struct berth_chooser){ choose, obstructs, selection };
-	return &selection->chooser;
+	selection->node_selector = (struct berth_node_selector){ choose, obstructs, selection };
+	return &selection->node_selector;
 }
 
 /* A reservation comes as a job without an id. */
@@ -155,7 +156,7 @@ bool selection_adjust_query(struct selection *selection, const struct job_test *
 		request->demand.flags |= BERTH_WHOLE_NODE;
 	if (request->demand.sharing == BERTH_SHARED_CORES)
 		request->demand.sharing = BERTH_OWN_CORES;
-	query->chooser = chooser_of(selection);
+	query->node_selector = chooser_of(selection);
 	return true;
 }
 
@@ -218,8 +219,8 @@ void selection_reset(struct selection *selection)
 	buffer_free(&selection->candidates);
 }
 
-const struct berth_chooser *selection_for_reservation(struct selection *selection,
-						      const uint64_t *candidates)
+const struct berth_node_selector *selection_for_reservation(struct selection *selection,
+							    const uint64_t *candidates)
 {
 	selection->test = NULL;
 	selection->spec = (struct berth_block_spec){ 0 };

@@ -21,7 +21,7 @@ struct selection {
 	const uint64_t *required;
 	uint32_t cnodes; /* 0 for whole nodes */
 	bool needs_block;
-	struct berth_chooser chooser;
+	struct berth_node_selector node_selector;
 	struct berth_placement placement;
 	struct berth_share share;
 	BUFFER(uint64_t) cores, candidates;
@@ -40,8 +40,8 @@ void selection_adjust_decision(struct selection *selection, const struct job_tes
 			       struct berth_decision *decision);
 
 /* What chooses a reservation's nodes among these; NULL if none is in a torus. */
-const struct berth_chooser *selection_for_reservation(struct selection *selection,
-						      const uint64_t *candidates);
+const struct berth_node_selector *selection_for_reservation(struct selection *selection,
+							    const uint64_t *candidates);
 
 /* Gives the block that was last chosen for this job to start in, once. */
 bool take_pending_placement(struct selection *selection, const job_record_t *job,
