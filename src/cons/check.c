@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Checks allocations against the record of jobs, with no use of anything derived from it. */
-#include "search.h"
+#include "cons/search.h"
 
 static bool slots_are_free(const struct berth_node_usage *node_usage,
 			   const struct berth_share *share)

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Makes and destroys a cluster. */
-#include "preference.h"
-#include "topology.h"
+#include "cons/cost/preference.h"
+#include "cons/select/topology.h"
 
 #define NODE_SETS 6
 

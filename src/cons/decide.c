@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Answers a query by the least disturbing means: idle cores, shared cores, victims, waiting. */
-#include "topology.h"
+#include "cons/select/topology.h"
 
 bool berth_request_valid(const struct berth_request *request)
 {

@@ -6,7 +6,7 @@
 #ifndef BERTH_CONS_FIT_H
 #define BERTH_CONS_FIT_H
 
-#include "shape.h"
+#include "cons/fit/shape.h"
 
 enum berth_reach {
 	BERTH_NEAR,   /* only cores beside the devices, with tasks spread evenly over these */

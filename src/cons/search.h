@@ -7,7 +7,7 @@
 #ifndef BERTH_CONS_SEARCH_H
 #define BERTH_CONS_SEARCH_H
 
-#include "fit.h"
+#include "cons/fit.h"
 
 #include <berth/layout.h>
 #include <berth/network.h>

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include <berth/packing.h>
 
-#include "cons/mix.h"
+#include "cons/cost/histogram.h"
 #include "support.h"
 
 #define ANY_KIND UINT64_MAX

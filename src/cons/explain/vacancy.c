@@ -1,0 +1,74 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Splits a node into what is used, free and stranded. */
+#include "cons/fit.h"
+
+#include <berth/explain.h>
+
+/* How many of the node's GPUs the least of jobs could have, with a core beside each. */
+static uint64_t reachable_gpus(struct berth_cluster *cluster, const struct berth_state *state,
+			       uint32_t name)
+{
+	const struct berth_request request = {
+		.demand = { .memory = 1,
+			    .flags = BERTH_ENFORCE_BINDING,
+			    .cpus_per_task = 1,
+			    .grain = BERTH_BY_CORE },
+		.gres_count = 1,
+		.gres = &(struct berth_gres){ .name = name, .per_job = INT32_MAX },
+	};
+	struct berth_job_totals job_totals = berth_job_totals_of(&request);
+	const struct berth_shape *shape = berth_shape_of(cluster, &request, &job_totals);
+
+	cluster->short_of_memory |= !shape;
+	return shape ? berth_memo_for(cluster, shape, state)->node_fit.gres_totals[0] : 0;
+}
+
+static struct berth_stock count_gpus(struct berth_cluster *cluster, const struct berth_state *state)
+{
+	const struct berth_node *node = &state->node_class->node;
+	struct berth_stock gpus = { 0 };
+	uint32_t name = 0;
+
+	for (uint32_t s = 0; s < node->slot_count; s++) {
+		const struct berth_slot *slot = &node->slots[s];
+		bool shared_out = slot->twin != BERTH_NONE && state->used[slot->twin];
+
+		if (!(slot->flags & BERTH_SLOT_GPU))
+			continue;
+		name = slot->name;
+		gpus.total += slot->capacity;
+		gpus.used +=
+			shared_out ? slot->capacity : berth_min(state->used[s], slot->capacity);
+	}
+	if (gpus.used < gpus.total)
+		gpus.stranded =
+			berth_less(gpus.total - gpus.used, reachable_gpus(cluster, state, name));
+	return gpus;
+}
+
+bool berth_find_vacancy(struct berth_cluster *cluster, uint32_t node, struct berth_vacancy *vacancy)
+{
+	const struct berth_view_key idle = { 0 };
+	struct berth_usage usage = berth_cluster_usage(cluster, node);
+	struct berth_node_usage *node_usage =
+		berth_node_usage_at(cluster, node, &idle, &BERTH_PRESENT);
+	const struct berth_node_class *node_class = node_usage->node_entry->node_class;
+
+	node_usage->flags = 0; /* whom the node's jobs would share it with is beside the point */
+
+	const struct berth_state *state = berth_state_of(cluster, node_usage);
+
+	if (cluster->short_of_memory)
+		return false;
+	*vacancy = (struct berth_vacancy){
+		.cores = { .total = node_class->usable_cores, .used = usage.cores },
+		.memory = { .total = node_class->node.memory,
+			    .used = berth_min(usage.memory, node_class->node.memory) },
+		.gpus = count_gpus(cluster, state),
+	};
+	if (vacancy->memory.used == vacancy->memory.total)
+		vacancy->cores.stranded = vacancy->cores.total - vacancy->cores.used;
+	if (vacancy->cores.used == vacancy->cores.total)
+		vacancy->memory.stranded = vacancy->memory.total - vacancy->memory.used;
+	return !cluster->short_of_memory;
+}

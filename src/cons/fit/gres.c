@@ -1,0 +1,409 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* How much of each GRES a node can give, and which sockets that ties the job to. */
+#include "cons/fit.h"
+
+/* What one GRES request can draw on. The part that is tied to sockets is in their `supply`. */
+struct supply {
+	uint64_t loose;
+	bool one_device; /* shares that must all come from one device: these do not add up */
+	bool tied;
+	bool gpus, shared, count_only;
+};
+
+/* What the GRES requests leave over once each has its least. */
+struct budget {
+	uint64_t cpus, memory;
+};
+
+static bool other_device_shared(const struct berth_fit_work *fit, uint32_t slot)
+{
+	for (uint32_t other = 0; other < fit->node->slot_count; other++)
+		if (fit->state->used[other] &&
+		    fit->node->slots[other].name == fit->node->slots[slot].name)
+			return true;
+	return false;
+}
+
+uint64_t berth_slot_spare(const struct berth_fit_work *fit,
+			  const struct berth_gres_request *gres_request, uint32_t slot)
+{
+	const struct berth_slot *device = &fit->node->slots[slot];
+	const uint64_t *used = fit->state->used;
+
+	if (!berth_serves(device, gres_request) ||
+	    (device->twin != BERTH_NONE && used[device->twin]) ||
+	    (device->flags & BERTH_SLOT_ONE_AT_ONCE && !used[slot] &&
+	     other_device_shared(fit, slot)))
+		return 0;
+
+	uint64_t spare = berth_less(device->capacity, used[slot]);
+
+	/* A task's shares never span devices. */
+	if (device->flags & BERTH_SLOT_SHARED && gres_request->basis == BERTH_PER_TASK) {
+		uint64_t tasks = spare / gres_request->each;
+
+		spare = gres_request->each *
+			(fit->demand->flags & BERTH_DEVICE_PER_TASK ? tasks > 0 : tasks);
+	}
+	return spare;
+}
+
+/* A device that is attached to several sockets counts as on the first with cores to give. */
+uint32_t berth_slot_socket(const struct berth_fit_work *fit, const struct berth_slot *slot)
+{
+	if (slot->first_socket == slot->last_socket)
+		return slot->first_socket;
+	for (uint32_t s = slot->first_socket; s <= slot->last_socket; s++)
+		if (fit->sockets[s].cores && berth_is_near(fit->node, slot - fit->node->slots, s))
+			return s;
+	return slot->first_socket;
+}
+
+uint64_t berth_cpus_beside(const struct berth_fit_work *fit,
+			   const struct berth_gres_request *gres_request, enum berth_reach reach)
+{
+	if (gres_request->cpus_each)
+		return gres_request->cpus_each;
+	if (gres_request->tasks_each && !(fit->demand->flags & BERTH_OVERCOMMIT))
+		return (uint64_t)gres_request->tasks_each * fit->demand->cpus_per_task;
+	return reach == BERTH_NEAR ? gres_request->even_cpus : 0;
+}
+
+static uint64_t combine(const struct supply *supply, uint64_t a, uint64_t b)
+{
+	return supply->one_device ? berth_max(a, b) : berth_plus(a, b);
+}
+
+static struct supply survey(struct berth_fit_work *fit,
+			    const struct berth_gres_request *gres_request)
+{
+	struct supply supply = { 0 };
+
+	for (uint32_t s = 0; s < fit->node->sockets; s++)
+		fit->sockets[s].supply = 0;
+	for (uint32_t i = 0; i < fit->node->slot_count; i++) {
+		const struct berth_slot *slot = &fit->node->slots[i];
+		uint64_t spare = berth_slot_spare(fit, gres_request, i);
+
+		if (!spare)
+			continue;
+
+		uint32_t socket_of_slot = berth_slot_socket(fit, slot);
+		uint64_t *sum = socket_of_slot == BERTH_NONE ? &supply.loose
+							     : &fit->sockets[socket_of_slot].supply;
+
+		supply.shared = slot->flags & BERTH_SLOT_SHARED;
+		supply.gpus = supply.shared || slot->flags & BERTH_SLOT_GPU;
+		supply.one_device = berth_is_sole_source(fit->demand, slot);
+		supply.tied |= socket_of_slot != BERTH_NONE;
+		supply.count_only = !supply.tied && (slot->flags & BERTH_SLOT_COUNT_ONLY ||
+						     (slot->device == BERTH_NONE && !supply.gpus));
+		*sum = combine(&supply, *sum, spare);
+	}
+	return supply;
+}
+
+/* Cuts each socket's supply to what the job can use there, and returns the node's total. */
+static uint64_t usable(struct berth_fit_work *fit, const struct berth_gres_request *gres_request,
+		       const struct supply *supply, uint64_t cpus_each, bool confined)
+{
+	uint64_t total = supply->loose;
+
+	for (uint32_t s = 0; supply->tied && s < fit->node->sockets; s++) {
+		struct berth_socket *socket = &fit->sockets[s];
+
+		if (confined && !socket->cores)
+			socket->supply = 0;
+		if (confined && cpus_each)
+			socket->supply = berth_min(
+				socket->supply, (uint64_t)socket->cores * fit->threads / cpus_each);
+		if (gres_request->basis == BERTH_PER_SOCKET)
+			socket->supply =
+				berth_plus(socket->supply, supply->loose) >= gres_request->each
+					? berth_min(socket->supply, gres_request->each)
+					: 0;
+		total = combine(supply, total, socket->supply);
+	}
+	return total;
+}
+
+/* Binds the sockets with the most cores until they hold `count`, and `cores` too if they can. */
+static void bind(struct berth_fit_work *fit, const struct berth_gres_request *gres_request,
+		 const struct supply *supply, uint64_t count, uint64_t cores)
+{
+	bool by_unit = gres_request->basis == BERTH_PER_SOCKET ||
+		       (supply->shared && gres_request->basis == BERTH_PER_TASK);
+	uint64_t devices = supply->one_device ? 1 : count / (by_unit ? gres_request->each : 1);
+	uint64_t held = 0;
+	/* Enforced binding takes a core on each socket, and memory may allow only a few. */
+	uint64_t most = berth_binds(fit->demand) ? berth_min(fit->socket_limit, fit->cores) : count;
+	bool scarce = most < devices;
+
+	devices = berth_min(devices, most);
+	for (uint64_t bound = 0; held < count || (cores && bound < devices); bound++) {
+		struct berth_socket *best = NULL;
+
+		for (uint32_t s = 0; s < fit->node->sockets; s++) {
+			struct berth_socket *socket = &fit->sockets[s];
+
+			if (socket->supply < (supply->one_device ? count : 1))
+				continue;
+			if (!best || (scarce && socket->supply != best->supply
+					      ? socket->supply > best->supply
+					      : socket->cores > best->cores))
+				best = socket;
+		}
+		if (!best)
+			return;
+		held = combine(supply, held, best->supply);
+		cores = berth_less(cores, best->cores);
+		fit->bound_sockets += !best->bound;
+		best->bound_by = best->bound ? best->bound_by : gres_request;
+		best->bound = true;
+		best->supply = 0;
+	}
+}
+
+/* The most GPUs that the job could have beside one socket. */
+static uint64_t devices_on(const struct berth_fit_work *fit, uint32_t socket)
+{
+	uint64_t sum = 0;
+
+	for (uint32_t g = 0; g < fit->shape->key.gres_count; g++) {
+		const struct berth_gres_request *gres_request = &fit->shape->gres_requests[g];
+		uint64_t count = 0;
+
+		for (uint32_t i = 0; i < fit->node->slot_count; i++)
+			count += fit->node->slots[i].flags & BERTH_SLOT_GPU &&
+				 berth_slot_spare(fit, gres_request, i) &&
+				 (fit->node->slots[i].first_socket == BERTH_NONE ||
+				  berth_slot_socket(fit, &fit->node->slots[i]) == socket);
+		sum += gres_request->basis == BERTH_PER_SOCKET
+			       ? berth_min(count, gres_request->each)
+			       : count;
+	}
+	return sum;
+}
+
+bool berth_has_wanted_gpu(const struct berth_fit_work *fit, uint32_t socket)
+{
+	for (uint32_t i = 0; i < fit->node->slot_count; i++) {
+		const struct berth_slot *slot = &fit->node->slots[i];
+
+		if (!(slot->flags & (BERTH_SLOT_GPU | BERTH_SLOT_SHARED)) ||
+		    !berth_is_near(fit->node, i, socket))
+			continue;
+		for (uint32_t g = 0; g < fit->shape->key.gres_count; g++)
+			if (berth_serves(slot, &fit->shape->gres_requests[g]))
+				return true;
+	}
+	return false;
+}
+
+/* Each of the job's GPUs unlocks a few restricted cores, beside it where it has a place. */
+static void unlock_cores_by_gpus(struct berth_fit_work *fit, uint64_t gpus)
+{
+	uint64_t each = fit->node->cores_per_gpu;
+	uint64_t allowance = berth_times(gpus, each);
+	/* Under enforced binding, each of the job's sockets needs one of the GPUs. */
+	uint64_t waiting = fit->demand->flags & BERTH_ENFORCE_BINDING ? fit->bound_sockets : 0;
+
+	for (uint32_t s = 0; s < fit->node->sockets; s++) {
+		struct berth_socket *socket = &fit->sockets[s];
+		uint32_t general = berth_state_general(fit->state)[s];
+		uint64_t here = socket->bound ? devices_on(fit, s) : 0;
+		bool served = waiting && socket->bound;
+
+		waiting -= served;
+		socket->restricted =
+			berth_min(socket->restricted,
+				  berth_min(berth_less(allowance, waiting * each), here * each));
+		socket->cores = berth_min(socket->cores, general + socket->restricted);
+		if (fit->demand->grain == BERTH_BY_SOCKET &&
+		    general + socket->restricted < fit->node->cores_per_socket)
+			socket->cores = 0;
+		/* A GPU that has a place unlocks nothing elsewhere. */
+		uint64_t spent =
+			fit->bound_sockets && each
+				? each * berth_max(berth_divide_up(socket->restricted, each),
+						   served)
+				: socket->restricted;
+
+		allowance = berth_less(allowance, spent);
+	}
+}
+
+static void unlock_for_shares(struct berth_fit_work *fit, uint32_t s, uint64_t most,
+			      uint64_t *allowance)
+{
+	struct berth_socket *socket = &fit->sockets[s];
+	uint64_t more = berth_min(berth_min(most, *allowance), socket->locked);
+
+	socket->restricted += more;
+	socket->locked -= more;
+	*allowance -= more;
+}
+
+/* Each share unlocks as many restricted cores as a GPU does, and on any socket. */
+static void unlock_cores_by_shares(struct berth_fit_work *fit, uint64_t shares)
+{
+	uint64_t allowance = berth_times(shares, fit->node->cores_per_gpu);
+	uint32_t sockets = fit->node->sockets;
+
+	for (uint32_t s = 0; s < sockets; s++) {
+		struct berth_socket *socket = &fit->sockets[s];
+
+		socket->locked = berth_has_wanted_gpu(fit, s)
+					 ? berth_min(socket->restricted, socket->cores)
+					 : 0;
+		socket->restricted = 0;
+		/* Under enforced binding, each of the job's sockets needs a core. */
+		if (socket->bound && berth_binds(fit->demand))
+			unlock_for_shares(fit, s, 1, &allowance);
+	}
+	for (uint32_t s = 0; s < sockets; s++)
+		if (fit->sockets[s].bound)
+			unlock_for_shares(fit, s, UINT64_MAX, &allowance);
+	for (uint32_t s = 0; s < sockets; s++) {
+		struct berth_socket *socket = &fit->sockets[s];
+
+		unlock_for_shares(fit, s, UINT64_MAX, &allowance);
+		socket->cores = berth_min(socket->cores,
+					  berth_state_general(fit->state)[s] + socket->restricted);
+	}
+}
+
+/* A socket must not be preferred for more restricted cores than the job can unlock. */
+static void cap_restricted_cores(struct berth_fit_work *fit, uint64_t gpus)
+{
+	uint64_t most = berth_times(gpus, fit->node->cores_per_gpu);
+
+	for (uint32_t s = 0; s < fit->node->sockets; s++) {
+		struct berth_socket *socket = &fit->sockets[s];
+
+		socket->restricted = berth_min(socket->restricted, most);
+		socket->cores = berth_min(socket->cores,
+					  berth_state_general(fit->state)[s] + socket->restricted);
+	}
+}
+
+static uint64_t least_of(const struct berth_fit_work *fit,
+			 const struct berth_gres_request *gres_request)
+{
+	return gres_request->basis == BERTH_PER_TASK
+		       ? berth_times(gres_request->each, fit->least_tasks)
+		       : gres_request->least;
+}
+
+static bool budget_for(const struct berth_fit_work *fit, enum berth_reach reach,
+		       struct budget *left)
+{
+	struct budget least = { 0 };
+
+	for (uint32_t g = 0; g < fit->shape->key.gres_count; g++) {
+		const struct berth_gres_request *gres_request = &fit->shape->gres_requests[g];
+
+		least.cpus = berth_plus(least.cpus,
+					berth_times(least_of(fit, gres_request),
+						    berth_cpus_beside(fit, gres_request, reach)));
+		least.memory = berth_plus(least.memory, berth_times(least_of(fit, gres_request),
+								    gres_request->memory_each));
+	}
+	*left = (struct budget){ fit->cpus - least.cpus, fit->memory - least.memory };
+	return least.cpus <= fit->cpus && least.memory <= fit->memory;
+}
+
+static uint64_t afford(struct budget *left, const struct berth_gres_request *gres_request,
+		       uint64_t cpus_each, uint64_t least, uint64_t count)
+{
+	uint64_t extra = count - least;
+
+	if (cpus_each)
+		extra = berth_min(extra, left->cpus / cpus_each);
+	if (gres_request->memory_each)
+		extra = berth_min(extra, left->memory / gres_request->memory_each);
+	left->cpus -= extra * cpus_each;
+	left->memory -= extra * gres_request->memory_each;
+	return least + extra;
+}
+
+static bool limit_tasks(struct berth_fit_work *fit, enum berth_reach reach)
+{
+	const struct berth_shape_key *key = &fit->shape->key;
+	uint64_t served = 0;
+	uint64_t cpus = 0;
+
+	for (uint32_t g = 0; g < key->gres_count; g++) {
+		const struct berth_gres_request *gres_request = &fit->shape->gres_requests[g];
+
+		if (gres_request->basis == BERTH_PER_TASK)
+			fit->tasks = berth_min(fit->tasks, fit->gres[g] / gres_request->each);
+		served = berth_plus(served, berth_times(fit->gres[g], gres_request->tasks_each));
+		cpus += fit->gres[g] * berth_cpus_beside(fit, gres_request, reach);
+	}
+	if (served)
+		fit->tasks = berth_min(fit->tasks, served);
+	fit->balanced_tasks = fit->tasks;
+	if (cpus)
+		fit->balanced_tasks = berth_min(
+			fit->tasks, berth_max(cpus / fit->demand->cpus_per_task, fit->least_tasks));
+	return fit->tasks >= fit->least_tasks;
+}
+
+bool berth_fit_gres(struct berth_fit_work *fit, enum berth_reach reach, const uint64_t *limits)
+{
+	bool whole = fit->demand->flags & BERTH_WHOLE_NODE;
+	bool enforced = berth_binds(fit->demand);
+	bool confined = enforced || (!whole && reach == BERTH_NEAR);
+	uint64_t cores =
+		berth_fit_cores_for(fit, fit->tasks,
+				    berth_max((uint64_t)fit->tasks * fit->demand->cpus_per_task,
+					      fit->demand->min_cpus));
+	bool limited = fit->state->node_class->restricted && !whole &&
+		       fit->demand->grain != BERTH_BY_SOCKET;
+	uint64_t gpus = 0;
+	bool shares = false;
+	struct budget left;
+
+	if (!budget_for(fit, reach, &left))
+		return false;
+	fit->count_only = true;
+	for (uint32_t g = 0; g < fit->shape->key.gres_count; g++) {
+		const struct berth_gres_request *gres_request = &fit->shape->gres_requests[g];
+		uint64_t cpus_each = berth_cpus_beside(fit, gres_request, reach);
+		struct supply supply = survey(fit, gres_request);
+		uint64_t count = berth_min(usable(fit, gres_request, &supply, cpus_each, confined),
+					   limits ? limits[g] : gres_request->most);
+
+		if (gres_request->basis == BERTH_PER_TASK)
+			count = berth_min(count / gres_request->each, fit->tasks) *
+				gres_request->each;
+		if (count < least_of(fit, gres_request))
+			return false;
+		fit->gres[g] =
+			afford(&left, gres_request, cpus_each, least_of(fit, gres_request), count);
+		/* Devices that make no whole socket's count are never taken, so unlock nothing. */
+		if (limited && gres_request->basis == BERTH_PER_SOCKET)
+			fit->gres[g] -= fit->gres[g] % gres_request->each;
+		if (limited && fit->shape->key.gres_count == 1)
+			cap_restricted_cores(fit, fit->gres[g]);
+		if (supply.tied && supply.loose < (supply.one_device ? fit->gres[g] : 1))
+			bind(fit, gres_request, &supply, fit->gres[g],
+			     enforced && reach == BERTH_FULL ? cores : 0);
+		gpus += supply.gpus ? fit->gres[g] : 0;
+		shares |= supply.shared;
+		fit->count_only &= supply.count_only;
+	}
+	for (uint32_t s = 0; s < fit->node->sockets; s++) {
+		if (!fit->bound_sockets)
+			fit->sockets[s].bound = true;
+		else if (confined && !fit->sockets[s].bound)
+			fit->sockets[s].cores = 0;
+	}
+	if (limited && shares)
+		unlock_cores_by_shares(fit, gpus);
+	else if (fit->state->node_class->restricted && !whole &&
+		 !(gpus && fit->demand->grain == BERTH_BY_SOCKET))
+		unlock_cores_by_gpus(fit, gpus);
+	return berth_fit_measure(fit) && limit_tasks(fit, reach);
+}

@@ -1,0 +1,102 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Finds the first moment at which a job fits. */
+#include "cons/search.h"
+
+/* How many of the jobs end by `time`. The end queue must be sorted. */
+static uint32_t ended_by(const struct berth_cluster *cluster, int64_t time)
+{
+	uint32_t low = 0;
+
+	for (uint32_t high = cluster->jobs.end_count; low < high;) {
+		uint32_t middle = low + (high - low) / 2;
+
+		if (cluster->jobs.end_queue[middle].end <= time)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
+void *berth_last_to_end(const struct berth_cluster *cluster, int64_t time)
+{
+	uint32_t ended = ended_by(cluster, time);
+
+	return ended ? cluster->jobs.end_queue[ended - 1].job_entry->job.key : NULL;
+}
+
+static bool fits_after(struct berth_search *search, uint32_t ended)
+{
+	search->moment.time = search->cluster->jobs.end_queue[ended - 1].end;
+	return berth_gather_and_choose(search);
+}
+
+/* The time by which each required node can take a part of the job; false if one never has. */
+static bool wait_for_required(struct berth_search *search, int64_t *time)
+{
+	struct berth_cluster *cluster = search->cluster;
+
+	BERTH_FOR_EACH_BIT(node, search->request->required, cluster->node_count) {
+		const struct berth_node_entry *node_entry = &cluster->nodes[node];
+		const struct berth_state *const *futures =
+			node_entry->node_class ? berth_view_futures(cluster, search->view, node)
+					       : NULL;
+		uint32_t ended = 0;
+
+		if (!futures)
+			continue;
+		while (!berth_memo_for(cluster, search->shape, futures[ended])->node_fit.tasks)
+			if (ended++ == node_entry->count)
+				return false;
+		if (ended && berth_node_alloc_at(node_entry, ended - 1)->end > *time)
+			*time = berth_node_alloc_at(node_entry, ended - 1)->end;
+	}
+	return true;
+}
+
+/*
+ * The moment at which node fits first add up is mostly the answer. Where it is not
+ * (the network, a cap on nodes, a reservation), later ends are tried in growing
+ * steps and the last gap is halved, since a job that fits goes on fitting.
+ */
+bool berth_look_ahead(struct berth_search *search)
+{
+	const struct berth_query *query = search->query;
+	int64_t until = query->until > query->from ? query->until : query->from;
+	int64_t time;
+
+	if (until == BERTH_AT_ONCE)
+		return berth_gather_and_choose(search);
+	if (!berth_timeline_enough(search, until, &time) ||
+	    (search->request->required && !wait_for_required(search, &time)) || time > until)
+		return false;
+	search->moment.time = time > query->from ? time : query->from;
+	if (berth_gather_and_choose(search))
+		return true;
+
+	uint32_t failed = ended_by(search->cluster, search->moment.time);
+	uint32_t last = ended_by(search->cluster, until);
+	uint32_t enough;
+
+	for (uint32_t step = 1;; step *= 2) {
+		if (failed >= last)
+			return false;
+		enough = berth_min((uint64_t)failed + step, last);
+		if (fits_after(search, enough))
+			break;
+		failed = enough;
+	}
+
+	bool distributed = true;
+
+	while (enough - failed > 1) {
+		uint32_t middle = failed + (enough - failed) / 2;
+
+		distributed = fits_after(search, middle);
+		if (distributed)
+			enough = middle;
+		else
+			failed = middle;
+	}
+	return distributed || fits_after(search, enough);
+}

@@ -1,0 +1,155 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Divides a job's tasks among its nodes. */
+#include "cons/select/tasks.h"
+
+uint64_t berth_job_tasks(const struct berth_search *search)
+{
+	uint64_t tasks = search->job_totals.least.tasks;
+
+	return tasks ? berth_max(tasks, search->pick_count)
+		     : (uint64_t)search->pick_count * search->shape->key.least_tasks;
+}
+
+bool berth_has_segments(const struct berth_search *search)
+{
+	return search->scratch->picks[0].segment && search->request->segment < search->pick_count;
+}
+
+/* The CPUs that each later node is sure to be left. */
+static uint64_t least_grain(const struct berth_demand *demand, const struct berth_node *node)
+{
+	uint64_t threads = node->threads;
+
+	if (demand->threads_per_core)
+		threads = berth_min(threads, demand->threads_per_core);
+	if (demand->tasks_per_core)
+		threads = berth_min(threads,
+				    (uint64_t)demand->tasks_per_core * demand->cpus_per_task);
+	return demand->grain == BERTH_BY_SOCKET ? threads * node->cores_per_socket : threads;
+}
+
+/* What is left of a job's CPUs as its nodes are given their part in turn. */
+struct cpu_budget {
+	const struct berth_search *search;
+	uint64_t cpus;
+};
+
+static struct cpu_budget cpu_budget_of(const struct berth_search *search)
+{
+	const struct berth_demand *demand = &search->request->demand;
+	/* Nodes beyond the fewest bring no CPUs to share out. */
+	uint64_t tasks = search->job_totals.least.tasks ? berth_job_tasks(search)
+							: (uint64_t)search->job_totals.least.nodes *
+								  search->shape->key.least_tasks;
+
+	/* A floor that Slurm has worked out for memory is each node's whole quota. */
+	if (demand->flags & BERTH_MIN_CPUS_UNCHARGED)
+		return (struct cpu_budget){ .search = search };
+	return (struct cpu_budget){
+		.search = search,
+		.cpus = berth_max(tasks * demand->cpus_per_task,
+				  (uint64_t)search->job_totals.least.nodes * demand->min_cpus),
+	};
+}
+
+/*
+ * In tasks, of which the node could take `most`. Slurm's users and their bills expect the first
+ * nodes to be filled, with only a core or so held back for each later one.
+ */
+static uint32_t next_quota(struct cpu_budget *left, uint32_t pick, uint32_t most)
+{
+	const struct berth_search *search = left->search;
+	const struct berth_demand *demand = &search->request->demand;
+	const struct berth_node *node = &search->scratch->picks[pick].state->node_class->node;
+	uint64_t per_task = demand->cpus_per_task;
+	uint64_t later = berth_less(search->job_totals.least.nodes, pick + 1);
+	uint64_t least = berth_max(demand->min_cpus, search->shape->key.least_tasks * per_task);
+	uint64_t cpus = berth_min(
+		most * per_task,
+		berth_max(berth_less(left->cpus, later * least_grain(demand, node)), least));
+
+	left->cpus = berth_less(left->cpus, cpus);
+	return cpus / per_task;
+}
+
+/* Tasks are dealt within the quotas, and only what is left over goes beyond them. */
+static bool deal_tasks(struct berth_search *search)
+{
+	const struct berth_request *request = search->request;
+	struct berth_scratch *scratch = search->scratch;
+	struct cpu_budget left = cpu_budget_of(search);
+	bool even = berth_has_segments(search);
+
+	for (uint32_t i = 0; i < search->pick_count; i++) {
+		struct berth_task_quota *quota = &scratch->quotas[i];
+		uint32_t threads = scratch->picks[i].state->node_class->node.threads;
+
+		scratch->shares[i].tasks = quota->room;
+		quota->room = even ? quota->tasks : next_quota(&left, i, quota->tasks);
+		quota->tasks = 1;
+		quota->stride = request->plane
+					? request->plane
+					: berth_max(threads / request->demand.cpus_per_task, 1);
+	}
+
+	uint64_t tasks = berth_layout_deal(scratch->quotas, search->pick_count,
+					   berth_job_tasks(search) - search->pick_count);
+
+	for (uint32_t i = 0; i < search->pick_count; i++)
+		scratch->quotas[i].room = scratch->shares[i].tasks;
+	return !tasks || !berth_layout_deal(scratch->quotas, search->pick_count, tasks);
+}
+
+/* Each node keeps the tasks that it should take, even if together those are too many. */
+static bool fill_bound_cores(struct berth_search *search)
+{
+	struct berth_task_quota *quotas = search->scratch->quotas;
+	struct cpu_budget left = cpu_budget_of(search);
+	uint64_t tasks = 0;
+
+	for (uint32_t i = 0; i < search->pick_count; i++) {
+		if (search->request->flags & BERTH_FILL_WITHIN_TOTAL)
+			quotas[i].tasks = next_quota(&left, i, quotas[i].tasks);
+		tasks += quotas[i].tasks;
+	}
+	return tasks >= berth_job_tasks(search);
+}
+
+static bool spread_tasks(struct berth_search *search)
+{
+	struct berth_task_quota *quotas = search->scratch->quotas;
+
+	for (uint32_t i = 0; i < search->pick_count; i++)
+		quotas[i].tasks = quotas[i].stride = 1;
+	return !berth_layout_deal(quotas, search->pick_count,
+				  berth_job_tasks(search) - search->pick_count);
+}
+
+static bool take_required_tasks(struct berth_search *search)
+{
+	const struct berth_request *request = search->request;
+	uint32_t next = 0;
+
+	for (uint32_t i = 0; i < search->pick_count; i++) {
+		struct berth_task_quota *quota = &search->scratch->quotas[i];
+		bool named = berth_bits_test(request->required, search->scratch->picks[i].node);
+
+		quota->tasks = named ? berth_max(request->required_tasks[next++], 1) : 1;
+		if (quota->tasks > quota->room)
+			return false;
+	}
+	return true;
+}
+
+bool berth_divide_tasks(struct berth_search *search)
+{
+	bool named = search->request->required && search->request->required_tasks &&
+		     search->job_totals.least.tasks;
+
+	if (named)
+		return take_required_tasks(search);
+	if (search->request->flags & BERTH_FILL_BOUND_CORES && search->reach == BERTH_NEAR)
+		return fill_bound_cores(search);
+	return search->request->flags & BERTH_SPREAD_TASKS ? spread_tasks(search)
+							   : deal_tasks(search);
+}
