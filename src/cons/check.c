@@ -1,6 +1,16 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Checks allocations against the record of jobs, with no use of anything derived from it. */
-#include "cons/search.h"
+#include "cons/fit/job_totals.h"
+#include "cons/index/cluster_data.h"
+#include "cons/index/job_table.h"
+#include "cons/index/machine.h"
+#include "cons/index/node_entry.h"
+#include "cons/index/node_usage.h"
+#include "cons/index/view_key.h"
+#include "core/arithmetic.h"
+
+#include <berth/bitstring.h>
+#include <berth/decide.h>
 
 static bool slots_are_free(const struct berth_node_usage *node_usage,
 			   const struct berth_share *share)

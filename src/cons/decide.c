@@ -1,58 +1,26 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Answers a query by the least disturbing means: idle cores, shared cores, victims, waiting. */
+#include "cons/fit/job_totals.h"
+#include "cons/fit/node_fit.h"
+#include "cons/fit/shape.h"
+#include "cons/fit/work.h"
+#include "cons/index/cluster_data.h"
+#include "cons/index/state.h"
+#include "cons/index/view.h"
+#include "cons/index/view_key.h"
+#include "cons/plan/lookahead.h"
+#include "cons/plan/preempt.h"
+#include "cons/select/candidates.h"
+#include "cons/select/choose.h"
+#include "cons/select/context.h"
+#include "cons/select/picks.h"
+#include "cons/select/scratch.h"
 #include "cons/select/topology.h"
+#include "core/arithmetic.h"
 
-bool berth_request_valid(const struct berth_request *request)
-{
-	return request->demand.cpus_per_task && request->gres_count <= BERTH_MAX_GRES &&
-	       request->demand.sharing <= BERTH_OWN_NODES;
-}
-
-bool berth_gather_and_choose(struct berth_search *search)
-{
-	bool partial = berth_candidates_sample(search);
-
-	if (berth_choose(search))
-		return true;
-	if (!partial)
-		return false;
-	berth_candidates_gather(search, NULL);
-	return berth_choose(search);
-}
-
-static struct berth_view_key idle_view_key(const struct berth_request *request)
-{
-	struct berth_view_key view_key = { 0 };
-
-	view_key.counts_partition =
-		request->demand.partition_cpus || request->demand.partition_socket_cpus;
-	if (view_key.counts_partition || request->partition.depth > 1)
-		view_key.partition.id = request->partition.id;
-	return view_key;
-}
-
-/* Lets a core have `depth` of the partition's jobs before this one. */
-static struct berth_view_key shared_view_key(const struct berth_request *request, uint32_t depth)
-{
-	struct berth_view_key view_key = idle_view_key(request);
-
-	view_key.partition = request->partition;
-	view_key.layer = BERTH_LAYER_SHARED;
-	view_key.depth = (uint16_t)depth;
-	return view_key;
-}
-
-static uint32_t deepest(const struct berth_request *request)
-{
-	return berth_less(request->partition.depth, 1);
-}
-
-struct berth_view_key berth_loosest_view_key(const struct berth_request *request)
-{
-	return request->demand.sharing == BERTH_SHARED_CORES
-		       ? shared_view_key(request, deepest(request))
-		       : idle_view_key(request);
-}
+#include <berth/bitstring.h>
+#include <berth/decide.h>
+#include <berth/network.h>
 
 static bool use_view(struct berth_search *search, struct berth_view_key view_key, bool evicts)
 {
@@ -74,8 +42,9 @@ static bool fits_by_sharing(struct berth_search *search)
 	if (request->demand.sharing != BERTH_SHARED_CORES ||
 	    !fits_under(search, berth_loosest_view_key(request)))
 		return false;
-	for (uint32_t depth = 0; depth < deepest(request); depth = berth_max(2 * depth, 1))
-		if (fits_under(search, shared_view_key(request, depth)))
+	for (uint32_t depth = 0; depth < berth_deepest_sharing(request);
+	     depth = berth_max(2 * depth, 1))
+		if (fits_under(search, berth_shared_view_key(request, depth)))
 			return true;
 	return fits_under(search, berth_loosest_view_key(request));
 }
@@ -131,11 +100,11 @@ static bool decide_now(struct berth_search *search, struct berth_decision *decis
 	bool sharer = request->demand.sharing == BERTH_SHARED_CORES;
 
 	if (!query->lost_count) {
-		if (fits_under(search, idle_view_key(request)))
+		if (fits_under(search, berth_idle_view_key(request)))
 			return true;
 		/* A lower tier gives way before the job's own has to take turns with it. */
 		if (query->may_evict && sharer && request->partition.flags & BERTH_SUSPENDS_LOWER &&
-		    fits_with_victims(search, idle_view_key(request), true, decision))
+		    fits_with_victims(search, berth_idle_view_key(request), true, decision))
 			return true;
 		if (!search->shape)
 			return false;
@@ -157,7 +126,7 @@ static bool decide_when(struct berth_search *search, struct berth_decision *deci
 
 	/* Looking ahead begins at the present, but only under one view key. */
 	if (query->from == BERTH_AT_ONCE && (sharer || query->may_evict) && !query->lost_count &&
-	    (fits_under(search, idle_view_key(request)) || fits_by_sharing(search)))
+	    (fits_under(search, berth_idle_view_key(request)) || fits_by_sharing(search)))
 		return true;
 	if (query->may_evict && query->name_victims && query->from == BERTH_AT_ONCE &&
 	    query->until == BERTH_AT_ONCE)
@@ -190,7 +159,7 @@ static void drop_derived(struct berth_cluster *cluster)
 {
 	cluster->short_of_memory = false;
 	berth_states_clear(cluster);
-	berth_memos_clear(cluster->shapes);
+	berth_memos_clear(cluster);
 	berth_views_reset(cluster);
 }
 
@@ -230,7 +199,7 @@ static enum berth_status decide(struct berth_cluster *cluster, const struct bert
 	cluster->scratch->shortage = BERTH_SHORT_OF_NODES;
 	if (!berth_request_valid(query->request))
 		return BERTH_NO_ROOM;
-	cluster->scratch->memo_effort = 0;
+	cluster->fit->memo_effort = 0;
 	berth_topology_select(cluster, query->network);
 	search.job_totals = berth_job_totals_of(query->request);
 	if (search.job_totals.least.nodes >

@@ -10,43 +10,89 @@ pkginclude_HEADERS += \
 	include/berth/request.h
 
 libberth_core_la_SOURCES += \
+	src/cons/index/cluster_data.h \
 	src/cons/index/end_queue.c \
+	src/cons/index/end_queue.h \
 	src/cons/index/job_table.c \
+	src/cons/index/job_table.h \
 	src/cons/index/machine.c \
+	src/cons/index/machine.h \
+	src/cons/index/node_entry.c \
+	src/cons/index/node_entry.h \
 	src/cons/index/node_usage.c \
+	src/cons/index/node_usage.h \
 	src/cons/index/preemptees.c \
+	src/cons/index/preemptees.h \
 	src/cons/index/state.c \
+	src/cons/index/state.h \
 	src/cons/index/view.c \
+	src/cons/index/view.h \
+	src/cons/index/view_key.c \
+	src/cons/index/view_key.h \
 	src/cons/fit/binding.c \
 	src/cons/fit/binding.h \
+	src/cons/fit/cores.c \
+	src/cons/fit/cores.h \
 	src/cons/fit/cpus.c \
+	src/cons/fit/cpus.h \
 	src/cons/fit/devices.c \
+	src/cons/fit/devices.h \
 	src/cons/fit/gres.c \
+	src/cons/fit/gres.h \
+	src/cons/fit/job_totals.c \
+	src/cons/fit/job_totals.h \
 	src/cons/fit/node_fit.c \
+	src/cons/fit/node_fit.h \
 	src/cons/fit/place.c \
+	src/cons/fit/place.h \
+	src/cons/fit/restricted.c \
+	src/cons/fit/restricted.h \
 	src/cons/fit/shape.c \
 	src/cons/fit/shape.h \
+	src/cons/fit/slots.c \
+	src/cons/fit/slots.h \
 	src/cons/fit/sockets.c \
+	src/cons/fit/sockets.h \
+	src/cons/fit/work.c \
+	src/cons/fit/work.h \
+	src/cons/cost/footprint.c \
+	src/cons/cost/footprint.h \
 	src/cons/cost/histogram.c \
 	src/cons/cost/histogram.h \
 	src/cons/cost/packing.c \
 	src/cons/cost/preference.c \
 	src/cons/cost/preference.h \
 	src/cons/select/balance.c \
+	src/cons/select/balance.h \
 	src/cons/select/candidates.c \
+	src/cons/select/candidates.h \
 	src/cons/select/choose.c \
+	src/cons/select/choose.h \
 	src/cons/select/compact.c \
 	src/cons/select/compact.h \
+	src/cons/select/context.h \
 	src/cons/select/contiguous.c \
+	src/cons/select/contiguous.h \
 	src/cons/select/distribute.c \
+	src/cons/select/distribute.h \
 	src/cons/select/fewest.c \
 	src/cons/select/fewest.h \
 	src/cons/select/fill.c \
+	src/cons/select/fill.h \
 	src/cons/select/node_filter.c \
 	src/cons/select/node_filter.h \
 	src/cons/select/node_selector.c \
+	src/cons/select/node_selector.h \
+	src/cons/select/picks.c \
+	src/cons/select/picks.h \
+	src/cons/select/ranking.c \
+	src/cons/select/ranking.h \
 	src/cons/select/sample.c \
+	src/cons/select/sample.h \
+	src/cons/select/scratch.c \
+	src/cons/select/scratch.h \
 	src/cons/select/segments.c \
+	src/cons/select/segments.h \
 	src/cons/select/split.c \
 	src/cons/select/split.h \
 	src/cons/select/split_choice.c \
@@ -54,18 +100,23 @@ libberth_core_la_SOURCES += \
 	src/cons/select/tasks.c \
 	src/cons/select/tasks.h \
 	src/cons/select/timeline.c \
+	src/cons/select/timeline.h \
 	src/cons/select/topology.c \
 	src/cons/select/topology.h \
+	src/cons/select/topology_policy.c \
+	src/cons/select/topology_policy.h \
 	src/cons/select/whole_blocks.c \
+	src/cons/select/whole_blocks.h \
 	src/cons/plan/lookahead.c \
+	src/cons/plan/lookahead.h \
 	src/cons/plan/preempt.c \
+	src/cons/plan/preempt.h \
 	src/cons/plan/selector_preempt.c \
+	src/cons/plan/selector_preempt.h \
 	src/cons/check.c \
 	src/cons/cluster.c \
 	src/cons/decide.c \
-	src/cons/fit.h \
-	src/cons/index.h \
-	src/cons/search.h \
+	src/cons/learn.c \
 	src/cons/explain/obstacle.c \
 	src/cons/explain/remedies.c \
 	src/cons/explain/vacancy.c

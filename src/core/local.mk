@@ -7,6 +7,7 @@ pkginclude_HEADERS += \
 	include/berth/hostlist.h
 
 libberth_core_la_SOURCES += \
+	src/core/arithmetic.h \
 	src/core/array.c \
 	src/core/array.h \
 	src/core/bitstring.c \
@@ -16,6 +17,7 @@ libberth_core_la_SOURCES += \
 	src/core/conf.c \
 	src/core/conf_values.c \
 	src/core/core_array.c \
+	src/core/hash.h \
 	src/core/host_syntax.c \
 	src/core/host_syntax.h \
 	src/core/hostlist.c \

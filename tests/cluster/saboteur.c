@@ -4,7 +4,8 @@
  * has of the first node's first job, in the way that the new job's comment names.
  * A comment that begins with "starve" has the plugin get no memory for that job.
  */
-#include "cons/index.h"
+#include "cons/index/cluster_data.h"
+#include "cons/index/node_entry.h"
 #include "slurm/job_test/call.h"
 #include "slurm/job_test/job_test.h"
 #include "slurm/sync/hooks.h"

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Counts the footprints of recent jobs, in bins of near amounts. */
 #include "cons/cost/histogram.h"
+
+#include <berth/packing.h>
 
 #include <stddef.h>
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* histogram: which shapes of request have been usual lately, in bounded memory. */
-#ifndef BERTH_CONS_HISTOGRAM_H
-#define BERTH_CONS_HISTOGRAM_H
+/* Which footprints have been usual lately, in bounded memory. */
+#ifndef BERTH_CONS_COST_HISTOGRAM_H
+#define BERTH_CONS_COST_HISTOGRAM_H
 
 #include <berth/packing.h>
 
@@ -20,16 +20,16 @@ struct berth_histogram {
 	struct berth_histogram_bin bins[BERTH_HISTOGRAM_BINS];
 };
 
-/* The shape that stands for `footprint`, or NULL. */
+/* The bin that stands for `footprint`, or NULL. */
 struct berth_histogram_bin *berth_histogram_find(struct berth_histogram *histogram,
 						 const struct berth_footprint *footprint);
 
-/* Adds a shape with no demand yet. In a full histogram it replaces the one with the least. */
+/* Adds a bin of frequency 0. In a full histogram it replaces the rarest. */
 struct berth_histogram_bin *berth_histogram_add(struct berth_histogram *histogram,
 						const struct berth_footprint *footprint,
 						float places);
 
-/* Halves all demand. */
+/* Halves every frequency. */
 void berth_histogram_fade(struct berth_histogram *histogram);
 
 #endif

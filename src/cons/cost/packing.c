@@ -4,9 +4,10 @@
  * costs the worth that it destroys. Worth is counted in GPUs. Sums are taken in a fixed order, so
  * the same history always gives the same costs.
  */
-#include <berth/packing.h>
-
 #include "cons/cost/histogram.h"
+#include "core/arithmetic.h"
+
+#include <berth/packing.h>
 
 #include <stdbool.h>
 #include <stdlib.h>
@@ -528,11 +529,6 @@ static float choose_device(const struct berth_packing *packing,
 	return merit;
 }
 
-static uint64_t less(uint64_t amount, uint64_t taken)
-{
-	return amount > taken ? amount - taken : 0;
-}
-
 static int64_t fixed_point(float worth)
 {
 	worth = worth > MOST_WORTH ? MOST_WORTH : worth < -MOST_WORTH ? -MOST_WORTH : worth;
@@ -561,8 +557,8 @@ int64_t berth_packing_stranding(const struct berth_packing *packing,
 	float gpus = free_gpus(resources);
 	float before = stranded_of(node_class, gpus, resources->cpus, resources->memory);
 	float after = stranded_of(node_class, gpus - gpus_of(footprint),
-				  less(resources->cpus, footprint->cpus),
-				  less(resources->memory, footprint->memory));
+				  berth_less(resources->cpus, footprint->cpus),
+				  berth_less(resources->memory, footprint->memory));
 
 	return fixed_point(packing->stranded_price * (after - before));
 }
@@ -576,9 +572,9 @@ int64_t berth_packing_cost(struct berth_packing *packing,
 
 	if (node_class->epoch != packing->epoch)
 		copy_prices(packing, node_class);
-	after.cpus = (uint32_t)less(resources->cpus, footprint->cpus);
-	after.memory = less(resources->memory, footprint->memory);
-	after.gpus = (uint32_t)less(resources->gpus, footprint->gpus);
+	after.cpus = (uint32_t)berth_less(resources->cpus, footprint->cpus);
+	after.memory = berth_less(resources->memory, footprint->memory);
+	after.gpus = (uint32_t)berth_less(resources->gpus, footprint->gpus);
 
 	float cost = worth_of(packing, resources);
 

@@ -1,23 +1,28 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Puts states and shapes in the packing policy's terms. */
-#ifndef BERTH_CONS_PREFERENCE_H
-#define BERTH_CONS_PREFERENCE_H
+/* What a placement costs. Lower is better. */
+#ifndef BERTH_CONS_COST_PREFERENCE_H
+#define BERTH_CONS_COST_PREFERENCE_H
 
-#include "cons/search.h"
+#include "cons/fit/node_fit.h"
+#include "cons/fit/shape.h"
+#include "cons/index/state.h"
+#include "cons/index/view.h"
 
-#include <berth/packing.h>
+#include <berth/cluster.h>
 
-/* The view of the empty cluster must exist. */
+/* Makes the packing policy from the view of the empty cluster. False if memory is short. */
 bool berth_preference_init(struct berth_cluster *cluster, const struct berth_view *empty);
 
-/* The memo's node fit must be of use. If set, *favourite gets the slot to share out, or BERTH_NONE.
- */
-int64_t berth_preference_cost(struct berth_cluster *cluster, const struct berth_shape *shape,
-			      const struct berth_memo *memo, uint32_t *preferred_slot);
+/* The cost of an even part of the job on a node, which must be able to take some. */
+int64_t berth_memo_cost(struct berth_cluster *cluster, const struct berth_shape *shape,
+			struct berth_memo *memo);
 
-/* The cost of the GPUs that the tasks not yet picked for would strand on a node of the group. */
-int64_t berth_stranding_of_rest(const struct berth_search *search,
-				const struct berth_candidate_group *group,
-				const struct berth_job_totals *job_totals);
+/* The slot that the packing policy would share out on such a node, or BERTH_NONE. */
+uint32_t berth_preferred_slot(struct berth_cluster *cluster, const struct berth_shape *shape,
+			      const struct berth_state *state);
+
+/* The cost of the GPUs that `tasks` of the job would strand; never negative. */
+int64_t berth_stranding_cost(const struct berth_cluster *cluster, const struct berth_shape *shape,
+			     const struct berth_memo *memo, uint64_t tasks);
 
 #endif

@@ -1,8 +1,21 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Finds what binds, by putting a request together one aspect at a time. */
-#include "cons/search.h"
+#include "cons/fit/job_totals.h"
+#include "cons/fit/node_fit.h"
+#include "cons/fit/shape.h"
+#include "cons/fit/slots.h"
+#include "cons/fit/work.h"
+#include "cons/index/cluster_data.h"
+#include "cons/index/node_usage.h"
+#include "cons/index/state.h"
+#include "cons/index/view_key.h"
+#include "core/arithmetic.h"
 
+#include <berth/bitstring.h>
+#include <berth/decide.h>
 #include <berth/explain.h>
+
+#include <stdlib.h>
 
 #define SPARES_CORES(demand) ((demand)->flags & BERTH_SPECIALISE || (demand)->spare_threads)
 

@@ -3,9 +3,15 @@
  * Finds the least change that makes a request fit. Each thing that a user could ask for less of is
  * one struct change, which goes from 0, as asked, up to `most_by`.
  */
-#include "cons/search.h"
+#include "cons/fit/job_totals.h"
+#include "cons/index/cluster_data.h"
+#include "core/arithmetic.h"
 
+#include <berth/bitstring.h>
+#include <berth/decide.h>
 #include <berth/explain.h>
+
+#include <stdlib.h>
 
 /* Where several changes are needed, the earlier ones are undone first. */
 enum change_type {

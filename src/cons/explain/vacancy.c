@@ -1,6 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Splits a node into what is used, free and stranded. */
-#include "cons/fit.h"
+#include "cons/fit/job_totals.h"
+#include "cons/fit/node_fit.h"
+#include "cons/fit/shape.h"
+#include "cons/index/cluster_data.h"
+#include "cons/index/machine.h"
+#include "cons/index/node_usage.h"
+#include "cons/index/state.h"
+#include "cons/index/view_key.h"
+#include "core/arithmetic.h"
 
 #include <berth/explain.h>
 

@@ -2,6 +2,20 @@
 /* Searches the sets of a node's free devices for one that brings a job its cores. */
 #include "cons/fit/binding.h"
 
+#include "cons/fit/cpus.h"
+#include "cons/fit/gres.h"
+#include "cons/fit/job_totals.h"
+#include "cons/fit/shape.h"
+#include "cons/fit/slots.h"
+#include "cons/fit/work.h"
+#include "cons/index/state.h"
+#include "core/arithmetic.h"
+
+#include <berth/machine.h>
+#include <berth/request.h>
+
+#include <string.h>
+
 /* Free devices beyond this many are left out. */
 #define MOST_DEVICES 256
 

@@ -1,6 +1,16 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* How many CPUs and tasks a node can give, GRES aside. */
-#include "cons/fit.h"
+#include "cons/fit/cpus.h"
+
+#include "cons/fit/shape.h"
+#include "cons/fit/work.h"
+#include "cons/index/machine.h"
+#include "cons/index/state.h"
+#include "core/arithmetic.h"
+
+#include <berth/bitstring.h>
+#include <berth/machine.h>
+#include <berth/request.h>
 
 static bool allows_job(const struct berth_state *state, const struct berth_demand *demand)
 {

@@ -1,6 +1,16 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Picks a job's devices on one node, once its cores are known. */
-#include "cons/fit.h"
+#include "cons/fit/devices.h"
+
+#include "cons/fit/gres.h"
+#include "cons/fit/job_totals.h"
+#include "cons/fit/shape.h"
+#include "cons/fit/slots.h"
+#include "cons/fit/work.h"
+#include "core/arithmetic.h"
+
+#include <berth/machine.h>
+#include <berth/request.h>
 
 /* Beside a socket's own number, or BERTH_NONE for devices that have no socket. */
 enum place {

@@ -1,6 +1,17 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* How much of each GRES a node can give, and which sockets that ties the job to. */
-#include "cons/fit.h"
+#include "cons/fit/gres.h"
+
+#include "cons/fit/cpus.h"
+#include "cons/fit/job_totals.h"
+#include "cons/fit/restricted.h"
+#include "cons/fit/shape.h"
+#include "cons/fit/slots.h"
+#include "cons/fit/work.h"
+#include "core/arithmetic.h"
+
+#include <berth/machine.h>
+#include <berth/request.h>
 
 /* What one GRES request can draw on. The part that is tied to sockets is in their `supply`. */
 struct supply {
@@ -14,50 +25,6 @@ struct supply {
 struct budget {
 	uint64_t cpus, memory;
 };
-
-static bool other_device_shared(const struct berth_fit_work *fit, uint32_t slot)
-{
-	for (uint32_t other = 0; other < fit->node->slot_count; other++)
-		if (fit->state->used[other] &&
-		    fit->node->slots[other].name == fit->node->slots[slot].name)
-			return true;
-	return false;
-}
-
-uint64_t berth_slot_spare(const struct berth_fit_work *fit,
-			  const struct berth_gres_request *gres_request, uint32_t slot)
-{
-	const struct berth_slot *device = &fit->node->slots[slot];
-	const uint64_t *used = fit->state->used;
-
-	if (!berth_serves(device, gres_request) ||
-	    (device->twin != BERTH_NONE && used[device->twin]) ||
-	    (device->flags & BERTH_SLOT_ONE_AT_ONCE && !used[slot] &&
-	     other_device_shared(fit, slot)))
-		return 0;
-
-	uint64_t spare = berth_less(device->capacity, used[slot]);
-
-	/* A task's shares never span devices. */
-	if (device->flags & BERTH_SLOT_SHARED && gres_request->basis == BERTH_PER_TASK) {
-		uint64_t tasks = spare / gres_request->each;
-
-		spare = gres_request->each *
-			(fit->demand->flags & BERTH_DEVICE_PER_TASK ? tasks > 0 : tasks);
-	}
-	return spare;
-}
-
-/* A device that is attached to several sockets counts as on the first with cores to give. */
-uint32_t berth_slot_socket(const struct berth_fit_work *fit, const struct berth_slot *slot)
-{
-	if (slot->first_socket == slot->last_socket)
-		return slot->first_socket;
-	for (uint32_t s = slot->first_socket; s <= slot->last_socket; s++)
-		if (fit->sockets[s].cores && berth_is_near(fit->node, slot - fit->node->slots, s))
-			return s;
-	return slot->first_socket;
-}
 
 uint64_t berth_cpus_beside(const struct berth_fit_work *fit,
 			   const struct berth_gres_request *gres_request, enum berth_reach reach)
@@ -164,129 +131,6 @@ static void bind(struct berth_fit_work *fit, const struct berth_gres_request *gr
 	}
 }
 
-/* The most GPUs that the job could have beside one socket. */
-static uint64_t devices_on(const struct berth_fit_work *fit, uint32_t socket)
-{
-	uint64_t sum = 0;
-
-	for (uint32_t g = 0; g < fit->shape->key.gres_count; g++) {
-		const struct berth_gres_request *gres_request = &fit->shape->gres_requests[g];
-		uint64_t count = 0;
-
-		for (uint32_t i = 0; i < fit->node->slot_count; i++)
-			count += fit->node->slots[i].flags & BERTH_SLOT_GPU &&
-				 berth_slot_spare(fit, gres_request, i) &&
-				 (fit->node->slots[i].first_socket == BERTH_NONE ||
-				  berth_slot_socket(fit, &fit->node->slots[i]) == socket);
-		sum += gres_request->basis == BERTH_PER_SOCKET
-			       ? berth_min(count, gres_request->each)
-			       : count;
-	}
-	return sum;
-}
-
-bool berth_has_wanted_gpu(const struct berth_fit_work *fit, uint32_t socket)
-{
-	for (uint32_t i = 0; i < fit->node->slot_count; i++) {
-		const struct berth_slot *slot = &fit->node->slots[i];
-
-		if (!(slot->flags & (BERTH_SLOT_GPU | BERTH_SLOT_SHARED)) ||
-		    !berth_is_near(fit->node, i, socket))
-			continue;
-		for (uint32_t g = 0; g < fit->shape->key.gres_count; g++)
-			if (berth_serves(slot, &fit->shape->gres_requests[g]))
-				return true;
-	}
-	return false;
-}
-
-/* Each of the job's GPUs unlocks a few restricted cores, beside it where it has a place. */
-static void unlock_cores_by_gpus(struct berth_fit_work *fit, uint64_t gpus)
-{
-	uint64_t each = fit->node->cores_per_gpu;
-	uint64_t allowance = berth_times(gpus, each);
-	/* Under enforced binding, each of the job's sockets needs one of the GPUs. */
-	uint64_t waiting = fit->demand->flags & BERTH_ENFORCE_BINDING ? fit->bound_sockets : 0;
-
-	for (uint32_t s = 0; s < fit->node->sockets; s++) {
-		struct berth_socket *socket = &fit->sockets[s];
-		uint32_t general = berth_state_general(fit->state)[s];
-		uint64_t here = socket->bound ? devices_on(fit, s) : 0;
-		bool served = waiting && socket->bound;
-
-		waiting -= served;
-		socket->restricted =
-			berth_min(socket->restricted,
-				  berth_min(berth_less(allowance, waiting * each), here * each));
-		socket->cores = berth_min(socket->cores, general + socket->restricted);
-		if (fit->demand->grain == BERTH_BY_SOCKET &&
-		    general + socket->restricted < fit->node->cores_per_socket)
-			socket->cores = 0;
-		/* A GPU that has a place unlocks nothing elsewhere. */
-		uint64_t spent =
-			fit->bound_sockets && each
-				? each * berth_max(berth_divide_up(socket->restricted, each),
-						   served)
-				: socket->restricted;
-
-		allowance = berth_less(allowance, spent);
-	}
-}
-
-static void unlock_for_shares(struct berth_fit_work *fit, uint32_t s, uint64_t most,
-			      uint64_t *allowance)
-{
-	struct berth_socket *socket = &fit->sockets[s];
-	uint64_t more = berth_min(berth_min(most, *allowance), socket->locked);
-
-	socket->restricted += more;
-	socket->locked -= more;
-	*allowance -= more;
-}
-
-/* Each share unlocks as many restricted cores as a GPU does, and on any socket. */
-static void unlock_cores_by_shares(struct berth_fit_work *fit, uint64_t shares)
-{
-	uint64_t allowance = berth_times(shares, fit->node->cores_per_gpu);
-	uint32_t sockets = fit->node->sockets;
-
-	for (uint32_t s = 0; s < sockets; s++) {
-		struct berth_socket *socket = &fit->sockets[s];
-
-		socket->locked = berth_has_wanted_gpu(fit, s)
-					 ? berth_min(socket->restricted, socket->cores)
-					 : 0;
-		socket->restricted = 0;
-		/* Under enforced binding, each of the job's sockets needs a core. */
-		if (socket->bound && berth_binds(fit->demand))
-			unlock_for_shares(fit, s, 1, &allowance);
-	}
-	for (uint32_t s = 0; s < sockets; s++)
-		if (fit->sockets[s].bound)
-			unlock_for_shares(fit, s, UINT64_MAX, &allowance);
-	for (uint32_t s = 0; s < sockets; s++) {
-		struct berth_socket *socket = &fit->sockets[s];
-
-		unlock_for_shares(fit, s, UINT64_MAX, &allowance);
-		socket->cores = berth_min(socket->cores,
-					  berth_state_general(fit->state)[s] + socket->restricted);
-	}
-}
-
-/* A socket must not be preferred for more restricted cores than the job can unlock. */
-static void cap_restricted_cores(struct berth_fit_work *fit, uint64_t gpus)
-{
-	uint64_t most = berth_times(gpus, fit->node->cores_per_gpu);
-
-	for (uint32_t s = 0; s < fit->node->sockets; s++) {
-		struct berth_socket *socket = &fit->sockets[s];
-
-		socket->restricted = berth_min(socket->restricted, most);
-		socket->cores = berth_min(socket->cores,
-					  berth_state_general(fit->state)[s] + socket->restricted);
-	}
-}
-
 static uint64_t least_of(const struct berth_fit_work *fit,
 			 const struct berth_gres_request *gres_request)
 {
@@ -386,7 +230,7 @@ bool berth_fit_gres(struct berth_fit_work *fit, enum berth_reach reach, const ui
 		if (limited && gres_request->basis == BERTH_PER_SOCKET)
 			fit->gres[g] -= fit->gres[g] % gres_request->each;
 		if (limited && fit->shape->key.gres_count == 1)
-			cap_restricted_cores(fit, fit->gres[g]);
+			berth_cap_restricted_cores(fit, fit->gres[g]);
 		if (supply.tied && supply.loose < (supply.one_device ? fit->gres[g] : 1))
 			bind(fit, gres_request, &supply, fit->gres[g],
 			     enforced && reach == BERTH_FULL ? cores : 0);
@@ -401,9 +245,9 @@ bool berth_fit_gres(struct berth_fit_work *fit, enum berth_reach reach, const ui
 			fit->sockets[s].cores = 0;
 	}
 	if (limited && shares)
-		unlock_cores_by_shares(fit, gpus);
+		berth_unlock_cores_by_shares(fit, gpus);
 	else if (fit->state->node_class->restricted && !whole &&
 		 !(gpus && fit->demand->grain == BERTH_BY_SOCKET))
-		unlock_cores_by_gpus(fit, gpus);
+		berth_unlock_cores_by_gpus(fit, gpus);
 	return berth_fit_measure(fit) && limit_tasks(fit, reach);
 }

@@ -1,9 +1,26 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Works out what a node in some state can give a shape, and remembers it. */
-#include "cons/fit/binding.h"
-#include "cons/cost/preference.h"
-#include "cons/search.h"
+#include "cons/fit/node_fit.h"
 
+#include "cons/fit/binding.h"
+#include "cons/fit/cpus.h"
+#include "cons/fit/gres.h"
+#include "cons/fit/job_totals.h"
+#include "cons/fit/place.h"
+#include "cons/fit/shape.h"
+#include "cons/fit/work.h"
+#include "cons/index/cluster_data.h"
+#include "cons/index/state.h"
+#include "core/arithmetic.h"
+#include "core/hash.h"
+
+#include <berth/cluster.h>
+
+#include <stdlib.h>
+#include <string.h>
+
+#define MEMOS_PER_NODE 4
+#define FEWEST_MEMOS 1024
 #define WHOLE_SHORTFALL 16384
 
 /* What one query may spend on searching devices. Later nodes get the quick rules alone. */
@@ -34,7 +51,13 @@ static bool cut_to_placeable(struct berth_fit_work *fit)
 	uint32_t gres_count = shape->key.gres_count;
 	uint32_t tasks = fit->tasks;
 	uint64_t counts[BERTH_MAX_GRES];
-	struct berth_portion portion = { BERTH_FULL, tasks, counts, counts };
+	struct berth_portion portion = {
+		.reach = BERTH_FULL,
+		.tasks = tasks,
+		.limits = counts,
+		.counts = counts,
+		.preferred_slot = BERTH_NONE,
+	};
 
 	memcpy(counts, fit->gres, gres_count * sizeof(*counts));
 	while (!berth_can_place(fit, shape, state, &portion)) {
@@ -99,12 +122,11 @@ static bool raise_by_search(struct berth_fit_work *fit, const struct berth_shape
 	return tasks;
 }
 
-static struct berth_node_fit node_fit_of(struct berth_scratch *scratch,
+static struct berth_node_fit node_fit_of(struct berth_fit_work *fit,
 					 const struct berth_shape *shape,
 					 const struct berth_state *state)
 {
 	const struct berth_shape_key *key = &shape->key;
-	struct berth_fit_work *fit = &scratch->fit;
 
 	if (!berth_fit_cpus(fit, shape, state))
 		return (struct berth_node_fit){ 0 };
@@ -117,12 +139,12 @@ static struct berth_node_fit node_fit_of(struct berth_scratch *scratch,
 	if (fits && key->gres_count && berth_devices_decide(&key->demand, state->node_class))
 		fits = cut_to_placeable(fit);
 	if (reach == BERTH_FULL && berth_binding_is_hard(shape, state->node_class) &&
-	    scratch->memo_effort < MOST_MEMO_EFFORT) {
-		fit->effort = scratch->memo_effort;
+	    fit->memo_effort < MOST_MEMO_EFFORT) {
+		fit->effort = fit->memo_effort;
 		fit->effort_limit = MOST_MEMO_EFFORT;
 		fits = raise_by_search(fit, shape, state, fits);
 		fit->effort_limit = 0;
-		scratch->memo_effort = fit->effort;
+		fit->memo_effort = fit->effort;
 	}
 	if (!fits)
 		return (struct berth_node_fit){ 0 };
@@ -149,10 +171,26 @@ static struct berth_node_fit node_fit_of(struct berth_scratch *scratch,
 	return node_fit;
 }
 
-void berth_memos_clear(struct berth_shape_table *shapes)
+bool berth_memos_init(struct berth_cluster *cluster)
 {
-	for (size_t i = 0; i < shapes->memo_count; i++)
-		shapes->memos[i].state = NULL;
+	cluster->memo_count = FEWEST_MEMOS;
+	while (cluster->memo_count < (size_t)MEMOS_PER_NODE * cluster->node_count)
+		cluster->memo_count *= 2;
+	cluster->memos = malloc(cluster->memo_count * sizeof(*cluster->memos));
+	if (cluster->memos)
+		berth_memos_clear(cluster);
+	return cluster->memos;
+}
+
+void berth_memos_clear(struct berth_cluster *cluster)
+{
+	for (size_t i = 0; i < cluster->memo_count; i++)
+		cluster->memos[i].state = NULL;
+}
+
+void berth_memos_free(struct berth_cluster *cluster)
+{
+	free(cluster->memos);
 }
 
 struct berth_memo *berth_memo_for(struct berth_cluster *cluster, const struct berth_shape *shape,
@@ -160,32 +198,13 @@ struct berth_memo *berth_memo_for(struct berth_cluster *cluster, const struct be
 {
 	uint64_t address = (uintptr_t)state;
 	size_t place = berth_hash(shape->serial << 40, &address, sizeof(address));
-	struct berth_memo *memo =
-		&cluster->shapes->memos[place & (cluster->shapes->memo_count - 1)];
+	struct berth_memo *memo = &cluster->memos[place & (cluster->memo_count - 1)];
 
 	if (memo->state != state || memo->shape != shape->serial)
 		*memo = (struct berth_memo){
 			.state = state,
 			.shape = shape->serial,
-			.node_fit = node_fit_of(cluster->scratch, shape, state),
+			.node_fit = node_fit_of(cluster->fit, shape, state),
 		};
 	return memo;
-}
-
-int64_t berth_memo_cost(struct berth_cluster *cluster, const struct berth_shape *shape,
-			struct berth_memo *memo)
-{
-	const struct berth_state *state = memo->state;
-
-	if (shape->key.demand.flags & BERTH_LEAST_LOADED_NODE)
-		return -((int64_t)state->free_cpus << 24) /
-		       ((int64_t)state->node_class->cores * state->node_class->node.threads);
-
-	uint64_t epoch = berth_packing_epoch(cluster->packing) + 1;
-
-	if (memo->priced != epoch) {
-		memo->priced = epoch;
-		memo->cost = berth_preference_cost(cluster, shape, memo, NULL);
-	}
-	return memo->cost;
 }

@@ -1,14 +1,27 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Turns one node's part of a job into cores by socket, devices, and what is charged for them. */
+#include "cons/fit/place.h"
+
 #include "cons/fit/binding.h"
-#include "cons/cost/preference.h"
-#include "cons/search.h"
+#include "cons/fit/cpus.h"
+#include "cons/fit/devices.h"
+#include "cons/fit/gres.h"
+#include "cons/fit/job_totals.h"
+#include "cons/fit/shape.h"
+#include "cons/fit/sockets.h"
+#include "cons/fit/work.h"
+#include "cons/index/state.h"
+#include "core/arithmetic.h"
+
+#include <berth/bitstring.h>
+#include <berth/cluster.h>
+
+#include <string.h>
 
 struct placing {
 	struct berth_fit_work *fit;
 	const struct berth_portion *portion;
-	bool pack;
-	uint32_t preferred_slot;
+
 	uint64_t counts[BERTH_MAX_GRES];
 	uint64_t cpus;	/* that the job needs here */
 	uint64_t cores; /* that hold them */
@@ -214,7 +227,7 @@ static bool take_gres(struct placing *placing, uint64_t *slots)
 			.gres_request = &fit->shape->gres_requests[g],
 			.count = placing->counts[g],
 			.tasks = placing->portion->tasks,
-			.preferred_slot = placing->preferred_slot,
+			.preferred_slot = placing->portion->preferred_slot,
 			.slots = slots,
 		};
 
@@ -261,22 +274,6 @@ static void charge(const struct placing *placing, struct berth_share *share)
 	share->memory = berth_min(memory, fit->memory);
 }
 
-static uint32_t preferred_slot_slot(struct berth_search *search, const struct berth_state *state)
-{
-	const struct berth_node *node = &state->node_class->node;
-	uint32_t preferred_slot = BERTH_NONE;
-
-	for (uint32_t i = 0; i < node->slot_count; i++) {
-		if (node->slots[i].flags & BERTH_SLOT_SHARED) {
-			berth_preference_cost(search->cluster, search->shape,
-					      berth_memo_for(search->cluster, search->shape, state),
-					      &preferred_slot);
-			break;
-		}
-	}
-	return preferred_slot;
-}
-
 /* Without enforced binding, each socket that the job comes to use brings its devices. */
 static void allow_for_sockets(struct placing *placing, const struct berth_shape *shape)
 {
@@ -313,7 +310,7 @@ static bool take_directly(struct placing *placing, const struct berth_shape *sha
 	if (demand->flags & BERTH_WHOLE_NODE)
 		take_whole_node(placing);
 	else if (!size_up(placing) ||
-		 !take_cores(placing, demand->grain == BERTH_BY_CPU || placing->pack))
+		 !take_cores(placing, demand->grain == BERTH_BY_CPU || portion->pack_sockets))
 		return false;
 	return !has_gres || take_gres(placing, slots);
 }
@@ -346,24 +343,22 @@ static bool take_all(struct placing *placing, const struct berth_shape *shape,
 bool berth_can_place(struct berth_fit_work *fit, const struct berth_shape *shape,
 		     const struct berth_state *state, const struct berth_portion *portion)
 {
-	struct placing placing = { .fit = fit, .portion = portion, .preferred_slot = BERTH_NONE };
+	struct placing placing = { .fit = fit, .portion = portion };
 
 	return take_all(&placing, shape, state, fit->slots);
 }
 
-bool berth_place(struct berth_search *search, const struct berth_state *state,
-		 const struct berth_portion *portion, struct berth_share *share, uint64_t *slots)
+bool berth_place(struct berth_fit_work *fit, const struct berth_shape *shape,
+		 const struct berth_state *state, const struct berth_portion *portion,
+		 struct berth_share *share, uint64_t *slots)
 {
-	bool has_gres = search->shape->key.gres_count;
 	struct placing placing;
 
-	placing.fit = &search->scratch->fit;
+	placing.fit = fit;
 	placing.portion = portion;
-	placing.pack = search->request->flags & BERTH_PACK_SOCKETS;
-	placing.preferred_slot = has_gres ? preferred_slot_slot(search, state) : BERTH_NONE;
-	if (!take_all(&placing, search->shape, state, slots))
+	if (!take_all(&placing, shape, state, slots))
 		return false;
-	share->slots = has_gres ? slots : NULL;
+	share->slots = shape->key.gres_count ? slots : NULL;
 	charge(&placing, share);
 	return true;
 }

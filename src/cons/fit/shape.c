@@ -1,13 +1,18 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Splits a request into what the job needs in all and what it asks of one node. */
+/* Reduces a request to what it asks of one node, and remembers the shapes met lately. */
 #include "cons/fit/shape.h"
 
-#define WAYS 4
-#define MEMOS_PER_NODE 4
-#define FEWEST_MEMOS 1024
+#include "cons/fit/job_totals.h"
+#include "cons/index/cluster_data.h"
+#include "core/arithmetic.h"
+#include "core/hash.h"
 
-/* Sums over every node of a cluster must not overflow. */
-#define HUGE_AMOUNT (UINT64_C(1) << 60)
+#include <berth/cluster.h>
+
+#include <stdlib.h>
+#include <string.h>
+
+#define WAYS 4
 
 struct draft {
 	struct berth_shape_key key;
@@ -16,18 +21,8 @@ struct draft {
 
 bool berth_shapes_init(struct berth_cluster *cluster)
 {
-	struct berth_shape_table *shapes = calloc(1, sizeof(*shapes));
-
-	cluster->shapes = shapes;
-	if (!shapes)
-		return false;
-	shapes->memo_count = FEWEST_MEMOS;
-	while (shapes->memo_count < (size_t)MEMOS_PER_NODE * cluster->node_count)
-		shapes->memo_count *= 2;
-	shapes->memos = malloc(shapes->memo_count * sizeof(struct berth_memo));
-	if (shapes->memos)
-		berth_memos_clear(shapes);
-	return shapes->memos;
+	cluster->shapes = calloc(1, sizeof(*cluster->shapes));
+	return cluster->shapes;
 }
 
 static void forget(struct berth_shape_table *shapes, struct berth_shape *shape)
@@ -45,60 +40,8 @@ void berth_shapes_free(struct berth_cluster *cluster)
 		return;
 	for (size_t i = 0; i < BERTH_SHAPES; i++)
 		forget(cluster->shapes, cluster->shapes->table[i].shape);
-	free(cluster->shapes->memos);
+
 	free(cluster->shapes);
-}
-
-static enum berth_basis basis_of(const struct berth_gres *gres)
-{
-	if (gres->per_node)
-		return BERTH_PER_NODE;
-	if (gres->per_socket)
-		return BERTH_PER_SOCKET;
-	return gres->per_task ? BERTH_PER_TASK : BERTH_PER_JOB;
-}
-
-/* Overcommitted tasks take nothing, unless each has GRES of its own. */
-static bool tasks_take_room(const struct berth_request *request)
-{
-	for (uint32_t i = 0; i < request->gres_count; i++)
-		if (basis_of(&request->gres[i]) == BERTH_PER_TASK)
-			return true;
-	return !(request->demand.flags & BERTH_OVERCOMMIT);
-}
-
-struct berth_job_totals berth_job_totals_of(const struct berth_request *request)
-{
-	uint32_t per_node = request->demand.tasks_per_node;
-	uint32_t min = berth_max(request->min_nodes, 1);
-	struct berth_job_totals job_totals = {
-		.least.tasks = tasks_take_room(request) ? request->tasks : 0,
-		.wanted_nodes = request->wanted_nodes,
-		.max_nodes = request->max_nodes ? request->max_nodes : UINT32_MAX,
-	};
-	uint32_t totals = 0;
-
-	if (per_node)
-		min = berth_max(min, berth_divide_up(request->tasks, per_node));
-	for (uint32_t i = 0; i < request->gres_count; i++) {
-		if (!request->gres[i].per_job)
-			continue;
-		/* More nodes would not bring the job more devices, and each must get one. */
-		job_totals.wanted_nodes =
-			request->flags & BERTH_SPREAD_TASKS
-				? berth_min(request->gres[i].per_job, job_totals.wanted_nodes)
-				: 0;
-		if (basis_of(&request->gres[i]) == BERTH_PER_JOB && totals < BERTH_TOTALS)
-			job_totals.least.gres_totals[totals++] =
-				(int64_t)berth_min(request->gres[i].per_job, HUGE_AMOUNT);
-	}
-	if (request->tasks && !per_node)
-		job_totals.max_nodes =
-			berth_min(job_totals.max_nodes, berth_max(request->tasks, min));
-	job_totals.least.nodes = min;
-	job_totals.wanted_nodes =
-		berth_min(berth_max(job_totals.wanted_nodes, min), job_totals.max_nodes);
-	return job_totals;
 }
 
 static void set_task_limits(struct berth_shape_key *key, const struct berth_cluster *cluster,
@@ -116,7 +59,7 @@ static void set_task_limits(struct berth_shape_key *key, const struct berth_clus
 
 	if (!tasks && request->flags & BERTH_FILL_BOUND_CORES)
 		most = ceiling;
-	if (demand->tasks_per_node && tasks_take_room(request))
+	if (demand->tasks_per_node && berth_tasks_take_room(request))
 		least = most = demand->tasks_per_node;
 	key->least_tasks = berth_max(least, 1);
 	key->most_tasks = berth_max(berth_min(most, ceiling), key->least_tasks);
@@ -157,11 +100,11 @@ static struct berth_gres_request gres_request_of(const struct berth_gres *gres,
 		.memory_each = gres->memory_each,
 		.cpus_each = gres->cpus_each,
 		.tasks_each = gres->tasks_each,
-		.basis = basis_of(gres),
+		.basis = berth_basis_of(gres),
 		.total = BERTH_TOTALS,
 	};
 
-	switch (basis_of(gres)) {
+	switch (berth_basis_of(gres)) {
 	case BERTH_PER_NODE:
 		gres_request.each = gres_request.least = gres_request.most =
 			gres_request.even_part = gres->per_node;

@@ -1,6 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Keeps jobs in order of end. New ones wait at the back until someone needs the order. */
-#include "cons/index.h"
+#include "cons/index/end_queue.h"
+
+#include "cons/index/cluster_data.h"
+#include "cons/index/job_table.h"
+
+#include <berth/cluster.h>
+
+#include <stdlib.h>
+#include <string.h>
 
 #define FIRST_CAPACITY 1024
 

@@ -1,6 +1,17 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Sorts a machine's nodes into classes. */
-#include "cons/index.h"
+#include "cons/index/machine.h"
+
+#include "cons/index/cluster_data.h"
+#include "cons/index/node_entry.h"
+#include "core/arithmetic.h"
+#include "core/hash.h"
+
+#include <berth/bitstring.h>
+#include <berth/cluster.h>
+
+#include <stdlib.h>
+#include <string.h>
 
 static size_t core_bytes(const struct berth_node *node)
 {

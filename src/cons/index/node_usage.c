@@ -1,6 +1,20 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Adds up the allocations on a node under a view key. */
-#include "cons/index.h"
+#include "cons/index/node_usage.h"
+
+#include "cons/index/cluster_data.h"
+#include "cons/index/job_table.h"
+#include "cons/index/machine.h"
+#include "cons/index/node_entry.h"
+#include "cons/index/state.h"
+#include "cons/index/view_key.h"
+#include "core/arithmetic.h"
+
+#include <berth/bitstring.h>
+#include <berth/decide.h>
+
+#include <stdlib.h>
+#include <string.h>
 
 bool berth_node_usage_init(struct berth_cluster *cluster)
 {
@@ -127,4 +141,19 @@ void berth_node_usage_withhold(struct berth_node_usage *node_usage, uint32_t nod
 {
 	if (overlay->nodes && berth_bits_test(overlay->nodes, node))
 		overlay->withhold(overlay->context, node, node_usage->taken, node_usage->slots);
+}
+
+struct berth_usage berth_cluster_usage(struct berth_cluster *cluster, uint32_t node)
+{
+	const struct berth_view_key idle = { 0 };
+	const struct berth_node_usage *node_usage =
+		berth_node_usage_at(cluster, node, &idle, &BERTH_PRESENT);
+	const struct berth_node_class *node_class = node_usage->node_entry->node_class;
+
+	return (struct berth_usage){
+		.cores = berth_min(berth_bits_count(node_usage->busy, node_class->cores),
+				   node_class->usable_cores),
+		.jobs = node_usage->node_entry->count,
+		.memory = node_usage->memory,
+	};
 }

@@ -1,6 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Keeps the preemptees, the jobs that may be evicted, and the marks on would-be victims. */
-#include "cons/index.h"
+#include "cons/index/preemptees.h"
+
+#include "cons/index/cluster_data.h"
+#include "cons/index/job_table.h"
+#include "cons/index/view.h"
+
+#include <berth/decide.h>
+
+#include <stdlib.h>
 
 bool berth_set_preemptees(struct berth_cluster *cluster, const struct berth_victim *list,
 			  uint32_t count)

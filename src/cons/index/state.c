@@ -1,6 +1,19 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Turns a node's usage into a state, and stores each distinct state once. */
-#include "cons/index.h"
+#include "cons/index/state.h"
+
+#include "cons/index/cluster_data.h"
+#include "cons/index/machine.h"
+#include "cons/index/node_entry.h"
+#include "cons/index/node_usage.h"
+#include "core/arithmetic.h"
+#include "core/hash.h"
+
+#include <berth/bitstring.h>
+#include <berth/cluster.h>
+
+#include <stdlib.h>
+#include <string.h>
 
 #define CHUNK_BYTES ((size_t)1 << 16)
 #define FIRST_TABLE_SIZE 1024

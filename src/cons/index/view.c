@@ -1,6 +1,20 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Keeps every node's state under each view key in use. A change only marks nodes as stale. */
-#include "cons/index.h"
+#include "cons/index/view.h"
+
+#include "cons/index/cluster_data.h"
+#include "cons/index/job_table.h"
+#include "cons/index/node_entry.h"
+#include "cons/index/node_usage.h"
+#include "cons/index/state.h"
+#include "cons/index/view_key.h"
+#include "core/arithmetic.h"
+
+#include <berth/bitstring.h>
+#include <berth/cluster.h>
+
+#include <stdlib.h>
+#include <string.h>
 
 /* The present and the empty cluster are always wanted. */
 #define PERMANENT_VIEWS 2

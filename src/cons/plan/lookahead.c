@@ -1,6 +1,20 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Finds the first moment at which a job fits. */
-#include "cons/search.h"
+#include "cons/plan/lookahead.h"
+
+#include "cons/fit/node_fit.h"
+#include "cons/index/cluster_data.h"
+#include "cons/index/node_entry.h"
+#include "cons/index/state.h"
+#include "cons/index/view.h"
+#include "cons/select/candidates.h"
+#include "cons/select/choose.h"
+#include "cons/select/context.h"
+#include "cons/select/timeline.h"
+#include "core/arithmetic.h"
+
+#include <berth/bitstring.h>
+#include <berth/decide.h>
 
 /* How many of the jobs end by `time`. The end queue must be sorted. */
 static uint32_t ended_by(const struct berth_cluster *cluster, int64_t time)
@@ -67,7 +81,7 @@ bool berth_look_ahead(struct berth_search *search)
 
 	if (until == BERTH_AT_ONCE)
 		return berth_gather_and_choose(search);
-	if (!berth_timeline_enough(search, until, &time) ||
+	if (!berth_timeline_enough(search, berth_candidates_estimate(search), until, &time) ||
 	    (search->request->required && !wait_for_required(search, &time)) || time > until)
 		return false;
 	search->moment.time = time > query->from ? time : query->from;

@@ -5,7 +5,32 @@
  * needs, the cheapest nodes are chosen, and then every victim that the job can do without is
  * unmarked.
  */
-#include "cons/select/topology.h"
+#include "cons/plan/preempt.h"
+
+#include "cons/fit/job_totals.h"
+#include "cons/fit/node_fit.h"
+#include "cons/fit/shape.h"
+#include "cons/index/cluster_data.h"
+#include "cons/index/job_table.h"
+#include "cons/index/machine.h"
+#include "cons/index/node_entry.h"
+#include "cons/index/node_usage.h"
+#include "cons/index/preemptees.h"
+#include "cons/index/view_key.h"
+#include "cons/plan/selector_preempt.h"
+#include "cons/select/candidates.h"
+#include "cons/select/choose.h"
+#include "cons/select/context.h"
+#include "cons/select/distribute.h"
+#include "cons/select/picks.h"
+#include "cons/select/scratch.h"
+#include "cons/select/whole_blocks.h"
+#include "core/arithmetic.h"
+
+#include <berth/bitstring.h>
+#include <berth/decide.h>
+
+#include <stdlib.h>
 
 /* Nodes priced beyond those that the job needs, once there are enough. */
 #define SAMPLE 64

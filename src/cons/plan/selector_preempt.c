@@ -4,7 +4,19 @@
  * any chosen node. It marks the fewest of the first preemptees that make room, then keeps only
  * those in the way, then unmarks each that the job can do without.
  */
-#include "cons/search.h"
+#include "cons/plan/selector_preempt.h"
+
+#include "cons/index/cluster_data.h"
+#include "cons/index/job_table.h"
+#include "cons/index/preemptees.h"
+#include "cons/index/view_key.h"
+#include "cons/select/candidates.h"
+#include "cons/select/choose.h"
+#include "cons/select/context.h"
+#include "cons/select/scratch.h"
+
+#include <berth/bitstring.h>
+#include <berth/decide.h>
 
 #define MOST_TO_RETRY 64
 

@@ -4,7 +4,18 @@
  * need some nodes that are rich in the one and some that are rich in the other.
  * No order of the nodes finds that mixture, so picks are swapped until it is met.
  */
-#include "cons/search.h"
+#include "cons/select/balance.h"
+
+#include "cons/fit/job_totals.h"
+#include "cons/fit/node_fit.h"
+#include "cons/select/candidates.h"
+#include "cons/select/context.h"
+#include "cons/select/picks.h"
+#include "cons/select/ranking.h"
+#include "cons/select/scratch.h"
+#include "core/arithmetic.h"
+
+#include <string.h>
 
 #define MOST_ROUNDS 32
 

@@ -1,6 +1,27 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Gathers the candidate list: the nodes that can take a part of the job, in groups. */
-#include "cons/select/topology.h"
+#include "cons/select/candidates.h"
+
+#include "cons/cost/preference.h"
+#include "cons/fit/job_totals.h"
+#include "cons/fit/node_fit.h"
+#include "cons/fit/shape.h"
+#include "cons/index/cluster_data.h"
+#include "cons/index/machine.h"
+#include "cons/index/node_usage.h"
+#include "cons/index/state.h"
+#include "cons/index/view.h"
+#include "cons/index/view_key.h"
+#include "cons/select/context.h"
+#include "cons/select/sample.h"
+#include "cons/select/scratch.h"
+#include "cons/select/timeline.h"
+#include "cons/select/whole_blocks.h"
+#include "core/arithmetic.h"
+
+#include <berth/decide.h>
+
+#include <stdlib.h>
 
 static const struct berth_node_usage *node_usage_at(struct berth_search *search, uint32_t node,
 						    const struct berth_moment *moment)

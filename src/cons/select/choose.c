@@ -1,8 +1,32 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Chooses a job's nodes from the candidate list, by whichever policy applies. */
+#include "cons/select/choose.h"
+
+#include "cons/fit/job_totals.h"
+#include "cons/fit/node_fit.h"
+#include "cons/index/cluster_data.h"
+#include "cons/index/state.h"
+#include "cons/select/candidates.h"
+#include "cons/select/compact.h"
+#include "cons/select/context.h"
+#include "cons/select/contiguous.h"
+#include "cons/select/distribute.h"
+#include "cons/select/fill.h"
 #include "cons/select/node_filter.h"
+#include "cons/select/node_selector.h"
+#include "cons/select/picks.h"
+#include "cons/select/ranking.h"
+#include "cons/select/scratch.h"
 #include "cons/select/split_choice.h"
 #include "cons/select/topology.h"
+#include "cons/select/topology_policy.h"
+#include "core/arithmetic.h"
+
+#include <berth/bitstring.h>
+#include <berth/decide.h>
+#include <berth/network.h>
+
+#include <string.h>
 
 /* Further nodes to try when node fits that add up cannot be distributed. */
 #define EXTRA_NODES 4
@@ -255,4 +279,16 @@ bool berth_choose(struct berth_search *search)
 	if (search->query->question == BERTH_NOW)
 		search->scratch->shortage = find_shortage(search);
 	return false;
+}
+
+bool berth_gather_and_choose(struct berth_search *search)
+{
+	bool partial = berth_candidates_sample(search);
+
+	if (berth_choose(search))
+		return true;
+	if (!partial)
+		return false;
+	berth_candidates_gather(search, NULL);
+	return berth_choose(search);
 }

@@ -1,8 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* One search for nodes that are close on the network. */
-#ifndef BERTH_CONS_TOPO_H
-#define BERTH_CONS_TOPO_H
+/* The search for nodes that are close on the network. */
+#ifndef BERTH_CONS_SELECT_COMPACT_H
+#define BERTH_CONS_SELECT_COMPACT_H
 
+#include "cons/fit/job_totals.h"
+#include "cons/select/context.h"
+#include "cons/select/ranking.h"
 #include "cons/select/topology.h"
 
 struct berth_topology_search {
@@ -17,19 +20,23 @@ struct berth_topology_search {
 	uint32_t subunit_limit; /* ...unless that is 0 */
 };
 
-/* compact.c */
-/* Works out what is open on each leaf under the search's filter. */
+/* Works out what is open on each leaf within the search's bounds. */
 void berth_tally_leaves(const struct berth_topology_search *topo);
-/* Lists a unit's members of one level, or itself if it is no higher. */
+
+/* Lists a unit's members of one level, or itself if it is no higher. Returns how many. */
 uint32_t berth_list_at(const struct berth_topology *topology, struct berth_unit_entry *unit,
 		       uint32_t level, struct berth_unit_entry **list);
-/* Meets the need on the first `leaves` of the topology's list. */
+
+/* Meets the totals on the first `leaves` of the topology's list; or fails, and adds none. */
 bool berth_fill_listed(const struct berth_topology_search *topo, uint32_t leaves);
-/* Leaves in the search the filter under which it succeeded. */
+
+/* Meets the totals under the lowest unit that can. Leaves in *topo the bounds that did. */
 bool berth_fill_by_weight(struct berth_topology_search *topo);
+
+/* Sets the levels and the limit of the search for a job or segment of `nodes`. */
 void berth_set_block_limits(struct berth_topology_search *topo, uint32_t nodes);
 
-/* segments.c */
-bool berth_fill_segments(struct berth_topology_search topo);
+/* Of the sizes up to `nodes`, none above the result can be placed whole on the blocks. */
+uint32_t berth_largest_in_blocks(struct berth_search *search, uint32_t nodes);
 
 #endif

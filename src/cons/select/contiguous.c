@@ -1,6 +1,17 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Finds one run of consecutive nodes for a job. */
-#include "cons/search.h"
+#include "cons/select/contiguous.h"
+
+#include "cons/fit/job_totals.h"
+#include "cons/fit/node_fit.h"
+#include "cons/index/cluster_data.h"
+#include "cons/select/candidates.h"
+#include "cons/select/context.h"
+#include "cons/select/picks.h"
+#include "cons/select/scratch.h"
+#include "core/arithmetic.h"
+
+#include <berth/bitstring.h>
 
 struct window {
 	size_t first, end;

@@ -1,7 +1,31 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Divides a job's GRES among its nodes, and makes its shares. */
+#include "cons/select/distribute.h"
+
+#include "cons/cost/preference.h"
+#include "cons/fit/cores.h"
+#include "cons/fit/cpus.h"
+#include "cons/fit/gres.h"
+#include "cons/fit/job_totals.h"
+#include "cons/fit/place.h"
+#include "cons/fit/shape.h"
+#include "cons/fit/work.h"
+#include "cons/index/cluster_data.h"
+#include "cons/index/machine.h"
+#include "cons/index/node_usage.h"
+#include "cons/index/state.h"
+#include "cons/select/context.h"
+#include "cons/select/picks.h"
+#include "cons/select/scratch.h"
 #include "cons/select/split.h"
 #include "cons/select/tasks.h"
+#include "core/arithmetic.h"
+
+#include <berth/bitstring.h>
+#include <berth/decide.h>
+
+#include <stdlib.h>
+#include <string.h>
 
 struct strategy {
 	enum berth_reach reach;
@@ -51,7 +75,7 @@ static uint64_t part_of(uint64_t left, uint64_t nodes, bool even)
 static bool divide_gres(struct berth_search *search, const struct strategy *strategy)
 {
 	const struct berth_shape *shape = search->shape;
-	struct berth_fit_work *fit = &search->scratch->fit;
+	struct berth_fit_work *fit = search->cluster->fit;
 	uint32_t gres_count = shape->key.gres_count;
 	uint64_t tasks = berth_job_tasks(search);
 	uint64_t left[BERTH_MAX_GRES];
@@ -120,8 +144,12 @@ static bool make_shares(struct berth_search *search, enum berth_reach reach)
 		const struct berth_pick *pick = &scratch->picks[i];
 		const struct berth_node_class *node_class = pick->state->node_class;
 		struct berth_share *share = &scratch->shares[i];
-		struct berth_portion portion = { .reach = reach,
-						 .tasks = scratch->quotas[i].tasks };
+		struct berth_portion portion = {
+			.reach = reach,
+			.tasks = scratch->quotas[i].tasks,
+			.preferred_slot = BERTH_NONE,
+			.pack_sockets = search->request->flags & BERTH_PACK_SOCKETS,
+		};
 
 		if (gres_count) {
 			portion.limits = limits_of(search, i);
@@ -136,7 +164,11 @@ static bool make_shares(struct berth_search *search, enum berth_reach reach)
 					      is_untouched(search, pick[-1].node)))
 				continue;
 		} else {
-			if (!berth_place(search, pick->state, &portion, share, details)) {
+			if (gres_count)
+				portion.preferred_slot = berth_preferred_slot(
+					search->cluster, search->shape, pick->state);
+			if (!berth_place(search->cluster->fit, search->shape, pick->state, &portion,
+					 share, details)) {
 				search->failed_pick = i;
 				return false;
 			}
@@ -150,7 +182,7 @@ static bool make_shares(struct berth_search *search, enum berth_reach reach)
 						    &search->view->view_key, &search->moment);
 
 			berth_node_usage_withhold(node_usage, pick->node, &query->overlay);
-			berth_name_cores(&scratch->fit, node_usage, details);
+			berth_name_cores(search->cluster->fit, node_usage, details);
 			share->cores = details;
 			details += node_class->words;
 		}

@@ -6,6 +6,17 @@
  */
 #include "cons/select/fewest.h"
 
+#include "cons/fit/job_totals.h"
+#include "cons/fit/node_fit.h"
+#include "cons/index/cluster_data.h"
+#include "cons/index/state.h"
+#include "cons/index/view.h"
+#include "cons/index/view_key.h"
+#include "cons/select/context.h"
+#include "core/arithmetic.h"
+
+#include <berth/cluster.h>
+
 /* In place of the number of a GRES total. */
 #define TASKS BERTH_TOTALS
 

@@ -1,67 +1,20 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Takes nodes from the candidate list, best first. */
+#include "cons/select/fill.h"
+
 #include "cons/cost/preference.h"
+#include "cons/fit/job_totals.h"
+#include "cons/fit/node_fit.h"
+#include "cons/index/state.h"
+#include "cons/select/balance.h"
+#include "cons/select/candidates.h"
+#include "cons/select/context.h"
+#include "cons/select/picks.h"
+#include "cons/select/ranking.h"
+#include "cons/select/scratch.h"
+#include "core/arithmetic.h"
 
-void berth_pick(struct berth_search *search, const struct berth_candidate_group *group,
-		uint32_t node)
-{
-	search->scratch->picks[search->pick_count++] =
-		(struct berth_pick){ node, 0, group->weight, group->state, group->node_fit };
-	berth_bits_set(search->scratch->chosen, node);
-	berth_amount_add(&search->picked, &group->node_fit, 1);
-}
-
-void berth_unpick(struct berth_search *search, uint32_t count)
-{
-	while (search->pick_count > count) {
-		const struct berth_pick *pick = &search->scratch->picks[--search->pick_count];
-
-		berth_bits_clear(search->scratch->chosen, pick->node);
-		berth_amount_add(&search->picked, &pick->node_fit, -1);
-	}
-}
-
-bool berth_picks_complete(const struct berth_search *search,
-			  const struct berth_job_totals *job_totals)
-{
-	return search->pick_count >= job_totals->wanted_nodes &&
-	       berth_covers(&search->picked, &job_totals->least);
-}
-
-/* The parts of the job's tasks and GRES that a node fit would hold, added up. */
-static double size_of(const struct berth_search *search, const struct berth_node_fit *node_fit)
-{
-	const struct berth_amount *least = &search->job_totals.least;
-	double size = least->tasks > least->nodes ? node_fit->tasks / (double)least->tasks : 0;
-
-	for (int i = 0; i < BERTH_TOTALS; i++)
-		size += least->gres_totals[i]
-				? node_fit->gres_totals[i] / (double)least->gres_totals[i]
-				: 0;
-	return size;
-}
-
-bool berth_is_better(const struct berth_search *search, const struct berth_candidate_group *a,
-		     const struct berth_candidate_group *b)
-{
-	if (search->order) {
-		if (search->order == BERTH_BY_SIZE &&
-		    size_of(search, &a->node_fit) != size_of(search, &b->node_fit))
-			return size_of(search, &a->node_fit) > size_of(search, &b->node_fit);
-		if (a->node_fit.shortfall != b->node_fit.shortfall)
-			return a->node_fit.shortfall < b->node_fit.shortfall;
-	}
-	if (a->weight != b->weight)
-		return a->weight < b->weight;
-	if (search->request->flags & BERTH_LAST_NODES_FIRST)
-		return a->word != b->word ? a->word > b->word : a->nodes > b->nodes;
-	if (a->grade != b->grade)
-		return a->grade < b->grade;
-	if (a->cost != b->cost)
-		return a->cost < b->cost;
-	return a->word != b->word ? a->word < b->word
-				  : (a->nodes & -a->nodes) < (b->nodes & -b->nodes);
-}
+#include <berth/decide.h>
 
 static void sift_down(const struct berth_search *search, size_t size, size_t place)
 {
@@ -88,6 +41,20 @@ static bool would_complete(const struct berth_search *search,
 	return sum.nodes >= job_totals->wanted_nodes && berth_covers(&sum, &job_totals->least);
 }
 
+/* The cost of the GPUs that the tasks not yet picked for would strand on a node of the group. */
+static int64_t stranding_of_rest(const struct berth_search *search,
+				 const struct berth_candidate_group *group,
+				 const struct berth_job_totals *job_totals)
+{
+	if (!(group->state->flags & BERTH_HAS_FREE_GPU) || search->query->question == BERTH_EVER)
+		return 0;
+
+	const struct berth_memo memo = { .state = group->state, .node_fit = group->node_fit };
+	int64_t rest = job_totals->least.tasks - search->picked.tasks;
+
+	return berth_stranding_cost(search->cluster, search->shape, &memo, rest > 0 ? rest : 1);
+}
+
 /*
  * What is left of a job after its large nodes goes on the smallest that can finish it, of those
  * where it strands the least.
@@ -98,7 +65,7 @@ static const struct berth_candidate_group *tightest(const struct berth_search *s
 						    const struct berth_candidate_group *best)
 {
 	bool far = best->node_fit.far;
-	int64_t least = berth_stranding_of_rest(search, best, job_totals);
+	int64_t least = stranding_of_rest(search, best, job_totals);
 
 	for (uint32_t i = bounds->first; i < berth_min(bounds->end, search->group_count); i++) {
 		const struct berth_candidate_group *group = &search->scratch->groups[i];
@@ -116,7 +83,7 @@ static const struct berth_candidate_group *tightest(const struct berth_search *s
 		    !would_complete(search, job_totals, group))
 			continue;
 
-		int64_t stranding = berth_stranding_of_rest(search, group, job_totals);
+		int64_t stranding = stranding_of_rest(search, group, job_totals);
 
 		if (stranding < least || (stranding == least && tighter)) {
 			best = group;
@@ -203,23 +170,4 @@ bool berth_fill(struct berth_search *search, const struct berth_job_totals *job_
 		return true;
 	berth_unpick(search, count);
 	return false;
-}
-
-void berth_sort_picks(struct berth_search *search)
-{
-	struct berth_scratch *scratch = search->scratch;
-	uint32_t count = 1;
-
-	while (count < search->pick_count &&
-	       scratch->picks[count - 1].node < scratch->picks[count].node)
-		count++;
-	if (count >= search->pick_count)
-		return;
-	for (uint32_t i = 0; i < search->pick_count; i++) {
-		scratch->spare_picks[i] = scratch->picks[i];
-		scratch->numbers[scratch->picks[i].node] = i;
-	}
-	count = 0;
-	BERTH_FOR_EACH_BIT(node, scratch->chosen, search->cluster->node_count)
-		scratch->picks[count++] = scratch->spare_picks[scratch->numbers[node]];
 }

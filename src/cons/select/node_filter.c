@@ -2,6 +2,19 @@
 /* Lets the query's node filter choose among the nodes that have room. */
 #include "cons/select/node_filter.h"
 
+#include "cons/fit/job_totals.h"
+#include "cons/index/cluster_data.h"
+#include "cons/select/candidates.h"
+#include "cons/select/context.h"
+#include "cons/select/fill.h"
+#include "cons/select/ranking.h"
+#include "cons/select/scratch.h"
+#include "core/arithmetic.h"
+
+#include <berth/bitstring.h>
+#include <berth/decide.h>
+#include <berth/network.h>
+
 _Static_assert(BERTH_NODE_FILTER_GRES == BERTH_TOTALS, "a node filter is shown every total");
 
 struct berth_node_filter_totals berth_node_filter_totals(const struct berth_cluster *cluster)

@@ -1,11 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Lets the query's node filter choose among the nodes that have room. */
-#ifndef BERTH_CONS_NODE_FILTER_H
-#define BERTH_CONS_NODE_FILTER_H
+/* Lets the query's node filter narrow the choice. */
+#ifndef BERTH_CONS_SELECT_NODE_FILTER_H
+#define BERTH_CONS_SELECT_NODE_FILTER_H
 
-#include "cons/search.h"
+#include "cons/fit/job_totals.h"
+#include "cons/select/context.h"
 
-/* Meets the need with nodes that the node filter leaves; or fails, and adds none. */
+/* Meets the totals with nodes that the filter leaves; or fails, and adds none. */
 bool berth_fill_by_node_filter(struct berth_search *search,
 			       const struct berth_job_totals *job_totals);
 

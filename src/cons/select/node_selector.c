@@ -1,6 +1,22 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Leaves the choice of nodes to the query's node selector, lightest nodes first. */
-#include "cons/search.h"
+#include "cons/select/node_selector.h"
+
+#include "cons/fit/job_totals.h"
+#include "cons/fit/node_fit.h"
+#include "cons/index/cluster_data.h"
+#include "cons/index/job_table.h"
+#include "cons/index/node_entry.h"
+#include "cons/index/node_usage.h"
+#include "cons/select/candidates.h"
+#include "cons/select/context.h"
+#include "cons/select/distribute.h"
+#include "cons/select/picks.h"
+#include "cons/select/scratch.h"
+#include "core/arithmetic.h"
+
+#include <berth/bitstring.h>
+#include <berth/decide.h>
 
 #define MOST_WEIGHTS 8
 

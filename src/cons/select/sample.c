@@ -4,7 +4,24 @@
  * nodes all have room, the best of the first few dozen of each class packs about
  * as well as the best of all.
  */
+#include "cons/select/sample.h"
+
+#include "cons/fit/job_totals.h"
+#include "cons/fit/shape.h"
+#include "cons/index/cluster_data.h"
+#include "cons/index/machine.h"
+#include "cons/index/state.h"
+#include "cons/index/view.h"
+#include "cons/index/view_key.h"
+#include "cons/select/candidates.h"
+#include "cons/select/context.h"
+#include "cons/select/scratch.h"
 #include "cons/select/topology.h"
+#include "core/arithmetic.h"
+
+#include <berth/decide.h>
+
+#include <string.h>
 
 /* Groups beyond the job's nodes: shared among the classes, but no fewer for each than the least. */
 #define SAMPLE 24

@@ -1,6 +1,23 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Places a job in segments, each in a block of its own size. */
+#include "cons/select/segments.h"
+
+#include "cons/fit/job_totals.h"
+#include "cons/index/cluster_data.h"
+#include "cons/select/candidates.h"
 #include "cons/select/compact.h"
+#include "cons/select/context.h"
+#include "cons/select/picks.h"
+#include "cons/select/ranking.h"
+#include "cons/select/scratch.h"
+#include "cons/select/topology.h"
+#include "core/arithmetic.h"
+
+#include <berth/bitstring.h>
+#include <berth/cluster.h>
+#include <berth/network.h>
+
+#include <stdlib.h>
 
 /* Up to this many are each searched for alone. */
 #define FEW_SEGMENTS 2

@@ -3,6 +3,23 @@
 #include "cons/select/split.h"
 
 #include "cons/fit/binding.h"
+#include "cons/fit/gres.h"
+#include "cons/fit/job_totals.h"
+#include "cons/fit/node_fit.h"
+#include "cons/fit/shape.h"
+#include "cons/fit/work.h"
+#include "cons/index/cluster_data.h"
+#include "cons/index/machine.h"
+#include "cons/index/state.h"
+#include "cons/select/context.h"
+#include "cons/select/picks.h"
+#include "cons/select/scratch.h"
+#include "core/arithmetic.h"
+
+#include <berth/request.h>
+
+#include <stdlib.h>
+#include <string.h>
 
 /* Steps of a few nanoseconds, for one exact split and for all of a query's. */
 #define SPLIT_STEPS (UINT64_C(1) << 20)
@@ -110,7 +127,7 @@ void berth_split_free(struct berth_split *split)
 static void fill_table(struct berth_search *search, struct berth_split_node node, uint32_t *tasks)
 {
 	const struct berth_shape *shape = search->shape;
-	struct berth_fit_work *fit = &search->scratch->fit;
+	struct berth_fit_work *fit = search->cluster->fit;
 	uint64_t totals[BERTH_MAX_GRES] = { 0 };
 
 	fit->effort = 0;

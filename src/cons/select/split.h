@@ -4,10 +4,15 @@
  * of the job's GRES totals. A *split* gives each node a part, so that the totals are
  * met and the tasks have room. It is sought only after simpler divisions have failed.
  */
-#ifndef BERTH_CONS_SPLIT_H
-#define BERTH_CONS_SPLIT_H
+#ifndef BERTH_CONS_SELECT_SPLIT_H
+#define BERTH_CONS_SELECT_SPLIT_H
 
-#include "cons/search.h"
+#include "cons/fit/job_totals.h"
+#include "cons/fit/node_fit.h"
+#include "cons/fit/shape.h"
+#include "cons/index/machine.h"
+#include "cons/index/state.h"
+#include "cons/select/context.h"
 
 struct berth_split_node {
 	const struct berth_state *state;
@@ -39,6 +44,8 @@ bool berth_split_has_time(const struct berth_search *search);
  * job has too many totals. It must be freed all the same.
  */
 bool berth_split_begin(struct berth_split *split, struct berth_search *search);
+
+/* Accepts whatever berth_split_begin() has left. */
 void berth_split_free(struct berth_split *split);
 
 /* Uses each of the first `count` nodes. Quick at any size, but may fall a few tasks short. */

@@ -2,8 +2,22 @@
 /* Chooses nodes together with their parts of a job's GRES totals. */
 #include "cons/select/split_choice.h"
 
+#include "cons/fit/job_totals.h"
+#include "cons/fit/node_fit.h"
+#include "cons/index/cluster_data.h"
+#include "cons/select/candidates.h"
+#include "cons/select/context.h"
+#include "cons/select/fill.h"
+#include "cons/select/ranking.h"
+#include "cons/select/scratch.h"
 #include "cons/select/split.h"
 #include "cons/select/topology.h"
+#include "core/arithmetic.h"
+
+#include <berth/bitstring.h>
+
+#include <stdlib.h>
+#include <string.h>
 
 /* The fewest of the preferred nodes that a greedy split will do with. More nodes seldom harm. */
 static bool split_over_first(struct berth_split *split, uint32_t least, uint32_t most)

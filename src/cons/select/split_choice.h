@@ -3,10 +3,11 @@
  * A node fit is the most tasks and the most GRES that a node has, but a job's total may be
  * too small to give every node its most. Nodes whose node fits add up may then have no split.
  */
-#ifndef BERTH_CONS_SPLIT_CHOICE_H
-#define BERTH_CONS_SPLIT_CHOICE_H
+#ifndef BERTH_CONS_SELECT_SPLIT_CHOICE_H
+#define BERTH_CONS_SELECT_SPLIT_CHOICE_H
 
-#include "cons/search.h"
+#include "cons/fit/job_totals.h"
+#include "cons/select/context.h"
 
 /* The steps of an ordinary choice. */
 struct berth_choice_steps {

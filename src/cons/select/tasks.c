@@ -2,6 +2,17 @@
 /* Divides a job's tasks among its nodes. */
 #include "cons/select/tasks.h"
 
+#include "cons/fit/shape.h"
+#include "cons/fit/work.h"
+#include "cons/select/context.h"
+#include "cons/select/scratch.h"
+#include "core/arithmetic.h"
+
+#include <berth/bitstring.h>
+#include <berth/layout.h>
+#include <berth/machine.h>
+#include <berth/request.h>
+
 uint64_t berth_job_tasks(const struct berth_search *search)
 {
 	uint64_t tasks = search->job_totals.least.tasks;

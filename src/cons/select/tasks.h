@@ -1,17 +1,19 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Divides a job's tasks among its nodes. */
-#ifndef BERTH_CONS_TASKS_H
-#define BERTH_CONS_TASKS_H
+#ifndef BERTH_CONS_SELECT_TASKS_H
+#define BERTH_CONS_SELECT_TASKS_H
 
-#include "cons/search.h"
+#include "cons/select/context.h"
 
 /* How many tasks the job has on the nodes picked. */
 uint64_t berth_job_tasks(const struct berth_search *search);
+
 /* Whether the picks lie in several segments, which get even parts of the job. */
 bool berth_has_segments(const struct berth_search *search);
+
 /*
- * Each quota comes with the tasks that its node could take as its room, and those that it should
- * take as its tasks. It leaves with the tasks that it gets. False if some are left over.
+ * Each quota comes with the tasks that its node could take as its `room`, and those that it should
+ * take as its `tasks`. It leaves with the tasks that it gets. False if some are left over.
  */
 bool berth_divide_tasks(struct berth_search *search);
 

@@ -1,6 +1,24 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Lists the moments at which nodes can give a shape more, as running jobs end. */
-#include "cons/search.h"
+#include "cons/select/timeline.h"
+
+#include "cons/fit/job_totals.h"
+#include "cons/fit/node_fit.h"
+#include "cons/fit/shape.h"
+#include "cons/index/cluster_data.h"
+#include "cons/index/end_queue.h"
+#include "cons/index/job_table.h"
+#include "cons/index/node_entry.h"
+#include "cons/index/state.h"
+#include "cons/index/view.h"
+#include "cons/select/context.h"
+#include "cons/select/scratch.h"
+#include "core/arithmetic.h"
+
+#include <berth/bitstring.h>
+#include <berth/decide.h>
+
+#include <stdlib.h>
 
 #define FIRST_CAPACITY 256
 
@@ -141,11 +159,11 @@ bool berth_timeline_reach(struct berth_search *search, int64_t time)
 	return true;
 }
 
-bool berth_timeline_enough(struct berth_search *search, int64_t until, int64_t *time)
+bool berth_timeline_enough(struct berth_search *search, struct berth_amount sum, int64_t until,
+			   int64_t *time)
 {
 	struct berth_timeline *timeline = current(search);
 	const uint64_t *candidates = search->scratch->candidates;
-	struct berth_amount sum = berth_candidates_estimate(search);
 
 	*time = BERTH_AT_ONCE;
 	if (berth_covers(&sum, &search->job_totals.least))

@@ -2,6 +2,14 @@
 /* Indexes a machine's switches or blocks. */
 #include "cons/select/topology.h"
 
+#include "cons/index/cluster_data.h"
+#include "core/arithmetic.h"
+
+#include <berth/bitstring.h>
+#include <berth/cluster.h>
+
+#include <stdlib.h>
+
 static int by_level(const void *left, const void *right)
 {
 	const struct berth_unit *a = *(const struct berth_unit *const *)left;

@@ -1,9 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Switches and blocks: both are *units*, and every unit is a set of leaves. */
-#ifndef BERTH_CONS_TOPOLOGY_H
-#define BERTH_CONS_TOPOLOGY_H
+#ifndef BERTH_CONS_SELECT_TOPOLOGY_H
+#define BERTH_CONS_SELECT_TOPOLOGY_H
 
-#include "cons/search.h"
+#include "cons/fit/job_totals.h"
+
+#include <berth/cluster.h>
 
 /* The part of a leaf that lies in one word of a node set. */
 struct berth_piece {
@@ -35,8 +37,10 @@ struct berth_topology {
 	struct berth_unit_entry **list;
 };
 
-/* topology.c */
+/* Sets cluster->topology to the network with this id, or to NULL for a flat one. */
 void berth_topology_select(struct berth_cluster *cluster, uint16_t id);
+
+/* Frees every network. Safe after a failed start, or none. */
 void berth_topology_free(struct berth_cluster *cluster);
 
 /* Visits the pieces of leaves that lie in one word. */
@@ -46,18 +50,5 @@ void berth_topology_free(struct berth_cluster *cluster);
 		     (topology)->by_word + (topology)->word_starts[word]; \
 	     (piece) < (topology)->by_word + (topology)->word_starts[(word) + 1]; (piece)++)
 // NOLINTEND(bugprone-macro-parentheses)
-
-/* blocks.c: a job that has whole blocks shares them with no other. */
-bool berth_blocks_matter(const struct berth_search *search);
-void berth_bar_blocks(const struct berth_search *search, uint64_t *nodes);
-/* Marks the jobs that may not share a block with the chosen nodes. */
-void berth_clear_blocks(struct berth_search *search);
-
-/* compact.c */
-bool berth_fill_close(struct berth_search *search, const struct berth_job_totals *job_totals);
-
-/* Of the sizes up to `nodes`, none above the result can be placed whole on the candidate list's
- * blocks. */
-uint32_t berth_largest_in_blocks(struct berth_search *search, uint32_t nodes);
 
 #endif

@@ -1,6 +1,18 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Keeps jobs that have whole blocks apart from all others. */
+#include "cons/select/whole_blocks.h"
+
+#include "cons/index/cluster_data.h"
+#include "cons/index/job_table.h"
+#include "cons/index/node_entry.h"
+#include "cons/index/node_usage.h"
+#include "cons/index/preemptees.h"
+#include "cons/index/view_key.h"
+#include "cons/select/context.h"
+#include "cons/select/scratch.h"
 #include "cons/select/topology.h"
+
+#include <berth/decide.h>
 
 bool berth_blocks_matter(const struct berth_search *search)
 {
