@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "apbasil.h"
 #include "child.h"
 
 #include <inttypes.h>

@@ -6,18 +6,7 @@
 #ifndef BERTH_APBASIL_H
 #define BERTH_APBASIL_H
 
-#include <berth/basil_conf.h>
-
-#include "system/program.h"
-
-struct alps_link {
-	struct berth_cray_conf conf;
-	int stop_fd;  /* once it is readable, the program is killed; or NO_FD */
-	int lease_fd; /* stays open in the program; or NO_FD */
-};
-
-/* Milliseconds from an arbitrary moment: the clock for deadlines and for the mirror. */
-int64_t monotonic_ms(void);
+#include "apbasil/link.h"
 
 /* Always fills *reply, which the caller clears. */
 void run_apbasil(const struct alps_link *link, const struct berth_basil_request *request,

@@ -11,8 +11,9 @@
 #include <sys/mman.h>
 #include <sys/param.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
+
+#include "system/clock.h"
 
 #define LONGEST_PAUSE_MS 100
 
@@ -36,14 +37,6 @@ struct run {
 	struct pollfd watched[WATCHED];
 	char complaint[128]; /* how its standard error begins */
 };
-
-int64_t monotonic_ms(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
-}
 
 /* A file, unlike a pipe, can neither fill up nor raise SIGPIPE. */
 static int file_holding(const char *text)

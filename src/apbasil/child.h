@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Runs one program, and takes its output. */
 #ifndef BERTH_APBASIL_CHILD_H
 #define BERTH_APBASIL_CHILD_H
 
-#include "apbasil.h"
+#include "apbasil/link.h"
 
 struct child {
 	const char *const *arguments; /* the first is the program's path */

@@ -6,4 +6,5 @@ libberth_apbasil_la_SOURCES = \
 	src/apbasil/apbasil.c \
 	src/apbasil/apbasil.h \
 	src/apbasil/child.c \
-	src/apbasil/child.h
+	src/apbasil/child.h \
+	src/apbasil/link.h

@@ -20,6 +20,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "system/clock.h"
+
 #define ATTEMPTS 6
 /* No orphan is released sooner than this after slurmctld has vouched for its id. */
 #define TRUSTED_MS 1000

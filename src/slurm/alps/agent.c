@@ -8,6 +8,7 @@
 #include "slurm/alps/life_cycle.h"
 #include "slurm/alps/node_states.h"
 #include "slurm/compat/controller.h"
+#include "system/clock.h"
 
 #define TICK_NS 100000000L
 #define NS_PER_SECOND 1000000000L

@@ -9,8 +9,9 @@
 #include <fcntl.h>
 #include <sys/file.h>
 
-#include "apbasil/apbasil.h"
+#include "system/program.h"
 #include "slurm/compat/release.h"
+#include "system/clock.h"
 
 /* Returns the descriptor, or NO_FD with errno set. */
 static int open_locked(const char *path)

@@ -4,6 +4,7 @@
 
 #include "slurm/compat/release.h"
 #include "system/thread.h"
+#include "system/clock.h"
 
 struct berth_mirror *lock_mirror(struct alps *alps, int64_t *now)
 {

@@ -4,6 +4,7 @@
 
 #include "slurm/compat/controller.h"
 #include "src/common/uid.h"
+#include "system/clock.h"
 
 static void send_signals(const struct alps_link *link, const struct berth_mirror_task *task)
 {
