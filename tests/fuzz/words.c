@@ -11,7 +11,7 @@
 #include "cli/text.h"
 #include "cli/why/constraint.h"
 #include "command.h"
-#include "torus/config/site.h"
+#include "core/host_syntax.h"
 
 #define SET_SIZE 200
 #define MOST_HOSTS 64
