@@ -11,6 +11,7 @@
 #include "slurm/sync/resize.h"
 #include "slurm/sync/state.h"
 #include "slurm/sync/usage.h"
+#include "slurm/compat/arguments.h"
 
 /* Slurm's commands run this too, so all work waits for select_p_node_init(). */
 int init(void)
@@ -56,25 +57,14 @@ int select_p_job_test(job_record_t *job, bitstr_t *nodes, uint32_t min_nodes, ui
 		.mode = mode,
 		.candidates = candidates,
 		.victims = victims,
+		.reserved_cores = DENIED_CORES_FLAT(reserved),
+		.reserved_by_node = DENIED_CORES_BY_NODE(reserved),
+		.forbidden_gres = DENIED_GRES(reserved),
+		.granted_gres = GRANTED_GRES(reserved),
+		.from = WINDOW_START(window),
+		.until = WINDOW_END(window),
 	};
 
-#if HAVE_RESERVED_GRES
-	if (reserved) {
-		/* Its core_bitmap lacks the cores that are denied to a job of a FLEX reservation.
-		 */
-		test.reserved_by_node = reserved->exc_cores;
-		test.forbidden_gres = reserved->gres_list_exc;
-		test.granted_gres = reserved->gres_list_inc;
-	}
-#else
-	test.reserved_cores = reserved;
-#endif
-#if HAVE_TIME_WINDOW
-	if (window) {
-		test.from = window->start;
-		test.until = window->end;
-	}
-#endif
 	if (plugin_hooks->wrap_job_test)
 		return plugin_hooks->wrap_job_test(&test, job_test);
 	return job_test(&test);

@@ -7,10 +7,4 @@
 
 #pragma GCC diagnostic ignored "-Wmissing-prototypes"
 
-#if HAVE_TIME_WINDOW
-#define JOB_TEST_LIMITS resv_exc_t *reserved, will_run_data_t *window
-#else
-#define JOB_TEST_LIMITS bitstr_t *reserved
-#endif
-
 #endif

@@ -4,7 +4,8 @@
  * it on hosts that lack Berth, so the fields and their order are stock's.
  */
 #include "entry_points.h"
-#include "slurm/sync/usage.h"
+#include "slurm/compat/node_usage.h"
+#include "slurm/compat/arguments.h"
 
 #if HAVE_PLUGIN_DATA
 
@@ -79,6 +80,10 @@ int select_p_select_nodeinfo_get(select_nodeinfo_t *info, enum select_nodedata_t
 int select_p_get_info_from_plugin(enum select_plugindata_info what, job_record_t *job, void *result)
 {
 	(void)job;
+	if (ASKS_SINGLE_JOB_TEST(what)) {
+		*(uint32_t *)result = true;
+		return SLURM_SUCCESS;
+	}
 	switch (what) {
 	case SELECT_CR_PLUGIN:
 		*(uint32_t *)result = SELECT_TYPE_CONS_TRES;
@@ -86,12 +91,6 @@ int select_p_get_info_from_plugin(enum select_plugindata_info what, job_record_t
 	case SELECT_CONFIG_INFO:
 		*(list_t **)result = NULL;
 		return SLURM_SUCCESS;
-#if HAVE_NOTICES
-	case SELECT_SINGLE_JOB_TEST:
-		/* Nodes of every weight are to come in one call. */
-		*(uint32_t *)result = 1;
-		return SLURM_SUCCESS;
-#endif
 	default:
 		return SLURM_ERROR;
 	}

@@ -11,7 +11,7 @@
 
 const char plugin_name[] = "Berth: placeholder";
 const char plugin_type[] = "select/cons_tres";
-const uint32_t plugin_id = HAVE_PLUGIN_DATA ? SPARE_ID : SELECT_PLUGIN_CONS_TRES;
+const uint32_t plugin_id = HAVE_SHARED_PLUGIN_IDS ? SELECT_PLUGIN_CONS_TRES : SPARE_ID;
 const uint32_t plugin_version = SLURM_VERSION_NUMBER;
 
 static void refuse(void)

@@ -1,10 +1,21 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 
 libberth_slurm_la_SOURCES += \
+	src/slurm/compat/arguments.h \
 	src/slurm/compat/controller.h \
+	src/slurm/compat/fields.h \
 	src/slurm/compat/libslurm.h \
+	src/slurm/compat/licences.h \
+	src/slurm/compat/node_usage.c \
+	src/slurm/compat/node_usage.h \
 	src/slurm/compat/release.h \
+	src/slurm/compat/segments.c \
+	src/slurm/compat/segments.h \
 	src/slurm/compat/terms.h \
+	src/slurm/compat/topology.c \
+	src/slurm/compat/topology.h \
+	src/slurm/compat/topology_eval.c \
+	src/slurm/compat/topology_eval.h \
 	src/slurm/sync/berth_conf.c \
 	src/slurm/sync/berth_conf.h \
 	src/slurm/sync/buffer.h \
@@ -64,8 +75,6 @@ libberth_slurm_la_SOURCES += \
 	src/slurm/job_test/reservations.h \
 	src/slurm/job_test/reserved.c \
 	src/slurm/job_test/reserved.h \
-	src/slurm/job_test/segments.c \
-	src/slurm/job_test/segments.h \
 	src/slurm/job_test/topology_error.c \
 	src/slurm/job_test/topology_error.h \
 	src/slurm/job_test/topology_filter.c \

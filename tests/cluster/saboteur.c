@@ -7,7 +7,6 @@
 #include "cons/index/cluster_data.h"
 #include "cons/index/node_entry.h"
 #include "slurm/job_test/call.h"
-#include "slurm/job_test/job_test.h"
 #include "slurm/sync/hooks.h"
 #include "slurm/sync/index.h"
 #include "slurm/sync/state.h"

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * Slurm's headers, and every way in which its releases differ. The rest of the
- * adapter tests only the names that are defined here, never a version.
+ * Slurm's headers, and a name for every way in which its releases differ. Outside this folder no
+ * version is tested, and #if only decides which entry points a plugin has.
  */
 #ifndef BERTH_SLURM_RELEASE_H
 #define BERTH_SLURM_RELEASE_H
@@ -31,7 +31,7 @@
 #define HAVE_LICENCE_TESTS SLURM_SINCE(24, 11)
 #define HAVE_TIME_WINDOW SLURM_SINCE(24, 11)
 #define HAVE_RESERVED_GRES SLURM_SINCE(24, 11)
-/* Reservations are made by asking about a stand-in job, not by select_p_resv_test(). */
+/* Reservations are made by asking about a job without an id, not by select_p_resv_test(). */
 #define HAVE_RESERVATION_JOBS SLURM_SINCE(24, 11)
 /* Topology plugins keep their tables to themselves, evaluate nodes, and may have blocks. */
 #define HAVE_TOPOLOGY_INTERFACE SLURM_SINCE(24, 11)
@@ -51,7 +51,7 @@
 #define HAVE_NAMED_TOPOLOGIES SLURM_SINCE(25, 5)
 /* Start times may be reckoned from running jobs' --time-min. */
 #define HAVE_SOFT_LIMITS SLURM_SINCE(25, 5)
-/* A job may take a licence for each node, from a hierarchy of pools. */
+/* A job may take a licence for each node, from hierarchical resources. */
 #define HAVE_LICENCES_BY_NODE SLURM_SINCE(25, 11)
 /* A node that is moved remembers where the topology file put it. */
 #define HAVE_TOPOLOGY_HISTORY SLURM_SINCE(25, 11)
@@ -86,24 +86,17 @@
 #define AVAILABLE_SCORE avail_res_cnt
 #endif
 
-#if SLURM_SINCE(26, 5)
-#define NODE_USAGE(node) node_select_stats_array[(node)->index]
-#else
-#define NODE_USAGE(node) (node)
-#endif
-
 #if SLURM_SINCE(25, 5)
-#define copy_licences() cluster_license_copy()
-#define return_licences(job, list) license_job_return_to_list(job, list, false, true)
 #define topology_get(type, name, data) topology_g_get(type, name, data)
 #define widen_to_units(nodes, id) topology_g_whole_topo(nodes, id)
 #define has_exclusive_units(id) topology_g_whole_topo_enabled(id)
-#else
-#define copy_licences() license_copy(cluster_license_list)
-#define return_licences(job, list) license_job_return_to_list(job, list)
+#elif HAVE_TOPOLOGY_INTERFACE
 #define topology_get(type, name, data) ((void)(name), topology_g_get(type, data))
 #define widen_to_units(nodes, id) topology_g_whole_topo(nodes)
 #define has_exclusive_units(id) true
+#else
+#define widen_to_units(nodes, id) ((void)(nodes))
+#define has_exclusive_units(id) false
 #endif
 
 #if SLURM_SINCE(24, 11)

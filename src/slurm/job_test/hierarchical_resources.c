@@ -2,9 +2,8 @@
 /* Keeps a job within the hierarchical resources of which it takes some for each node. */
 #include "slurm/job_test/hierarchical_resources.h"
 
+#include "slurm/compat/licences.h"
 #include "slurm/sync/state.h"
-
-#if HAVE_LICENCES_BY_NODE
 
 /* Takes the resources for one more node, if there are enough. */
 static void accept_node(hres_select_t *hres, uint32_t node, bitstr_t *accepted)
@@ -43,7 +42,7 @@ static void drop_exhausted(hres_select_t *hres, bitstr_t *accepted, bitstr_t *ca
 static bool hres_suffice(const job_record_t *job, const struct berth_allocation *allocation,
 			 bitstr_t *accepted, bitstr_t *candidates)
 {
-	hres_select_t *hres = job->hres_select;
+	hres_select_t *hres = JOB_HRES(job);
 	bitstr_t *required = job->details->req_node_bitmap;
 
 	for (int i = 0; required && next_node_bitmap(required, &i); i++)
@@ -64,7 +63,7 @@ static bool hres_suffice(const job_record_t *job, const struct berth_allocation 
 enum berth_status decide_within_hres(const struct job_test *test, const struct berth_query *query,
 				     struct berth_decision *decision)
 {
-	hres_select_t *hres = test->job->hres_select;
+	hres_select_t *hres = JOB_HRES(test->job);
 
 	if (!hres)
 		return berth_decide(adapter.cluster, query, decision);
@@ -99,14 +98,3 @@ enum berth_status decide_within_hres(const struct job_test *test, const struct b
 	FREE_NULL_BITMAP(accepted);
 	return status;
 }
-
-#else
-
-enum berth_status decide_within_hres(const struct job_test *test, const struct berth_query *query,
-				     struct berth_decision *decision)
-{
-	(void)test;
-	return berth_decide(adapter.cluster, query, decision);
-}
-
-#endif

@@ -2,6 +2,7 @@
 /* Finds out whether a job's licences are free, or which jobs must go before they are. */
 #include "slurm/job_test/licences.h"
 
+#include "slurm/compat/licences.h"
 #include "slurm/job_test/victims.h"
 #include "slurm/sync/ends.h"
 #include "slurm/sync/preempt_mode.h"
@@ -10,8 +11,6 @@ void licences_free(struct licences *kept)
 {
 	buffer_free(&kept->victims);
 }
-
-#if HAVE_LICENCE_TESTS
 
 /* A private copy of the cluster's licences, to which jobs give theirs back. */
 struct trial {
@@ -26,7 +25,7 @@ struct trial {
 
 static int test_licences(const struct job_test *test, list_t *licences, bool note_lacking)
 {
-	return license_job_test_with_list(test->job, test->now, true, licences, note_lacking);
+	return TEST_LICENCES(test->job, test->now, licences, note_lacking);
 }
 
 static int give_back(void *record, void *state)
@@ -101,7 +100,7 @@ bool await_licences(struct licences *kept, const struct job_test *test, struct b
 {
 	job_record_t *job = test->job;
 
-	if (!job->license_list)
+	if (!JOB_LICENCES(job))
 		return true;
 
 	list_t *licences = copy_licences();
@@ -116,8 +115,8 @@ bool await_licences(struct licences *kept, const struct job_test *test, struct b
 			.test = test,
 			.query = query,
 			.licences = licences,
-			.lacking = job->licenses_to_preempt ? job->licenses_to_preempt
-							    : job->license_list,
+			.lacking = JOB_LACKING_LICENCES(job) ? JOB_LACKING_LICENCES(job)
+							     : job->license_list,
 		};
 
 		enough = find_licences(&trial);
@@ -128,21 +127,6 @@ bool await_licences(struct licences *kept, const struct job_test *test, struct b
 		}
 	}
 	FREE_NULL_LIST(licences);
-	FREE_NULL_LIST(job->licenses_to_preempt);
+	FORGET_LACKING_LICENCES(job);
 	return enough;
 }
-
-#else
-
-/* The controller tests licences itself. */
-bool await_licences(struct licences *kept, const struct job_test *test, struct berth_query *query,
-		    job_record_t **last)
-{
-	(void)kept;
-	(void)test;
-	(void)query;
-	(void)last;
-	return true;
-}
-
-#endif

@@ -2,11 +2,10 @@
 /* Chooses the nodes and cores of a new reservation, on releases that leave that to the plugin. */
 #include "slurm/job_test/reservations.h"
 
+#include "slurm/compat/fields.h"
 #include "slurm/sync/hooks.h"
 #include "slurm/sync/index.h"
 #include "slurm/sync/state.h"
-
-#if !HAVE_RESERVATION_JOBS
 
 #include <berth/core_array.h>
 #include <berth/layout.h>
@@ -179,10 +178,12 @@ static bool take_requested_cores(const struct core_request *wanted, bitstr_t *ta
 bitstr_t *choose_reservation(const resv_desc_msg_t *asked, uint32_t node_count,
 			     bitstr_t *candidates, bitstr_t **cores)
 {
+	const uint32_t *core_counts = RESERVATION_CORE_COUNTS(asked);
+
 	index_check_nodes(time(NULL), THIS_MOMENT);
 	if (!adapter.cluster)
 		return NULL;
-	if (!asked->core_cnt || !asked->core_cnt[0] || !cores)
+	if (!core_counts || !core_counts[0] || !cores)
 		return choose_nodes(
 			candidates, node_count,
 			plugin_hooks->reservation_selector
@@ -191,8 +192,8 @@ bitstr_t *choose_reservation(const resv_desc_msg_t *asked, uint32_t node_count,
 
 	struct core_request wanted = {
 		.node_count = node_count,
-		.cores = asked->core_cnt,
-		.first_cores = asked->flags & RESERVE_FLAG_FIRST_CORES,
+		.cores = core_counts,
+		.first_cores = RESERVATION_WANTS_FIRST_CORES(asked),
 		.candidates = candidates,
 	};
 	bitstr_t *taken = bit_alloc(node_record_count);
@@ -208,5 +209,3 @@ bitstr_t *choose_reservation(const resv_desc_msg_t *asked, uint32_t node_count,
 	berth_core_array_destroy(wanted.chosen);
 	return taken;
 }
-
-#endif

@@ -5,10 +5,8 @@
 
 #include "slurm/compat/release.h"
 
-#if !HAVE_RESERVATION_JOBS
 /* The nodes, for Slurm to free; or NULL. *cores has those excluded, and gets those chosen. */
 bitstr_t *choose_reservation(const resv_desc_msg_t *asked, uint32_t node_count,
 			     bitstr_t *candidates, bitstr_t **cores);
-#endif
 
 #endif

@@ -7,6 +7,7 @@
  */
 #include "slurm/job_test/topology_error.h"
 
+#include "slurm/compat/topology.h"
 #include "slurm/sync/network.h"
 #include "slurm/sync/state.h"
 
@@ -32,27 +33,25 @@ static bool is_beyond_help(const struct berth_request *request, enum berth_netwo
 	       (request->min_nodes % request->segment || (named && named < request->min_nodes));
 }
 
-/* From 26.05 the code's text is shown as the job's reason. */
+/* The code's text is shown as the job's reason, on releases that have such codes. */
 static int reason_to_wait(const struct topology_filter *filter, const struct berth_request *request,
 			  struct network network)
 {
-#if HAVE_TOPOLOGY_REASONS
+	if (!HAVE_TOPOLOGY_REASONS)
+		return ESLURM_NODES_BUSY;
+
 	enum berth_shortage shortage = berth_shortage(adapter.cluster);
 
 	if (shortage == BERTH_SHORT_OF_NODES)
 		return ESLURM_NODES_BUSY;
-	if (IS_TOPO_ERROR(filter->answer))
+	if (IS_TOPOLOGY_REASON(filter->answer))
 		return filter->answer;
 	if (network.kind == BERTH_BLOCKS && shortage == BERTH_SHORT_OF_UNITS)
-		return has_segments(request) ? ESLURM_TOPO_SEGMENT_NO_FIT : ESLURM_TOPO_NO_FIT;
+		return topology_reason_code(has_segments(request) ? REASON_NO_SEGMENT_FITS
+								  : REASON_NO_BLOCK_FITS);
 	if (network.kind == BERTH_BLOCKS || network.binding ||
 	    (network.kind && !(request->flags & (BERTH_IGNORE_NETWORK | BERTH_CONTIGUOUS))))
-		return ESLURM_TOPO_INSUFFICIENT_RESOURCES;
-#else
-	(void)filter;
-	(void)request;
-	(void)network;
-#endif
+		return topology_reason_code(REASON_NODES_TOO_SCATTERED);
 	return ESLURM_NODES_BUSY;
 }
 

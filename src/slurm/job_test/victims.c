@@ -2,6 +2,7 @@
 /* Passes on Slurm's preemptees, and hands back the victims. */
 #include "slurm/job_test/victims.h"
 
+#include "slurm/compat/fields.h"
 #include "slurm/sync/preempt_mode.h"
 
 /* How many jobs ahead to prefetch. */
@@ -108,12 +109,7 @@ static bool add_candidates(struct preemptees *preemptees, bool signalled)
 /* The flag outlives a start that a limit has stopped, so it means nothing in other modes. */
 bool may_kill(const struct job_test *test)
 {
-#if HAVE_FEATURE_NOTICE
-	return test->mode != SELECT_MODE_RUN_NOW || !(test->job->bit_flags & NEED_MORE_FEATURES);
-#else
-	(void)test;
-	return true;
-#endif
+	return test->mode != SELECT_MODE_RUN_NOW || !JOB_HAS_MORE_ALTERNATIVES(test->job);
 }
 
 bool pass_preemptees(struct preemptees *preemptees, const struct job_test *test)

@@ -2,12 +2,16 @@
 /* Writes a decision into the job's record, and the other places where Slurm looks for it. */
 #include "slurm/job_test/write_result.h"
 
-#include "slurm/job_test/segments.h"
+#include "slurm/compat/fields.h"
+#include "slurm/compat/segments.h"
+#include "slurm/compat/topology.h"
 #include "slurm/job_test/victims.h"
 #include "slurm/sync/ends.h"
 #include "slurm/sync/gres.h"
 #include "slurm/sync/resources.h"
 #include "slurm/sync/state.h"
+
+#include <berth/network.h>
 
 static uint32_t total_cpus(const struct berth_request *request,
 			   const struct berth_allocation *allocation)
@@ -24,26 +28,9 @@ static uint32_t total_cpus(const struct berth_request *request,
 	return total;
 }
 
-static void note_nodes(job_record_t *job, const struct berth_allocation *allocation)
+static uint32_t segment_of(uint32_t share)
 {
-#if HAVE_NODE_PROTOCOLS
-	for (uint32_t i = 0; i < allocation->count; i++)
-		job->start_protocol_ver =
-			MIN(job->start_protocol_ver,
-			    node_record_table_ptr[allocation->shares[i].node]->protocol_version);
-#endif
-#if HAVE_NODE_RANKS
-	uint32_t count = 0;
-
-	if (allocation->count > 1 && job->part_ptr &&
-	    !(slurm_conf.select_type_param & SELECT_NO_DIST_TOPO_BLOCK) &&
-	    (topology_g_get_rank(job->job_resrcs->node_bitmap, &job->job_resrcs->node_ranks, &count,
-				 job->part_ptr->topology_idx) ||
-	     count != allocation->count))
-		xfree(job->job_resrcs->node_ranks);
-#endif
-	(void)job;
-	(void)allocation;
+	return berth_segment_of(adapter.cluster, share);
 }
 
 static void give_resources(job_record_t *job, const struct job_request *asked,
@@ -60,8 +47,10 @@ static void give_resources(job_record_t *job, const struct job_request *asked,
 	job->job_resrcs->ncpus = needed_cpus(job, asked, allocation);
 	job->job_resrcs->node_req = marks[asked->request.demand.sharing];
 	job->job_resrcs->whole_node = job->details->whole_node;
-	note_nodes(job, allocation);
-	record_segments(job, allocation);
+	for (uint32_t i = 0; i < allocation->count; i++)
+		NOTE_NODE_PROTOCOL(job, node_record_table_ptr[allocation->shares[i].node]);
+	record_node_ranks(job);
+	record_segments(job, allocation, segment_of);
 	if (job->gres_list_req)
 		select_gres(job, allocation);
 }
@@ -91,18 +80,16 @@ static int note_planned_gres(void *entry, void *planned)
 /* Limits on nodes are checked against this while the job has none. */
 static void note_planned_nodes(const struct job_test *test)
 {
-#if HAVE_PLANNED_NODE_COPY
-	bitstr_t **copy = &test->job->node_bitmap_preempt;
+	bitstr_t **copy = JOB_PLANNED_NODES(test->job);
 
+	if (!copy)
+		return;
 	if (*copy && size_of_bitmap(*copy) != size_of_bitmap(test->nodes))
 		FREE_NULL_BITMAP(*copy);
 	if (*copy)
 		bit_copybits(*copy, test->nodes);
 	else
 		*copy = bit_copy(test->nodes);
-#else
-	(void)test;
-#endif
 }
 
 bool write_result(const struct job_test *test, const struct job_request *asked,

@@ -8,18 +8,10 @@
  */
 #include "slurm/sync/exclusive_topo.h"
 
+#include "slurm/compat/topology.h"
 #include "slurm/sync/buffer.h"
 #include "slurm/sync/network.h"
 #include "slurm/sync/state.h"
-
-#if HAVE_TOPOLOGY_INTERFACE
-
-static bool any_topology_has_it(void)
-{
-	int supported = 0;
-
-	return !topology_get(TOPO_DATA_EXCLUSIVE_TOPO, NULL, &supported) && supported;
-}
 
 /* A node that is in no unit is one by itself. The index knows blocks already. */
 static bool index_units(struct network network)
@@ -50,7 +42,7 @@ static bool index_units(struct network network)
 
 bool closes_units(const job_record_t *job)
 {
-	if (!wants_whole_blocks(job) || !adapter.cluster || !any_topology_has_it())
+	if (!wants_whole_blocks(job) || !adapter.cluster || !any_topology_has_exclusive_units())
 		return false;
 
 	struct network network = network_of(job->part_ptr);
@@ -73,22 +65,3 @@ void exclusive_units_forget(void)
 {
 	buffer_free(&adapter.exclusive_topo.indexed);
 }
-
-#else
-
-bool closes_units(const job_record_t *job)
-{
-	(void)job;
-	return false;
-}
-
-bool needs_empty_units(const job_record_t *job)
-{
-	return closes_units(job);
-}
-
-void exclusive_units_forget(void)
-{
-}
-
-#endif

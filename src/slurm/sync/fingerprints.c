@@ -5,6 +5,7 @@
  */
 #include "slurm/sync/fingerprints.h"
 
+#include "slurm/compat/fields.h"
 #include "slurm/sync/nodes.h"
 
 /* Up to this many of Slurm's config_record_t are compared after any update of a node. */
@@ -39,14 +40,9 @@ static uint64_t topology_hash(const node_record_t *node)
 {
 	uint64_t hash = 0;
 
-#if HAVE_NAMED_TOPOLOGIES
-	for (const char *letter = node->topology_str; letter && *letter; letter++)
+	for (const char *letter = NODE_TOPOLOGY(node); letter && *letter; letter++)
 		hash = mix(hash, (unsigned char)*letter);
-#endif
-#if HAVE_TOPOLOGY_HISTORY
-	hash = mix(hash, node->topology_orig_str != NULL);
-#endif
-	(void)node;
+	hash = mix(hash, NODE_WAS_MOVED(node));
 	/* The high half is the better mixed, and is moved down into TOPOLOGY_BITS. */
 	return hash >> 32;
 }

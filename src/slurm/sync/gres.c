@@ -2,6 +2,7 @@
 /* Converts between a node's slots and the entries of Slurm's GRES lists. */
 #include "slurm/sync/gres.h"
 
+#include "slurm/compat/fields.h"
 #include "slurm/sync/state.h"
 
 static int add_entry(void *entry, void *list)
@@ -42,11 +43,14 @@ static void forget_selection(gres_job_state_t *state)
 		FREE_NULL_BITMAP(state->gres_bit_select[i]);
 	xfree(state->gres_bit_select);
 	xfree(state->gres_cnt_node_select);
-#if HAVE_SHARES_BY_DEVICE
-	for (uint32_t i = 0; state->gres_per_bit_select && i < state->total_node_cnt; i++)
-		xfree(state->gres_per_bit_select[i]);
-	xfree(state->gres_per_bit_select);
-#endif
+
+	uint64_t ***shares = SHARES_BY_DEVICE(state, select);
+
+	if (!shares)
+		return;
+	for (uint32_t i = 0; *shares && i < state->total_node_cnt; i++)
+		xfree((*shares)[i]);
+	xfree(*shares);
 }
 
 static void select_device(gres_job_state_t *state, uint32_t node, const struct berth_slot *slot,
@@ -58,18 +62,16 @@ static void select_device(gres_job_state_t *state, uint32_t node, const struct b
 		state->gres_bit_select[node] = bit_alloc(bit_size(
 			node_gres(node_record_table_ptr[node], slot->name)->gres_bit_alloc));
 	bit_set(state->gres_bit_select[node], slot->device);
-#if HAVE_SHARES_BY_DEVICE
-	if (!(slot->flags & BERTH_SLOT_SHARED))
+
+	uint64_t ***shares = SHARES_BY_DEVICE(state, select);
+
+	if (!shares || !(slot->flags & BERTH_SLOT_SHARED))
 		return;
-	if (!state->gres_per_bit_select)
-		state->gres_per_bit_select = xcalloc(state->total_node_cnt, sizeof(uint64_t *));
-	if (!state->gres_per_bit_select[node])
-		state->gres_per_bit_select[node] =
-			xcalloc(bit_size(state->gres_bit_select[node]), sizeof(uint64_t));
-	state->gres_per_bit_select[node][slot->device] = amount;
-#else
-	(void)amount;
-#endif
+	if (!*shares)
+		*shares = xcalloc(state->total_node_cnt, sizeof(uint64_t *));
+	if (!(*shares)[node])
+		(*shares)[node] = xcalloc(bit_size(state->gres_bit_select[node]), sizeof(uint64_t));
+	(*shares)[node][slot->device] = amount;
 }
 
 static int select_entry(void *entry, void *chosen)
@@ -155,10 +157,11 @@ static uint64_t held_of_device(const gres_job_state_t *state, uint32_t offset,
 		return 0;
 	if (!(slot->flags & BERTH_SLOT_SHARED))
 		return 1;
-#if HAVE_SHARES_BY_DEVICE
-	if (state->gres_per_bit_alloc && state->gres_per_bit_alloc[offset])
-		return state->gres_per_bit_alloc[offset][slot->device];
-#endif
+
+	uint64_t **const *shares = SHARES_BY_DEVICE(state, alloc);
+
+	if (shares && *shares && (*shares)[offset])
+		return (*shares)[offset][slot->device];
 	return held_count(state, offset) / bit_set_count(devices);
 }
 

@@ -2,19 +2,21 @@
 /* Rearranges a job's GRES lists, whose arrays run over its nodes, when those nodes change. */
 #include "slurm/sync/gres_resize.h"
 
+#include "slurm/compat/fields.h"
 #include "slurm/sync/gres.h"
 
 struct node_sets {
 	bitstr_t *before, *after;
 };
 
-/* Moves one array. An element that has no place any more goes to `drop`. */
+/* Moves one array, if there is one. An element that has no place any more goes to `drop`. */
 static void move_array(void *array_address, size_t size, const struct node_sets *sets,
 		       void (*drop)(void *))
 {
-	char *old;
+	char *old = NULL;
 
-	memcpy(&old, array_address, sizeof(old));
+	if (array_address)
+		memcpy(&old, array_address, sizeof(old));
 	if (!old)
 		return;
 
@@ -42,12 +44,10 @@ static void drop_bitmap(void *element)
 	FREE_NULL_BITMAP(*(bitstr_t **)element);
 }
 
-#if HAVE_SHARES_BY_DEVICE
 static void drop_counts(void *element)
 {
 	xfree(*(uint64_t **)element);
 }
-#endif
 
 static void count_total(gres_job_state_t *state)
 {
@@ -69,10 +69,8 @@ static int resize_entry_gres(void *entry, void *context)
 	move_array(&state->gres_bit_step_alloc, sizeof(bitstr_t *), sets, drop_bitmap);
 	move_array(&state->gres_cnt_node_alloc, sizeof(uint64_t), sets, NULL);
 	move_array(&state->gres_cnt_step_alloc, sizeof(uint64_t), sets, NULL);
-#if HAVE_SHARES_BY_DEVICE
-	move_array(&state->gres_per_bit_alloc, sizeof(uint64_t *), sets, drop_counts);
-	move_array(&state->gres_per_bit_step_alloc, sizeof(uint64_t *), sets, drop_counts);
-#endif
+	move_array(SHARES_BY_DEVICE(state, alloc), sizeof(uint64_t *), sets, drop_counts);
+	move_array(SHARES_BY_DEVICE(state, step_alloc), sizeof(uint64_t *), sets, drop_counts);
 	state->node_cnt = bit_set_count(sets->after);
 	count_total(state);
 	return 0;
@@ -99,16 +97,18 @@ static void merge_node(gres_job_state_t *from, gres_job_state_t *to, uint32_t of
 	if (bit_size(to->gres_bit_alloc[offset]) != bit_size(devices))
 		return;
 	bit_or(to->gres_bit_alloc[offset], devices);
-#if HAVE_SHARES_BY_DEVICE
-	if (!from->gres_per_bit_alloc || !from->gres_per_bit_alloc[offset])
+
+	uint64_t ***source = SHARES_BY_DEVICE(from, alloc);
+	uint64_t ***target = SHARES_BY_DEVICE(to, alloc);
+
+	if (!source || !*source || !(*source)[offset])
 		return;
-	if (!to->gres_per_bit_alloc)
-		to->gres_per_bit_alloc = xcalloc(to->node_cnt, sizeof(uint64_t *));
-	if (!to->gres_per_bit_alloc[offset])
-		to->gres_per_bit_alloc[offset] = xcalloc(bit_size(devices), sizeof(uint64_t));
+	if (!*target)
+		*target = xcalloc(to->node_cnt, sizeof(uint64_t *));
+	if (!(*target)[offset])
+		(*target)[offset] = xcalloc(bit_size(devices), sizeof(uint64_t));
 	for (bitoff_t device = 0; device < bit_size(devices); device++)
-		to->gres_per_bit_alloc[offset][device] += from->gres_per_bit_alloc[offset][device];
-#endif
+		(*target)[offset][device] += (*source)[offset][device];
 }
 
 static int same_gres(void *left, void *right)

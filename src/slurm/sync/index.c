@@ -2,6 +2,7 @@
 /* Builds the index from Slurm's configuration, nodes and jobs. */
 #include "slurm/sync/index.h"
 
+#include "slurm/compat/topology.h"
 #include "slurm/sync/berth_conf.h"
 #include "slurm/sync/exclusive_topo.h"
 #include "slurm/sync/exemption.h"

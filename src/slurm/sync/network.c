@@ -2,6 +2,8 @@
 /* Reads Slurm's switches or blocks, and finds out which topologies have neither. */
 #include "slurm/sync/network.h"
 
+#include "slurm/compat/fields.h"
+#include "slurm/compat/topology.h"
 #include "slurm/sync/buffer.h"
 #include "slurm/sync/state.h"
 
@@ -45,32 +47,6 @@ void network_free_units(struct berth_machine *machine)
 	free(units);
 }
 
-#if HAVE_TOPOLOGY_INTERFACE
-
-/* The lowest id of a topology plugin. Its name differs between releases. */
-#define FLAT_TOPOLOGY 100
-
-/* What the tree and block plugins report. No header has these. */
-struct report {
-	uint32_t count;
-	void *records;
-};
-
-struct block_record {
-	bool aggregated;
-	uint16_t index;
-	char *name, *nodes;
-	uint32_t size;
-};
-
-static void add_named(struct berth_machine *machine, char *names, uint32_t level, uint32_t size)
-{
-	bitstr_t *nodes = names ? nodes_called(names) : NULL;
-
-	add_nodes(machine, add_unit(machine, level, size), nodes);
-	FREE_NULL_BITMAP(nodes);
-}
-
 static void add_block_level(struct berth_machine *machine, uint32_t leaves, uint32_t size)
 {
 	uint32_t level = machine->units[machine->unit_count - 1].level + 1;
@@ -85,94 +61,45 @@ static void add_block_level(struct berth_machine *machine, uint32_t leaves, uint
 }
 
 /* Slurm leaves out some partly filled larger blocks, so only their sizes are taken from it. */
-static void read_blocks(struct berth_machine *machine, const struct report *report)
+static void read_blocks(struct berth_machine *machine, const struct topology_layout *layout)
 {
-	const struct block_record *records = report->records;
+	const struct topology_unit *blocks = layout->units;
 	uint32_t leaves = 0;
 
-	for (; leaves < report->count && !records[leaves].aggregated; leaves++)
-		add_named(machine, records[leaves].nodes, 0, MAX(records[leaves].size, 1));
+	for (; leaves < layout->count && !blocks[leaves].aggregated; leaves++)
+		add_nodes(machine, add_unit(machine, 0, MAX(blocks[leaves].size, 1)),
+			  blocks[leaves].nodes);
 	if (!leaves)
 		return;
-	for (uint32_t i = leaves; i < report->count; i++)
-		if (records[i].size > machine->units[machine->unit_count - 1].size)
-			add_block_level(machine, leaves, records[i].size);
+	for (uint32_t i = leaves; i < layout->count; i++)
+		if (blocks[i].size > machine->units[machine->unit_count - 1].size)
+			add_block_level(machine, leaves, blocks[i].size);
 	if (machine->units[machine->unit_count - 1].size < leaves * machine->units[0].size)
 		add_block_level(machine, leaves, leaves * machine->units[0].size);
 }
 
 static void read_network(char *name, struct berth_machine *machine, struct network *network)
 {
-	dynamic_plugin_data_t *data = NULL;
+	struct topology_layout layout = read_topology_layout(name);
 
-	/* Plugins with nothing to report may give no report at all. */
-	network->foreign = xstrstr(slurm_conf.topology_plugin, "3d_torus");
-	if (topology_get(TOPO_DATA_TOPOLOGY_PTR, name, &data) || !data)
-		return;
-
-	const struct report *report = data->data;
-
-	if (data->plugin_id == TOPOLOGY_PLUGIN_BLOCK && report) {
+	if (layout.form == TOPOLOGY_OF_BLOCKS) {
 		machine->network = BERTH_BLOCKS;
-		read_blocks(machine, report);
-	} else if (data->plugin_id == TOPOLOGY_PLUGIN_TREE && report) {
-		const topo_info_t *switches = report->records;
-
+		read_blocks(machine, &layout);
+	} else if (layout.form == TOPOLOGY_OF_SWITCHES) {
 		machine->network = tree_kind();
-		for (uint32_t i = 0; i < report->count; i++)
-			add_named(machine, switches[i].nodes, switches[i].level, 0);
+		for (uint32_t i = 0; i < layout.count; i++)
+			add_nodes(machine, add_unit(machine, layout.units[i].level, 0),
+				  layout.units[i].nodes);
 	}
-	network->foreign = data->plugin_id > FLAT_TOPOLOGY && !machine->network;
-	network->binding = network->foreign &&
-			   (HAVE_BINDING_TOPOLOGIES || data->plugin_id != TOPOLOGY_PLUGIN_3DTORUS);
-	free_topology_report(data);
+	network->foreign = layout.foreign;
+	network->binding = layout.binding;
+	free_topology_layout(&layout);
 }
-
-/* sinfo shows the idle nodes of a job's whole blocks as blocked. NULL clears every mark. */
-void network_mark_blocked(job_record_t *job)
-{
-	node_record_t *node;
-
-	for (int i = 0; !job && (node = next_node(&i)); i++)
-		node->node_state &= ~NODE_STATE_BLOCKED;
-	if (job && (IS_JOB_RUNNING(job) || IS_JOB_SUSPENDED(job)) && wants_whole_blocks(job))
-		node_mgr_make_node_blocked(job, true);
-}
-
-#else
-
-static void read_network(const char *name, struct berth_machine *machine,
-			 const struct network *network)
-{
-	(void)name;
-	(void)network;
-	for (int i = 0; switch_record_table && i < switch_record_cnt; i++) {
-		machine->network = tree_kind();
-		add_nodes(machine, add_unit(machine, switch_record_table[i].level, 0),
-			  switch_record_table[i].node_bitmap);
-	}
-}
-
-void network_mark_blocked(job_record_t *job)
-{
-	(void)job;
-}
-
-#endif
 
 struct network network_of(const part_record_t *partition)
 {
-	uint16_t id = 0;
-	char *name = NULL;
+	uint16_t id = partition ? PARTITION_TOPOLOGY_ID(partition) : 0;
 
-#if HAVE_NAMED_TOPOLOGIES
-	if (partition) {
-		id = partition->topology_idx;
-		name = id ? partition->topology_name : NULL;
-	}
-#else
-	(void)partition;
-#endif
 	buffer_reserve(&adapter.network.by_id, id + 1);
 
 	struct network *network = &adapter.network.by_id.at[id];
@@ -180,7 +107,7 @@ struct network network_of(const part_record_t *partition)
 	if (!network->known && adapter.cluster) {
 		struct berth_machine machine = { .node_count = adapter.node_count };
 
-		read_network(name, &machine, network);
+		read_network(id ? PARTITION_TOPOLOGY_NAME(partition) : NULL, &machine, network);
 		network->id = id;
 		network->kind = machine.network;
 		network->known = berth_cluster_add_network(adapter.cluster, id, &machine);

@@ -20,8 +20,6 @@ struct network {
 struct network network_of(const part_record_t *partition);
 /* For when the index is made anew. */
 void networks_forget(void);
-/* sinfo shows the idle nodes of a job's whole blocks as blocked. NULL clears every mark. */
-void network_mark_blocked(job_record_t *job);
 /* Adds a leaf with a copy of these nodes to a description. */
 void network_add_unit(struct berth_machine *machine, bitstr_t *nodes);
 /* Frees the units that were added to a description. */

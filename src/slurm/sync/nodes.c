@@ -2,6 +2,7 @@
 /* Describes a node record to libberth. */
 #include "slurm/sync/nodes.h"
 
+#include "slurm/compat/fields.h"
 #include "slurm/sync/buffer.h"
 #include "slurm/sync/gres.h"
 #include "slurm/sync/state.h"
@@ -24,13 +25,9 @@ static const uint64_t *held_back(uint64_t *cores, bitstr_t *usable, uint32_t cou
 
 static const uint64_t *restricted_cores(const node_record_t *record)
 {
-#if HAVE_RESTRICTED_CORES
 	buffer_reserve(&adapter.nodes.restricted, BERTH_WORDS(record->tot_cores));
-	return held_back(adapter.nodes.restricted.at, record->gpu_spec_bitmap, record->tot_cores);
-#else
-	(void)record;
-	return NULL;
-#endif
+	return held_back(adapter.nodes.restricted.at, NODE_UNRESTRICTED_CORES(record),
+			 record->tot_cores);
 }
 
 /* Some releases learn which cores CoreSpecCount means only when the node registers. */
@@ -283,6 +280,7 @@ bool describe_node(void *context, uint32_t index, struct berth_node *node)
 		.sockets = record->tot_sockets,
 		.cores_per_socket = record->cores,
 		.threads = record->tpc,
+		.cores_per_gpu = NODE_CORES_PER_GPU(record),
 		.slot_count = (uint16_t)draft.count,
 		.specialised = specialised_cores(record),
 		.restricted = restricted_cores(record),
@@ -290,9 +288,6 @@ bool describe_node(void *context, uint32_t index, struct berth_node *node)
 		.links = read_links(&entries, draft.count),
 		.gaps = draft.gap_words ? adapter.nodes.gaps.at : NULL,
 	};
-#if HAVE_RESTRICTED_CORES
-	node->cores_per_gpu = record->res_cores_per_gpu;
-#endif
 	return true;
 }
 

@@ -2,6 +2,7 @@
 /* Copies what a job asks for out of its record, for the rules to read. */
 #include "slurm/sync/request.h"
 
+#include "slurm/compat/fields.h"
 #include "slurm/sync/gres.h"
 #include "slurm/sync/network.h"
 #include "slurm/sync/partitions.h"
@@ -167,9 +168,7 @@ static void record_job(const struct request_source *source, struct job_request *
 	record_core_spec(&out->record, job->details->core_spec);
 	if ((distribution & SLURM_DIST_STATE_BASE) == SLURM_DIST_PLANE)
 		out->record.plane_size = given16(layout->plane_size);
-#if HAVE_TOPOLOGY_INTERFACE
-	out->record.segment_size = given16(job->details->segment_size);
-#endif
+	out->record.segment_size = given16(JOB_SEGMENT_SIZE(job));
 }
 
 static uint32_t switch_limit(const struct request_source *source)
@@ -207,19 +206,16 @@ static void read_nodes(const struct request_source *source, struct berth_request
 {
 	const job_record_t *job = source->job;
 	bitstr_t *required = named_nodes(job);
+	bitstr_t *sizes = JOB_SIZES(job);
 
 	request->max_switches = switch_limit(source);
 	if (required && size_of_bitmap(required) >= adapter.node_count)
 		request->required = words_of(required);
-#if HAVE_ARBITRARY_COUNTS
-	request->required_tasks = job->details->arbitrary_tpn;
-#endif
-#if HAVE_SIZE_LISTS
-	if (job->details->job_size_bitmap) {
-		request->sizes = words_of(job->details->job_size_bitmap);
-		request->size_limit = size_of_bitmap(job->details->job_size_bitmap);
+	request->required_tasks = JOB_TASKS_BY_NODE(job);
+	if (sizes) {
+		request->sizes = words_of(sizes);
+		request->size_limit = size_of_bitmap(sizes);
 	}
-#endif
 }
 
 bool read_request(const struct request_source *source, struct job_request *out)

@@ -2,32 +2,8 @@
 /* Publishes what is in use on each node, for sinfo and scontrol. */
 #include "slurm/sync/usage.h"
 
+#include "slurm/compat/node_usage.h"
 #include "slurm/sync/state.h"
-
-/* False if the node has nowhere to put it yet. */
-static bool publish(node_record_t *node, uint64_t *counts, const char *text)
-{
-#if HAVE_PLUGIN_DATA
-	struct select_nodeinfo *info = NULL;
-
-	if (node->select_nodeinfo)
-		select_g_select_nodeinfo_get(node->select_nodeinfo, SELECT_NODEDATA_PTR, 0, &info);
-	if (!info)
-		return false;
-	info->cpus = counts[TRES_ARRAY_CPU];
-	info->memory = counts[TRES_ARRAY_MEM];
-	info->weighted_tres = assoc_mgr_tres_weighted(counts, node->config_ptr->tres_weights,
-						      slurm_conf.priority_flags, false);
-	xfree(info->tres);
-	info->tres = xstrdup(text);
-#else
-	NODE_USAGE(node)->alloc_cpus = counts[TRES_ARRAY_CPU];
-	NODE_USAGE(node)->alloc_memory = counts[TRES_ARRAY_MEM];
-	xfree(NODE_USAGE(node)->alloc_tres_fmt_str);
-	NODE_USAGE(node)->alloc_tres_fmt_str = xstrdup(text);
-#endif
-	return true;
-}
 
 static int report_changes(void)
 {
@@ -64,7 +40,7 @@ static int report_changes(void)
 								  false);
 			memcpy(previous_counts, counts, size);
 		}
-		if (publish(node, counts, text))
+		if (publish_usage(node, counts, text))
 			berth_bits_clear(changed, index);
 	}
 	xfree(text);

@@ -7,7 +7,8 @@
 
 #include <berth/cluster.h>
 
-/* Replaces any record from an earlier try or run. The allocation must be the last decided. */
-void record_segments(job_record_t *job, const struct berth_allocation *allocation);
+/* Replaces any record from an earlier try or run. Segments count from 1; 0 is for none. */
+void record_segments(job_record_t *job, const struct berth_allocation *allocation,
+		     uint32_t (*segment_of)(uint32_t share));
 
 #endif

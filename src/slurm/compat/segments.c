@@ -1,10 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The record of a job's segments, from which switch/nvidia_imex gives each a channel. */
-#include "slurm/job_test/segments.h"
-
-#include "slurm/sync/state.h"
-
-#include <berth/network.h>
+#include "slurm/compat/segments.h"
 
 #if HAVE_SEGMENT_RECORDS
 
@@ -13,13 +9,14 @@ struct segment_record {
 	list_t *host_lists;
 };
 
-static list_t *list_segments(const struct berth_allocation *allocation)
+static list_t *list_segments(const struct berth_allocation *allocation,
+			     uint32_t (*segment_of)(uint32_t share))
 {
 	hostlist_t **segments = xcalloc(allocation->count, sizeof(hostlist_t *));
 	list_t *host_lists = list_create(xfree_ptr);
 
 	for (uint32_t i = 0; i < allocation->count; i++) {
-		hostlist_t **segment = &segments[berth_segment_of(adapter.cluster, i) - 1];
+		hostlist_t **segment = &segments[segment_of(i) - 1];
 
 		if (!*segment)
 			*segment = hostlist_create(NULL);
@@ -35,17 +32,18 @@ static list_t *list_segments(const struct berth_allocation *allocation)
 	return host_lists;
 }
 
-void record_segments(job_record_t *job, const struct berth_allocation *allocation)
+void record_segments(job_record_t *job, const struct berth_allocation *allocation,
+		     uint32_t (*segment_of)(uint32_t share))
 {
 	topology_g_jobinfo_free(job->topo_jobinfo);
 	job->topo_jobinfo = NULL;
 	if (!xstrstr(job->network, "unique-channel-per-segment") || !allocation->count ||
-	    !berth_segment_of(adapter.cluster, 0))
+	    !segment_of(0))
 		return;
 
 	struct segment_record *record = xmalloc(sizeof(*record));
 
-	record->host_lists = list_segments(allocation);
+	record->host_lists = list_segments(allocation, segment_of);
 	job->topo_jobinfo = xmalloc(sizeof(*job->topo_jobinfo));
 	job->topo_jobinfo->plugin_id = TOPOLOGY_PLUGIN_BLOCK;
 	job->topo_jobinfo->data = record;
@@ -53,9 +51,11 @@ void record_segments(job_record_t *job, const struct berth_allocation *allocatio
 
 #else
 
-void record_segments(job_record_t *job, const struct berth_allocation *allocation)
+void record_segments(job_record_t *job, const struct berth_allocation *allocation,
+		     uint32_t (*segment_of)(uint32_t share))
 {
 	(void)job;
+	(void)segment_of;
 	(void)allocation;
 }
 
