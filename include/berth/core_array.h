@@ -33,6 +33,9 @@ uint32_t berth_core_array_cores(const struct berth_core_array *array, size_t nod
 /* A node's set, to read or to change; NULL for a hole. It lasts as long as the array. */
 uint64_t *berth_core_array_node(const struct berth_core_array *array, size_t node);
 
+/* Adds a node's set to `cores`, a bitstring of its size. */
+void berth_core_array_add_to(uint64_t *cores, const struct berth_core_array *array, size_t node);
+
 void berth_core_array_clear(struct berth_core_array *array);
 void berth_core_array_copy(struct berth_core_array *to, const struct berth_core_array *from);
 

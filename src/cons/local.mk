@@ -6,6 +6,7 @@ pkginclude_HEADERS += \
 	include/berth/explain.h \
 	include/berth/machine.h \
 	include/berth/network.h \
+	include/berth/overlay.h \
 	include/berth/packing.h \
 	include/berth/request.h
 
@@ -116,6 +117,7 @@ libberth_core_la_SOURCES += \
 	src/cons/check.c \
 	src/cons/cluster.c \
 	src/cons/decide.c \
+	src/cons/overlay.c \
 	src/cons/learn.c \
 	src/cons/explain/obstacle.c \
 	src/cons/explain/remedies.c \

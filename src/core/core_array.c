@@ -73,6 +73,11 @@ uint64_t *berth_core_array_node(const struct berth_core_array *array, size_t nod
 	return array->slots[node].cores ? set_of(array, node) : NULL;
 }
 
+void berth_core_array_add_to(uint64_t *cores, const struct berth_core_array *array, size_t node)
+{
+	berth_bits_or(cores, cores, set_of(array, node), array->slots[node].cores);
+}
+
 void berth_core_array_clear(struct berth_core_array *array)
 {
 	berth_bits_clear_all(array->words, array->padded_size);

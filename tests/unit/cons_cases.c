@@ -2,6 +2,8 @@
 /* Hard cases that few seeds reach, each with its right answer. */
 #include "world.h"
 
+#include <berth/overlay.h>
+
 #define ON(socket) .first_socket = (socket), .last_socket = (socket)
 #define A_GPU(socket) .capacity = 1, .name = GPU, .flags = BERTH_SLOT_GPU, ON(socket)
 #define GPU_ON(socket) .twin = BERTH_NONE, A_GPU(socket)
@@ -435,6 +437,33 @@ START_TEST(a_wide_job_takes_the_nodes_that_its_gpus_call_for)
 }
 END_TEST
 
+START_TEST(an_overlay_of_cores_holds_on_just_its_nodes)
+{
+	struct berth_node nodes[] = { node_of(1, 4, 1), node_of(2, 40, 2) };
+	struct berth_request request = request_for(2, NULL);
+
+	ck_assert_uint_eq(place(nodes, 2, &request), 1);
+
+	struct berth_core_array *cores = berth_cluster_core_array(cluster);
+	uint64_t overlaid = 3;
+	struct berth_query query = { .question = BERTH_NOW,
+				     .request = &request,
+				     .candidates = &(uint64_t){ 3 },
+				     .overlay = berth_overlay_of_cores(&overlaid, cores) };
+
+	ck_assert_uint_eq(berth_core_array_flat_size(cores), 84);
+	berth_bits_set_range(berth_core_array_node(cores, 0), 0, 4);
+	berth_bits_set_range(berth_core_array_node(cores, 1), 0, 78);
+	ck_assert_int_eq(berth_decide(cluster, &query, &decision), BERTH_OK);
+	ck_assert_uint_eq(decision.allocation.shares[0].node, 1);
+	ck_assert_uint_eq(berth_bits_next(decision.allocation.shares[0].cores, 80, 0), 78);
+	overlaid = 2;
+	ck_assert_int_eq(berth_decide(cluster, &query, &decision), BERTH_OK);
+	ck_assert_uint_eq(decision.allocation.shares[0].node, 0);
+	berth_core_array_destroy(cores);
+}
+END_TEST
+
 void add_tests(TCase *tcase)
 {
 	tcase_add_test(tcase, a_small_required_node_calls_for_a_large_partner);
@@ -457,4 +486,5 @@ void add_tests(TCase *tcase)
 	tcase_add_test(tcase, two_totals_are_split_together);
 	tcase_add_test(tcase, a_block_is_chosen_for_what_its_nodes_do_with_few_gpus);
 	tcase_add_test(tcase, a_wide_job_takes_the_nodes_that_its_gpus_call_for);
+	tcase_add_test(tcase, an_overlay_of_cores_holds_on_just_its_nodes);
 }

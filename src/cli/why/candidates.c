@@ -15,17 +15,15 @@ static void withhold_cores(struct job_trial *trial, const resv_core_spec_t *part
 	if (node == trial->live->node_count)
 		return;
 
-	size_t cores = (size_t)trial->live->shapes[node].sockets *
-		       trial->live->shapes[node].cores_per_socket;
+	uint64_t *reserved = berth_core_array_node(trial->reserved_cores, node);
+	size_t cores = berth_core_array_cores(trial->reserved_cores, node);
 	uint64_t *set = allocated(berth_bits_create(cores));
 
 	berth_bits_parse(set, cores, part->core_id ? part->core_id : "");
 	if (others)
 		berth_bits_not(set, set, cores);
-	if (trial->reserved_cores[node])
-		berth_bits_or(set, set, trial->reserved_cores[node], cores);
-	free(trial->reserved_cores[node]);
-	trial->reserved_cores[node] = set;
+	berth_bits_or(reserved, reserved, set, cores);
+	free(set);
 	berth_bits_set(trial->partly_reserved, node);
 }
 
@@ -131,7 +129,7 @@ void find_candidates(struct job_trial *trial)
 	trial->eligible = live_nodes_in(live, trial->partition->nodes);
 	trial->open = live_nodes_in(live, NULL);
 	trial->partly_reserved = live_nodes_in(live, NULL);
-	trial->reserved_cores = allocated(calloc(live->node_count + 1, sizeof(uint64_t *)));
+	trial->reserved_cores = allocated(berth_cluster_core_array(live->cluster));
 	trial->partition_size = berth_bits_count(trial->eligible, live->node_count);
 	for (uint32_t i = 0; live->reservations && i < live->reservations->record_count; i++)
 		read_reservation(trial, &live->reservations->reservation_array[i], &marks);

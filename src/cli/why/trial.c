@@ -20,23 +20,11 @@ void trial_begin(struct job_trial *trial)
 
 void trial_end(struct job_trial *trial)
 {
-	BERTH_FOR_EACH_BIT(node, trial->partly_reserved, trial->live->node_count)
-		free(trial->reserved_cores[node]);
-	free(trial->reserved_cores);
+	berth_core_array_destroy(trial->reserved_cores);
 	free(trial->partly_reserved);
 	free(trial->eligible);
 	free(trial->open);
 	free(trial->named);
-}
-
-static void withhold(void *context, uint32_t node, uint64_t *cores, uint64_t *slots)
-{
-	const struct job_trial *trial = context;
-	const struct berth_node *shape = &trial->live->shapes[node];
-
-	(void)slots;
-	berth_bits_or(cores, cores, trial->reserved_cores[node],
-		      (size_t)shape->sockets * shape->cores_per_socket);
 }
 
 struct berth_query trial_query(const struct job_trial *trial, enum berth_question question)
@@ -47,7 +35,7 @@ struct berth_query trial_query(const struct job_trial *trial, enum berth_questio
 		.candidates = question == BERTH_EVER ? trial->eligible : trial->open,
 		.from = BERTH_AT_ONCE,
 		.until = UNKNOWN_END - 1,
-		.overlay = { trial->partly_reserved, withhold, (void *)trial },
+		.overlay = berth_overlay_of_cores(trial->partly_reserved, trial->reserved_cores),
 	};
 }
 

@@ -4,6 +4,7 @@
 #define BERTH_CLI_WHY_TRIAL_H
 
 #include <berth/explain.h>
+#include <berth/overlay.h>
 
 #include "cli/live/live.h"
 
@@ -36,8 +37,8 @@ struct job_trial {
 	uint64_t *eligible; /* on which it could ever run */
 	uint64_t *open;	    /* on which it could start now, if they had room */
 	uint64_t *partly_reserved;
-	uint64_t **reserved_cores; /* by node, for those */
-	time_t next_reservation;   /* the latest start of one that is in its way; 0 for none */
+	struct berth_core_array *reserved_cores; /* on those */
+	time_t next_reservation; /* the latest start of one that is in its way; 0 for none */
 };
 
 /* Given the first three fields. Then read its request and find its candidates, and do not move it.

@@ -41,7 +41,8 @@ static void apply_topology(struct topology_filter *filter, const struct job_test
 	set_topology_filter(filter, test, query);
 }
 
-static void build_query(const struct job_test *test, struct berth_query *query)
+/* False if memory is short. */
+static bool build_query(const struct job_test *test, struct berth_query *query)
 {
 	const job_record_t *job = test->job;
 
@@ -51,7 +52,7 @@ static void build_query(const struct job_test *test, struct berth_query *query)
 	if (test->mode == SELECT_MODE_TEST_ONLY) {
 		query->question = BERTH_EVER;
 		query->any_nodes = true;
-		return;
+		return true;
 	}
 	if (test->mode == SELECT_MODE_RUN_NOW) {
 		query->question = BERTH_NOW;
@@ -66,7 +67,7 @@ static void build_query(const struct job_test *test, struct berth_query *query)
 	}
 	query->may_evict = test->candidates && pass_preemptees(&kept.preemptees, test);
 	read_penalties(&kept.penalties, test, query);
-	read_reserved(&kept.reserved, test, query);
+	return read_reserved(&kept.reserved, test, query);
 }
 
 static void log_decision(const struct job_test *test, int code,
@@ -214,7 +215,8 @@ static int ask(const struct job_test *test, struct attempt *attempt)
 	apply_topology(&attempt->filter, test, &asked.request, &query);
 	if (test->mode == SELECT_MODE_RUN_NOW || test->job->bit_flags & BACKFILL_TEST)
 		learn_job(test->job, &asked.request);
-	build_query(test, &query);
+	if (!build_query(test, &query))
+		return refuse(test, &query, BERTH_NO_MEMORY, attempt);
 	if (plugin_hooks->adjust_query && !plugin_hooks->adjust_query(test, &asked, &query))
 		return ESLURM_NODES_BUSY;
 	if (test->job->license_list && query.question == BERTH_WHEN)

@@ -9,15 +9,15 @@
 
 /* What the last query's overlay reads. Starts out zeroed. */
 struct reserved {
-	bitstr_t *cores; /* of the whole cluster, end to end */
-	bitstr_t **by_node;
+	BUFFER(uint64_t) nodes;		/* the candidates on which anything is denied */
+	struct berth_core_array *cores; /* up to date on those nodes only */
+	uint32_t generation;		/* of the index that `cores` was made for */
 	struct gres_entries forbidden, granted;
-	BUFFER(uint64_t) nodes;			 /* on which anything is denied */
-	BUFFER(uint64_t) node_cores, node_slots; /* of the node in hand */
+	BUFFER(uint64_t) node_slots; /* what one of those lists holds on one node */
 };
 
-/* Gives the query an overlay, if anything is denied. */
-void read_reserved(struct reserved *reserved, const struct job_test *test,
+/* Gives the query an overlay, if anything is denied on its candidates. False if memory is short. */
+bool read_reserved(struct reserved *reserved, const struct job_test *test,
 		   struct berth_query *query);
 /* Frees its buffers. */
 void reserved_free(struct reserved *reserved);

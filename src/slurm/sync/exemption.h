@@ -5,10 +5,18 @@
 
 #include "slurm/compat/release.h"
 
+#include <berth/core_array.h>
+
+/* Both are NULL if no core is protected. */
+struct exempt_cores {
+	const uint64_t *nodes; /* that have any */
+	const struct berth_core_array *cores;
+};
+
 /* Adds the cores of a job that has just started, if it is protected. */
 void note_exemption(job_record_t *job);
-/* The protected cores, of the whole cluster end to end; or NULL. */
-bitstr_t *exempt_cores(time_t now);
+/* Gives the protected cores, which last until the index is made anew. False if memory is short. */
+bool find_exempt_cores(time_t now, struct exempt_cores *found);
 /* Frees them, so that the next call looks at every job. */
 void exemption_forget(void);
 

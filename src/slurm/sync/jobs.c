@@ -24,22 +24,6 @@ static enum berth_sharing sharing_of(const job_resources_t *resources)
 	return resources->node_req == NODE_CR_AVAILABLE ? BERTH_SHARED_CORES : BERTH_OWN_CORES;
 }
 
-/* The cores that a whole-node job leaves to the system are no one else's either. */
-struct berth_allocation allocation_of(const job_record_t *job)
-{
-	struct berth_allocation allocation = read_resources(job);
-
-	for (uint32_t i = 0; is_whole_node(job->job_resrcs->whole_node) && i < allocation.count;
-	     i++) {
-		const struct berth_share *share = &allocation.shares[i];
-		const struct berth_node *node = berth_cluster_node(adapter.cluster, share->node);
-
-		berth_bits_set_range((uint64_t *)share->cores, 0,
-				     (size_t)node->sockets * node->cores_per_socket);
-	}
-	return allocation;
-}
-
 void track_job(job_record_t *job, bool with_cores)
 {
 	if (!adapter.cluster || !has_resources(job))

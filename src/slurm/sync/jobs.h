@@ -11,8 +11,6 @@
 bool is_tracked(const job_record_t *job);
 /* False if a suspension has freed its cores. */
 bool holds_cores(const job_record_t *job);
-/* What the index should have for a job. The result lasts until the next read_resources(). */
-struct berth_allocation allocation_of(const job_record_t *job);
 /* Puts the job in the index, or replaces it there. Drops the index if memory is short. */
 void track_job(job_record_t *job, bool with_cores);
 /* Tracks a job that runs or is suspended, and charges its GRES once. Gives a Slurm code. */

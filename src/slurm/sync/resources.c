@@ -124,7 +124,7 @@ static uint32_t list_nodes(const job_resources_t *resources)
 	return MIN(count, resources->nhosts);
 }
 
-struct berth_allocation read_resources(const job_record_t *job)
+static struct berth_allocation read_resources(const job_record_t *job)
 {
 	const job_resources_t *resources = job->job_resrcs;
 	struct cursor cursor = { .resources = resources };
@@ -158,6 +158,22 @@ struct berth_allocation read_resources(const job_record_t *job)
 		details = slots + node->slot_count;
 	}
 	return (struct berth_allocation){ count, adapter.resources.shares.at };
+}
+
+/* The cores that a whole-node job leaves to the system are no one else's either. */
+struct berth_allocation allocation_of(const job_record_t *job)
+{
+	struct berth_allocation allocation = read_resources(job);
+
+	for (uint32_t i = 0; is_whole_node(job->job_resrcs->whole_node) && i < allocation.count;
+	     i++) {
+		const struct berth_share *share = &allocation.shares[i];
+		const struct berth_node *node = berth_cluster_node(adapter.cluster, share->node);
+
+		berth_bits_set_range((uint64_t *)share->cores, 0,
+				     (size_t)node->sockets * node->cores_per_socket);
+	}
+	return allocation;
 }
 
 void resources_free(void)

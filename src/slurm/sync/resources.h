@@ -12,9 +12,9 @@ bool has_resources(const job_record_t *job);
 /* New job_resources, for Slurm to free. The caller sets ncpus, node_req and whole_node. */
 job_resources_t *make_resources(const struct berth_allocation *allocation, uint16_t select_type,
 				uint16_t threads_per_core);
-/* What a job holds. The result lasts until the next call. */
-struct berth_allocation read_resources(const job_record_t *job);
-/* Frees the last result of read_resources(). */
+/* What the index should have for a job that has resources. It lasts until the next call. */
+struct berth_allocation allocation_of(const job_record_t *job);
+/* Frees the last result of allocation_of(). */
 void resources_free(void);
 
 #endif

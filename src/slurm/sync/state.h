@@ -10,6 +10,7 @@
 #include "slurm/sync/buffer.h"
 
 #include <berth/bitstring.h>
+#include <berth/core_array.h>
 #include <berth/decide.h>
 #include <berth/hostlist.h>
 
@@ -43,8 +44,9 @@ struct adapter {
 		BUFFER(bool) indexed; /* by the topology's id: whether the index has its units */
 	} exclusive_topo;
 	struct {
-		bitstr_t *cores; /* NULL for none */
-		time_t time;	 /* at which all jobs were last looked at */
+		struct berth_core_array *cores; /* NULL until they are first asked for */
+		BUFFER(uint64_t) nodes;		/* that have any */
+		time_t time;			/* at which all jobs were last looked at */
 	} exemption;
 	struct {
 		BUFFER(uint64_t) of_nodes;
