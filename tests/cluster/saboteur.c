@@ -89,7 +89,7 @@ static void refresh_views(void)
 {
 	berth_views_reset(adapter.cluster);
 	for (uint32_t i = 0; i < adapter.cluster->view_count; i++)
-		berth_view_for(adapter.cluster, &adapter.cluster->views[i].rule);
+		berth_view_for(adapter.cluster, &adapter.cluster->views[i].view_key);
 }
 
 static void damage(const char *how)
