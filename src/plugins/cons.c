@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The entry points that choose resources and follow jobs. */
+#include "berth_conf.h"
 #include "entry_points.h"
 #include "slurm/job_test/call.h"
 #include "slurm/job_test/job_test.h"
@@ -30,8 +31,13 @@ int fini(void)
 	return SLURM_SUCCESS;
 }
 
+/* Slurm comes here only when it has read slurm.conf. */
 int select_p_node_init(void)
 {
+	if (plugin_hooks->configure)
+		plugin_hooks->configure();
+	if (!plugin_hooks->reads_berth_conf)
+		report_conf_mistakes();
 	index_reset();
 	return SLURM_SUCCESS;
 }

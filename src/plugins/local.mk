@@ -32,6 +32,8 @@ uninstall-local:
 endif
 
 libberth_entry_la_SOURCES = \
+	src/plugins/berth_conf.c \
+	src/plugins/berth_conf.h \
 	src/plugins/cons.c \
 	src/plugins/entry_points.h \
 	src/plugins/nodeinfo.c \

@@ -16,8 +16,6 @@ libberth_slurm_la_SOURCES += \
 	src/slurm/compat/topology.h \
 	src/slurm/compat/topology_eval.c \
 	src/slurm/compat/topology_eval.h \
-	src/slurm/sync/berth_conf.c \
-	src/slurm/sync/berth_conf.h \
 	src/slurm/sync/buffer.h \
 	src/slurm/sync/ends.c \
 	src/slurm/sync/ends.h \

@@ -3,7 +3,6 @@
 #include "slurm/sync/index.h"
 
 #include "slurm/compat/topology.h"
-#include "slurm/sync/berth_conf.h"
 #include "slurm/sync/exclusive_topo.h"
 #include "slurm/sync/exemption.h"
 #include "slurm/sync/hooks.h"
@@ -87,7 +86,7 @@ static void check_configuration(void)
 	}
 }
 
-static void reset_all(void)
+void index_reset(void)
 {
 	node_record_t *node;
 
@@ -107,18 +106,9 @@ static void reset_all(void)
 		plugin_hooks->index_emptied();
 }
 
-void index_reset(void)
-{
-	if (plugin_hooks->configure)
-		plugin_hooks->configure();
-	if (!plugin_hooks->reads_berth_conf)
-		report_conf_mistakes();
-	reset_all();
-}
-
 void index_reload(void)
 {
-	reset_all();
+	index_reset();
 	network_mark_blocked(NULL);
 
 	void *jobs = list_iterator_create(job_list);

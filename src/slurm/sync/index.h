@@ -5,7 +5,7 @@
 
 #include "slurm/sync/fingerprints.h"
 
-/* For when Slurm has read slurm.conf: reads the settings, and makes an index with no jobs. */
+/* Reads the settings, and makes an index with no jobs. Slurm's GRES are then all free. */
 void index_reset(void);
 /* Makes the index, and Slurm's count of the GRES in use, anew from Slurm's nodes and jobs. */
 void index_reload(void);

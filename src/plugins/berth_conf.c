@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Reports mistakes in berth.conf, also under a plugin that takes nothing from it. */
-#include "slurm/sync/berth_conf.h"
+#include "berth_conf.h"
 
 #include <berth/torus_site.h>
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* berth.conf, under a plugin that takes nothing from it. */
-#ifndef BERTH_SLURM_BERTH_CONF_H
-#define BERTH_SLURM_BERTH_CONF_H
+#ifndef BERTH_PLUGINS_BERTH_CONF_H
+#define BERTH_PLUGINS_BERTH_CONF_H
 
 #include "slurm/compat/release.h"
 
