@@ -151,6 +151,8 @@ berth_SOURCES = \
 	src/cli/why/options.h \
 	src/cli/why/partition_limits.c \
 	src/cli/why/partition_limits.h \
+	src/cli/why/prepare.c \
+	src/cli/why/prepare.h \
 	src/cli/why/record.c \
 	src/cli/why/record.h \
 	src/cli/why/remedies.c \

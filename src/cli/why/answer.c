@@ -7,12 +7,11 @@
 #include <time.h>
 
 #include "cli/text.h"
-#include "cli/why/candidates.h"
 #include "cli/why/obstacle.h"
 #include "cli/why/partition_limits.h"
+#include "cli/why/prepare.h"
 #include "cli/why/record.h"
 #include "cli/why/remedies.h"
-#include "cli/why/request.h"
 #include "cli/why/torus.h"
 #include "cli/live/model.h"
 
@@ -206,8 +205,6 @@ static void answer(struct live *live, const struct submission *submission,
 			continue;
 		}
 		trial_begin(&trial);
-		read_job_request(&trial);
-		find_candidates(&trial);
 		answer_in_partition(&trial, submission, *verdict);
 		trial_end(&trial);
 	} while (rest);

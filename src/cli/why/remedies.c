@@ -9,6 +9,7 @@
 
 #include "cli/text.h"
 #include "cli/why/partition_limits.h"
+#include "cli/why/prepare.h"
 
 #define MOST_REMEDIES 3
 #define MOST_PARTITIONS 2

@@ -41,13 +41,6 @@ struct job_trial {
 	time_t next_reservation; /* the latest start of one that is in its way; 0 for none */
 };
 
-/* Given the first three fields. Then read its request and find its candidates, and do not move it.
- */
-void trial_begin(struct job_trial *trial);
-
-/* Frees its sets. */
-void trial_end(struct job_trial *trial);
-
 /* The question for libberth. It points into the trial. */
 struct berth_query trial_query(const struct job_trial *trial, enum berth_question question);
 
