@@ -363,10 +363,10 @@ static bool serve(const struct trial *trial, const struct device *device)
 		if (!socket->cores || !is_near(trial, device, s))
 			continue;
 
-		uint64_t more =
-			berth_min(cpus, (uint64_t)socket->cores * fit->threads - socket->supply);
+		uint64_t more = berth_min(cpus, (uint64_t)socket->cores * fit->threads -
+							socket->device_cpus);
 
-		socket->supply += more;
+		socket->device_cpus += more;
 		cpus -= more;
 		served |= socket->taken;
 		last = socket;
@@ -393,7 +393,7 @@ static uint32_t tasks_with_chosen(struct trial *trial, uint64_t cpus)
 		unlock_cores(trial);
 	fit->bound_sockets = 0;
 	for (uint32_t s = 0; s < fit->node->sockets; s++)
-		fit->sockets[s].supply = 0;
+		fit->sockets[s].device_cpus = 0;
 	for (uint32_t i = 0; berth_binds(fit->demand) && i < trial->count; i++) {
 		const struct device *device = &trial->devices[i];
 
@@ -637,7 +637,8 @@ void berth_binding_take(struct berth_fit_work *fit, uint32_t cores, uint32_t soc
 	}
 	/* With whole sockets, each further one would be charged in full. */
 	for (socket = fit->sockets; !by_socket && socket < end; socket++)
-		cores = take_up_to(socket, berth_divide_up(socket->supply, fit->threads), cores);
+		cores = take_up_to(socket, berth_divide_up(socket->device_cpus, fit->threads),
+				   cores);
 	for (socket = fit->sockets; socket < end; socket++)
 		cores = take_up_to(socket, socket->taken ? socket->cores : 0, cores);
 	for (socket = fit->sockets; socket < end; socket++)

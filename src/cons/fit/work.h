@@ -18,13 +18,14 @@ enum berth_reach {
 };
 
 struct berth_socket {
-	uint32_t cores;	     /* that the job may use */
-	uint32_t restricted; /* how many of them are restricted to jobs with GPUs */
-	uint32_t taken;	     /* that it does use */
-	uint16_t open;	     /* that it could use, before a choice of devices or sockets */
-	uint16_t locked;     /* restricted cores that it has yet to unlock */
-	bool bound;	     /* its devices serve the job */
-	uint64_t supply;     /* of the GRES being fitted */
+	uint32_t cores;	      /* that the job may use */
+	uint32_t restricted;  /* how many of them are restricted to jobs with GPUs */
+	uint32_t taken;	      /* that it does use */
+	uint16_t open;	      /* that it could use, before a choice of devices or sockets */
+	uint16_t locked;      /* restricted cores that it has yet to unlock */
+	bool bound;	      /* its devices serve the job */
+	uint32_t device_cpus; /* that a search has set aside for the devices near it */
+	uint64_t supply;      /* of the GRES being fitted */
 	const struct berth_gres_request
 		*bound_by; /* the GRES request that bound it first, if any */
 };

@@ -20,11 +20,13 @@
 
 struct berth_cluster {
 	uint32_t node_count, words;
-	uint64_t version; /* changes whenever anything derived may be out of date */
-	uint64_t clock;	  /* counts uses, for the caches */
-	bool short_of_memory;
+	uint64_t version;     /* changes whenever anything derived may be out of date */
+	uint64_t clock;	      /* counts uses, for the caches */
+	bool short_of_memory; /* an allocation failed, so what is derived may be wrong */
 	struct berth_node_entry *nodes;
-	uint64_t *present, *changed;
+	struct berth_node_alloc *moving; /* holds one while it changes place in its list */
+	uint64_t *present;		 /* the nodes that are no hole */
+	uint64_t *changed;		 /* see berth_cluster_changed() */
 	struct berth_shape_table *shapes;
 	struct berth_memo *memos;
 	size_t memo_count; /* a power of two */
@@ -41,7 +43,7 @@ struct berth_cluster {
 	uint32_t fewest_cpus; /* that any node has for jobs */
 	struct berth_preemptee *preemptees;
 	uint32_t preemptee_count;
-	struct berth_victim *victims; /* the victims of the last decision */
+	struct berth_victim *victims; /* of the last decision */
 	struct berth_job_table jobs;
 	struct berth_state_table states;
 	struct berth_node_usage node_usage;

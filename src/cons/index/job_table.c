@@ -145,12 +145,10 @@ bool berth_cluster_remove(struct berth_cluster *cluster, const void *key)
 
 static void move_end(struct berth_cluster *cluster, struct berth_job_entry *job_entry, int64_t end)
 {
-	/* The draft state is idle here, and is never smaller than a node allocation. */
-	struct berth_node_alloc *saved = (void *)cluster->states.draft;
-
 	job_entry->job.end = end;
 	for (uint32_t i = 0; i < job_entry->node_count; i++)
-		berth_node_entry_retime(&cluster->nodes[job_entry->nodes[i]], job_entry, saved);
+		berth_node_entry_retime(&cluster->nodes[job_entry->nodes[i]], job_entry,
+					cluster->moving);
 	cluster->jobs.end_queue[job_entry->place].end = end;
 	cluster->jobs.sorted = berth_min(cluster->jobs.sorted, job_entry->place);
 	berth_views_touch(cluster, job_entry, false);

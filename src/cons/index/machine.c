@@ -169,7 +169,10 @@ bool berth_machine_read(struct berth_cluster *cluster, const struct berth_machin
 		berth_bits_set(cluster->present, index);
 		berth_bits_set(cluster->changed, index);
 	}
-	return true;
+	cluster->moving =
+		malloc(sizeof(struct berth_node_alloc) +
+		       (BERTH_WORDS(cluster->most.cores) + cluster->most.slots) * sizeof(uint64_t));
+	return cluster->moving;
 }
 
 void berth_machine_free(struct berth_cluster *cluster)
@@ -180,6 +183,7 @@ void berth_machine_free(struct berth_cluster *cluster)
 		free(cluster->nodes[node].allocs);
 	free(cluster->classes);
 	free(cluster->nodes);
+	free(cluster->moving);
 	free(cluster->present);
 	free(cluster->changed);
 }

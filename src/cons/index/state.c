@@ -4,7 +4,6 @@
 
 #include "cons/index/cluster_data.h"
 #include "cons/index/machine.h"
-#include "cons/index/node_entry.h"
 #include "cons/index/node_usage.h"
 #include "core/arithmetic.h"
 #include "core/hash.h"
@@ -40,8 +39,7 @@ bool berth_states_init(struct berth_cluster *cluster)
 
 	states->table_size = FIRST_TABLE_SIZE;
 	states->table = calloc(states->table_size, sizeof(struct berth_state *));
-	states->draft = malloc(largest_state(cluster) + sizeof(struct berth_node_alloc) +
-			       BERTH_WORDS(cluster->most.cores) * sizeof(uint64_t));
+	states->draft = malloc(largest_state(cluster));
 	return states->table && states->draft;
 }
 

@@ -56,6 +56,8 @@ struct preempt_search {
 	uint32_t helped;	    /* nodes that gained a node fit */
 	uint32_t signalled;	    /* how many of the first preemptees cost nothing */
 	struct node_preemptee *on_node_list;
+	uint32_t *unconfirmed; /* preemptees that were unmarked before the job was distributed again
+				*/
 };
 
 /* A job on one node that may become a victim. */
@@ -211,9 +213,9 @@ static void gather_priced(const struct preempt_search *preempt)
 
 	search->moment = preempt->allowed;
 	berth_candidates_gather(search, scratch->touched);
-	berth_bits_copy(scratch->ungathered, scratch->touched, count);
-	berth_bar_blocks(search, scratch->ungathered);
-	BERTH_FOR_EACH_BIT(node, scratch->ungathered, count) {
+	berth_bits_copy(scratch->to_price, scratch->touched, count);
+	berth_bar_blocks(search, scratch->to_price);
+	BERTH_FOR_EACH_BIT(node, scratch->to_price, count) {
 		struct berth_candidate_group *group = &scratch->groups[search->group_count];
 		uint64_t bit = UINT64_C(1) << node % 64;
 
@@ -258,10 +260,9 @@ static bool set_mark(const struct preempt_search *preempt, uint32_t first,
 
 		for (uint32_t n = 0; job_entry && n < job_entry->node_count; n++)
 			if (berth_bits_test(search->scratch->chosen, job_entry->nodes[n]))
-				update_pick(
-					preempt,
-					&search->scratch->picks
-						 [search->scratch->numbers[job_entry->nodes[n]]]);
+				update_pick(preempt,
+					    &search->scratch->picks[search->scratch->pick_of_node
+									    [job_entry->nodes[n]]]);
 	} while (++i < search->cluster->preemptee_count && preemptees[i].victim.attached);
 	return search->picked.nodes == search->pick_count &&
 	       berth_covers(&search->picked, &search->job_totals.least);
@@ -279,13 +280,12 @@ static bool node_fits_are_exact(const struct berth_search *search)
 	return exact;
 }
 
-/* The first `count` victims have been unmarked on trust, and are marked again if that was wrong. */
+/* The first `count` unconfirmed are marked again if the job cannot do without them. */
 static void confirm_unmarked(const struct preempt_search *preempt, uint32_t count)
 {
 	if (count && !berth_distribute(preempt->search))
 		while (count--)
-			set_mark(preempt, preempt->on_node_list[count].job_entry->preemptee_index,
-				 BERTH_MARKED);
+			set_mark(preempt, preempt->unconfirmed[count], BERTH_MARKED);
 }
 
 static void unmark_needless(const struct preempt_search *preempt)
@@ -305,7 +305,7 @@ static void unmark_needless(const struct preempt_search *preempt)
 		if (!set_mark(preempt, i, BERTH_UNMARKED))
 			set_mark(preempt, i, BERTH_MARKED);
 		else if (!exact)
-			preempt->on_node_list[pending++].job_entry = preemptees[i].job_entry;
+			preempt->unconfirmed[pending++] = i;
 		if (pending == batch) {
 			confirm_unmarked(preempt, pending);
 			pending = 0;
@@ -330,7 +330,7 @@ static bool distribute_with_marked(const struct preempt_search *preempt)
 	struct berth_search *search = preempt->search;
 
 	for (uint32_t i = 0; i < search->pick_count; i++) {
-		search->scratch->numbers[search->scratch->picks[i].node] = i;
+		search->scratch->pick_of_node[search->scratch->picks[i].node] = i;
 		update_pick(preempt, &search->scratch->picks[i]);
 	}
 	return berth_covers(&search->picked, &search->job_totals.least) && berth_distribute(search);
@@ -615,16 +615,20 @@ bool berth_preempt(struct berth_search *search, bool suspend_only, struct berth_
 		.marked = { .time = moment.time, .marked = true },
 		.on_node_list =
 			malloc((most_preemptees(cluster) + 1) * sizeof(struct node_preemptee)),
+		.unconfirmed = malloc((most_preemptees(cluster) + 1) * sizeof(uint32_t)),
 	};
 
-	cluster->short_of_memory |= !preempt.on_node_list;
+	bool ready = preempt.on_node_list && preempt.unconfirmed;
 
-	bool fits = preempt.on_node_list && search_on_fewest_nodes(&preempt);
+	cluster->short_of_memory |= !ready;
+
+	bool fits = ready && search_on_fewest_nodes(&preempt);
 	uint32_t end =
 		search->query->lost_count ? cluster->preemptee_count : preempt.allowed.preemptees;
 
 	berth_marks_clear(cluster, end, fits ? decision : NULL);
 	search->moment = moment;
 	free(preempt.on_node_list);
+	free(preempt.unconfirmed);
 	return fits;
 }

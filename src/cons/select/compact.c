@@ -185,7 +185,7 @@ static uint32_t list_leaves_to_use(const struct berth_topology_search *topo,
 {
 	const struct berth_topology *topology = topo->topology;
 	struct berth_unit_entry **leaves = topology->list;
-	struct berth_unit_entry **subunits = leaves + topology->unit_count;
+	struct berth_unit_entry **subunits = topology->subunits;
 	uint32_t subunit_count = 1;
 	uint32_t count = 0;
 
@@ -205,7 +205,7 @@ bool berth_fill_listed(const struct berth_topology_search *topo, uint32_t leaves
 	struct berth_search *search = topo->search;
 	const struct berth_topology *topology = topo->topology;
 	struct berth_pick_bounds bounds = topo->bounds;
-	uint64_t *scope = search->scratch->scope;
+	uint64_t *scope = search->scratch->leaf_scope;
 	struct berth_job_totals job_totals = topo->job_totals;
 
 	berth_bits_clear_all(scope, search->cluster->node_count);
@@ -404,7 +404,7 @@ void berth_set_block_limits(struct berth_topology_search *topo, uint32_t nodes)
 static int64_t most_within_limits(const struct berth_topology_search *topo)
 {
 	const struct berth_topology *topology = topo->topology;
-	struct berth_unit_entry **subunits = topology->list;
+	struct berth_unit_entry **subunits = topology->subunits;
 	int64_t most = 0;
 
 	for (struct berth_unit_entry *unit = topology->units;

@@ -22,7 +22,7 @@ struct window {
 
 static const struct berth_candidate_group *group_of(const struct berth_search *search, size_t node)
 {
-	return &search->scratch->groups[search->scratch->numbers[node]];
+	return &search->scratch->groups[search->scratch->group_of_node[node]];
 }
 
 static void count_node(const struct berth_search *search, struct window *window, size_t node,
@@ -75,17 +75,17 @@ bool berth_fill_contiguous(struct berth_search *search, const struct berth_job_t
 	size_t count = search->cluster->node_count;
 	struct window best = { 0 };
 
-	berth_bits_clear_all(scratch->scope, count);
+	berth_bits_clear_all(scratch->run_scope, count);
 	for (uint32_t i = 0; i < search->group_count; i++) {
 		const struct berth_candidate_group *group = &scratch->groups[i];
 
-		scratch->scope[group->word] |= group->nodes;
+		scratch->run_scope[group->word] |= group->nodes;
 		for (uint64_t nodes = group->nodes; nodes; nodes &= nodes - 1)
-			scratch->numbers[64 * group->word + __builtin_ctzll(nodes)] = i;
+			scratch->group_of_node[64 * group->word + __builtin_ctzll(nodes)] = i;
 	}
 	for (size_t first, end = 0;
-	     (first = berth_bits_next(scratch->scope, count, end)) < count;) {
-		end = berth_bits_next_clear(scratch->scope, count, first);
+	     (first = berth_bits_next(scratch->run_scope, count, end)) < count;) {
+		end = berth_bits_next_clear(scratch->run_scope, count, first);
 		slide(search, job_totals,
 		      (struct window){ .first = first, .end = first, .run = end - first }, &best);
 	}

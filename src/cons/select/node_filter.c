@@ -34,7 +34,7 @@ struct berth_node_filter_totals berth_node_filter_totals(const struct berth_clus
 
 uint32_t berth_node_filter_gres(const struct berth_cluster *cluster, uint32_t node, uint32_t total)
 {
-	return cluster->scratch->spare_picks[node].node_fit.gres_totals[total];
+	return cluster->scratch->filter_fits[node].gres_totals[total];
 }
 
 bool berth_fill_by_node_filter(struct berth_search *search,
@@ -44,20 +44,21 @@ bool berth_fill_by_node_filter(struct berth_search *search,
 	struct berth_scratch *scratch = search->scratch;
 	struct berth_pick_bounds bounds = BERTH_ANY_NODE;
 
-	berth_bits_clear_all(scratch->narrowed, search->cluster->node_count);
+	berth_bits_clear_all(scratch->filtered, search->cluster->node_count);
 	for (uint32_t i = 0; i < search->group_count; i++) {
 		const struct berth_candidate_group *group = &scratch->groups[i];
 
-		scratch->narrowed[group->word] |= group->nodes;
+		scratch->filtered[group->word] |= group->nodes;
 		for (uint64_t nodes = group->nodes; nodes; nodes &= nodes - 1) {
 			uint32_t node = 64 * group->word + __builtin_ctzll(nodes);
 
-			scratch->numbers[node] = group->node_fit.tasks;
-			scratch->spare_picks[node].node_fit = group->node_fit;
+			scratch->filter_tasks[node] = group->node_fit.tasks;
+			scratch->filter_fits[node] = group->node_fit;
 		}
 	}
 	scratch->filter_totals = *job_totals;
-	bounds.scope = scratch->narrowed;
-	return node_filter->narrow(node_filter->context, scratch->narrowed, scratch->numbers) &&
+	bounds.scope = scratch->filtered;
+	return node_filter->narrow(node_filter->context, scratch->filtered,
+				   scratch->filter_tasks) &&
 	       berth_fill(search, job_totals, &bounds);
 }

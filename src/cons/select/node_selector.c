@@ -69,7 +69,7 @@ static uint32_t fewest_nodes(const struct berth_search *search)
 	return berth_min(nodes, UINT32_MAX);
 }
 
-/* Shows the selector the nodes of at most this weight. On success the choice is in `narrowed`. */
+/* Shows the selector the nodes of at most this weight. Success sets `selector_choice`. */
 static bool select_up_to(struct berth_search *search, struct berth_selector_input input,
 			 uint64_t weight)
 {
@@ -77,15 +77,16 @@ static bool select_up_to(struct berth_search *search, struct berth_selector_inpu
 	struct berth_scratch *scratch = search->scratch;
 	size_t count = search->cluster->node_count;
 
-	berth_bits_clear_all(scratch->scope, count);
-	berth_bits_clear_all(scratch->ungathered, count);
+	berth_bits_clear_all(scratch->selector_shown, count);
+	berth_bits_clear_all(scratch->selector_trial, count);
 	for (uint32_t i = 0; i < search->group_count; i++)
 		if (scratch->groups[i].weight <= weight)
-			scratch->scope[scratch->groups[i].word] |= scratch->groups[i].nodes;
-	input.nodes = scratch->scope;
-	if (!node_selector->choose(node_selector->context, &input, scratch->ungathered))
+			scratch->selector_shown[scratch->groups[i].word] |=
+				scratch->groups[i].nodes;
+	input.nodes = scratch->selector_shown;
+	if (!node_selector->choose(node_selector->context, &input, scratch->selector_trial))
 		return false;
-	berth_bits_copy(scratch->narrowed, scratch->ungathered, count);
+	berth_bits_copy(scratch->selector_choice, scratch->selector_trial, count);
 	return true;
 }
 
@@ -110,7 +111,7 @@ static bool pick_choice(struct berth_search *search, struct berth_selector_input
 
 	uint64_t weight = lightest_from(search, 0);
 
-	input.least = input.wanted = input.most = berth_bits_count(scratch->narrowed, count);
+	input.least = input.wanted = input.most = berth_bits_count(scratch->selector_choice, count);
 	for (int tried = 0; tried < MOST_WEIGHTS && weight != UINT64_MAX; tried++) {
 		uint64_t next = lightest_from(search, weight + 1);
 
@@ -121,7 +122,7 @@ static bool pick_choice(struct berth_search *search, struct berth_selector_input
 	for (uint32_t i = 0; i < search->group_count; i++) {
 		const struct berth_candidate_group *group = &scratch->groups[i];
 
-		for (uint64_t nodes = group->nodes & scratch->narrowed[group->word]; nodes;
+		for (uint64_t nodes = group->nodes & scratch->selector_choice[group->word]; nodes;
 		     nodes &= nodes - 1)
 			berth_pick(search, group, 64 * group->word + __builtin_ctzll(nodes));
 	}

@@ -48,10 +48,10 @@ void berth_sort_picks(struct berth_search *search)
 	if (count >= search->pick_count)
 		return;
 	for (uint32_t i = 0; i < search->pick_count; i++) {
-		scratch->spare_picks[i] = scratch->picks[i];
-		scratch->numbers[scratch->picks[i].node] = i;
+		scratch->unsorted_picks[i] = scratch->picks[i];
+		scratch->pick_of_node[scratch->picks[i].node] = i;
 	}
 	count = 0;
 	BERTH_FOR_EACH_BIT(node, scratch->chosen, search->cluster->node_count)
-		scratch->picks[count++] = scratch->spare_picks[scratch->numbers[node]];
+		scratch->picks[count++] = scratch->unsorted_picks[scratch->pick_of_node[node]];
 }

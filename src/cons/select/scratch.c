@@ -10,13 +10,27 @@
 
 #include <stdlib.h>
 
-#define NODE_SETS 6
+static bool make_sets(struct berth_scratch *scratch, size_t words)
+{
+	uint64_t **sets[] = {
+		&scratch->candidates,	  &scratch->chosen,	     &scratch->ungathered,
+		&scratch->touched,	  &scratch->to_price,	     &scratch->leaf_scope,
+		&scratch->segment_scope,  &scratch->run_scope,	     &scratch->split_scope,
+		&scratch->split_nodes,	  &scratch->filtered,	     &scratch->selector_shown,
+		&scratch->selector_trial, &scratch->selector_choice,
+	};
+	size_t count = sizeof(sets) / sizeof(*sets);
+
+	scratch->sets = calloc(count * words + 1, sizeof(uint64_t));
+	for (size_t i = 0; scratch->sets && i < count; i++)
+		*sets[i] = scratch->sets + i * words;
+	return scratch->sets;
+}
 
 bool berth_scratch_init(struct berth_cluster *cluster)
 {
 	struct berth_scratch *scratch = calloc(1, sizeof(*scratch));
 	size_t nodes = cluster->node_count + 1;
-	size_t words = cluster->words;
 	size_t details = 1;
 
 	cluster->scratch = scratch;
@@ -28,39 +42,42 @@ bool berth_scratch_init(struct berth_cluster *cluster)
 		details += (size_t)node_class->node_count *
 			   (node_class->words + node_class->node.slot_count);
 	}
-	scratch->candidates = calloc(NODE_SETS * words + 1, sizeof(uint64_t));
+	scratch->group_of_node = malloc(nodes * sizeof(*scratch->group_of_node));
+	scratch->pick_of_node = malloc(nodes * sizeof(*scratch->pick_of_node));
+	scratch->filter_tasks = malloc(nodes * sizeof(*scratch->filter_tasks));
+	scratch->filter_fits = malloc(nodes * sizeof(*scratch->filter_fits));
 	scratch->groups = malloc(nodes * sizeof(*scratch->groups));
 	scratch->heap = malloc(nodes * sizeof(struct berth_candidate_group *));
-	scratch->picks = malloc(2 * nodes * sizeof(*scratch->picks));
-	scratch->numbers = malloc(nodes * sizeof(*scratch->numbers));
 	scratch->sampled = malloc((cluster->class_count + 1) * sizeof(*scratch->sampled));
+	scratch->picks = malloc(nodes * sizeof(*scratch->picks));
+	scratch->unsorted_picks = malloc(nodes * sizeof(*scratch->unsorted_picks));
 	scratch->quotas = malloc(nodes * sizeof(*scratch->quotas));
+	scratch->most_tasks = malloc(nodes * sizeof(*scratch->most_tasks));
 	scratch->shares = malloc(nodes * sizeof(*scratch->shares));
 	scratch->details = malloc(details * sizeof(*scratch->details));
-	if (!scratch->candidates || !scratch->groups || !scratch->heap || !scratch->picks ||
-	    !scratch->numbers || !scratch->sampled || !scratch->quotas || !scratch->shares ||
-	    !scratch->details)
-		return false;
-	scratch->ungathered = scratch->candidates + words;
-	scratch->chosen = scratch->ungathered + words;
-	scratch->scope = scratch->chosen + words;
-	scratch->narrowed = scratch->scope + words;
-	scratch->touched = scratch->narrowed + words;
-	scratch->spare_picks = scratch->picks + nodes;
-	return true;
+	return scratch->group_of_node && scratch->pick_of_node && scratch->filter_tasks &&
+	       scratch->filter_fits && scratch->groups && scratch->heap && scratch->sampled &&
+	       scratch->picks && scratch->unsorted_picks && scratch->quotas &&
+	       scratch->most_tasks && scratch->shares && scratch->details &&
+	       make_sets(scratch, cluster->words);
 }
 
 void berth_scratch_free(struct berth_scratch *scratch)
 {
 	if (!scratch)
 		return;
-	free(scratch->candidates);
+	free(scratch->sets);
+	free(scratch->group_of_node);
+	free(scratch->pick_of_node);
+	free(scratch->filter_tasks);
+	free(scratch->filter_fits);
 	free(scratch->groups);
 	free(scratch->heap);
-	free(scratch->picks);
-	free(scratch->numbers);
 	free(scratch->sampled);
+	free(scratch->picks);
+	free(scratch->unsorted_picks);
 	free(scratch->quotas);
+	free(scratch->most_tasks);
 	free(scratch->shares);
 	free(scratch->details);
 	free(scratch->counts);

@@ -4,6 +4,7 @@
 #define BERTH_CONS_SELECT_SCRATCH_H
 
 #include "cons/fit/job_totals.h"
+#include "cons/fit/node_fit.h"
 #include "cons/select/candidates.h"
 #include "cons/select/picks.h"
 
@@ -14,17 +15,44 @@
 #include <stddef.h>
 
 struct berth_scratch {
-	uint64_t *candidates, *ungathered, *chosen, *scope, *narrowed, *touched; /* sets of nodes */
+	/* Sets of nodes, all in `sets`. */
+	uint64_t *sets;
+	uint64_t *candidates;	   /* that the query allows now */
+	uint64_t *chosen;	   /* picked so far */
+	uint64_t *ungathered;	   /* candidates that gathering has yet to look at */
+	uint64_t *touched;	   /* candidates that have a would-be victim */
+	uint64_t *to_price;	   /* those of them that are in no barred block */
+	uint64_t *leaf_scope;	   /* under the leaves that the job is tried on */
+	uint64_t *segment_scope;   /* open to the next segment */
+	uint64_t *run_scope;	   /* that could be in a contiguous run */
+	uint64_t *split_scope;	   /* among which a split is sought */
+	uint64_t *split_nodes;	   /* that the split uses */
+	uint64_t *filtered;	   /* that the node filter leaves */
+	uint64_t *selector_shown;  /* that the node selector may choose from */
+	uint64_t *selector_trial;  /* its answer, which may be a failure */
+	uint64_t *selector_choice; /* its last success */
+
+	/* By node. */
+	uint32_t *group_of_node; /* its place in the candidate list, for --contiguous */
+	uint32_t *pick_of_node;	 /* its place among the picks, while sorting or unmarking */
+	uint32_t *filter_tasks;	 /* what the node filter is shown... */
+	struct berth_node_fit *filter_fits; /* ...and may ask for */
+
+	/* The candidate list. */
 	struct berth_candidate_group *groups;
 	struct berth_candidate_group **heap;
-	struct berth_pick *picks, *spare_picks;
-	uint32_t *numbers; /* one for each node */
-	uint32_t *sampled; /* one for each class */
+	uint32_t *sampled; /* groups counted, for each class */
+
+	/* By pick. */
+	struct berth_pick *picks, *unsorted_picks;
 	struct berth_task_quota *quotas;
+	uint32_t *most_tasks; /* that each could take, while its quota is lower */
 	struct berth_share *shares;
 	uint64_t *details; /* the shares' cores and slots */
-	uint64_t *counts;  /* of GRES, for each pick and GRES request */
+	uint64_t *counts;  /* the limit and the count of each GRES; grown when needed */
 	size_t count_capacity;
+
+	/* For the functions of <berth/network.h>. */
 	struct berth_job_totals filter_totals;
 	enum berth_shortage shortage;
 };

@@ -133,7 +133,7 @@ static bool sweep_leaves(struct series *series)
 {
 	struct berth_topology_search *topo = &series->topo;
 	const struct berth_topology *topology = topo->topology;
-	struct berth_unit_entry **leaves = topology->list + topology->unit_count;
+	struct berth_unit_entry **leaves = topology->by_tightness;
 	uint32_t count = 0;
 
 	berth_tally_leaves(topo);
@@ -243,7 +243,7 @@ bool berth_fill_segments(struct berth_topology_search topo)
 	struct cut cut = { .size = search->request->segment };
 	int64_t count = job_totals->least.nodes / cut.size;
 
-	topo.scope = search->scratch->narrowed;
+	topo.scope = search->scratch->segment_scope;
 	job_totals->max_nodes = berth_min(job_totals->max_nodes, search->cluster->node_count);
 	cut.named = search->pick_count == job_totals->least.nodes && count > 1;
 	if (cut.named) {

@@ -79,7 +79,7 @@ static bool choose_among(const struct berth_split *split, struct berth_job_total
 	struct berth_amount gathered = search->gathered;
 	uint32_t size = search->group_count;
 	struct berth_candidate_group *saved = malloc(size * sizeof(*saved));
-	uint64_t *nodes = search->scratch->narrowed;
+	uint64_t *nodes = search->scratch->split_nodes;
 
 	if (!saved) {
 		search->cluster->short_of_memory = true;
@@ -160,7 +160,7 @@ static bool choose_in_one_leaf(struct berth_search *search,
 			       const struct berth_choice_steps *steps)
 {
 	const struct berth_topology *topology = search->cluster->topology;
-	uint64_t *scope = search->scratch->narrowed;
+	uint64_t *scope = search->scratch->split_scope;
 
 	for (uint32_t i = 0; topology && i < topology->leaf_count && berth_split_has_time(search);
 	     i++) {

@@ -95,7 +95,7 @@ static bool deal_tasks(struct berth_search *search)
 		struct berth_task_quota *quota = &scratch->quotas[i];
 		uint32_t threads = scratch->picks[i].state->node_class->node.threads;
 
-		scratch->shares[i].tasks = quota->room;
+		scratch->most_tasks[i] = quota->room;
 		quota->room = even ? quota->tasks : next_quota(&left, i, quota->tasks);
 		quota->tasks = 1;
 		quota->stride = request->plane
@@ -107,7 +107,7 @@ static bool deal_tasks(struct berth_search *search)
 					   berth_job_tasks(search) - search->pick_count);
 
 	for (uint32_t i = 0; i < search->pick_count; i++)
-		scratch->quotas[i].room = scratch->shares[i].tasks;
+		scratch->quotas[i].room = scratch->most_tasks[i];
 	return !tasks || !berth_layout_deal(scratch->quotas, search->pick_count, tasks);
 }
 

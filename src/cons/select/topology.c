@@ -124,7 +124,7 @@ bool berth_cluster_add_network(struct berth_cluster *cluster, uint16_t id,
 	topology->network = machine->network;
 	topology->unit_count = machine->unit_count;
 	topology->units = calloc(machine->unit_count, sizeof(*topology->units));
-	topology->list = calloc(2 * (size_t)machine->unit_count, sizeof(struct berth_unit_entry *));
+	topology->list = calloc(3 * (size_t)machine->unit_count, sizeof(struct berth_unit_entry *));
 	topology->word_starts = calloc(cluster->words + 1, sizeof(uint32_t));
 	topology->nodes = berth_bits_create(cluster->node_count + 1);
 
@@ -134,6 +134,8 @@ bool berth_cluster_add_network(struct berth_cluster *cluster, uint16_t id,
 
 	free(units);
 	if (done) {
+		topology->subunits = topology->list + machine->unit_count;
+		topology->by_tightness = topology->subunits + machine->unit_count;
 		topology->id = id;
 		topology->next = cluster->topologies;
 		cluster->topologies = topology;

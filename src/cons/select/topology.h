@@ -34,7 +34,10 @@ struct berth_topology {
 	struct berth_piece *by_leaf, *by_word;
 	uint32_t *word_starts; /* in by_word */
 	uint64_t *nodes;       /* under any leaf */
-	struct berth_unit_entry **list;
+	/* Lists for the query in progress, each long enough for every unit. */
+	struct berth_unit_entry **list;	    /* the leaves to try */
+	struct berth_unit_entry **subunits; /* those of the level below that the job would use */
+	struct berth_unit_entry **by_tightness; /* the leaves that could hold a segment */
 };
 
 /* Sets cluster->topology to the network with this id, or to NULL for a flat one. */
