@@ -12,6 +12,7 @@
 #include <berth/packing.h>
 #include <berth/request.h>
 
+/* The packing policy counts shares in thousandths of a GPU. */
 #define THOUSAND 1000
 
 void berth_free_resources_of(const struct berth_state *state,

@@ -15,7 +15,8 @@ static uint64_t bucket(uint64_t amount)
 	if (amount <= 8)
 		return amount;
 
-	uint64_t shift = 61 - (uint64_t)__builtin_clzll(amount - 1);
+	/* Leaves the top three bits, from 4 to 7: the four buckets of this doubling. */
+	uint64_t shift = 64 - 3 - (uint64_t)__builtin_clzll(amount - 1);
 
 	return 4 * shift + ((amount - 1) >> shift) + 1;
 }
@@ -24,6 +25,7 @@ static uint64_t key_of(const struct berth_footprint *footprint)
 {
 	uint64_t hundredths = (footprint->share + 9) / 10;
 
+	/* Side by side: 32 bits of GPUs, 16 of share, and a byte for each bucket. */
 	return (uint64_t)footprint->gpus << 32 | hundredths << 16 | bucket(footprint->cpus) << 8 |
 	       bucket(footprint->memory);
 }

@@ -15,6 +15,9 @@
 
 #include <stdlib.h>
 
+/* Under LLN the cost is minus the free part of the node, with so many bits of fraction. */
+#define LOAD_BITS 24
+
 bool berth_preference_init(struct berth_cluster *cluster, const struct berth_view *empty)
 {
 	struct berth_free_resources *capacity = calloc(cluster->class_count + 1, sizeof(*capacity));
@@ -73,7 +76,7 @@ int64_t berth_memo_cost(struct berth_cluster *cluster, const struct berth_shape 
 	const struct berth_state *state = memo->state;
 
 	if (shape->key.demand.flags & BERTH_LEAST_LOADED_NODE)
-		return -((int64_t)state->free_cpus << 24) /
+		return -((int64_t)state->free_cpus << LOAD_BITS) /
 		       ((int64_t)state->node_class->cores * state->node_class->node.threads);
 
 	uint64_t epoch = berth_packing_epoch(cluster->packing) + 1;

@@ -33,11 +33,14 @@ static inline bool berth_binding_is_hard(const struct berth_shape *shape,
 	       (node_class->wide || by_socket || key->gres_count > 1);
 }
 
+/* The most steps of one that are worth taking. */
+#define BERTH_WIDEST_SLOW_GAP 64
+
 /* By how much to lower an amount that failed: by one, unless the gap is so wide that this stalls.
  */
 static inline uint64_t berth_step_down(uint64_t amount, uint64_t least)
 {
-	return amount - least > 64 ? (amount - least) / 2 : 1;
+	return amount - least > BERTH_WIDEST_SLOW_GAP ? (amount - least) / 2 : 1;
 }
 
 /* The most of one GRES that the node has for the job, wherever its cores are. */

@@ -19,12 +19,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* Puts a shape's serial in the bits of the hash's seed where addresses hardly differ. */
+#define SERIAL_SHIFT 40
+
 #define MEMOS_PER_NODE 4
 #define FEWEST_MEMOS 1024
-#define WHOLE_SHORTFALL 16384
 
-/* What one query may spend on searching devices. Later nodes get the quick rules alone. */
-#define MOST_MEMO_EFFORT (UINT64_C(1) << 21)
+/* In fixed point. One for tasks and one for each GRES total must add up within 16 bits. */
+#define WHOLE_SHORTFALL 16384
 
 static uint32_t shortfall(uint64_t amount, uint64_t even_part)
 {
@@ -139,9 +141,9 @@ static struct berth_node_fit node_fit_of(struct berth_fit_work *fit,
 	if (fits && key->gres_count && berth_devices_decide(&key->demand, state->node_class))
 		fits = cut_to_placeable(fit);
 	if (reach == BERTH_FULL && berth_binding_is_hard(shape, state->node_class) &&
-	    fit->memo_effort < MOST_MEMO_EFFORT) {
+	    fit->memo_effort < BERTH_MOST_MEMO_EFFORT) {
 		fit->effort = fit->memo_effort;
-		fit->effort_limit = MOST_MEMO_EFFORT;
+		fit->effort_limit = BERTH_MOST_MEMO_EFFORT;
 		fits = raise_by_search(fit, shape, state, fits);
 		fit->effort_limit = 0;
 		fit->memo_effort = fit->effort;
@@ -197,7 +199,7 @@ struct berth_memo *berth_memo_for(struct berth_cluster *cluster, const struct be
 				  const struct berth_state *state)
 {
 	uint64_t address = (uintptr_t)state;
-	size_t place = berth_hash(shape->serial << 40, &address, sizeof(address));
+	size_t place = berth_hash(shape->serial << SERIAL_SHIFT, &address, sizeof(address));
 	struct berth_memo *memo = &cluster->memos[place & (cluster->memo_count - 1)];
 
 	if (memo->state != state || memo->shape != shape->serial)

@@ -12,6 +12,9 @@
 
 #include <berth/cluster.h>
 
+/* What one query may spend on searching devices. Later nodes get the quick rules alone. */
+#define BERTH_MOST_MEMO_EFFORT (UINT64_C(1) << 21)
+
 struct berth_node_fit {
 	uint32_t tasks; /* 0 if the node is of no use */
 	uint32_t gres_totals[BERTH_TOTALS];

@@ -12,6 +12,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* A shape may be in any of so many places of the table. The oldest of them makes way. */
 #define WAYS 4
 
 struct draft {
@@ -143,6 +144,7 @@ static struct berth_shape *remember(struct berth_cluster *cluster, const struct 
 	struct berth_shape_table *shapes = cluster->shapes;
 	size_t requests_size = draft->key.gres_count * sizeof(struct berth_gres_request);
 	size_t size = sizeof(draft->key) + requests_size;
+	/* Odd, so that it matches no empty place. */
 	uint64_t hash = berth_hash(0, draft, size) | 1;
 	size_t first = (hash >> 1) % (BERTH_SHAPES / WAYS) * WAYS;
 	size_t oldest = first;

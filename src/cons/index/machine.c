@@ -13,6 +13,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* After a class come its general and restricted cores, and copies of its description's two sets. */
+#define CORE_SETS 4
+
 static size_t core_bytes(const struct berth_node *node)
 {
 	return BERTH_WORDS((size_t)node->sockets * node->cores_per_socket) * sizeof(uint64_t);
@@ -70,7 +73,7 @@ static struct berth_node_class *make_class(const struct berth_node *node)
 {
 	size_t bytes = core_bytes(node);
 	struct berth_node_class *node_class =
-		calloc(1, sizeof(*node_class) + 4 * bytes + slot_bytes(node) +
+		calloc(1, sizeof(*node_class) + CORE_SETS * bytes + slot_bytes(node) +
 				  (node->gaps ? gap_bytes(node) : 0) +
 				  (node->links ? link_bytes(node) : 0));
 

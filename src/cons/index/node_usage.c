@@ -21,6 +21,7 @@ bool berth_node_usage_init(struct berth_cluster *cluster)
 	struct berth_node_usage *node_usage = &cluster->node_usage;
 	size_t words = BERTH_WORDS(cluster->most.cores);
 
+	/* One block: four sets of cores, then the slots. */
 	node_usage->taken = calloc(4 * words + cluster->most.slots + 1, sizeof(uint64_t));
 	node_usage->depths = calloc(cluster->most.cores + 1, sizeof(uint16_t));
 	if (!node_usage->taken || !node_usage->depths)

@@ -14,9 +14,12 @@ struct berth_node_usage {
 	const struct berth_view_key *view_key;
 	uint64_t memory;
 	uint32_t flags;
-	uint64_t *taken, *busy, *partition, *temp; /* cores */
-	uint64_t *slots;
-	uint16_t *depths;
+	uint64_t *taken;     /* cores that the view key forbids */
+	uint64_t *busy;	     /* cores that any job is on */
+	uint64_t *partition; /* cores that the key's partition is on */
+	uint64_t *temp;	     /* a set of cores for use within one function */
+	uint64_t *slots;     /* the use of each */
+	uint16_t *depths;    /* by core: the partition's jobs that share it */
 };
 
 /* False if memory is short. */

@@ -17,6 +17,9 @@
 #define CHUNK_BYTES ((size_t)1 << 16)
 #define FIRST_TABLE_SIZE 1024
 
+/* So little is never worth clearing. */
+#define FEW_BYTES (16 * CHUNK_BYTES)
+
 struct berth_chunk {
 	struct berth_chunk *next;
 	size_t size;
@@ -25,11 +28,13 @@ struct berth_chunk {
 
 static size_t state_size(size_t slots, size_t socket_counts)
 {
+	/* Four 16-bit counts go in a word. */
 	return sizeof(struct berth_state) + (slots + (socket_counts + 3) / 4) * sizeof(uint64_t);
 }
 
 static size_t largest_state(const struct berth_cluster *cluster)
 {
+	/* General, restricted and the partition's cores. */
 	return state_size(cluster->most.slots, 3 * (size_t)cluster->most.sockets);
 }
 
@@ -84,7 +89,7 @@ bool berth_states_need_clearing(const struct berth_cluster *cluster)
 {
 	size_t live = (cluster->node_count + cluster->jobs.allocs) * (cluster->view_count - 1);
 
-	return cluster->states.bytes > 16 * CHUNK_BYTES + 2 * live * largest_state(cluster);
+	return cluster->states.bytes > FEW_BYTES + 2 * live * largest_state(cluster);
 }
 
 void *berth_states_allocate(struct berth_cluster *cluster, size_t size)

@@ -40,13 +40,27 @@
 /* On a node with more victims than this, none is swapped for a smaller one. */
 #define MOST_TO_SWAP 16
 
+/* One unmarking is confirmed at a time for each so many nodes of the job. */
 #define NODES_PER_CONFIRMATION 16
 
 /* Pricing a node is as much work as choosing among so many. */
 #define PRICING_EFFORT 8
 
+/* After SAMPLE failures, each step opens a further part of the ranks that are open already. */
+#define RANK_STEP_DIVISOR 8
+
+/* In fixed point: one victim, and all of a node. */
 #define WHOLE_JOB 1024
 #define WHOLE_SIZE 65536
+
+/*
+ * A node's price takes the place of its weight. From the top: a bit that puts it after every node
+ * that needs no victim, then the number of victims, then their size. That bit is above any real
+ * weight with its penalties, yet low enough for the weights of a run of nodes to be added up.
+ */
+#define PRICED_BIT 47
+#define JOB_BITS 18
+#define SIZE_BITS 16
 
 struct preempt_search {
 	struct berth_search *search;
@@ -88,7 +102,7 @@ static uint64_t size_of(const struct berth_node_alloc *alloc,
 		size += alloc->data[node_class->words + slot]
 				? WHOLE_SIZE / node_class->node.slot_count
 				: 0;
-	return size / 3;
+	return size / 3; /* cores, memory and devices */
 }
 
 /* Lists the node's jobs that may yet be marked, in the order in which to unmark them. */
@@ -186,8 +200,11 @@ static void price(const struct preempt_search *preempt, uint32_t node,
 	}
 	if (!jobs)
 		return;
-	group->weight = (berth_min(jobs, 1U << 18) << 16 | berth_min(size, UINT16_MAX)) << 13 |
-			UINT64_C(1) << 47;
+	jobs = berth_min(jobs, 1U << JOB_BITS);
+	size = berth_min(size, (1U << SIZE_BITS) - 1);
+	group->weight = UINT64_C(1) << PRICED_BIT | jobs << (PRICED_BIT - JOB_BITS) |
+			size << (PRICED_BIT - JOB_BITS - SIZE_BITS);
+	/* Among equal prices, the victims that come earlier in the caller's list go first. */
 	group->cost = latest;
 }
 
@@ -451,7 +468,7 @@ static bool open_ranks(struct preempt_search *preempt)
 		 */
 		end = first + 1 +
 		      (berth_is_over_budget(search) ? first
-		       : failures > SAMPLE	    ? first / 8
+		       : failures > SAMPLE	    ? first / RANK_STEP_DIVISOR
 						    : 0);
 		end = berth_min(end, count);
 		while (end < count &&

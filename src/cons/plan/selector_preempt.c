@@ -18,6 +18,7 @@
 #include <berth/bitstring.h>
 #include <berth/decide.h>
 
+/* Victims to try doing without: each try is a whole choice of nodes. */
 #define MOST_TO_RETRY 64
 
 static struct berth_job_entry *preemptee_at(const struct berth_search *search, uint32_t place)

@@ -84,6 +84,12 @@ static void add_penalised(struct berth_search *search, const struct berth_candid
 	}
 }
 
+/* Three reasons to avoid a node in one number, the gravest highest: 1 bit, 16 bits and 1 bit. */
+static uint32_t grade_of(const struct berth_node_fit *node_fit)
+{
+	return (node_fit->idles_gpus << 16 | node_fit->shortfall) << 1 | node_fit->far;
+}
+
 /* Fills in all but the group's nodes; false if they are of no use. */
 static bool rate_group(struct berth_search *search, const struct berth_state *state,
 		       struct berth_candidate_group *group)
@@ -102,10 +108,7 @@ static bool rate_group(struct berth_search *search, const struct berth_state *st
 		return false;
 	group->node_fit = *node_fit;
 	group->weight = state->weight * BERTH_WEIGHT_UNIT;
-	group->grade =
-		berth_has_own_choice(search)
-			? node_fit->idles_gpus << 17 | node_fit->shortfall << 1 | node_fit->far
-			: 0;
+	group->grade = berth_has_own_choice(search) ? grade_of(node_fit) : 0;
 	group->cost = search->query->question == BERTH_EVER
 			      ? 0
 			      : berth_memo_cost(search->cluster, shape, memo);

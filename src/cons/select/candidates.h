@@ -9,12 +9,12 @@
 #include "cons/index/view_key.h"
 #include "cons/select/context.h"
 
-/* Nodes within one word of a node set that are equally good. Lower is better, in field order. */
+/* Nodes within one word of a node set that are equally good. Lower is better: see ranking.c. */
 struct berth_candidate_group {
-	uint64_t weight;
-	uint32_t grade;
+	uint64_t weight; /* with penalties; or the price of its victims */
+	uint32_t grade;	 /* from the node fit; above 1 if it falls short or would idle GPUs */
 	uint32_t word;
-	int64_t cost;
+	int64_t cost; /* by the packing policy, or by load under LLN */
 	uint64_t nodes;
 	const struct berth_state *state;
 	struct berth_node_fit node_fit;

@@ -23,6 +23,7 @@
 
 #include <stdlib.h>
 
+/* In fixed point: a unit that has all of the job's nodes, or tasks, or one of its GRES. */
 #define FULL_WORTH (1U << 20)
 
 static void add(struct berth_amount *sum, const struct berth_amount *more)
@@ -127,6 +128,7 @@ static uint64_t worth_of(const struct berth_topology_search *topo,
 			    fraction(unit->open.gres_totals[1], least->gres_totals[1]),
 	};
 
+	/* The focus goes in the upper half, so that the sum of all parts only breaks ties. */
 	return unit->picked
 		       ? UINT64_MAX
 		       : (parts[focus] << 32) + parts[ON_NODES] + parts[ON_TASKS] + parts[ON_GRES];

@@ -43,10 +43,13 @@ struct berth_search {
 	bool no_route;		  /* the network has stood in the way */
 };
 
+/* In groups and nodes handled: only a job of thousands of nodes comes near it. */
+#define BERTH_EFFORT_BUDGET (UINT64_C(1) << 18)
+
 /* No request may stall the caller. Past this effort, retries that seldom help are left out. */
 static inline bool berth_is_over_budget(const struct berth_search *search)
 {
-	return search->effort > UINT64_C(1) << 18;
+	return search->effort > BERTH_EFFORT_BUDGET;
 }
 
 /* Whether no explicit policy says which of the nodes of one weight comes first. */

@@ -18,6 +18,7 @@
 #include <berth/bitstring.h>
 #include <berth/decide.h>
 
+/* Weights to try, lightest first, before any node will do. */
 #define MOST_WEIGHTS 8
 
 /* Larger sizes to try when the chosen nodes are too small for the job. */
