@@ -128,9 +128,14 @@ enum berth_status berth_decide(struct berth_cluster *cluster, const struct berth
 
 /*
  * A second opinion on the last answer to BERTH_NOW, from the record of jobs alone:
- * it has the nodes and tasks asked for, and nothing that is taken. False is a sign
- * of a fault or of damaged memory, and the cluster should be made anew.
+ * it has the nodes and tasks asked for, and nothing that is taken. NULL if so; else a
+ * constant text that completes "the job was given ...". That is a sign of a bug or of damaged
+ * memory, and the cluster should be made anew.
  */
+const char *berth_decision_fault(struct berth_cluster *cluster, const struct berth_query *query,
+				 const struct berth_decision *decision);
+
+/* Whether berth_decision_fault() finds none. */
 bool berth_decision_is_sound(struct berth_cluster *cluster, const struct berth_query *query,
 			     const struct berth_decision *decision);
 

@@ -28,19 +28,23 @@ static bool slots_are_free(const struct berth_node_usage *node_usage,
 	return true;
 }
 
-static bool is_free(const struct berth_node_usage *node_usage, const struct berth_share *share)
+/* NULL if all of the share is free. */
+static const char *what_is_taken(const struct berth_node_usage *node_usage,
+				 const struct berth_share *share)
 {
 	const struct berth_node_class *node_class = node_usage->node_entry->node_class;
 	uint64_t cores = 0;
 
 	for (uint32_t word = 0; word < node_class->words; word++) {
 		if (share->cores[word] & node_usage->taken[word])
-			return false;
+			return "a core that is taken";
 		cores += __builtin_popcountll(share->cores[word]);
 	}
-	return share->cpus && share->cpus <= cores * node_class->node.threads &&
-	       share->memory <= berth_less(node_class->node.memory, node_usage->memory) &&
-	       slots_are_free(node_usage, share);
+	if (!share->cpus || share->cpus > cores * node_class->node.threads)
+		return "no CPUs on a node, or more than its cores there have";
+	if (share->memory > berth_less(node_class->node.memory, node_usage->memory))
+		return "more memory than is free";
+	return slots_are_free(node_usage, share) ? NULL : "GRES that are taken";
 }
 
 static bool is_intact(const struct berth_node_entry *node_entry)
@@ -53,8 +57,8 @@ static bool is_intact(const struct berth_node_entry *node_entry)
 	return checksum == node_entry->checksum;
 }
 
-bool berth_decision_is_sound(struct berth_cluster *cluster, const struct berth_query *query,
-			     const struct berth_decision *decision)
+const char *berth_decision_fault(struct berth_cluster *cluster, const struct berth_query *query,
+				 const struct berth_decision *decision)
 {
 	const struct berth_allocation *allocation = &decision->allocation;
 	struct berth_job_totals job_totals = berth_job_totals_of(query->request);
@@ -65,18 +69,36 @@ bool berth_decision_is_sound(struct berth_cluster *cluster, const struct berth_q
 	for (uint32_t i = 0; i < allocation->count; i++) {
 		const struct berth_share *share = &allocation->shares[i];
 
-		if (!berth_cluster_node(cluster, share->node) ||
-		    (i && share->node <= share[-1].node) ||
-		    !berth_bits_test(query->candidates, share->node) ||
-		    !is_intact(&cluster->nodes[share->node]) ||
-		    !is_free(berth_node_usage_at(cluster, share->node, &view_key, &BERTH_PRESENT),
-			     share))
-			return false;
+		if (!berth_cluster_node(cluster, share->node))
+			return "a node that does not exist";
+		if (i && share->node <= share[-1].node)
+			return "nodes that are out of order";
+		if (!berth_bits_test(query->candidates, share->node))
+			return "a node that is not a candidate";
+		if (!is_intact(&cluster->nodes[share->node]))
+			return "a node whose record of jobs is damaged";
+
+		const char *taken = what_is_taken(
+			berth_node_usage_at(cluster, share->node, &view_key, &BERTH_PRESENT),
+			share);
+
+		if (taken)
+			return taken;
 		tasks += share->tasks;
 	}
-	return allocation->count >= job_totals.least.nodes &&
-	       (tasks >= job_totals.least.tasks || query->request->required_tasks) &&
-	       (allocation->count <= job_totals.max_nodes || query->node_selector);
+	if (allocation->count < job_totals.least.nodes)
+		return "fewer nodes than it asked for";
+	if (allocation->count > job_totals.max_nodes && !query->node_selector)
+		return "more nodes than it asked for";
+	if (tasks < job_totals.least.tasks && !query->request->required_tasks)
+		return "fewer tasks than it asked for";
+	return NULL;
+}
+
+bool berth_decision_is_sound(struct berth_cluster *cluster, const struct berth_query *query,
+			     const struct berth_decision *decision)
+{
+	return !berth_decision_fault(cluster, query, decision);
 }
 
 static bool holds_share(const struct berth_node_entry *node_entry,

@@ -280,16 +280,20 @@ START_TEST(allocations_are_sound)
 }
 END_TEST
 
-/* Whether the decision passes with its first share replaced. */
-static bool passes_with(struct world *world, const struct berth_query *query,
-			struct berth_decision decision, struct berth_share share)
+/* Whether the decision, with its first share replaced, has a fault that mentions `word`. */
+static bool faults_with(struct world *world, const struct berth_query *query,
+			struct berth_decision decision, struct berth_share share, const char *word)
 {
 	struct berth_share shares[MAX_NODES];
 
 	memcpy(shares, decision.allocation.shares, decision.allocation.count * sizeof(share));
 	shares[0] = share;
 	decision.allocation.shares = shares;
-	return berth_decision_is_sound(world->cluster, query, &decision);
+
+	const char *fault = berth_decision_fault(world->cluster, query, &decision);
+
+	REQUIRE(berth_decision_is_sound(world->cluster, query, &decision) == !fault);
+	return fault && strstr(fault, word);
 }
 
 static void tamper(struct world *world, const struct berth_query *query,
@@ -300,12 +304,15 @@ static void tamper(struct world *world, const struct berth_query *query,
 	struct vacancy vacancy = vacancy_of(world, &as_now, query, first.node);
 	struct berth_share share = first;
 
-	REQUIRE(passes_with(world, query, *decision, share));
+	REQUIRE(!faults_with(world, query, *decision, share, ""));
+	share.node = world->machine.node_count;
+	REQUIRE(faults_with(world, query, *decision, share, "does not exist"));
+	share = first;
 	share.memory = vacancy.memory + 1;
-	REQUIRE(!passes_with(world, query, *decision, share));
+	REQUIRE(faults_with(world, query, *decision, share, "memory"));
 	share = first;
 	share.cpus = berth_bits_count(first.cores, cores_of(node)) * node->threads + 1;
-	REQUIRE(!passes_with(world, query, *decision, share));
+	REQUIRE(faults_with(world, query, *decision, share, "CPUs"));
 	for (uint32_t i = 0; i < MAX_JOBS; i++) {
 		const struct job *job = &world->jobs[i];
 		struct part both = job->parts[first.node];
@@ -316,11 +323,11 @@ static void tamper(struct world *world, const struct berth_query *query,
 		berth_bits_or(both.cores, both.cores, first.cores, cores_of(node));
 		share.cores = both.cores;
 		REQUIRE(job->job.sharing == BERTH_SHARED_CORES ||
-			!passes_with(world, query, *decision, share));
+			faults_with(world, query, *decision, share, "a core"));
 		share = first;
 		share.slots = both.slots;
 		REQUIRE(!node->slot_count || !(node->slots[0].flags & BERTH_SLOT_GPU) ||
-			!both.slots[0] || !passes_with(world, query, *decision, share));
+			!both.slots[0] || faults_with(world, query, *decision, share, "GRES"));
 	}
 }
 
@@ -340,6 +347,8 @@ START_TEST(a_second_opinion_catches_what_is_taken)
 		tamper(world, &ask.query, &decision);
 		decision.allocation.count = ask.request.min_nodes ? ask.request.min_nodes - 1 : 0;
 		REQUIRE(!berth_decision_is_sound(world->cluster, &ask.query, &decision));
+		REQUIRE(strstr(berth_decision_fault(world->cluster, &ask.query, &decision),
+			       "fewer nodes"));
 	}
 	world_destroy(world);
 }

@@ -108,9 +108,10 @@ const char *audit_start(struct audit *audit, const struct job_test *test,
 			const struct berth_decision *decision)
 {
 	const struct berth_allocation *allocation = &decision->allocation;
+	const char *fault = berth_decision_fault(adapter.cluster, query, decision);
 
-	if (!berth_decision_is_sound(adapter.cluster, query, decision))
-		return "what is taken, or not what it asked for";
+	if (fault)
+		return fault;
 	if (!query->node_selector && allocation->count > berth_rules_most_nodes(&asked->record))
 		return "more nodes than it has tasks";
 	if (!counts_agree(audit, allocation) || !sample_agrees(audit, allocation, test->now)) {
