@@ -3,7 +3,9 @@
  * cluster: the jobs that hold a machine's cores, memory and devices.
  *
  * Callers serialise all calls on one cluster, including those of decide.h.
- * Times are seconds on any one clock.
+ * Times are seconds on any one clock. A pointer may be NULL only where its comment says
+ * so, or where its count is 0. Only berth_cluster_node() and berth_cluster_matches() accept a
+ * node that is a hole or out of range.
  */
 #ifndef BERTH_CLUSTER_H
 #define BERTH_CLUSTER_H
@@ -23,7 +25,7 @@ struct berth_share {
 	uint32_t tasks;
 	uint32_t cpus; /* as charged: all threads of its cores, unless the grain is the CPU */
 	uint64_t memory;
-	const uint64_t *cores;
+	const uint64_t *cores; /* NULL for none */
 	const uint64_t *slots; /* how much of each of the node's slots; NULL for none */
 };
 
@@ -51,6 +53,8 @@ struct berth_usage {
 
 /* NULL if memory is short. */
 struct berth_cluster *berth_cluster_create(const struct berth_machine *machine);
+
+/* Accepts NULL. */
 void berth_cluster_destroy(struct berth_cluster *cluster);
 
 /*
@@ -75,12 +79,14 @@ bool berth_cluster_add(struct berth_cluster *cluster, const struct berth_job *jo
 /* Forgets a job; false if there is none with that key. */
 bool berth_cluster_remove(struct berth_cluster *cluster, const void *key);
 
+/* Whether a job with that key is recorded. */
 bool berth_cluster_holds(const struct berth_cluster *cluster, const void *key);
 
 /* Whether a job is recorded with this allocation, and no more. */
 bool berth_cluster_holds_just(const struct berth_cluster *cluster, const void *key,
 			      const struct berth_allocation *allocation);
 
+/* How many jobs are recorded, in all and on one node. */
 uint32_t berth_cluster_job_count(const struct berth_cluster *cluster);
 uint32_t berth_cluster_jobs_on(const struct berth_cluster *cluster, uint32_t node);
 
@@ -97,6 +103,7 @@ void berth_cluster_retime(struct berth_cluster *cluster, int64_t (*end_of)(void 
 void berth_cluster_walk(struct berth_cluster *cluster, bool (*visit)(void *context, void *key),
 			void *context);
 
+/* What the jobs on a node hold of it now. */
 struct berth_usage berth_cluster_usage(struct berth_cluster *cluster, uint32_t node);
 
 /* The nodes whose usage has changed. The caller clears the bits that it has dealt with. */

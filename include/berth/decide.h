@@ -3,6 +3,7 @@
  * decide: whether, where and when a request fits a cluster.
  *
  * A decision changes no usage; berth_cluster_add() does that.
+ * A pointer may be NULL only where its comment says so, or where its count is 0.
  */
 #ifndef BERTH_DECIDE_H
 #define BERTH_DECIDE_H
@@ -47,21 +48,23 @@ struct berth_victim {
 };
 
 struct berth_penalty {
-	const uint64_t *nodes;
+	const uint64_t *nodes; /* NULL for none */
 	uint64_t weight;
 };
 
 /* Cores and GRES that are out of bounds for one query. */
 struct berth_overlay {
 	const uint64_t *nodes; /* where any are; NULL for nowhere */
-	/* Adds those of one node to the cores that are taken and to the use of each slot. */
+	/* Adds those of one node to the cores that are taken and to the use of each slot. If NULL,
+	 * nothing is withheld. */
 	void (*withhold)(void *context, uint32_t node, uint64_t *cores, uint64_t *slots);
 	void *context;
 };
 
 /* Lets the caller choose among the nodes that have room. */
 struct berth_node_filter {
-	/* Cuts `nodes` down, given the tasks that each could hold. False to leave the choice. */
+	/* Cuts `nodes` down, given the tasks that each could hold. False to leave the choice. NULL
+	 * for no filter. */
 	bool (*narrow)(void *context, uint64_t *nodes, const uint32_t *tasks);
 	void *context;
 	bool binding; /* false from `narrow` means that the job does not fit */
@@ -89,7 +92,7 @@ const uint64_t *berth_selector_taken(const struct berth_selector_input *input, u
 struct berth_node_selector {
 	/* Adds the choice to `chosen`, which is empty. */
 	bool (*choose)(void *context, const struct berth_selector_input *input, uint64_t *chosen);
-	/* Whether a job is in the way of that choice. */
+	/* Whether a job is in the way of that choice. If NULL, those on chosen nodes are. */
 	bool (*obstructs)(void *context, const void *key, bool on_chosen_node);
 	void *context;
 };
@@ -97,8 +100,8 @@ struct berth_node_selector {
 struct berth_query {
 	enum berth_question question;
 	const struct berth_request *request;
-	const uint64_t *candidates;
-	const uint64_t *unready; /* nodes worth waiting for, on which nothing can start yet */
+	const uint64_t *candidates; /* the nodes that the job may use; NULL for every node */
+	const uint64_t *unready; /* nodes worth waiting for, that can start nothing yet; or NULL */
 	int64_t from;		 /* BERTH_WHEN: jobs that end by then count as gone */
 	int64_t until;		 /* BERTH_WHEN: jobs that end later stay */
 	bool may_evict;		 /* the jobs last given to berth_set_preemptees() */
@@ -107,8 +110,8 @@ struct berth_query {
 	bool any_nodes;	  /* BERTH_EVER: only the verdict matters, so the nodes need not be close */
 	uint16_t network; /* the one whose rules apply */
 	uint32_t lost_count;
-	void *const *lost; /* victims that go in any case */
-	uint32_t penalty_count;
+	void *const *lost;	/* victims that go in any case */
+	uint32_t penalty_count; /* at most BERTH_MAX_PENALTIES */
 	struct berth_penalty penalties[BERTH_MAX_PENALTIES];
 	struct berth_overlay overlay;
 	struct berth_node_filter node_filter;
@@ -123,6 +126,10 @@ struct berth_decision {
 	const struct berth_victim *victims;
 };
 
+/*
+ * Fills in *decision for BERTH_OK, and otherwise zeroes it. A request that is malformed
+ * gets BERTH_NO_ROOM. After BERTH_NO_MEMORY the cluster is as before, and may be asked again.
+ */
 enum berth_status berth_decide(struct berth_cluster *cluster, const struct berth_query *query,
 			       struct berth_decision *decision);
 
@@ -146,7 +153,10 @@ bool berth_decision_is_sound(struct berth_cluster *cluster, const struct berth_q
 bool berth_set_preemptees(struct berth_cluster *cluster, const struct berth_victim *victims,
 			  uint32_t count);
 
-/* Tells the packing policy of one real job, and of the nodes that it is allowed. */
+/*
+ * Tells the packing policy of one real job, and of the nodes that it is allowed: NULL for
+ * every node. If memory is short, nothing is learnt.
+ */
 void berth_learn(struct berth_cluster *cluster, const struct berth_request *request,
 		 const uint64_t *allowed);
 

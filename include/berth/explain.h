@@ -55,7 +55,7 @@ struct berth_remedy {
 
 struct berth_remedy_search {
 	uint32_t min_nodes, max_nodes; /* that a job is allowed; 0 for no limit */
-	uint32_t room;
+	uint32_t room;		       /* the length of `remedies` */
 	struct berth_remedy *remedies;
 };
 

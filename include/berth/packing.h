@@ -43,6 +43,8 @@ struct berth_packing;
 /* `capacity[k]` is an empty node of class k. Both arrays are copied. NULL if out of memory. */
 struct berth_packing *berth_packing_create(const struct berth_free_resources *capacity,
 					   const uint32_t *nodes_of_class, uint32_t classes);
+
+/* Accepts NULL. */
 void berth_packing_destroy(struct berth_packing *packing);
 
 /* Call once for each real job, placed or not. One that fits no empty node teaches nothing. */
@@ -54,7 +56,7 @@ uint64_t berth_packing_epoch(const struct berth_packing *packing);
 
 /* The cost of placing `footprint` in `resources`, which it must fit; lower is better.
  * For a share, *device gets the index into resources->partial to use, or
- * resources->partial_count for a fresh GPU; otherwise `device` is unused and may be NULL.
+ * resources->partial_count for a fresh GPU; `device` may be NULL.
  * Within an epoch the answer depends on the arguments alone. It may be negative, and is below
  * 2^56 in magnitude. */
 int64_t berth_packing_cost(struct berth_packing *packing,

@@ -120,7 +120,7 @@ struct berth_request {
 	uint32_t size_limit;
 	const struct berth_gres *gres;
 	const uint64_t *sizes;		/* if set: the allowed node counts below size_limit */
-	const uint64_t *required;	/* nodes */
+	const uint64_t *required;	/* nodes, or NULL */
 	const uint16_t *required_tasks; /* if set: the tasks on each required node, in order */
 };
 

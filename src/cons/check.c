@@ -35,6 +35,8 @@ static const char *what_is_taken(const struct berth_node_usage *node_usage,
 	const struct berth_node_class *node_class = node_usage->node_entry->node_class;
 	uint64_t cores = 0;
 
+	if (!share->cores)
+		return "no cores on a node";
 	for (uint32_t word = 0; word < node_class->words; word++) {
 		if (share->cores[word] & node_usage->taken[word])
 			return "a core that is taken";
@@ -73,7 +75,7 @@ const char *berth_decision_fault(struct berth_cluster *cluster, const struct ber
 			return "a node that does not exist";
 		if (i && share->node <= share[-1].node)
 			return "nodes that are out of order";
-		if (!berth_bits_test(query->candidates, share->node))
+		if (!berth_bits_test(berth_nodes_or_all(cluster, query->candidates), share->node))
 			return "a node that is not a candidate";
 		if (!is_intact(&cluster->nodes[share->node]))
 			return "a node whose record of jobs is damaged";
@@ -116,7 +118,9 @@ static bool holds_share(const struct berth_node_entry *node_entry,
 			    berth_consumed(node_class, share, slot))
 				return false;
 		return alloc->memory == share->memory &&
-		       berth_bits_equal(alloc->data, share->cores, node_class->cores);
+		       (share->cores
+				? berth_bits_equal(alloc->data, share->cores, node_class->cores)
+				: !berth_bits_count(alloc->data, node_class->cores));
 	}
 	return false;
 }

@@ -53,12 +53,12 @@ static void set_candidates(struct berth_search *search, const uint64_t *but)
 {
 	const struct berth_cluster *cluster = search->cluster;
 	const uint64_t *required = search->request->required;
+	const uint64_t *allowed = berth_nodes_or_all(cluster, search->query->candidates);
 	uint64_t *candidates = search->scratch->candidates;
 	uint64_t named = 0;
 
 	for (uint32_t word = 0; word < cluster->words; word++) {
-		candidates[word] = search->query->candidates[word] & cluster->present[word] &
-				   ~(but ? but[word] : 0);
+		candidates[word] = allowed[word] & cluster->present[word] & ~(but ? but[word] : 0);
 		named += required ? __builtin_popcountll(required[word] & cluster->present[word])
 				  : 0;
 	}

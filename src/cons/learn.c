@@ -26,6 +26,7 @@ void berth_learn(struct berth_cluster *cluster, const struct berth_request *requ
 	struct berth_memo best = { 0 };
 	uint64_t classes = 0;
 
+	allowed = berth_nodes_or_all(cluster, allowed);
 	for (uint32_t word = 0; shape && word < cluster->words; word++) {
 		for (size_t i = 0; i < empty->state_group_counts[word]; i++) {
 			const struct berth_state_group *state_group =

@@ -3,6 +3,8 @@
 #include "asking.h"
 #include "vacancy.h"
 
+#include <berth/explain.h>
+
 #define SEEDS 100
 #define STEPS 1000
 #define RARELY 24
@@ -144,8 +146,112 @@ START_TEST(wild_requests_do_no_harm)
 }
 END_TEST
 
+static bool take_first_nodes(void *world, const struct berth_selector_input *input,
+			     uint64_t *chosen)
+{
+	uint32_t left = input->least;
+
+	BERTH_FOR_EACH_BIT(node, input->nodes, ((struct world *)world)->machine.node_count) {
+		if (left) {
+			berth_bits_set(chosen, node);
+			left--;
+		}
+	}
+	return !left;
+}
+
+// NOLINTNEXTLINE(readability-non-const-parameter): the type is the overlay's
+static void withhold_nothing(void *context, uint32_t node, uint64_t *cores, uint64_t *slots)
+{
+	(void)context;
+	(void)node;
+	(void)cores;
+	(void)slots;
+}
+
+static bool obstructs_if_on_node(void *context, const void *key, bool on_chosen_node)
+{
+	(void)context;
+	(void)key;
+	return on_chosen_node;
+}
+
+START_TEST(a_null_pointer_means_what_its_header_says)
+{
+	struct world *world = world_create(_i, _i % 2 ? BERTH_BLOCKS : BERTH_FLAT);
+	struct berth_node_selector spelt = { take_first_nodes, obstructs_if_on_node, world };
+	struct berth_node_selector terse = { take_first_nodes, NULL, world };
+
+	for (int step = 0; step < STEPS / 10; step++) {
+		struct berth_obstacle expected, found;
+		struct berth_decision decision;
+		struct ask ask;
+
+		random_event(world);
+		set_preemptees(world);
+		ask_anything(world, &ask);
+		berth_bits_set_range(ask.candidates, 0, world->machine.node_count);
+		ask.query.overlay =
+			(struct berth_overlay){ world->reserved_nodes, withhold_nothing, NULL };
+		ask.query.question = below(world, 3);
+		ask.query.may_evict = one_in(world, 2);
+		ask.query.node_selector = one_in(world, 4) ? &spelt : NULL;
+
+		struct berth_query nulls = ask.query;
+
+		nulls.candidates = NULL;
+		nulls.overlay.withhold = NULL;
+		nulls.node_filter.binding = true;
+		nulls.penalty_count = 1;
+		nulls.penalties[0].weight = BERTH_WEIGHT_UNIT;
+		nulls.node_selector = nulls.node_selector ? &terse : NULL;
+		berth_learn(world->cluster, &ask.request, NULL);
+
+		enum berth_status status = berth_decide(world->cluster, &ask.query, &decision);
+		uint64_t digest = digest_of(world, &ask.query, &decision);
+
+		REQUIRE(berth_decide(world->cluster, &nulls, &decision) == status);
+		REQUIRE(digest_of(world, &nulls, &decision) == digest);
+		if (nulls.question != BERTH_NOW)
+			continue;
+		REQUIRE(status || berth_decision_is_sound(world->cluster, &nulls, &decision));
+		nulls.may_evict = ask.query.may_evict = false;
+		status = berth_find_obstacle(world->cluster, &ask.query, &expected);
+		REQUIRE(berth_find_obstacle(world->cluster, &nulls, &found) == status);
+		REQUIRE(found.aspect == expected.aspect &&
+			found.nodes_before == expected.nodes_before);
+		ask.request.gres = NULL;
+		REQUIRE(!ask.request.gres_count ||
+			berth_decide(world->cluster, &nulls, &decision) == BERTH_NO_ROOM);
+	}
+	world_destroy(world);
+}
+END_TEST
+
+START_TEST(a_share_without_cores_holds_only_memory)
+{
+	struct world *world = world_create(_i, BERTH_FLAT);
+
+	for (uint32_t node = 0; node < world->machine.node_count; node++) {
+		struct berth_allocation held = { 1, &(struct berth_share){ .node = node,
+									   .memory = 1 } };
+
+		if (!world->nodes[node])
+			continue;
+		REQUIRE(berth_cluster_add(world->cluster, &(struct berth_job){ .key = world },
+					  &held));
+		REQUIRE(berth_cluster_holds_just(world->cluster, world, &held));
+		REQUIRE(berth_cluster_usage(world->cluster, node).cores == 0);
+		REQUIRE(berth_cluster_usage(world->cluster, node).memory == 1);
+	}
+	world_destroy(world);
+}
+END_TEST
+
 void add_tests(TCase *tcase)
 {
 	tcase_set_timeout(tcase, 60);
 	tcase_add_loop_test(tcase, wild_requests_do_no_harm, 0, seeds(SEEDS));
+	tcase_add_loop_test(tcase, a_null_pointer_means_what_its_header_says, 0, seeds(SEEDS));
+	tcase_add_loop_test(tcase, a_share_without_cores_holds_only_memory, 0, seeds(SEEDS / 10));
 }

@@ -8,6 +8,7 @@
 
 #include <string.h>
 
+#include "core/hash.h"
 #include "support.h"
 
 #define MAX_NODES 140
@@ -389,6 +390,37 @@ static inline struct evictions evictions_after(const struct world *world,
 			*eviction = decision->victims[i].eviction;
 	}
 	return evictions;
+}
+
+static inline uint64_t fold(uint64_t digest, uint64_t value)
+{
+	return berth_hash(digest + 1, &value, sizeof(value));
+}
+
+/* Sums up all that a decision says, which does not outlast the next call on its cluster. */
+static inline uint64_t digest_of(const struct world *world, const struct berth_query *query,
+				 const struct berth_decision *decision)
+{
+	uint64_t digest = fold(0, (uintptr_t)decision->last);
+
+	for (uint32_t i = 0; i < decision->victim_count; i++)
+		digest = fold(digest, (uintptr_t)decision->victims[i].key);
+	for (uint32_t i = 0; i < decision->allocation.count; i++) {
+		const struct berth_share *share = &decision->allocation.shares[i];
+		const struct berth_node *node = world->nodes[share->node];
+
+		digest = fold(digest, share->node);
+		if (query->question == BERTH_EVER)
+			continue;
+		digest = fold(fold(fold(digest, share->tasks), share->cpus), share->memory);
+		if (share->cores)
+			digest = berth_hash(digest, share->cores,
+					    BERTH_WORDS(cores_of(node)) * sizeof(uint64_t));
+		if (share->slots)
+			digest = berth_hash(digest, share->slots,
+					    node->slot_count * sizeof(uint64_t));
+	}
+	return digest;
 }
 
 #endif

@@ -569,6 +569,7 @@ int64_t berth_packing_cost(struct berth_packing *packing,
 {
 	struct node_class *node_class = &packing->classes[resources->node_class];
 	struct berth_free_resources after = *resources;
+	uint32_t unwanted;
 
 	if (node_class->epoch != packing->epoch)
 		copy_prices(packing, node_class);
@@ -579,7 +580,8 @@ int64_t berth_packing_cost(struct berth_packing *packing,
 	float cost = worth_of(packing, resources);
 
 	if (footprint->share && !footprint->gpus)
-		cost -= choose_device(packing, &after, footprint->share, device);
+		cost -= choose_device(packing, &after, footprint->share,
+				      device ? device : &unwanted);
 	else
 		cost -= merit_of(packing, &after);
 

@@ -168,8 +168,8 @@ static bool enough_nodes(struct inquiry *inquiry, struct berth_obstacle *obstacl
 	const uint64_t *required = inquiry->whole->required;
 	struct berth_job_totals job_totals = berth_job_totals_of(inquiry->whole);
 
-	berth_bits_and(inquiry->before, inquiry->query.candidates, cluster->present,
-		       cluster->node_count);
+	berth_bits_and(inquiry->before, berth_nodes_or_all(cluster, inquiry->query.candidates),
+		       cluster->present, cluster->node_count);
 	if (required && berth_bits_count(required, cluster->node_count) >= job_totals.max_nodes)
 		berth_bits_and(inquiry->before, inquiry->before, required, cluster->node_count);
 	*obstacle = (struct berth_obstacle){

@@ -12,6 +12,7 @@
 bool berth_request_valid(const struct berth_request *request)
 {
 	return request->demand.cpus_per_task && request->gres_count <= BERTH_MAX_GRES &&
+	       (request->gres || !request->gres_count) &&
 	       request->demand.sharing <= BERTH_OWN_NODES;
 }
 

@@ -51,4 +51,11 @@ struct berth_cluster {
 	struct berth_view views[BERTH_VIEWS];
 };
 
+/* A caller's set of nodes, in which NULL stands for every node. */
+static inline const uint64_t *berth_nodes_or_all(const struct berth_cluster *cluster,
+						 const uint64_t *nodes)
+{
+	return nodes ? nodes : cluster->present;
+}
+
 #endif

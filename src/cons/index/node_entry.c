@@ -78,7 +78,7 @@ void berth_node_entry_add(struct berth_node_entry *node_entry, struct berth_job_
 		.whole_blocks = job_entry->job.whole_blocks,
 	};
 	for (uint32_t word = 0; word < node_class->words; word++)
-		alloc->data[word] = share->cores[word];
+		alloc->data[word] = share->cores ? share->cores[word] : 0;
 	for (uint32_t slot = 0; slot < node_class->node.slot_count; slot++)
 		alloc->data[node_class->words + slot] = berth_consumed(node_class, share, slot);
 	node_entry->checksum += berth_node_alloc_checksum(node_entry, alloc);

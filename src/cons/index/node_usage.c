@@ -140,7 +140,7 @@ struct berth_node_usage *berth_node_usage_at(struct berth_cluster *cluster, uint
 void berth_node_usage_withhold(struct berth_node_usage *node_usage, uint32_t node,
 			       const struct berth_overlay *overlay)
 {
-	if (overlay->nodes && berth_bits_test(overlay->nodes, node))
+	if (overlay->nodes && berth_bits_test(overlay->nodes, node) && overlay->withhold)
 		overlay->withhold(overlay->context, node, node_usage->taken, node_usage->slots);
 }
 

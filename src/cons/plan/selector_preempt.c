@@ -76,11 +76,19 @@ static bool is_on_chosen(const struct berth_search *search, const struct berth_j
 	return false;
 }
 
+static bool obstructs(const struct berth_search *search, const struct berth_job_entry *job_entry,
+		      bool on_chosen)
+{
+	const struct berth_node_selector *selector = search->query->node_selector;
+
+	return selector->obstructs
+		       ? selector->obstructs(selector->context, job_entry->job.key, on_chosen)
+		       : on_chosen;
+}
+
 /* With `neighbours`, also the jobs that only share a node: they may hold its memory. */
 static bool fits_without_obstacles(struct berth_search *search, uint32_t count, bool neighbours)
 {
-	const struct berth_node_selector *node_selector = search->query->node_selector;
-
 	if (!fits_without_first(search, count))
 		return false;
 	unmark_all(search);
@@ -88,9 +96,7 @@ static bool fits_without_obstacles(struct berth_search *search, uint32_t count, 
 		struct berth_job_entry *job_entry = preemptee_at(search, i);
 		bool near = job_entry && is_on_chosen(search, job_entry);
 
-		if ((near && neighbours) ||
-		    (job_entry &&
-		     node_selector->obstructs(node_selector->context, job_entry->job.key, near)))
+		if ((near && neighbours) || (job_entry && obstructs(search, job_entry, near)))
 			set_mark(search, job_entry, true);
 	}
 	return fits_without_marked(search);

@@ -67,7 +67,8 @@ static void add_penalised(struct berth_search *search, const struct berth_candid
 
 	groups[search->group_count++] = *group;
 	for (uint32_t p = 0; p < query->penalty_count; p++) {
-		uint64_t penalised = query->penalties[p].nodes[group->word];
+		const uint64_t *nodes = query->penalties[p].nodes;
+		uint64_t penalised = nodes ? nodes[group->word] : 0;
 
 		for (uint32_t i = first, end = search->group_count; i < end; i++) {
 			struct berth_candidate_group *part = &groups[i];

@@ -59,6 +59,11 @@ static bool pick_required(struct berth_search *search)
 	return !missing;
 }
 
+static bool filter_binds(const struct berth_search *search)
+{
+	return search->query->node_filter.narrow && search->query->node_filter.binding;
+}
+
 static bool fill_by_policy(struct berth_search *search, const struct berth_job_totals *job_totals)
 {
 	const struct berth_topology *topology = search->cluster->topology;
@@ -69,7 +74,7 @@ static bool fill_by_policy(struct berth_search *search, const struct berth_job_t
 	if (topology &&
 	    (topology->network == BERTH_BLOCKS || !(contiguous || flags & BERTH_IGNORE_NETWORK)))
 		return berth_fill_close(search, job_totals);
-	if (search->query->node_filter.binding) {
+	if (filter_binds(search)) {
 		bool allowed = berth_fill_by_node_filter(search, job_totals);
 
 		search->no_route |= !allowed;
@@ -184,7 +189,7 @@ static size_t next_size(struct berth_search *search, size_t failed)
 
 	job_totals.wanted_nodes = job_totals.max_nodes = failed - 1;
 	search->order = BERTH_BY_PREFERENCE;
-	if (!on_blocks(search) && !search->query->node_filter.binding)
+	if (!on_blocks(search) && !filter_binds(search))
 		return try_totals(search, &job_totals) ? search->pick_count : 0;
 	/* Blocks and node filters give a range its fewest nodes, and so cannot tell. */
 	if (!pick_required(search) || !berth_fill(search, &job_totals, &BERTH_ANY_NODE))

@@ -31,6 +31,7 @@ static struct node_size size_below(struct berth_search *search, int what, uint64
 	const struct berth_view_key view_key = { .layer = BERTH_LAYER_EMPTY };
 	struct berth_cluster *cluster = search->cluster;
 	const struct berth_view *empty = berth_view_for(cluster, &view_key);
+	const uint64_t *allowed = berth_nodes_or_all(cluster, search->query->candidates);
 	const struct berth_state *state = NULL;
 	struct node_size size = { 0 };
 	uint64_t each = 0;
@@ -39,7 +40,7 @@ static struct node_size size_below(struct berth_search *search, int what, uint64
 		for (size_t i = 0; i < empty->state_group_counts[word]; i++) {
 			const struct berth_state_group *state_group =
 				&empty->state_groups[i * cluster->words + word];
-			uint64_t nodes = state_group->nodes & search->query->candidates[word];
+			uint64_t nodes = state_group->nodes & allowed[word];
 
 			if (nodes && state_group->state != state) {
 				const struct berth_node_fit *node_fit =
