@@ -2,6 +2,10 @@
 /* Hard cases that few seeds reach, each with its right answer. */
 #include "world.h"
 
+#include "cons/fit/node_fit.h"
+#include "cons/fit/work.h"
+#include "cons/index/cluster_data.h"
+
 #include <berth/overlay.h>
 
 #define ON(socket) .first_socket = (socket), .last_socket = (socket)
@@ -464,6 +468,68 @@ START_TEST(an_overlay_of_cores_holds_on_just_its_nodes)
 }
 END_TEST
 
+#define MIG_NODES 200
+#define MIG_SOCKETS 8
+#define MIG_SOCKET_CORES 16
+#define MIG_DEVICES 56
+
+/* One job on each node, with some cores of each socket and a quarter of the devices. */
+static void use_mig_nodes_unevenly(void)
+{
+	static char keys[MIG_NODES];
+	uint64_t seed = 1;
+
+	for (uint32_t node = 0; node < MIG_NODES; node++) {
+		uint64_t cores[CORE_WORDS] = { 0 }, slots[MIG_DEVICES];
+		struct berth_share share = { .node = node, .cores = cores, .slots = slots };
+		struct berth_job job = { .key = &keys[node], .partition = { .id = 1, .depth = 1 } };
+
+		for (size_t s = 1; s <= MIG_SOCKETS; s++)
+			berth_bits_set_range(cores,
+					     s * MIG_SOCKET_CORES - 1 -
+						     random_below(&seed, MIG_SOCKET_CORES / 2),
+					     s * MIG_SOCKET_CORES);
+		for (uint32_t i = 0; i < MIG_DEVICES; i++)
+			slots[i] = !random_below(&seed, 4);
+		REQUIRE(berth_cluster_add(cluster, &job, &(struct berth_allocation){ 1, &share }));
+	}
+}
+
+/* No two of these nodes are alike, and each has millions of sets of devices. */
+START_TEST(searching_the_devices_of_many_nodes_has_one_budget)
+{
+	struct berth_node model = node_of(MIG_SOCKETS, MIG_SOCKET_CORES, 0);
+	struct berth_slot slots[MIG_DEVICES];
+	uint64_t restricted[CORE_WORDS] = { 0 };
+	uint32_t per_socket = MIG_DEVICES / MIG_SOCKETS;
+
+	for (uint32_t i = 0; i < MIG_DEVICES; i++) {
+		slots[i] = (struct berth_slot){ .device = i, GPU_ON(i / per_socket) };
+		berth_bits_set(restricted, i / per_socket * MIG_SOCKET_CORES + i % per_socket);
+	}
+	model.slots = slots;
+	model.slot_count = MIG_DEVICES;
+	model.restricted = restricted;
+	model.cores_per_gpu = 1;
+	berth_cluster_destroy(cluster);
+	cluster = berth_cluster_create(&(struct berth_machine){
+		.node_count = MIG_NODES, .describe = describe_alike, .context = &model });
+	use_mig_nodes_unevenly();
+
+	struct berth_gres gpus = { .name = GPU, .per_job = 64, .cpus_each = 4 };
+	struct berth_request request = request_for(0, &gpus);
+
+	request.demand.flags = BERTH_ENFORCE_BINDING;
+	ck_assert_int_eq(
+		berth_decide(cluster, &(struct berth_query){ .request = &request }, &decision),
+		BERTH_OK);
+	/* The budget is used up, and passed only by what it takes the last node to stop. */
+	ck_assert_uint_ge(cluster->fit->memo_effort, BERTH_MOST_MEMO_EFFORT);
+	ck_assert_uint_lt(cluster->fit->memo_effort,
+			  BERTH_MOST_MEMO_EFFORT + BERTH_MOST_MEMO_EFFORT / 8);
+}
+END_TEST
+
 void add_tests(TCase *tcase)
 {
 	tcase_add_test(tcase, a_small_required_node_calls_for_a_large_partner);
@@ -484,6 +550,7 @@ void add_tests(TCase *tcase)
 	tcase_add_test(tcase, a_gpu_beyond_the_counts_by_socket_unlocks_nothing);
 	tcase_add_test(tcase, each_share_unlocks_restricted_cores_on_any_socket);
 	tcase_add_test(tcase, two_totals_are_split_together);
+	tcase_add_test(tcase, searching_the_devices_of_many_nodes_has_one_budget);
 	tcase_add_test(tcase, a_block_is_chosen_for_what_its_nodes_do_with_few_gpus);
 	tcase_add_test(tcase, a_wide_job_takes_the_nodes_that_its_gpus_call_for);
 	tcase_add_test(tcase, an_overlay_of_cores_holds_on_just_its_nodes);
