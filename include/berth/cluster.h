@@ -72,7 +72,7 @@ const struct berth_node *berth_cluster_node(const struct berth_cluster *cluster,
 bool berth_cluster_matches(const struct berth_cluster *cluster, uint32_t node,
 			   const struct berth_node *description);
 
-/* Records a job, in place of any with the same key. False if memory is short. */
+/* Records a job, in place of any with the same key. False, with no change, if memory is short. */
 bool berth_cluster_add(struct berth_cluster *cluster, const struct berth_job *job,
 		       const struct berth_allocation *allocation);
 

@@ -61,7 +61,8 @@ struct berth_remedy_search {
 
 /*
  * For a request that does not fit, fills in remedies that each change one thing,
- * the mildest first; or else one that changes several. Returns how many.
+ * the mildest first; or else one that changes several. Returns how many, which
+ * is 0 if memory is short.
  */
 uint32_t berth_find_remedies(struct berth_cluster *cluster, const struct berth_query *query,
 			     const struct berth_remedy_search *search);

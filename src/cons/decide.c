@@ -1,11 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Answers a query by the least disturbing means: idle cores, shared cores, victims, waiting. */
+#include "cons/caches.h"
 #include "cons/fit/job_totals.h"
-#include "cons/fit/node_fit.h"
 #include "cons/fit/shape.h"
 #include "cons/fit/work.h"
 #include "cons/index/cluster_data.h"
-#include "cons/index/state.h"
 #include "cons/index/view.h"
 #include "cons/index/view_key.h"
 #include "cons/plan/lookahead.h"
@@ -155,14 +154,6 @@ static bool answer(struct berth_search *search, struct berth_decision *decision)
 	return fits_under(search, (struct berth_view_key){ .layer = BERTH_LAYER_EMPTY });
 }
 
-static void drop_derived(struct berth_cluster *cluster)
-{
-	cluster->short_of_memory = false;
-	berth_states_clear(cluster);
-	berth_memos_clear(cluster);
-	berth_views_reset(cluster);
-}
-
 /*
  * Whether the job leaves the sockets of its GRES although a node is empty, and could have more
  * nodes instead. Where only other jobs crowd it out, more nodes would waste their GRES.
@@ -205,8 +196,7 @@ static enum berth_status decide(struct berth_cluster *cluster, const struct bert
 	if (search.job_totals.least.nodes >
 	    (int64_t)berth_min(search.job_totals.max_nodes, cluster->node_count))
 		return BERTH_NO_ROOM;
-	if (cluster->short_of_memory || berth_states_need_clearing(cluster))
-		drop_derived(cluster);
+	berth_caches_renew(cluster);
 	search.shape = berth_shape_of(cluster, query->request, &search.job_totals);
 	if (!search.shape)
 		return BERTH_NO_MEMORY;
@@ -241,7 +231,8 @@ enum berth_status berth_decide(struct berth_cluster *cluster, const struct berth
 	near.demand.flags |= BERTH_NEAR_CORES_ONLY;
 	idle.request = &near;
 	idle.may_evict = false;
-	return decide(cluster, &idle, decision, &outgrown)
-		       ? decide(cluster, query, decision, &outgrown)
-		       : BERTH_OK;
+	status = decide(cluster, &idle, decision, &outgrown);
+	if (status == BERTH_OK || status == BERTH_NO_MEMORY)
+		return status;
+	return decide(cluster, query, decision, &outgrown);
 }

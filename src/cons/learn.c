@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Tells the packing policy what one real job takes, and which classes of node it may use. */
+#include "cons/caches.h"
 #include "cons/cost/footprint.h"
 #include "cons/fit/job_totals.h"
 #include "cons/fit/node_fit.h"
@@ -17,6 +18,7 @@ void berth_learn(struct berth_cluster *cluster, const struct berth_request *requ
 {
 	if (!berth_request_valid(request))
 		return;
+	berth_caches_renew(cluster);
 
 	const struct berth_view_key view_key = { .layer = BERTH_LAYER_EMPTY };
 	const struct berth_view *empty = berth_view_for(cluster, &view_key);
@@ -48,7 +50,7 @@ void berth_learn(struct berth_cluster *cluster, const struct berth_request *requ
 				best = *memo;
 		}
 	}
-	if (!best.state)
+	if (!best.state || cluster->short_of_memory)
 		return;
 
 	struct berth_free_resources resources;

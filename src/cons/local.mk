@@ -114,6 +114,8 @@ libberth_core_la_SOURCES += \
 	src/cons/plan/preempt.h \
 	src/cons/plan/selector_preempt.c \
 	src/cons/plan/selector_preempt.h \
+	src/cons/caches.c \
+	src/cons/caches.h \
 	src/cons/check.c \
 	src/cons/cluster.c \
 	src/cons/decide.c \

@@ -32,6 +32,7 @@ unit_tests += tests/unit/cons_binding
 unit_tests += tests/unit/cons_cases
 unit_tests += tests/unit/cons_extremes
 unit_tests += tests/unit/cons_history
+unit_tests += tests/unit/cons_memory
 unit_tests += tests/unit/cons_network
 unit_tests += tests/unit/cons_shortcuts
 unit_tests += tests/unit/cons_verdict
@@ -48,6 +49,10 @@ noinst_HEADERS += tests/unit/torus_support.h
 unit_tests += tests/unit/torus_examples
 unit_tests += tests/unit/torus_histories
 unit_tests += tests/unit/torus_table
+
+# This one makes allocations fail.
+tests_unit_cons_memory_LDFLAGS = $(AM_LDFLAGS) \
+	-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=free
 
 tests_unit_basil_CPPFLAGS = $(AM_CPPFLAGS) -DBASIL_SAMPLES='"$(abs_top_srcdir)/../shared/data/basil"'
 tests_unit_basil_LDADD = libberth_basil.la $(LDADD)

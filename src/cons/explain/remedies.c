@@ -54,6 +54,7 @@ struct remedy_finder {
 	struct berth_cluster *cluster;
 	const struct berth_query *query;
 	const struct berth_remedy_search *search;
+	bool short_of_memory; /* some try has had no answer */
 	uint32_t count;
 	struct change changes[MOST_CHANGES];
 };
@@ -151,7 +152,7 @@ static void apply_change(struct berth_remedy *remedy, const struct change *chang
 	}
 }
 
-static bool fits(const struct remedy_finder *finder, const struct berth_request *request)
+static bool fits(struct remedy_finder *finder, const struct berth_request *request)
 {
 	struct berth_query query = *finder->query;
 	struct berth_request bounded = *request;
@@ -166,11 +167,15 @@ static bool fits(const struct remedy_finder *finder, const struct berth_request 
 				berth_min(bounded.max_nodes ? bounded.max_nodes : UINT32_MAX,
 					  request->gres[i].per_job);
 	query.request = &bounded;
-	return berth_decide(finder->cluster, &query, &decision) == BERTH_OK;
+
+	enum berth_status status = berth_decide(finder->cluster, &query, &decision);
+
+	finder->short_of_memory |= status == BERTH_NO_MEMORY;
+	return status == BERTH_OK;
 }
 
 /* Makes the request that the changes stand for. */
-static bool try_changes(const struct remedy_finder *finder, struct berth_remedy *remedy)
+static bool try_changes(struct remedy_finder *finder, struct berth_remedy *remedy)
 {
 	const struct berth_request *asked = finder->query->request;
 	struct berth_request *request = &remedy->request;
@@ -325,7 +330,7 @@ static double weight_of(const struct change *change)
 }
 
 /* A job that named one number of nodes is given one, if that fits too. */
-static void finish(const struct remedy_finder *finder, struct berth_remedy *remedy)
+static void finish(struct remedy_finder *finder, struct berth_remedy *remedy)
 {
 	const struct berth_request *asked = finder->query->request;
 	struct berth_request *request = &remedy->request;
@@ -402,12 +407,18 @@ uint32_t berth_find_remedies(struct berth_cluster *cluster, const struct berth_q
 	struct remedy_finder finder = { .cluster = cluster, .query = query, .search = search };
 	struct berth_decision decision;
 
-	if (!search->room || !cluster->node_count || !berth_request_valid(query->request) ||
-	    berth_decide(cluster, query, &decision) == BERTH_OK)
+	if (!search->room || !cluster->node_count || !berth_request_valid(query->request))
+		return 0;
+
+	enum berth_status status = berth_decide(cluster, query, &decision);
+
+	if (status == BERTH_OK || status == BERTH_NO_MEMORY)
 		return 0;
 	add_changes(&finder);
 
 	uint32_t count = change_one(&finder);
 
-	return count ? count : change_several(&finder);
+	if (!count)
+		count = change_several(&finder);
+	return finder.short_of_memory ? 0 : count;
 }

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Splits a node into what is used, free and stranded. */
+#include "cons/caches.h"
 #include "cons/fit/job_totals.h"
 #include "cons/fit/node_fit.h"
 #include "cons/fit/shape.h"
@@ -56,6 +57,8 @@ static struct berth_stock count_gpus(struct berth_cluster *cluster, const struct
 
 bool berth_find_vacancy(struct berth_cluster *cluster, uint32_t node, struct berth_vacancy *vacancy)
 {
+	berth_caches_renew(cluster);
+
 	const struct berth_view_key idle = { 0 };
 	struct berth_usage usage = berth_cluster_usage(cluster, node);
 	struct berth_node_usage *node_usage =

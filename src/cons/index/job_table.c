@@ -85,7 +85,6 @@ bool berth_cluster_add(struct berth_cluster *cluster, const struct berth_job *jo
 {
 	struct berth_job_table *jobs = &cluster->jobs;
 
-	berth_cluster_remove(cluster, job->key);
 	for (uint32_t i = 0; i < allocation->count; i++)
 		if (!berth_node_entry_grow(&cluster->nodes[allocation->shares[i].node]))
 			return false;
@@ -100,6 +99,8 @@ bool berth_cluster_add(struct berth_cluster *cluster, const struct berth_job *jo
 		free(job_entry);
 		return false;
 	}
+	/* Nothing can fail from here on, so the old record may go. */
+	berth_cluster_remove(cluster, job->key);
 	link_job(jobs, job_entry);
 	jobs->count++;
 	jobs->allocs += allocation->count;

@@ -38,6 +38,13 @@ static size_t largest_state(const struct berth_cluster *cluster)
 	return state_size(cluster->most.slots, 3 * (size_t)cluster->most.sockets);
 }
 
+/* What a node is taken for when its state cannot be stored: the query then fails, but safely. */
+static struct berth_state *full_state(const struct berth_cluster *cluster,
+				      const struct berth_node_class *node_class)
+{
+	return (void *)(cluster->states.full + node_class->index * largest_state(cluster));
+}
+
 bool berth_states_init(struct berth_cluster *cluster)
 {
 	struct berth_state_table *states = &cluster->states;
@@ -45,7 +52,17 @@ bool berth_states_init(struct berth_cluster *cluster)
 	states->table_size = FIRST_TABLE_SIZE;
 	states->table = calloc(states->table_size, sizeof(struct berth_state *));
 	states->draft = malloc(largest_state(cluster));
-	return states->table && states->draft;
+	states->full = calloc(cluster->class_count + 1, largest_state(cluster));
+	if (!states->table || !states->draft || !states->full)
+		return false;
+	for (uint32_t i = 0; i < cluster->class_count; i++) {
+		struct berth_state *full = full_state(cluster, cluster->classes[i]);
+
+		full->node_class = cluster->classes[i];
+		full->memory_used = full->node_class->node.memory;
+		full->size = largest_state(cluster);
+	}
+	return true;
 }
 
 void berth_states_clear(struct berth_cluster *cluster)
@@ -82,6 +99,7 @@ void berth_states_free(struct berth_cluster *cluster)
 	}
 	free(states->table);
 	free(states->draft);
+	free(states->full);
 }
 
 /* States are never freed one by one. Past twice what could all be live, most of them are dead. */
@@ -152,12 +170,11 @@ static bool grow_table(struct berth_state_table *states)
 
 static const struct berth_state *intern(struct berth_cluster *cluster)
 {
-	static const struct berth_state full = { .size = sizeof(full) };
 	struct berth_state_table *states = &cluster->states;
 
 	if (states->count >= states->table_size / 2 && !grow_table(states)) {
 		cluster->short_of_memory = true;
-		return &full;
+		return full_state(cluster, states->draft->node_class);
 	}
 
 	const struct berth_state **place = place_of(states, states->draft);
@@ -166,7 +183,7 @@ static const struct berth_state *intern(struct berth_cluster *cluster)
 		void *copy = berth_states_allocate(cluster, states->draft->size);
 
 		if (!copy)
-			return &full;
+			return full_state(cluster, states->draft->node_class);
 		*place = memcpy(copy, states->draft, states->draft->size);
 		states->count++;
 	}

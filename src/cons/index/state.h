@@ -60,7 +60,8 @@ struct berth_state_table {
 	size_t table_size, count;
 	struct berth_chunk *chunks, *spare;
 	size_t chunk_used, bytes;
-	struct berth_state *draft;
+	struct berth_state *draft; /* the one being looked up */
+	char *full;		   /* for each class, a state with nothing free */
 };
 
 /* False if memory is short. */
