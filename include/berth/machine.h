@@ -50,8 +50,7 @@ struct berth_node {
 	const uint64_t *restricted;  /* cores kept for jobs with GPUs, or NULL */
 	const struct berth_slot *slots;
 	const uint8_t *links; /* slot_count rows: how well two slots are linked; or NULL */
-	/* Bit slot * sockets + socket: the slot skips a socket between its first and last. Or NULL.
-	 */
+	/* Bit slot * sockets + socket: the slot skips that socket of its range. Or NULL. */
 	const uint64_t *gaps;
 };
 
@@ -60,8 +59,7 @@ enum berth_network {
 	BERTH_TREE,
 	BERTH_DRAGONFLY,
 	BERTH_BLOCKS,
-	BERTH_EXCLUSIVE_UNITS, /* leaves that BERTH_WHOLE_BLOCKS takes whole; they guide no choice
-				*/
+	BERTH_EXCLUSIVE_UNITS, /* leaves for BERTH_WHOLE_BLOCKS; they guide no choice */
 };
 
 /* A switch or a block. Leaves have level 0; a higher unit is the union of some leaves. */

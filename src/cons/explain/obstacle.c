@@ -73,8 +73,7 @@ static void cut_request(struct inquiry *inquiry, const struct berth_obstacle *la
 		demand->partition_cpus = demand->partition_socket_cpus = 0;
 	if (last->aspect < BERTH_ASPECT_BINDING)
 		demand->flags &= ~BERTH_ENFORCE_BINDING;
-	/* A job that spares cores of its own choice may have more of a whole node than of a part.
-	 */
+	/* A job that specialises its own cores may have more of a whole node than of a part. */
 	if (last->aspect < BERTH_ASPECT_WHOLE_NODES && !SPARES_CORES(demand)) {
 		demand->flags &= ~BERTH_WHOLE_NODE;
 		if (demand->sharing == BERTH_OWN_NODES)

@@ -36,8 +36,7 @@ static inline bool berth_binding_is_hard(const struct berth_shape *shape,
 /* The most steps of one that are worth taking. */
 #define BERTH_WIDEST_SLOW_GAP 64
 
-/* By how much to lower an amount that failed: by one, unless the gap is so wide that this stalls.
- */
+/* By how much to lower an amount that failed: by one, or by half of a wide gap. */
 static inline uint64_t berth_step_down(uint64_t amount, uint64_t least)
 {
 	return amount - least > BERTH_WIDEST_SLOW_GAP ? (amount - least) / 2 : 1;

@@ -11,8 +11,7 @@ struct berth_device_request {
 	const struct berth_gres_request *gres_request;
 	uint64_t count;
 	uint32_t tasks;
-	uint32_t preferred_slot; /* the slot that the packing policy would share out, or BERTH_NONE
-				  */
+	uint32_t preferred_slot; /* to share out, or BERTH_NONE */
 	uint64_t *slots;
 };
 

@@ -25,8 +25,7 @@ struct berth_view {
 	bool any_stale;
 	uint32_t last_futures_node; /* the node whose futures were last made */
 	uint64_t *stale;
-	uint8_t *state_group_counts; /* for each word; nodes with no free core are in no state group
-				      */
+	uint8_t *state_group_counts; /* for each word; nodes with no free core are in none */
 	uint32_t *most_free;	     /* for each word: CPUs on any one node */
 	struct berth_state_group *state_groups; /* the first of every word, then the second, ... */
 	const struct berth_state **states;

@@ -70,8 +70,7 @@ struct preempt_search {
 	uint32_t helped;	    /* nodes that gained a node fit */
 	uint32_t signalled;	    /* how many of the first preemptees cost nothing */
 	struct node_preemptee *on_node_list;
-	uint32_t *unconfirmed; /* preemptees that were unmarked before the job was distributed again
-				*/
+	uint32_t *unconfirmed; /* preemptees unmarked since the job was last distributed */
 };
 
 /* A job on one node that may become a victim. */
@@ -310,8 +309,7 @@ static void unmark_needless(const struct preempt_search *preempt)
 	struct berth_search *search = preempt->search;
 	const struct berth_preemptee *preemptees = search->cluster->preemptees;
 	bool exact = node_fits_are_exact(search);
-	/* Distributing takes longer the wider the job, so a wide one has several confirmed at once.
-	 */
+	/* A wide job is slow to distribute, so it has several confirmed at once. */
 	uint32_t batch = berth_divide_up(search->pick_count, NODES_PER_CONFIRMATION);
 	uint32_t pending = 0;
 
@@ -464,8 +462,7 @@ static bool open_ranks(struct preempt_search *preempt)
 		 * the larger. */
 		uint32_t sample = wanted < SAMPLE ? EVEN_SAMPLE : SAMPLE;
 
-		/* Node fits that add up may still not fit; then ranks are opened in growing steps.
-		 */
+		/* Node fits that add up may still fail; then ranks open in growing steps. */
 		end = first + 1 +
 		      (berth_is_over_budget(search) ? first
 		       : failures > SAMPLE	    ? first / RANK_STEP_DIVISOR

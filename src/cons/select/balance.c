@@ -17,7 +17,7 @@
 
 #include <string.h>
 
-/* Each round scans the whole candidate list, for one kind of swap. */
+/* Each round scans the whole candidate list, for the best swap. */
 #define MOST_ROUNDS 32
 
 /* Different node fits among the picks that are weighed in one round. */

@@ -34,8 +34,7 @@
 /* States of node to give up on when even that fails. */
 #define MOST_DROPPED 8
 
-/* What is left of a list of sizes is divided by this at each try, once the search is over budget.
- */
+/* What is left of a list of sizes is divided by this at each try, once over budget. */
 #define OVER_BUDGET_STRIDE 8
 
 static bool pick_required(struct berth_search *search)

@@ -385,8 +385,7 @@ bool berth_fill_by_weight(struct berth_topology_search *topo)
 	return false;
 }
 
-/* A job goes in the smallest size of block that holds it, and on as few of the size below as can.
- */
+/* A job goes in the smallest size of block that holds it, on the fewest of the size below. */
 void berth_set_block_limits(struct berth_topology_search *topo, uint32_t nodes)
 {
 	const struct berth_topology *topology = topo->topology;

@@ -147,8 +147,7 @@ bool berth_fill(struct berth_search *search, const struct berth_job_totals *job_
 {
 	uint32_t count = search->pick_count;
 	enum berth_order order = search->order;
-	/* Even parts are not enough beside a small node that is picked already, or on fewer nodes.
-	 */
+	/* Even parts are not enough beside a small node already picked, or on fewer nodes. */
 	enum berth_order last = count || job_totals->max_nodes < search->job_totals.wanted_nodes
 					? BERTH_BY_SIZE
 					: BERTH_BY_SHORTFALL;

@@ -57,8 +57,7 @@ static bool find_nodes(struct berth_split *split, const struct berth_job_totals 
 	uint32_t most = berth_min(job_totals->max_nodes, split->count);
 	uint64_t total = berth_min(all->gres_totals[0],
 				   all->gres_totals[1] ? all->gres_totals[1] : INT64_MAX);
-	/* Every node gets one of each total, so on more nodes the job gets more than it asks for.
-	 */
+	/* Every node gets one of each total, so more nodes would exceed the request. */
 	uint32_t exact = berth_min(berth_max(total, least), most);
 
 	if (least > most)

@@ -90,8 +90,7 @@ bool berth_fill_close(struct berth_search *search, const struct berth_job_totals
 	if (search->request->segment && search->request->segment <= job_totals->least.nodes)
 		return berth_fill_segments(topo);
 
-	/* Blocks are sized for the fewest nodes that will do, so a job gets no more than it needs.
-	 */
+	/* Blocks are sized for the fewest nodes that will do, so a job gets no more. */
 	topo.job_totals.wanted_nodes = job_totals->least.nodes;
 	berth_set_block_limits(&topo, berth_fewest_empty_nodes(search, job_totals));
 	return berth_fill_by_weight(&topo);
