@@ -530,6 +530,34 @@ START_TEST(searching_the_devices_of_many_nodes_has_one_budget)
 }
 END_TEST
 
+START_TEST(a_node_with_hundreds_of_victims_is_not_the_cheapest)
+{
+	enum {
+		CORES = 300
+	};
+	struct berth_node nodes[] = { node_of(1, CORES, 0), node_of(1, CORES, 0) };
+	struct berth_request request = request_for(CORES, NULL);
+	struct berth_victim victims[CORES + 1];
+
+	request.max_nodes = 1;
+	place(nodes, 2, &request);
+	/* Node 0 has a job on each core, and node 1 has one on all. */
+	for (uint32_t i = 0; i <= CORES; i++) {
+		uint64_t cores[CORES / 64 + 1] = { 0 };
+		struct berth_share share = { .node = i / CORES, .cores = cores };
+		struct berth_job job = { .key = &victims[i], .partition = request.partition };
+
+		berth_bits_set_range(cores, i % CORES, i < CORES ? i + 1 : CORES);
+		EXPECT(berth_cluster_add(cluster, &job, &(struct berth_allocation){ 1, &share }));
+		victims[i] = (struct berth_victim){ .key = job.key, .eviction = BERTH_KILL };
+	}
+	EXPECT(berth_set_preemptees(cluster, victims, CORES + 1));
+	berth_decide(cluster, &(struct berth_query){ .request = &request, .may_evict = true },
+		     &decision);
+	ck_assert_uint_eq(decision.victim_count, 1);
+}
+END_TEST
+
 void add_tests(TCase *tcase)
 {
 	tcase_add_test(tcase, a_small_required_node_calls_for_a_large_partner);
@@ -553,5 +581,6 @@ void add_tests(TCase *tcase)
 	tcase_add_test(tcase, searching_the_devices_of_many_nodes_has_one_budget);
 	tcase_add_test(tcase, a_block_is_chosen_for_what_its_nodes_do_with_few_gpus);
 	tcase_add_test(tcase, a_wide_job_takes_the_nodes_that_its_gpus_call_for);
+	tcase_add_test(tcase, a_node_with_hundreds_of_victims_is_not_the_cheapest);
 	tcase_add_test(tcase, an_overlay_of_cores_holds_on_just_its_nodes);
 }

@@ -199,7 +199,7 @@ static void price(const struct preempt_search *preempt, uint32_t node,
 	}
 	if (!jobs)
 		return;
-	jobs = berth_min(jobs, 1U << JOB_BITS);
+	jobs = berth_min(jobs, (1U << JOB_BITS) - 1);
 	size = berth_min(size, (1U << SIZE_BITS) - 1);
 	group->weight = UINT64_C(1) << PRICED_BIT | jobs << (PRICED_BIT - JOB_BITS) |
 			size << (PRICED_BIT - JOB_BITS - SIZE_BITS);
