@@ -70,6 +70,7 @@ static void *counted(void *memory)
 void *__real_malloc(size_t size), *__wrap_malloc(size_t size);
 void *__real_calloc(size_t count, size_t size), *__wrap_calloc(size_t count, size_t size);
 void *__real_realloc(void *old, size_t size), *__wrap_realloc(void *old, size_t size);
+void *__wrap_reallocarray(void *old, size_t count, size_t size);
 void __real_free(void *memory), __wrap_free(void *memory);
 
 void *__wrap_malloc(size_t size)
@@ -87,6 +88,11 @@ void *__wrap_realloc(void *old, size_t size)
 	if (must_fail(size))
 		return NULL;
 	return old ? __real_realloc(old, size) : counted(__real_realloc(NULL, size));
+}
+
+void *__wrap_reallocarray(void *old, size_t count, size_t size)
+{
+	return __wrap_realloc(old, count * size);
 }
 
 void __wrap_free(void *memory)

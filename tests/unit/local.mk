@@ -52,7 +52,7 @@ unit_tests += tests/unit/torus_table
 
 # This one makes allocations fail.
 tests_unit_cons_memory_LDFLAGS = $(AM_LDFLAGS) \
-	-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=free
+	-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=reallocarray,--wrap=free
 
 tests_unit_basil_CPPFLAGS = $(AM_CPPFLAGS) -DBASIL_SAMPLES='"$(abs_top_srcdir)/../shared/data/basil"'
 tests_unit_basil_LDADD = libberth_basil.la $(LDADD)

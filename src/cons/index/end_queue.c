@@ -4,6 +4,7 @@
 
 #include "cons/index/cluster_data.h"
 #include "cons/index/job_table.h"
+#include "core/array.h"
 
 #include <berth/cluster.h>
 
@@ -40,8 +41,8 @@ bool berth_end_queue_add(struct berth_job_table *jobs, struct berth_job_entry *j
 	if (jobs->end_count == jobs->capacity) {
 		uint32_t capacity = jobs->capacity ? 2 * jobs->capacity : FIRST_CAPACITY;
 		/* Twice the capacity, so that merging has somewhere to put the new entries. */
-		void *end_queue =
-			realloc(jobs->end_queue, sizeof(struct berth_job_end) * 2 * capacity);
+		void *end_queue = berth_array_grow(jobs->end_queue, jobs->capacity, capacity,
+						   2 * sizeof(struct berth_job_end));
 
 		if (!end_queue)
 			return false;

@@ -4,6 +4,7 @@
 
 #include "cons/index/job_table.h"
 #include "cons/index/machine.h"
+#include "core/array.h"
 
 #include <berth/cluster.h>
 
@@ -18,8 +19,8 @@ bool berth_node_entry_grow(struct berth_node_entry *node_entry)
 		return true;
 
 	uint32_t capacity = node_entry->capacity ? 2 * node_entry->capacity : FIRST_ALLOCS;
-	char *allocs =
-		realloc(node_entry->allocs, (size_t)capacity * node_entry->node_class->alloc_size);
+	char *allocs = berth_array_grow(node_entry->allocs, node_entry->capacity, capacity,
+					node_entry->node_class->alloc_size);
 
 	if (!allocs)
 		return false;

@@ -19,6 +19,7 @@
 #include "cons/select/scratch.h"
 #include "cons/select/split.h"
 #include "cons/select/tasks.h"
+#include "core/array.h"
 #include "core/arithmetic.h"
 
 #include <berth/bitstring.h>
@@ -50,14 +51,15 @@ static bool grow_counts(struct berth_search *search)
 	if (capacity <= scratch->count_capacity)
 		return true;
 
-	uint64_t *counts = realloc(scratch->counts, 2 * capacity * sizeof(*counts));
+	uint64_t *counts = berth_array_grow(scratch->counts, scratch->count_capacity, capacity,
+					    sizeof(*counts));
 
 	if (!counts) {
 		search->cluster->short_of_memory = true;
 		return false;
 	}
 	scratch->counts = counts;
-	scratch->count_capacity = 2 * capacity;
+	scratch->count_capacity = capacity;
 	return true;
 }
 

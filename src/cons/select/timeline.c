@@ -13,6 +13,7 @@
 #include "cons/index/view.h"
 #include "cons/select/context.h"
 #include "cons/select/scratch.h"
+#include "core/array.h"
 #include "core/arithmetic.h"
 
 #include <berth/bitstring.h>
@@ -44,8 +45,9 @@ static bool grow_events(struct berth_cluster *cluster, struct berth_timeline *ti
 	if (timeline->count + more <= timeline->capacity)
 		return true;
 
-	size_t capacity = berth_max(2 * (timeline->count + more), FIRST_CAPACITY);
-	struct berth_event *events = realloc(timeline->events, capacity * sizeof(*events));
+	size_t capacity = berth_max(timeline->count + more, FIRST_CAPACITY);
+	struct berth_event *events =
+		berth_array_grow(timeline->events, timeline->capacity, capacity, sizeof(*events));
 
 	if (!events) {
 		cluster->short_of_memory = true;
