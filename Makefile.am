@@ -43,7 +43,7 @@ libberth_core_la_CFLAGS = $(AM_CFLAGS) $(LTO_CFLAGS)
 lib_LTLIBRARIES = libberth.la
 libberth_la_SOURCES =
 libberth_la_LIBADD = libberth_core.la
-libberth_la_LDFLAGS = $(LTO_CFLAGS) -version-info 0:0:0 -export-symbols libberth.sym
+libberth_la_LDFLAGS = $(LTO_CFLAGS) -version-info 1:0:0 -export-symbols libberth.sym
 EXTRA_libberth_la_DEPENDENCIES = libberth.sym
 CLEANFILES += libberth.sym
 

@@ -99,9 +99,9 @@ class Soak:
 
     def cancel_some(self):
         arrays = sorted({job["ArrayJobId"] or job.id for job in self.active()}, key=int)
-        doomed = self.some(arrays, len(arrays) // 3) + [job.id for job in self.some(self.active(), 10)]
-        if doomed:
-            self.does(f"scancel {' '.join(doomed)}")
+        cancelled = self.some(arrays, len(arrays) // 3) + [job.id for job in self.some(self.active(), 10)]
+        if cancelled:
+            self.does(f"scancel {' '.join(cancelled)}")
         # A job that cannot start holds up its partition.
         if self.random.random() < 0.85:
             self.does("scancel --user=$USER --state=PENDING")
