@@ -188,13 +188,21 @@ static bool sockets_or_cores_bound_tasks(const struct berth_job_record *job)
 	return !since(job, 24, 11) && (job->ntasks_per_socket || job->ntasks_per_core);
 }
 
+/* 22.05 deals a task to each CPU of such a job, and so charges all of its floor. */
+static bool cpus_are_tasks(const struct berth_job_record *job)
+{
+	return !since(job, 24, 11) && cpus_per_task(job) == 1 && !job->gres_count &&
+	       !overcommits(job);
+}
+
 static void read_tasks(const struct berth_job_record *job, struct berth_request *request)
 {
 	struct berth_demand *demand = &request->demand;
 
 	request->tasks = tasks_of(job);
 	demand->min_cpus = floor_of_cpus(job);
-	if (demand->min_cpus && counts_tasks(job) && floor_is_for_memory(job))
+	if (demand->min_cpus && counts_tasks(job) && floor_is_for_memory(job) &&
+	    !cpus_are_tasks(job))
 		demand->flags |= BERTH_MIN_CPUS_UNCHARGED;
 	if (overcommits(job))
 		demand->flags |= BERTH_OVERCOMMIT;

@@ -52,6 +52,7 @@ def test_job_in_unlimited_overtime_is_given_its_limit_again(shared):
     assert before <= start - (3600 * hours + 60 * minutes or 365 * 86400) <= after
 
 
+@NEW
 def test_cap_on_memory_adds_cpus_beyond_the_tasks(shared):
     assert shared(SITE).outcome("-p capped -n1 -c3 --mem=7000") == "4: n1[0-3 7000M]"
 
