@@ -36,8 +36,8 @@ struct berth_allocation {
 };
 
 struct berth_job {
-	void *key; /* the caller's name for it, such as a record's address */
-	int64_t end;
+	void *key;   /* the caller's name for it, such as a record's address */
+	int64_t end; /* as expected */
 	struct berth_partition partition;
 	enum berth_sharing sharing;
 	bool suspended; /* holds memory and GRES, but no cores */

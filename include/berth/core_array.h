@@ -25,6 +25,7 @@ struct berth_core_array *berth_core_array_create(const uint32_t *cores, size_t n
 /* Accepts NULL. */
 void berth_core_array_destroy(struct berth_core_array *array);
 
+/* How many nodes it was made for, holes included. */
 size_t berth_core_array_nodes(const struct berth_core_array *array);
 
 /* The size of a node's set: 0 for a hole. */
@@ -36,12 +37,15 @@ uint64_t *berth_core_array_node(const struct berth_core_array *array, size_t nod
 /* Adds a node's set to `cores`, a bitstring of its size. */
 void berth_core_array_add_to(uint64_t *cores, const struct berth_core_array *array, size_t node);
 
+/* Empties every set. */
 void berth_core_array_clear(struct berth_core_array *array);
+/* Overwrites every set. */
 void berth_core_array_copy(struct berth_core_array *to, const struct berth_core_array *from);
 
 /* The members of all the sets together. */
 size_t berth_core_array_count(const struct berth_core_array *array);
 
+/* Node by node: the complement, the intersection, `a` less `b`, and the union. */
 void berth_core_array_not(struct berth_core_array *to, const struct berth_core_array *from);
 void berth_core_array_and(struct berth_core_array *to, const struct berth_core_array *a,
 			  const struct berth_core_array *b);

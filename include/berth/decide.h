@@ -4,6 +4,41 @@
  *
  * A decision changes no usage; berth_cluster_add() does that.
  * A pointer may be NULL only where its comment says so, or where its count is 0.
+ * Sets of nodes and of cores are bitstrings: see bitstring.h.
+ *
+ * A whole program, which starts a job on four nodes of eight cores and asks when its like could:
+ *
+ *	#include <berth/decide.h>
+ *
+ *	static bool describe(void *context, uint32_t index, struct berth_node *node)
+ *	{
+ *		*node = (struct berth_node){ .sockets = 2, .cores_per_socket = 4, .threads = 1 };
+ *		return true;
+ *	}
+ *
+ *	int main(void)
+ *	{
+ *		struct berth_machine machine = { .node_count = 4, .describe = describe };
+ *		struct berth_cluster *cluster = berth_cluster_create(&machine);
+ *		struct berth_request request = {
+ *			.demand = { .cpus_per_task = 1, .grain = BERTH_BY_CORE },
+ *			.partition = { .id = 1, .depth = 1 },
+ *			.tasks = 20,
+ *		};
+ *		struct berth_job job = { .key = "a", .end = 3600, .partition = request.partition };
+ *		struct berth_query now = { .question = BERTH_NOW, .request = &request };
+ *		struct berth_query when = {
+ *			BERTH_WHEN, &request, .from = BERTH_AT_ONCE, .until = INT64_MAX,
+ *		};
+ *		struct berth_decision decision;
+ *		bool waits_for_a = cluster && berth_decide(cluster, &now, &decision) == BERTH_OK &&
+ *				   berth_cluster_add(cluster, &job, &decision.allocation) &&
+ *				   berth_decide(cluster, &when, &decision) == BERTH_OK &&
+ *				   decision.last == job.key;
+ *
+ *		berth_cluster_destroy(cluster);
+ *		return !waits_for_a;
+ *	}
  */
 #ifndef BERTH_DECIDE_H
 #define BERTH_DECIDE_H
@@ -21,9 +56,9 @@ extern "C" {
 #define BERTH_WEIGHT_UNIT (UINT64_C(1) << 8)
 
 enum berth_question {
-	BERTH_NOW,
-	BERTH_EVER, /* if the candidates were empty */
-	BERTH_WHEN,
+	BERTH_NOW,  /* can it start, and with what? */
+	BERTH_EVER, /* could it, if no job ran on the candidates? */
+	BERTH_WHEN, /* which jobs must end first? */
 };
 
 enum berth_status {
@@ -39,6 +74,7 @@ enum berth_eviction {
 	BERTH_KILL,    /* frees everything */
 };
 
+/* A preemptee; in a decision, a victim. */
 struct berth_victim {
 	void *key;
 	enum berth_eviction eviction;
@@ -47,6 +83,7 @@ struct berth_victim {
 	bool signalled; /* is on its way out, and costs nothing; these must come first */
 };
 
+/* Adds to the weight of some nodes. Among nodes that need victims, no weight counts. */
 struct berth_penalty {
 	const uint64_t *nodes; /* NULL for none */
 	uint64_t weight;
@@ -102,8 +139,8 @@ struct berth_query {
 	const struct berth_request *request;
 	const uint64_t *candidates; /* the nodes that the job may use; NULL for every node */
 	const uint64_t *unready; /* nodes worth waiting for, that can start nothing yet; or NULL */
-	int64_t from;		 /* BERTH_WHEN: jobs that end by then count as gone */
-	int64_t until;		 /* BERTH_WHEN: jobs that end later stay */
+	int64_t from;		 /* BERTH_WHEN: jobs that end by then are gone; or BERTH_AT_ONCE */
+	int64_t until;		 /* BERTH_WHEN: jobs that end later stay; INT64_MAX for none */
 	bool may_evict;		 /* the jobs last given to berth_set_preemptees() */
 	bool name_victims;	 /* BERTH_WHEN: find few of them, as BERTH_NOW always does */
 	bool name_cores;	 /* BERTH_WHEN: fill in cores and slots, as BERTH_NOW always does */
@@ -118,7 +155,10 @@ struct berth_query {
 	const struct berth_node_selector *node_selector; /* or NULL */
 };
 
-/* Its arrays last until the next call on the cluster. */
+/*
+ * Its arrays last until the next call on the cluster, which may be berth_decision_fault() or
+ * berth_cluster_add() with this decision. The job can start when `last` ends, or else at once.
+ */
 struct berth_decision {
 	struct berth_allocation allocation; /* for BERTH_EVER, only the nodes are set */
 	void *last;			    /* the last job that must end first, or NULL */
@@ -127,8 +167,9 @@ struct berth_decision {
 };
 
 /*
- * Fills in *decision for BERTH_OK, and otherwise zeroes it. A request that is malformed
- * gets BERTH_NO_ROOM. After BERTH_NO_MEMORY the cluster is as before, and may be asked again.
+ * Fills in *decision for BERTH_OK, and otherwise zeroes it. A malformed request gets
+ * BERTH_NO_ROOM: one with no cpus_per_task, over BERTH_MAX_GRES GRES, or an unknown sharing.
+ * After BERTH_NO_MEMORY the cluster is as before, and may be asked again.
  */
 enum berth_status berth_decide(struct berth_cluster *cluster, const struct berth_query *query,
 			       struct berth_decision *decision);
@@ -147,8 +188,8 @@ bool berth_decision_is_sound(struct berth_cluster *cluster, const struct berth_q
 			     const struct berth_decision *decision);
 
 /*
- * Says which jobs queries may evict, the first to go first. The list stands until the next one.
- * False, with no job in the list, if memory is short.
+ * Says which jobs queries may evict, the first to go first among those of equal price. The list
+ * stands until the next one. False, with no job in the list, if memory is short.
  */
 bool berth_set_preemptees(struct berth_cluster *cluster, const struct berth_victim *victims,
 			  uint32_t count);

@@ -2,6 +2,9 @@
 /*
  * machine: what a cluster is made of. These descriptions are input to
  * berth_cluster_create(), which copies what it keeps.
+ *
+ * Sets of nodes and of cores are bitstrings: see bitstring.h. A *hole* is an index that has no
+ * node; a node with 0 sockets, cores or threads is one.
  */
 #ifndef BERTH_MACHINE_H
 #define BERTH_MACHINE_H
@@ -13,7 +16,7 @@
 extern "C" {
 #endif
 
-/* In a slot: no socket in particular, no device number, or no twin. */
+/* In a slot: no socket in particular, no device number, or no twin. 0 is a real index there. */
 #define BERTH_NONE UINT16_MAX
 
 enum berth_slot_flag {
@@ -29,16 +32,16 @@ struct berth_slot {
 	uint64_t capacity;
 	uint32_t name;	 /* any number that stands for "gpu", say */
 	uint32_t type;	 /* likewise for "a100"; 0 if it has none */
-	uint16_t device; /* its number among the devices of that name */
-	uint16_t twin;	 /* the slot that is the same hardware, whole or shared out */
-	uint16_t first_socket, last_socket; /* where it is attached */
+	uint16_t device; /* its number among the devices of that name, or BERTH_NONE */
+	uint16_t twin;	 /* the slot that is the same hardware, whole or shared; or BERTH_NONE */
+	uint16_t first_socket, last_socket; /* where it is attached, or BERTH_NONE */
 	uint64_t flags;
 };
 
 /* Cores are numbered socket by socket. */
 struct berth_node {
 	uint64_t memory;   /* MB that jobs may have */
-	uint64_t features; /* equal for nodes that have the same features */
+	uint64_t features; /* any number, equal for nodes that have the same features */
 	uint32_t weight;   /* lighter nodes are used first */
 	uint16_t boards;
 	uint16_t sockets; /* on all boards together */

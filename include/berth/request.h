@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * request: what a job asks for. Zero always means "not asked".
+ * request: what a job asks for. Zero means "not asked", except where a field gives a minimum.
  */
 #ifndef BERTH_REQUEST_H
 #define BERTH_REQUEST_H
@@ -15,6 +15,7 @@ extern "C" {
 /* Kinds of GRES in one request. */
 #define BERTH_MAX_GRES 32
 
+/* The unit in which CPUs are given out: Slurm's CR_CPU, CR_Core and CR_Socket. */
 enum berth_grain {
 	BERTH_BY_CPU,
 	BERTH_BY_CORE,
@@ -73,10 +74,10 @@ struct berth_demand {
 	uint16_t threads_per_core;
 	uint16_t sockets;	   /* a node must have this many sockets... */
 	uint16_t cores_per_socket; /* ...with this many cores free */
-	uint16_t spare_cores;
-	uint16_t spare_threads;
-	uint16_t grain;	  /* enum berth_grain */
-	uint16_t sharing; /* enum berth_sharing */
+	uint16_t spare_cores;	   /* left to the system: -S */
+	uint16_t spare_threads;	   /* likewise: --thread-spec */
+	uint16_t grain;		   /* enum berth_grain */
+	uint16_t sharing;	   /* enum berth_sharing */
 	uint16_t unused;
 };
 
@@ -117,7 +118,7 @@ struct berth_request {
 			     min_nodes */
 	uint32_t max_switches; /* leaf switches */
 	uint32_t gres_count;
-	uint32_t size_limit;
+	uint32_t size_limit; /* bits in `sizes` */
 	const struct berth_gres *gres;
 	const uint64_t *sizes;		/* if set: the allowed node counts below size_limit */
 	const uint64_t *required;	/* nodes, or NULL */

@@ -56,14 +56,7 @@ static bool await_retry(unsigned *attempts)
 static int load_job(job_info_msg_t **jobs)
 {
 	batch.asked_at = monotonic_ms();
-#if HAVE_LOAD_BY_STEP_ID
-	slurm_step_id_t job = SLURM_STEP_ID_INITIALIZER;
-
-	job.job_id = batch.job_id;
-#else
-	uint32_t job = batch.job_id;
-#endif
-	return slurm_load_job(jobs, job, SHOW_ALL);
+	return load_one_job(jobs, batch.job_id, SHOW_ALL);
 }
 
 /* Users can set any variable, so the id comes from the controller. */

@@ -51,7 +51,7 @@ int select_p_reconfigure(void)
 }
 
 int select_p_job_test(job_record_t *job, bitstr_t *nodes, uint32_t min_nodes, uint32_t max_nodes,
-		      uint32_t wanted_nodes, uint16_t mode, list_t *candidates, list_t **victims,
+		      uint32_t wanted_nodes, uint16_t mode, list_t *preemptees, list_t **victims,
 		      JOB_TEST_LIMITS)
 {
 	struct job_test test = {
@@ -61,10 +61,9 @@ int select_p_job_test(job_record_t *job, bitstr_t *nodes, uint32_t min_nodes, ui
 		.max_nodes = max_nodes,
 		.wanted_nodes = wanted_nodes,
 		.mode = mode,
-		.candidates = candidates,
+		.preemptees = preemptees,
 		.victims = victims,
-		.reserved_cores = DENIED_CORES_FLAT(reserved),
-		.reserved_by_node = DENIED_CORES_BY_NODE(reserved),
+		.denied_cores = DENIED_CORES(reserved),
 		.forbidden_gres = DENIED_GRES(reserved),
 		.granted_gres = GRANTED_GRES(reserved),
 		.from = WINDOW_START(window),

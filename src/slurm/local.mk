@@ -3,6 +3,8 @@
 libberth_slurm_la_SOURCES += \
 	src/slurm/compat/arguments.h \
 	src/slurm/compat/controller.h \
+	src/slurm/compat/denied_cores.c \
+	src/slurm/compat/denied_cores.h \
 	src/slurm/compat/fields.h \
 	src/slurm/compat/libslurm.h \
 	src/slurm/compat/licences.h \

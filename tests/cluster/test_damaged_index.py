@@ -37,12 +37,12 @@ def test_job_goes_elsewhere_and_the_index_is_mended(cluster, damage, options):
     started = int(time.time())  # Jobs are compared with their records once a second.
     until(lambda: time.time() > started + 1)
     assert cluster.start(f"{options} --comment={damage}").nodes == ["n2"]
-    assert cluster.log().count("rebuilding it") == 1
+    assert cluster.log().count("reloading it") == 1
     assert cluster.attempt(f"{options} -w n1") == BUSY
     audit(cluster)
     first.cancel()
     assert cluster.outcome("-c4 --mem=8000 --gres=gpu:2") == "4: n1[0-3 8000M gpu:2(0-1)]"
-    cluster.expect_error("rebuilding it")
+    cluster.expect_error("reloading it")
     cluster.clear()
     cluster.check()
 
@@ -50,7 +50,7 @@ def test_job_goes_elsewhere_and_the_index_is_mended(cluster, damage, options):
 def test_a_job_that_has_gone_does_not_keep_its_node(cluster):
     cluster.start("-w n1 -c1 --mem=100")
     assert cluster.start("-w n1 -c3 --mem=100 --comment=ghost").holding == "3: n1[1-3 100M]"
-    assert cluster.log().count("rebuilding it") == 1
+    assert cluster.log().count("reloading it") == 1
 
 
 @pytest.mark.parametrize("shortage", ["starve", "starve-index"])

@@ -43,6 +43,13 @@ check() {
 	echo "PASS: interface, as $language"
 }
 
+# The program in a header's opening comment is indented by a tab.
+sed -n 's/^ \*\t//p' "$scratch/berth/decide.h" >"$scratch/example.c"
+folder=$(cd "$(dirname "$library")" && pwd)
+$CC -Wall -Werror -I"$scratch" -o "$scratch/example" "$scratch/example.c" "$library"
+LD_LIBRARY_PATH=$folder "$scratch/example" || fail "the program in decide.h gives a wrong answer"
+echo "PASS: interface, the program in decide.h"
+
 # shellcheck disable=SC2086 # A compiler may be several words.
 check c $CC -std=c11
 if command -v "${CXX%% *}" >/dev/null; then

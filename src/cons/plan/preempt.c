@@ -576,7 +576,7 @@ static bool choose_among_freed(const struct preempt_search *preempt,
 	return berth_distribute(preempt->search);
 }
 
-/* Victims may free more nodes than the job needs, and it then takes those that it GRES requests. */
+/* Victims may free more nodes than the job needs, and it then takes those that it wants. */
 static bool take_freed_nodes(const struct preempt_search *preempt, struct berth_job_totals wanted)
 {
 	struct berth_search *search = preempt->search;

@@ -7,7 +7,10 @@
 
 #include <berth/decide.h>
 
-/* Chooses nodes and few victims, and gives the victims to `decision`. False if none do. */
+/*
+ * Chooses nodes and few victims, and gives the victims to `decision`. False if none do.
+ * `suspend_only` leaves out the preemptees that would be killed.
+ */
 bool berth_preempt(struct berth_search *search, bool suspend_only, struct berth_decision *decision);
 
 #endif

@@ -14,7 +14,8 @@ struct berth_candidate_group {
 	uint64_t weight; /* with penalties; or the price of its victims */
 	uint32_t grade;	 /* from the node fit; above 1 if it falls short or would idle GPUs */
 	uint32_t word;
-	int64_t cost; /* by the packing policy, or by load under LLN */
+	/* By the packing policy, or by load under LLN; or its last victim's place in the list. */
+	int64_t cost;
 	uint64_t nodes;
 	const struct berth_state *state;
 	struct berth_node_fit node_fit;

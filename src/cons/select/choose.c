@@ -97,7 +97,7 @@ static bool try_totals(struct berth_search *search, const struct berth_job_total
 	return true;
 }
 
-/* Notes in *suspect the state of a node that could not take its part, if one is known. */
+/* Notes in *failed_state the state of a node that could not take its part, if one is known. */
 static bool try_distribute(struct berth_search *search, const struct berth_state **failed_state)
 {
 	search->failed_pick = UINT32_MAX;

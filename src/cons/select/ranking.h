@@ -9,7 +9,7 @@
 
 #include <stddef.h>
 
-/* pick.c */
+/* Limits on which groups may be picked. */
 struct berth_pick_bounds {
 	const uint64_t *scope; /* NULL for all nodes */
 	uint64_t weight;       /* the heaviest allowed */

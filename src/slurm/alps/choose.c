@@ -87,7 +87,7 @@ static bool try_ranks(struct node_choice *choice, struct job_test *test,
 		if (choice->free_cpus.at[rank])
 			berth_bits_set(words_of(choice->candidates), choice->map->ranked[rank]);
 	narrowed.nodes = choice->candidates;
-	narrowed.candidates = NULL;
+	narrowed.preemptees = NULL;
 	/* A job with a range of sizes must not get fewer nodes for being given close ones. */
 	if (inner(&narrowed) || (uint32_t)bit_set_count(choice->candidates) < test->wanted_nodes)
 		return false;

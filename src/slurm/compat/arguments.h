@@ -18,13 +18,17 @@
 
 #if HAVE_RESERVED_GRES
 /* Its core_bitmap will not do: that lacks the cores denied to a job of a FLEX reservation. */
-#define DENIED_CORES_FLAT(reserved) NULL
-#define DENIED_CORES_BY_NODE(reserved) ((reserved) ? (reserved)->exc_cores : NULL)
+#define DENIED_CORES(reserved)                                       \
+	{                                                            \
+		.by_node = (reserved) ? (reserved)->exc_cores : NULL \
+	}
 #define DENIED_GRES(reserved) ((reserved) ? (reserved)->gres_list_exc : NULL)
 #define GRANTED_GRES(reserved) ((reserved) ? (reserved)->gres_list_inc : NULL)
 #else
-#define DENIED_CORES_FLAT(reserved) (reserved)
-#define DENIED_CORES_BY_NODE(reserved) NULL
+#define DENIED_CORES(reserved)     \
+	{                          \
+		.flat = (reserved) \
+	}
 #define DENIED_GRES(reserved) NULL
 #define GRANTED_GRES(reserved) NULL
 #endif

@@ -47,9 +47,6 @@ typedef struct hres_select hres_select_t;
 #define hres_select_find_leaf(hres, node) ((void)(hres), 0)
 #define hres_select_check(hres, leaf) ((void)(hres), (void)(leaf), true)
 #define hres_select_return(hres, leaf) ((void)(hres), (void)(leaf))
-#if !SLURM_SINCE(24, 11)
-#define next_node_bitmap(bitmap, index) ((void)(bitmap), false)
-#endif
 #endif
 
 #endif

@@ -44,8 +44,18 @@
 #define LL_SHARED_GRES SELECT_LL_SHARED_GRES
 #endif
 
-/* slurm_load_job() takes a step's id, not a number. */
-#define HAVE_LOAD_BY_STEP_ID (SLURM_RELEASE >= BERTH_RELEASE(26, 5))
+/* slurm_load_job(), which takes a step's id from 26.05 and a number before. */
+static inline int load_one_job(job_info_msg_t **jobs, uint32_t id, uint16_t flags)
+{
+#if SLURM_RELEASE >= BERTH_RELEASE(26, 5)
+	slurm_step_id_t job = SLURM_STEP_ID_INITIALIZER;
+
+	job.job_id = id;
+	return slurm_load_job(jobs, job, flags);
+#else
+	return slurm_load_job(jobs, id, flags);
+#endif
+}
 
 /* A release that lacks one never sets its bit. */
 #define SAME_BIT(ours, slurms) _Static_assert(!(slurms) || (int)(ours) == (int)(slurms), #slurms)

@@ -137,7 +137,7 @@ const char *audit_wait(struct audit *audit, time_t now)
 	return NULL;
 }
 
-bool audit_rebuild(struct audit *audit, const struct job_test *test, const char *fault, bool again)
+bool audit_reload(struct audit *audit, const struct job_test *test, const char *fault, bool again)
 {
 	if (is_recent(audit->reload_failed, test->now, SECONDS_AFTER_FAILED_RELOAD))
 		return false;
@@ -146,7 +146,7 @@ bool audit_rebuild(struct audit *audit, const struct job_test *test, const char 
 		audit->reload_failed = test->now;
 		return false;
 	}
-	error("berth: the index gave %pJ %s; rebuilding it", test->job, fault);
+	error("berth: the index gave %pJ %s; reloading it", test->job, fault);
 	index_reload();
 	return true;
 }

@@ -22,7 +22,7 @@ const char *audit_start(struct audit *audit, const struct job_test *test,
 /* Likewise for a decision that a job must wait. */
 const char *audit_wait(struct audit *audit, time_t now);
 /* Logs the fault and reloads the index. False if a reload has not helped: `again`, or lately. */
-bool audit_rebuild(struct audit *audit, const struct job_test *test, const char *fault, bool again);
+bool audit_reload(struct audit *audit, const struct job_test *test, const char *fault, bool again);
 /* Frees its buffer. */
 void audit_free(struct audit *audit);
 

@@ -17,8 +17,10 @@ static uint32_t give_back(hres_select_t *hres, bitstr_t *accepted)
 {
 	uint32_t count = 0;
 
-	for (int i = 0; next_node_bitmap(accepted, &i); i++, count++)
+	BERTH_FOR_EACH_BIT(i, words_of(accepted), adapter.node_count) {
 		hres_select_return(hres, hres_select_find_leaf(hres, i));
+		count++;
+	}
 	bit_clear_all(accepted);
 	return count;
 }
@@ -26,7 +28,7 @@ static uint32_t give_back(hres_select_t *hres, bitstr_t *accepted)
 /* Leaves the accepted nodes, and those for which there is still enough. */
 static void drop_exhausted(hres_select_t *hres, bitstr_t *accepted, bitstr_t *candidates)
 {
-	for (int i = 0; next_node_bitmap(candidates, &i); i++) {
+	BERTH_FOR_EACH_BIT(i, words_of(candidates), adapter.node_count) {
 		uint16_t leaf = hres_select_find_leaf(hres, i);
 
 		if (bit_test(accepted, i))
@@ -45,8 +47,10 @@ static bool hres_suffice(const job_record_t *job, const struct berth_allocation 
 	hres_select_t *hres = JOB_HRES(job);
 	bitstr_t *required = job->details->req_node_bitmap;
 
-	for (int i = 0; required && next_node_bitmap(required, &i); i++)
-		accept_node(hres, i, accepted);
+	if (required)
+		BERTH_FOR_EACH_BIT(i, words_of(required),
+				   MIN(size_of_bitmap(required), adapter.node_count))
+			accept_node(hres, i, accepted);
 
 	bool enough = true;
 
@@ -78,7 +82,7 @@ enum berth_status decide_within_hres(const struct job_test *test, const struct b
 
 	berth_bits_copy(words_of(candidates), query->candidates, adapter.node_count);
 	drop_exhausted(hres, accepted, candidates);
-	for (int i = 0; next_node_bitmap(candidates, &i); i++)
+	BERTH_FOR_EACH_BIT(i, words_of(candidates), adapter.node_count)
 		accept_node(hres, i, accepted);
 
 	uint32_t most = give_back(hres, accepted);

@@ -65,7 +65,7 @@ static bool build_query(const struct job_test *test, struct berth_query *query)
 		query->name_victims = test->victims;
 		query->name_cores = !job->job_id || limits_need_gres(job);
 	}
-	query->may_evict = test->candidates && pass_preemptees(&kept.preemptees, test);
+	query->may_evict = test->preemptees && pass_preemptees(&kept.preemptees, test);
 	read_penalties(&kept.penalties, test, query);
 	return read_reserved(&kept.reserved, test, query);
 }
@@ -143,7 +143,7 @@ struct attempt {
 static void reload_after_fault(const struct job_test *test, const char *fault,
 			       struct attempt *attempt)
 {
-	attempt->rebuilt = audit_rebuild(&kept.audit, test, fault, attempt->reloaded);
+	attempt->rebuilt = audit_reload(&kept.audit, test, fault, attempt->reloaded);
 	attempt->reloaded |= attempt->rebuilt;
 }
 

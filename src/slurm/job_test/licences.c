@@ -89,7 +89,7 @@ static bool find_licences(struct trial *trial)
 	/* Unless the site allows it, a job that lacks licences takes no victims for anything. */
 	query->may_evict &= adapter.settings.reclaim_licences && may_kill(test);
 	if (query->may_evict)
-		list_for_each(test->candidates, evict, trial);
+		list_for_each(test->preemptees, evict, trial);
 	if (!trial->enough && test->mode == SELECT_MODE_WILL_RUN)
 		berth_cluster_walk(adapter.cluster, await_end, trial);
 	return trial->enough;

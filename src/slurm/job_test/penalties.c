@@ -18,8 +18,10 @@
 /* A penalty on all candidates changes no choice, and would keep a sample from sufficing. */
 static void penalise(struct berth_query *query, const uint64_t *nodes, uint64_t weight)
 {
-	if (berth_bits_overlap(query->candidates, nodes, adapter.node_count) &&
-	    !berth_bits_subset(query->candidates, nodes, adapter.node_count))
+	if (query->penalty_count == BERTH_MAX_PENALTIES)
+		error("berth: a penalty on nodes is left out; BERTH_MAX_PENALTIES is too low");
+	else if (berth_bits_overlap(query->candidates, nodes, adapter.node_count) &&
+		 !berth_bits_subset(query->candidates, nodes, adapter.node_count))
 		query->penalties[query->penalty_count++] = (struct berth_penalty){ nodes, weight };
 }
 

@@ -29,7 +29,8 @@ static void withhold(void *context, uint32_t index, uint64_t *cores, uint64_t *s
 	const struct berth_node *node = berth_cluster_node(adapter.cluster, index);
 	struct reserved *reserved = context;
 
-	berth_core_array_add_to(cores, reserved->cores, index);
+	if (berth_bits_test(reserved->with_cores.at, index))
+		berth_core_array_add_to(cores, reserved->cores, index);
 
 	const uint64_t *held = held_by(reserved, &reserved->forbidden, index, node);
 
@@ -40,23 +41,6 @@ static void withhold(void *context, uint32_t index, uint64_t *cores, uint64_t *s
 	for (uint32_t i = 0; i < node->slot_count; i++)
 		if (is_granted(reserved, node->slots[i].name) && held[i] < node->slots[i].capacity)
 			slots[i] = MAX(slots[i], node->slots[i].capacity - held[i]);
-}
-
-static void mark_flat_cores(uint64_t *nodes, bitstr_t *flat)
-{
-	const uint64_t *cores = words_of(flat);
-	size_t size = size_of_bitmap(flat);
-	uint32_t node = 0;
-
-	for (size_t core = berth_bits_next(cores, size, 0);
-	     core < size && node < adapter.node_count; node++) {
-		size_t end = cr_get_coremap_offset(node + 1);
-
-		if (core < end) {
-			berth_bits_set(nodes, node);
-			core = berth_bits_next(cores, size, end);
-		}
-	}
 }
 
 static void mark_gres(uint64_t *nodes, const struct reserved *reserved)
@@ -80,41 +64,21 @@ static void mark_nodes(struct reserved *reserved, const struct job_test *test,
 	uint32_t count = adapter.node_count;
 
 	buffer_reserve(&reserved->nodes, BERTH_WORDS(count));
+	buffer_reserve(&reserved->with_cores, BERTH_WORDS(count));
 
 	uint64_t *nodes = reserved->nodes.at;
-	bitstr_t **by_node = test->reserved_by_node;
+	uint64_t *with_cores = reserved->with_cores.at;
 
 	if (exempt)
-		berth_bits_copy(nodes, exempt, count);
+		berth_bits_copy(with_cores, exempt, count);
 	else
-		berth_bits_clear_all(nodes, count);
-	if (test->reserved_cores)
-		mark_flat_cores(nodes, test->reserved_cores);
-	for (uint32_t node = 0; by_node && node < count; node++)
-		if (by_node[node])
-			berth_bits_set(nodes, node);
-	mark_gres(nodes, reserved);
+		berth_bits_clear_all(with_cores, count);
+	mark_denied_nodes(with_cores, count, test->denied_cores);
 	/* No other node is asked about, so its cores need not be copied. */
+	berth_bits_and(with_cores, with_cores, words_of(test->nodes), count);
+	berth_bits_copy(nodes, with_cores, count);
+	mark_gres(nodes, reserved);
 	berth_bits_and(nodes, nodes, words_of(test->nodes), count);
-}
-
-/* Overwrites one node's set with the cores that reservations deny there. */
-static void copy_cores(struct berth_core_array *array, const struct job_test *test, uint32_t node)
-{
-	uint64_t *cores = berth_core_array_node(array, node);
-	size_t count = berth_core_array_cores(array, node);
-	bitstr_t *own = test->reserved_by_node ? test->reserved_by_node[node] : NULL;
-
-	berth_bits_clear_all(cores, count);
-	if (own) {
-		berth_bits_copy_range(cores, 0, words_of(own), 0, MIN(count, size_of_bitmap(own)));
-	} else if (test->reserved_cores) {
-		size_t first = cr_get_coremap_offset(node);
-
-		if (first + count <= size_of_bitmap(test->reserved_cores))
-			berth_bits_copy_range(cores, 0, words_of(test->reserved_cores), first,
-					      count);
-	}
 }
 
 static bool make_core_array(struct reserved *reserved)
@@ -134,8 +98,7 @@ bool read_reserved(struct reserved *reserved, const struct job_test *test,
 
 	if (test->mode == SELECT_MODE_RUN_NOW && !find_exempt_cores(test->now, &exempt))
 		return false;
-	if (!test->reserved_cores && !test->reserved_by_node && !test->forbidden_gres &&
-	    !test->granted_gres) {
+	if (!has_denied_cores(test->denied_cores) && !test->forbidden_gres && !test->granted_gres) {
 		query->overlay = berth_overlay_of_cores(exempt.nodes, exempt.cores);
 		return true;
 	}
@@ -144,10 +107,12 @@ bool read_reserved(struct reserved *reserved, const struct job_test *test,
 	list_gres(test->forbidden_gres, &reserved->forbidden);
 	list_gres(test->granted_gres, &reserved->granted);
 	mark_nodes(reserved, test, exempt.nodes);
-	BERTH_FOR_EACH_BIT(node, reserved->nodes.at, adapter.node_count) {
+	if (!berth_bits_any(reserved->nodes.at, adapter.node_count))
+		return true;
+	BERTH_FOR_EACH_BIT(node, reserved->with_cores.at, adapter.node_count) {
 		if (!berth_core_array_cores(reserved->cores, node))
 			continue;
-		copy_cores(reserved->cores, test, node);
+		copy_denied_cores(reserved->cores, node, test->denied_cores);
 		if (exempt.cores)
 			berth_core_array_add_to(berth_core_array_node(reserved->cores, node),
 						exempt.cores, node);
@@ -164,5 +129,6 @@ void reserved_free(struct reserved *reserved)
 	berth_core_array_destroy(reserved->cores);
 	reserved->cores = NULL;
 	buffer_free(&reserved->nodes);
+	buffer_free(&reserved->with_cores);
 	buffer_free(&reserved->node_slots);
 }

@@ -10,7 +10,8 @@
 /* What the last query's overlay reads. Starts out zeroed. */
 struct reserved {
 	BUFFER(uint64_t) nodes;		/* the candidates on which anything is denied */
-	struct berth_core_array *cores; /* up to date on those nodes only */
+	BUFFER(uint64_t) with_cores;	/* those on which cores are */
+	struct berth_core_array *cores; /* up to date on the latter only */
 	uint32_t generation;		/* of the index that `cores` was made for */
 	struct gres_entries forbidden, granted;
 	BUFFER(uint64_t) node_slots; /* what one of those lists holds on one node */

@@ -14,7 +14,7 @@ struct comparison {
 	bool changed;
 };
 
-static int note_candidate(void *job, void *state)
+static int note_preemptee(void *job, void *state)
 {
 	struct comparison *comparison = state;
 
@@ -68,8 +68,8 @@ static int add_component(void *job, void *state)
 	return 0;
 }
 
-/* Adds the candidates that are in their GraceTime, or the others. True if it has left any out. */
-static bool add_candidates(struct preemptees *preemptees, bool signalled)
+/* Adds the preemptees that are in their GraceTime, or the others. True if it has left any out. */
+static bool add_preemptees(struct preemptees *preemptees, bool signalled)
 {
 	uint64_t rank = 0;
 	bool left_out = false;
@@ -114,7 +114,7 @@ bool may_kill(const struct job_test *test)
 
 bool pass_preemptees(struct preemptees *preemptees, const struct job_test *test)
 {
-	uint32_t count = list_count(test->candidates);
+	uint32_t count = list_count(test->preemptees);
 
 	buffer_reserve(&preemptees->jobs, count);
 
@@ -125,7 +125,7 @@ bool pass_preemptees(struct preemptees *preemptees, const struct job_test *test)
 			   preemptees->kills != may_kill(test),
 	};
 
-	list_for_each(test->candidates, note_candidate, &comparison);
+	list_for_each(test->preemptees, note_preemptee, &comparison);
 	if (!comparison.changed)
 		return preemptees->victim_count;
 
@@ -135,10 +135,10 @@ bool pass_preemptees(struct preemptees *preemptees, const struct job_test *test)
 	preemptees->job_changes = adapter.job_changes;
 	preemptees->victim_count = 0;
 	/* Signalled jobs go first, but are too rare to be worth a pass of their own each time. */
-	if (add_candidates(preemptees, false)) {
+	if (add_preemptees(preemptees, false)) {
 		preemptees->victim_count = 0;
-		add_candidates(preemptees, true);
-		add_candidates(preemptees, false);
+		add_preemptees(preemptees, true);
+		add_preemptees(preemptees, false);
 	}
 	if (!berth_set_preemptees(adapter.cluster, preemptees->victims.at,
 				  preemptees->victim_count))

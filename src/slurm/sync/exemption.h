@@ -15,7 +15,10 @@ struct exempt_cores {
 
 /* Adds the cores of a job that has just started, if it is protected. */
 void note_exemption(job_record_t *job);
-/* Gives the protected cores, which last until the index is made anew. False if memory is short. */
+/*
+ * Gives the protected cores, which last until the index is made anew. False if memory is short.
+ * Both calls void the last result of allocation_of().
+ */
 bool find_exempt_cores(time_t now, struct exempt_cores *found);
 /* Frees them, so that the next call looks at every job. */
 void exemption_forget(void);

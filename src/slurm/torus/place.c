@@ -63,7 +63,7 @@ static bool obstructs(void *context, const void *key, bool on_chosen_node)
 		     : on_chosen_node;
 }
 
-static const struct berth_node_selector *chooser_of(struct selection *selection)
+static const struct berth_node_selector *selector_of(struct selection *selection)
 {
 	selection->node_selector = (struct berth_node_selector){ choose, obstructs, selection };
 	return &selection->node_selector;
@@ -156,7 +156,7 @@ bool selection_adjust_query(struct selection *selection, const struct job_test *
 		request->demand.flags |= BERTH_WHOLE_NODE;
 	if (request->demand.sharing == BERTH_SHARED_CORES)
 		request->demand.sharing = BERTH_OWN_CORES;
-	query->node_selector = chooser_of(selection);
+	query->node_selector = selector_of(selection);
 	return true;
 }
 
@@ -227,6 +227,6 @@ const struct berth_node_selector *selection_for_reservation(struct selection *se
 	selection->required = NULL;
 	selection->cnodes = 0;
 	return site_is_current(selection->machine) && touches_torus(selection->machine, candidates)
-		       ? chooser_of(selection)
+		       ? selector_of(selection)
 		       : NULL;
 }
