@@ -140,7 +140,8 @@ def test_a_cause_outside_selection(shared, options, reason, words):
 
 
 def test_a_partition_that_allows_no_cpus(shared):
-    cluster = shared(Site("NodeName=n1 CPUs=4 RealMemory=999\nPartitionName=main Nodes=ALL Default=YES MaxCPUsPerNode=0"))
+    site = Site("NodeName=n1 CPUs=4 RealMemory=999\nPartitionName=main Nodes=ALL Default=YES MaxCPUsPerNode=0")
+    cluster = shared(site)
     assert cluster.attempt("-n1") == NEVER
     assert "can never run" in why(cluster, "--ntasks=1")
 
