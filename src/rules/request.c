@@ -107,16 +107,16 @@ static struct berth_demand demand_of(const struct berth_job_record *job, uint16_
 static void read_policy(const struct berth_job_record *job, uint16_t select,
 			struct berth_request *request)
 {
-	if (job->flags & BERTH_JOB_SPREAD) {
-		request->flags |= BERTH_IGNORE_NETWORK;
-	} else if (select & BERTH_CR_LLN || job->partition.least_loaded) {
-		request->flags |= BERTH_IGNORE_NETWORK;
-		request->demand.flags |= BERTH_LEAST_LOADED_NODE;
-	} else if (job->conf.pack_serial_at_end && job->min_cpus == 1 && job->req_nodes == 1) {
-		request->flags |= BERTH_IGNORE_NETWORK | BERTH_LAST_NODES_FIRST;
-	} else if (job->conf.topology_optional && !(job->flags & BERTH_JOB_SWITCHES)) {
-		request->flags |= BERTH_IGNORE_NETWORK;
-	}
+	bool spread = job->flags & BERTH_JOB_SPREAD;
+	bool least_loaded = !spread && (select & BERTH_CR_LLN || job->partition.least_loaded);
+	bool at_end = !spread && !least_loaded && job->conf.pack_serial_at_end &&
+		      job->min_cpus == 1 && job->req_nodes == 1;
+	bool optional = job->conf.topology_optional && !(job->flags & BERTH_JOB_SWITCHES);
+
+	request->flags |=
+		flag_if(spread || least_loaded || at_end || optional, BERTH_IGNORE_NETWORK) |
+		flag_if(at_end, BERTH_LAST_NODES_FIRST);
+	request->demand.flags |= flag_if(least_loaded, BERTH_LEAST_LOADED_NODE);
 }
 
 static uint32_t flags_of(const struct berth_job_record *job, uint16_t select)

@@ -25,13 +25,13 @@ void *malloc(size_t size)
 	return starved ? NULL : real(size);
 }
 
-void *calloc(size_t count, size_t size)
+void *calloc(size_t nmemb, size_t size)
 {
 	static void *(*real)(size_t, size_t);
 
 	if (!real)
 		real = (void *(*)(size_t, size_t))dlsym(RTLD_DEFAULT, "calloc");
-	return starved ? NULL : real(count, size);
+	return starved ? NULL : real(nmemb, size);
 }
 
 static void lose_cores(struct berth_node_entry *node_entry)

@@ -122,9 +122,10 @@ static void read_gres(struct submission *submission, const struct settings *sett
 	job->ntasks_per_tres = count_of(settings, "ntasks-per-gpu");
 	job->bitflags |= has_word(flags, "enforce-binding") ? GRES_ENFORCE_BIND : 0;
 	job->bitflags |= has_word(flags, "disable-binding") ? GRES_DISABLE_BIND : 0;
-	job->bitflags |= has_word(flags, "one-task-per-sharing") ? GRES_ONE_TASK_PER_SHARING : 0;
-	job->bitflags |=
-		has_word(flags, "multiple-tasks-per-sharing") ? GRES_MULT_TASKS_PER_SHARING : 0;
+	if (has_word(flags, "one-task-per-sharing"))
+		job->bitflags |= GRES_ONE_TASK_PER_SHARING;
+	if (has_word(flags, "multiple-tasks-per-sharing"))
+		job->bitflags |= GRES_MULT_TASKS_PER_SHARING;
 }
 
 static void read_node_count(job_desc_msg_t *job, const char *text)

@@ -62,8 +62,10 @@ int topology_error(const struct topology_filter *filter, const struct job_test *
 	bool ever = test->mode == SELECT_MODE_TEST_ONLY;
 	bool no_route = status == BERTH_NO_ROUTE;
 
+	if (query->node_selector && ever && no_route)
+		return NO_ROUTE_ERROR;
 	if (query->node_selector)
-		return ever && no_route ? NO_ROUTE_ERROR : ESLURM_NODES_BUSY;
+		return ESLURM_NODES_BUSY;
 
 	struct network network = network_of(test->job->part_ptr);
 
