@@ -72,6 +72,7 @@ include src/layout/local.mk
 include src/torus/local.mk
 include src/basil/local.mk
 include src/system/local.mk
+include src/stats/local.mk
 include src/apbasil/local.mk
 include src/slurm/local.mk
 include src/plugins/local.mk

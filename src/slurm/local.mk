@@ -16,6 +16,8 @@ libberth_slurm_la_SOURCES += \
 	src/slurm/compat/topology.h \
 	src/slurm/compat/topology_eval.c \
 	src/slurm/compat/topology_eval.h \
+	src/slurm/stats/counters.c \
+	src/slurm/stats/counters.h \
 	src/slurm/sync/buffer.h \
 	src/slurm/sync/ends.c \
 	src/slurm/sync/ends.h \
@@ -81,6 +83,8 @@ libberth_slurm_la_SOURCES += \
 	src/slurm/job_test/victims.h \
 	src/slurm/job_test/write_result.c \
 	src/slurm/job_test/write_result.h
+
+libberth_slurm_la_LIBADD = libberth_stats.la
 
 EXTRA_DIST += src/slurm/contract.awk src/slurm/contract.txt
 
