@@ -55,13 +55,14 @@ struct berth_remedy {
 
 struct berth_remedy_search {
 	uint32_t min_nodes, max_nodes; /* that a job is allowed; 0 for no limit */
-	uint32_t room;
+	uint32_t room;		       /* the length of `remedies` */
 	struct berth_remedy *remedies;
 };
 
 /*
  * For a request that does not fit, fills in remedies that each change one thing,
- * the mildest first; or else one that changes several. Returns how many.
+ * the mildest first; or else one that changes several. Returns how many, which
+ * is 0 if memory is short.
  */
 uint32_t berth_find_remedies(struct berth_cluster *cluster, const struct berth_query *query,
 			     const struct berth_remedy_search *search);

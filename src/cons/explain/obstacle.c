@@ -73,8 +73,7 @@ static void cut_request(struct inquiry *inquiry, const struct berth_obstacle *la
 		demand->partition_cpus = demand->partition_socket_cpus = 0;
 	if (last->aspect < BERTH_ASPECT_BINDING)
 		demand->flags &= ~BERTH_ENFORCE_BINDING;
-	/* A job that spares cores of its own choice may have more of a whole node than of a part.
-	 */
+	/* A job that specialises its own cores may have more of a whole node than of a part. */
 	if (last->aspect < BERTH_ASPECT_WHOLE_NODES && !SPARES_CORES(demand)) {
 		demand->flags &= ~BERTH_WHOLE_NODE;
 		if (demand->sharing == BERTH_OWN_NODES)
@@ -168,8 +167,8 @@ static bool enough_nodes(struct inquiry *inquiry, struct berth_obstacle *obstacl
 	const uint64_t *required = inquiry->whole->required;
 	struct berth_job_totals job_totals = berth_job_totals_of(inquiry->whole);
 
-	berth_bits_and(inquiry->before, inquiry->query.candidates, cluster->present,
-		       cluster->node_count);
+	berth_bits_and(inquiry->before, berth_nodes_or_all(cluster, inquiry->query.candidates),
+		       cluster->present, cluster->node_count);
 	if (required && berth_bits_count(required, cluster->node_count) >= job_totals.max_nodes)
 		berth_bits_and(inquiry->before, inquiry->before, required, cluster->node_count);
 	*obstacle = (struct berth_obstacle){

@@ -85,7 +85,6 @@ bool berth_cluster_add(struct berth_cluster *cluster, const struct berth_job *jo
 {
 	struct berth_job_table *jobs = &cluster->jobs;
 
-	berth_cluster_remove(cluster, job->key);
 	for (uint32_t i = 0; i < allocation->count; i++)
 		if (!berth_node_entry_grow(&cluster->nodes[allocation->shares[i].node]))
 			return false;
@@ -100,6 +99,8 @@ bool berth_cluster_add(struct berth_cluster *cluster, const struct berth_job *jo
 		free(job_entry);
 		return false;
 	}
+	/* Nothing can fail from here on, so the old record may go. */
+	berth_cluster_remove(cluster, job->key);
 	link_job(jobs, job_entry);
 	jobs->count++;
 	jobs->allocs += allocation->count;
@@ -145,12 +146,10 @@ bool berth_cluster_remove(struct berth_cluster *cluster, const void *key)
 
 static void move_end(struct berth_cluster *cluster, struct berth_job_entry *job_entry, int64_t end)
 {
-	/* The draft state is idle here, and is never smaller than a node allocation. */
-	struct berth_node_alloc *saved = (void *)cluster->states.draft;
-
 	job_entry->job.end = end;
 	for (uint32_t i = 0; i < job_entry->node_count; i++)
-		berth_node_entry_retime(&cluster->nodes[job_entry->nodes[i]], job_entry, saved);
+		berth_node_entry_retime(&cluster->nodes[job_entry->nodes[i]], job_entry,
+					cluster->moving);
 	cluster->jobs.end_queue[job_entry->place].end = end;
 	cluster->jobs.sorted = berth_min(cluster->jobs.sorted, job_entry->place);
 	berth_views_touch(cluster, job_entry, false);

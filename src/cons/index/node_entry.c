@@ -4,6 +4,7 @@
 
 #include "cons/index/job_table.h"
 #include "cons/index/machine.h"
+#include "core/array.h"
 
 #include <berth/cluster.h>
 
@@ -18,8 +19,8 @@ bool berth_node_entry_grow(struct berth_node_entry *node_entry)
 		return true;
 
 	uint32_t capacity = node_entry->capacity ? 2 * node_entry->capacity : FIRST_ALLOCS;
-	char *allocs =
-		realloc(node_entry->allocs, (size_t)capacity * node_entry->node_class->alloc_size);
+	char *allocs = berth_array_grow(node_entry->allocs, node_entry->capacity, capacity,
+					node_entry->node_class->alloc_size);
 
 	if (!allocs)
 		return false;
@@ -78,7 +79,7 @@ void berth_node_entry_add(struct berth_node_entry *node_entry, struct berth_job_
 		.whole_blocks = job_entry->job.whole_blocks,
 	};
 	for (uint32_t word = 0; word < node_class->words; word++)
-		alloc->data[word] = share->cores[word];
+		alloc->data[word] = share->cores ? share->cores[word] : 0;
 	for (uint32_t slot = 0; slot < node_class->node.slot_count; slot++)
 		alloc->data[node_class->words + slot] = berth_consumed(node_class, share, slot);
 	node_entry->checksum += berth_node_alloc_checksum(node_entry, alloc);

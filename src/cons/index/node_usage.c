@@ -21,6 +21,7 @@ bool berth_node_usage_init(struct berth_cluster *cluster)
 	struct berth_node_usage *node_usage = &cluster->node_usage;
 	size_t words = BERTH_WORDS(cluster->most.cores);
 
+	/* One block: four sets of cores, then the slots. */
 	node_usage->taken = calloc(4 * words + cluster->most.slots + 1, sizeof(uint64_t));
 	node_usage->depths = calloc(cluster->most.cores + 1, sizeof(uint16_t));
 	if (!node_usage->taken || !node_usage->depths)
@@ -139,7 +140,7 @@ struct berth_node_usage *berth_node_usage_at(struct berth_cluster *cluster, uint
 void berth_node_usage_withhold(struct berth_node_usage *node_usage, uint32_t node,
 			       const struct berth_overlay *overlay)
 {
-	if (overlay->nodes && berth_bits_test(overlay->nodes, node))
+	if (overlay->nodes && berth_bits_test(overlay->nodes, node) && overlay->withhold)
 		overlay->withhold(overlay->context, node, node_usage->taken, node_usage->slots);
 }
 

@@ -4,7 +4,6 @@
 
 #include "cons/index/cluster_data.h"
 #include "cons/index/machine.h"
-#include "cons/index/node_entry.h"
 #include "cons/index/node_usage.h"
 #include "core/arithmetic.h"
 #include "core/hash.h"
@@ -18,6 +17,9 @@
 #define CHUNK_BYTES ((size_t)1 << 16)
 #define FIRST_TABLE_SIZE 1024
 
+/* So little is never worth clearing. */
+#define FEW_BYTES (16 * CHUNK_BYTES)
+
 struct berth_chunk {
 	struct berth_chunk *next;
 	size_t size;
@@ -26,12 +28,21 @@ struct berth_chunk {
 
 static size_t state_size(size_t slots, size_t socket_counts)
 {
+	/* Four 16-bit counts go in a word. */
 	return sizeof(struct berth_state) + (slots + (socket_counts + 3) / 4) * sizeof(uint64_t);
 }
 
 static size_t largest_state(const struct berth_cluster *cluster)
 {
+	/* General, restricted and the partition's cores. */
 	return state_size(cluster->most.slots, 3 * (size_t)cluster->most.sockets);
+}
+
+/* What a node is taken for when its state cannot be stored: the query then fails, but safely. */
+static struct berth_state *full_state(const struct berth_cluster *cluster,
+				      const struct berth_node_class *node_class)
+{
+	return (void *)(cluster->states.full + node_class->index * largest_state(cluster));
 }
 
 bool berth_states_init(struct berth_cluster *cluster)
@@ -40,9 +51,18 @@ bool berth_states_init(struct berth_cluster *cluster)
 
 	states->table_size = FIRST_TABLE_SIZE;
 	states->table = calloc(states->table_size, sizeof(struct berth_state *));
-	states->draft = malloc(largest_state(cluster) + sizeof(struct berth_node_alloc) +
-			       BERTH_WORDS(cluster->most.cores) * sizeof(uint64_t));
-	return states->table && states->draft;
+	states->draft = malloc(largest_state(cluster));
+	states->full = calloc(cluster->class_count + 1, largest_state(cluster));
+	if (!states->table || !states->draft || !states->full)
+		return false;
+	for (uint32_t i = 0; i < cluster->class_count; i++) {
+		struct berth_state *full = full_state(cluster, cluster->classes[i]);
+
+		full->node_class = cluster->classes[i];
+		full->memory_used = full->node_class->node.memory;
+		full->size = largest_state(cluster);
+	}
+	return true;
 }
 
 void berth_states_clear(struct berth_cluster *cluster)
@@ -79,6 +99,7 @@ void berth_states_free(struct berth_cluster *cluster)
 	}
 	free(states->table);
 	free(states->draft);
+	free(states->full);
 }
 
 /* States are never freed one by one. Past twice what could all be live, most of them are dead. */
@@ -86,7 +107,7 @@ bool berth_states_need_clearing(const struct berth_cluster *cluster)
 {
 	size_t live = (cluster->node_count + cluster->jobs.allocs) * (cluster->view_count - 1);
 
-	return cluster->states.bytes > 16 * CHUNK_BYTES + 2 * live * largest_state(cluster);
+	return cluster->states.bytes > FEW_BYTES + 2 * live * largest_state(cluster);
 }
 
 void *berth_states_allocate(struct berth_cluster *cluster, size_t size)
@@ -149,12 +170,11 @@ static bool grow_table(struct berth_state_table *states)
 
 static const struct berth_state *intern(struct berth_cluster *cluster)
 {
-	static const struct berth_state full = { .size = sizeof(full) };
 	struct berth_state_table *states = &cluster->states;
 
 	if (states->count >= states->table_size / 2 && !grow_table(states)) {
 		cluster->short_of_memory = true;
-		return &full;
+		return full_state(cluster, states->draft->node_class);
 	}
 
 	const struct berth_state **place = place_of(states, states->draft);
@@ -163,7 +183,7 @@ static const struct berth_state *intern(struct berth_cluster *cluster)
 		void *copy = berth_states_allocate(cluster, states->draft->size);
 
 		if (!copy)
-			return &full;
+			return full_state(cluster, states->draft->node_class);
 		*place = memcpy(copy, states->draft, states->draft->size);
 		states->count++;
 	}

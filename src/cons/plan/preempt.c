@@ -40,13 +40,27 @@
 /* On a node with more victims than this, none is swapped for a smaller one. */
 #define MOST_TO_SWAP 16
 
+/* One unmarking is confirmed at a time for each so many nodes of the job. */
 #define NODES_PER_CONFIRMATION 16
 
 /* Pricing a node is as much work as choosing among so many. */
 #define PRICING_EFFORT 8
 
+/* After SAMPLE failures, each step opens a further part of the ranks that are open already. */
+#define RANK_STEP_DIVISOR 8
+
+/* In fixed point: one victim, and all of a node. */
 #define WHOLE_JOB 1024
 #define WHOLE_SIZE 65536
+
+/*
+ * A node's price takes the place of its weight. From the top: a bit that puts it after every node
+ * that needs no victim, then the number of victims, then their size. That bit is above any real
+ * weight with its penalties, yet low enough for the weights of a run of nodes to be added up.
+ */
+#define PRICED_BIT 47
+#define JOB_BITS 18
+#define SIZE_BITS 16
 
 struct preempt_search {
 	struct berth_search *search;
@@ -56,6 +70,7 @@ struct preempt_search {
 	uint32_t helped;	    /* nodes that gained a node fit */
 	uint32_t signalled;	    /* how many of the first preemptees cost nothing */
 	struct node_preemptee *on_node_list;
+	uint32_t *unconfirmed; /* preemptees unmarked since the job was last distributed */
 };
 
 /* A job on one node that may become a victim. */
@@ -86,7 +101,7 @@ static uint64_t size_of(const struct berth_node_alloc *alloc,
 		size += alloc->data[node_class->words + slot]
 				? WHOLE_SIZE / node_class->node.slot_count
 				: 0;
-	return size / 3;
+	return size / 3; /* cores, memory and devices */
 }
 
 /* Lists the node's jobs that may yet be marked, in the order in which to unmark them. */
@@ -184,8 +199,11 @@ static void price(const struct preempt_search *preempt, uint32_t node,
 	}
 	if (!jobs)
 		return;
-	group->weight = (berth_min(jobs, 1U << 18) << 16 | berth_min(size, UINT16_MAX)) << 13 |
-			UINT64_C(1) << 47;
+	jobs = berth_min(jobs, (1U << JOB_BITS) - 1);
+	size = berth_min(size, (1U << SIZE_BITS) - 1);
+	group->weight = UINT64_C(1) << PRICED_BIT | jobs << (PRICED_BIT - JOB_BITS) |
+			size << (PRICED_BIT - JOB_BITS - SIZE_BITS);
+	/* Among equal prices, the victims that come earlier in the caller's list go first. */
 	group->cost = latest;
 }
 
@@ -211,9 +229,9 @@ static void gather_priced(const struct preempt_search *preempt)
 
 	search->moment = preempt->allowed;
 	berth_candidates_gather(search, scratch->touched);
-	berth_bits_copy(scratch->ungathered, scratch->touched, count);
-	berth_bar_blocks(search, scratch->ungathered);
-	BERTH_FOR_EACH_BIT(node, scratch->ungathered, count) {
+	berth_bits_copy(scratch->to_price, scratch->touched, count);
+	berth_bar_blocks(search, scratch->to_price);
+	BERTH_FOR_EACH_BIT(node, scratch->to_price, count) {
 		struct berth_candidate_group *group = &scratch->groups[search->group_count];
 		uint64_t bit = UINT64_C(1) << node % 64;
 
@@ -258,10 +276,9 @@ static bool set_mark(const struct preempt_search *preempt, uint32_t first,
 
 		for (uint32_t n = 0; job_entry && n < job_entry->node_count; n++)
 			if (berth_bits_test(search->scratch->chosen, job_entry->nodes[n]))
-				update_pick(
-					preempt,
-					&search->scratch->picks
-						 [search->scratch->numbers[job_entry->nodes[n]]]);
+				update_pick(preempt,
+					    &search->scratch->picks[search->scratch->pick_of_node
+									    [job_entry->nodes[n]]]);
 	} while (++i < search->cluster->preemptee_count && preemptees[i].victim.attached);
 	return search->picked.nodes == search->pick_count &&
 	       berth_covers(&search->picked, &search->job_totals.least);
@@ -279,13 +296,12 @@ static bool node_fits_are_exact(const struct berth_search *search)
 	return exact;
 }
 
-/* The first `count` victims have been unmarked on trust, and are marked again if that was wrong. */
+/* The first `count` unconfirmed are marked again if the job cannot do without them. */
 static void confirm_unmarked(const struct preempt_search *preempt, uint32_t count)
 {
 	if (count && !berth_distribute(preempt->search))
 		while (count--)
-			set_mark(preempt, preempt->on_node_list[count].job_entry->preemptee_index,
-				 BERTH_MARKED);
+			set_mark(preempt, preempt->unconfirmed[count], BERTH_MARKED);
 }
 
 static void unmark_needless(const struct preempt_search *preempt)
@@ -293,8 +309,7 @@ static void unmark_needless(const struct preempt_search *preempt)
 	struct berth_search *search = preempt->search;
 	const struct berth_preemptee *preemptees = search->cluster->preemptees;
 	bool exact = node_fits_are_exact(search);
-	/* Distributing takes longer the wider the job, so a wide one has several confirmed at once.
-	 */
+	/* A wide job is slow to distribute, so it has several confirmed at once. */
 	uint32_t batch = berth_divide_up(search->pick_count, NODES_PER_CONFIRMATION);
 	uint32_t pending = 0;
 
@@ -305,7 +320,7 @@ static void unmark_needless(const struct preempt_search *preempt)
 		if (!set_mark(preempt, i, BERTH_UNMARKED))
 			set_mark(preempt, i, BERTH_MARKED);
 		else if (!exact)
-			preempt->on_node_list[pending++].job_entry = preemptees[i].job_entry;
+			preempt->unconfirmed[pending++] = i;
 		if (pending == batch) {
 			confirm_unmarked(preempt, pending);
 			pending = 0;
@@ -330,7 +345,7 @@ static bool distribute_with_marked(const struct preempt_search *preempt)
 	struct berth_search *search = preempt->search;
 
 	for (uint32_t i = 0; i < search->pick_count; i++) {
-		search->scratch->numbers[search->scratch->picks[i].node] = i;
+		search->scratch->pick_of_node[search->scratch->picks[i].node] = i;
 		update_pick(preempt, &search->scratch->picks[i]);
 	}
 	return berth_covers(&search->picked, &search->job_totals.least) && berth_distribute(search);
@@ -447,11 +462,10 @@ static bool open_ranks(struct preempt_search *preempt)
 		 * the larger. */
 		uint32_t sample = wanted < SAMPLE ? EVEN_SAMPLE : SAMPLE;
 
-		/* Node fits that add up may still not fit; then ranks are opened in growing steps.
-		 */
+		/* Node fits that add up may still fail; then ranks open in growing steps. */
 		end = first + 1 +
 		      (berth_is_over_budget(search) ? first
-		       : failures > SAMPLE	    ? first / 8
+		       : failures > SAMPLE	    ? first / RANK_STEP_DIVISOR
 						    : 0);
 		end = berth_min(end, count);
 		while (end < count &&
@@ -615,16 +629,20 @@ bool berth_preempt(struct berth_search *search, bool suspend_only, struct berth_
 		.marked = { .time = moment.time, .marked = true },
 		.on_node_list =
 			malloc((most_preemptees(cluster) + 1) * sizeof(struct node_preemptee)),
+		.unconfirmed = malloc((most_preemptees(cluster) + 1) * sizeof(uint32_t)),
 	};
 
-	cluster->short_of_memory |= !preempt.on_node_list;
+	bool ready = preempt.on_node_list && preempt.unconfirmed;
 
-	bool fits = preempt.on_node_list && search_on_fewest_nodes(&preempt);
+	cluster->short_of_memory |= !ready;
+
+	bool fits = ready && search_on_fewest_nodes(&preempt);
 	uint32_t end =
 		search->query->lost_count ? cluster->preemptee_count : preempt.allowed.preemptees;
 
 	berth_marks_clear(cluster, end, fits ? decision : NULL);
 	search->moment = moment;
 	free(preempt.on_node_list);
+	free(preempt.unconfirmed);
 	return fits;
 }

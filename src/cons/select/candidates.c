@@ -67,7 +67,8 @@ static void add_penalised(struct berth_search *search, const struct berth_candid
 
 	groups[search->group_count++] = *group;
 	for (uint32_t p = 0; p < query->penalty_count; p++) {
-		uint64_t penalised = query->penalties[p].nodes[group->word];
+		const uint64_t *nodes = query->penalties[p].nodes;
+		uint64_t penalised = nodes ? nodes[group->word] : 0;
 
 		for (uint32_t i = first, end = search->group_count; i < end; i++) {
 			struct berth_candidate_group *part = &groups[i];
@@ -82,6 +83,12 @@ static void add_penalised(struct berth_search *search, const struct berth_candid
 			part->weight += query->penalties[p].weight;
 		}
 	}
+}
+
+/* Three reasons to avoid a node in one number, the gravest highest: 1 bit, 16 bits and 1 bit. */
+static uint32_t grade_of(const struct berth_node_fit *node_fit)
+{
+	return (node_fit->idles_gpus << 16 | node_fit->shortfall) << 1 | node_fit->far;
 }
 
 /* Fills in all but the group's nodes; false if they are of no use. */
@@ -102,10 +109,7 @@ static bool rate_group(struct berth_search *search, const struct berth_state *st
 		return false;
 	group->node_fit = *node_fit;
 	group->weight = state->weight * BERTH_WEIGHT_UNIT;
-	group->grade =
-		berth_has_own_choice(search)
-			? node_fit->idles_gpus << 17 | node_fit->shortfall << 1 | node_fit->far
-			: 0;
+	group->grade = berth_has_own_choice(search) ? grade_of(node_fit) : 0;
 	group->cost = search->query->question == BERTH_EVER
 			      ? 0
 			      : berth_memo_cost(search->cluster, shape, memo);

@@ -23,6 +23,7 @@
 
 #include <stdlib.h>
 
+/* In fixed point: a unit that has all of the job's nodes, or tasks, or one of its GRES. */
 #define FULL_WORTH (1U << 20)
 
 static void add(struct berth_amount *sum, const struct berth_amount *more)
@@ -127,6 +128,7 @@ static uint64_t worth_of(const struct berth_topology_search *topo,
 			    fraction(unit->open.gres_totals[1], least->gres_totals[1]),
 	};
 
+	/* The focus goes in the upper half, so that the sum of all parts only breaks ties. */
 	return unit->picked
 		       ? UINT64_MAX
 		       : (parts[focus] << 32) + parts[ON_NODES] + parts[ON_TASKS] + parts[ON_GRES];
@@ -185,7 +187,7 @@ static uint32_t list_leaves_to_use(const struct berth_topology_search *topo,
 {
 	const struct berth_topology *topology = topo->topology;
 	struct berth_unit_entry **leaves = topology->list;
-	struct berth_unit_entry **subunits = leaves + topology->unit_count;
+	struct berth_unit_entry **subunits = topology->subunits;
 	uint32_t subunit_count = 1;
 	uint32_t count = 0;
 
@@ -205,7 +207,7 @@ bool berth_fill_listed(const struct berth_topology_search *topo, uint32_t leaves
 	struct berth_search *search = topo->search;
 	const struct berth_topology *topology = topo->topology;
 	struct berth_pick_bounds bounds = topo->bounds;
-	uint64_t *scope = search->scratch->scope;
+	uint64_t *scope = search->scratch->leaf_scope;
 	struct berth_job_totals job_totals = topo->job_totals;
 
 	berth_bits_clear_all(scope, search->cluster->node_count);
@@ -383,8 +385,7 @@ bool berth_fill_by_weight(struct berth_topology_search *topo)
 	return false;
 }
 
-/* A job goes in the smallest size of block that holds it, and on as few of the size below as can.
- */
+/* A job goes in the smallest size of block that holds it, on the fewest of the size below. */
 void berth_set_block_limits(struct berth_topology_search *topo, uint32_t nodes)
 {
 	const struct berth_topology *topology = topo->topology;
@@ -404,7 +405,7 @@ void berth_set_block_limits(struct berth_topology_search *topo, uint32_t nodes)
 static int64_t most_within_limits(const struct berth_topology_search *topo)
 {
 	const struct berth_topology *topology = topo->topology;
-	struct berth_unit_entry **subunits = topology->list;
+	struct berth_unit_entry **subunits = topology->subunits;
 	int64_t most = 0;
 
 	for (struct berth_unit_entry *unit = topology->units;
