@@ -76,6 +76,7 @@ include src/stats/local.mk
 include src/apbasil/local.mk
 include src/slurm/local.mk
 include src/plugins/local.mk
+include src/slurm/shadow/local.mk
 include src/slurm/torus/local.mk
 include src/slurm/alps/local.mk
 include src/cli/local.mk

@@ -80,11 +80,11 @@ The headers and the pkg-config file of libberth.
 %make_install
 rm %{buildroot}%{_libdir}/*.la
 mkdir -p %{buildroot}%{plugindir}/cons %{buildroot}%{plugindir}/named \
-	%{buildroot}%{plugindir}/torus %{buildroot}%{plugindir}/alps
+	%{buildroot}%{plugindir}/shadow %{buildroot}%{plugindir}/torus %{buildroot}%{plugindir}/alps
 
 # rpm never removes a folder that holds a file of no package's.
 %post plugins
-for plugin in cons named torus alps; do
+for plugin in cons named shadow torus alps; do
 	echo 'While PluginDir in slurm.conf names this folder, Slurm cannot run without it.' \
 		>"%{plugindir}/$plugin/KEEP-THIS-FOLDER"
 done
@@ -105,6 +105,7 @@ done
 %dir %{plugindir}/alps
 %{plugindir}/cons/
 %{plugindir}/named/
+%{plugindir}/shadow/
 %{plugindir}/torus/
 
 %files alps

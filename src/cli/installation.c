@@ -23,7 +23,7 @@ const char *install_prefix(void)
 	return prefix;
 }
 
-char *mapped_library(pid_t process, const char *name)
+char *mapped_library_if(pid_t process, const char *name, bool (*is_wanted)(const char *path))
 {
 	char *maps_path = format_text("/proc/%d/maps", process);
 	FILE *maps = fopen(maps_path, "re");
@@ -39,11 +39,16 @@ char *mapped_library(pid_t process, const char *name)
 		if (!path || !starts_with(strrchr(path, '/') + 1, name))
 			continue;
 		rest = strrchr(path, '/') + 1 + strlen(name);
-		if (!*rest || strcmp(rest, DELETED_MARK) == 0)
+		if ((!*rest || strcmp(rest, DELETED_MARK) == 0) && (!is_wanted || is_wanted(path)))
 			found = format_text("%s", path);
 	}
 	fclose(maps);
 	free(line);
 	free(maps_path);
 	return found;
+}
+
+char *mapped_library(pid_t process, const char *name)
+{
+	return mapped_library_if(process, name, NULL);
 }

@@ -3,6 +3,7 @@
 #ifndef BERTH_CLI_INSTALLATION_H
 #define BERTH_CLI_INSTALLATION_H
 
+#include <stdbool.h>
 #include <sys/types.h>
 
 /* The folder that holds bin/berth, wherever that has been moved. */
@@ -13,5 +14,7 @@ const char *install_prefix(void);
 /* The path of the library of this name that a process has loaded, or NULL. It ends in
  * DELETED_MARK if the file has been removed or replaced since. The caller frees it. */
 char *mapped_library(pid_t process, const char *name);
+/* Likewise, but of several with one name, the first that is wanted. */
+char *mapped_library_if(pid_t process, const char *name, bool (*is_wanted)(const char *path));
 
 #endif

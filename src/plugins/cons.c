@@ -50,25 +50,9 @@ int select_p_reconfigure(void)
 	return SLURM_SUCCESS;
 }
 
-int select_p_job_test(job_record_t *job, bitstr_t *nodes, uint32_t min_nodes, uint32_t max_nodes,
-		      uint32_t wanted_nodes, uint16_t mode, list_t *preemptees, list_t **victims,
-		      JOB_TEST_LIMITS)
+int select_p_job_test(JOB_TEST_PARAMETERS)
 {
-	struct job_test test = {
-		.job = job,
-		.nodes = nodes,
-		.min_nodes = min_nodes,
-		.max_nodes = max_nodes,
-		.wanted_nodes = wanted_nodes,
-		.mode = mode,
-		.preemptees = preemptees,
-		.victims = victims,
-		.denied_cores = DENIED_CORES(reserved),
-		.forbidden_gres = DENIED_GRES(reserved),
-		.granted_gres = GRANTED_GRES(reserved),
-		.from = WINDOW_START(window),
-		.until = WINDOW_END(window),
-	};
+	struct job_test test = JOB_TEST_OF_PARAMETERS;
 
 	if (plugin_hooks->wrap_job_test)
 		return plugin_hooks->wrap_job_test(&test, job_test);

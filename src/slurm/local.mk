@@ -7,12 +7,15 @@ libberth_slurm_la_SOURCES += \
 	src/slurm/compat/denied_cores.h \
 	src/slurm/compat/fields.h \
 	src/slurm/compat/libslurm.h \
+	src/slurm/compat/job_copy.c \
+	src/slurm/compat/job_copy.h \
 	src/slurm/compat/licences.h \
 	src/slurm/compat/node_usage.c \
 	src/slurm/compat/node_usage.h \
 	src/slurm/compat/release.h \
 	src/slurm/compat/segments.c \
 	src/slurm/compat/segments.h \
+	src/slurm/compat/stock_calls.h \
 	src/slurm/compat/terms.h \
 	src/slurm/compat/topology.c \
 	src/slurm/compat/topology.h \

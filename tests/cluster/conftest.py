@@ -17,10 +17,12 @@ from torus import TorusCluster, TorusSite
 
 def pytest_addoption(parser):
     parser.addoption("--stock", action="store_true", help="test Slurm's own cons_tres, to check the tests themselves")
+    parser.addoption("--shadow", action="store_true", help="as --stock, but through the shadow plugin")
     parser.addoption("--alps-jobs", type=int, default=25, help="the size of the run with random faults in ALPS")
     parser.addoption("--soak", action="store_true", help="run the soaks, even without a sanitizer")
     parser.addoption("--soak-jobs", type=int, default=1500, help="jobs that cons must start; the others start fewer")
     parser.addoption("--soak-kills", type=int, default=1, help="how often a soak kills the controller")
+    parser.addoption("--shadow-stages", type=int, default=5, help="the length of the soak in shadow mode")
     parser.addoption("--odd-requests", type=int, default=60, help="random requests for each site")
     parser.addoption("--launches", type=int, default=12, help="random launches beside stock, for each site")
     parser.addoption("--seed", type=int, default=1, help="of the soaks and the random requests")
@@ -38,7 +40,7 @@ def pytest_collection_modifyitems(config, items):
                 item.add_marker(pytest.mark.skip(reason="needs Slurm {}.{:02}".format(*mark.args)))
         if item.get_closest_marker("soak") and not (sanitizer.PREFIX or config.getoption("soak")):
             item.add_marker(pytest.mark.skip(reason="runs under scripts/soak, or with --soak"))
-        if not config.getoption("stock"):
+        if not (config.getoption("stock") or config.getoption("shadow")):
             continue
         if item.get_closest_marker("berth_only"):
             item.add_marker(pytest.mark.skip(reason="needs Berth"))
@@ -52,7 +54,8 @@ def plugin(pytestconfig):
     """The folder of the plugin under test, or None for stock."""
     if pytestconfig.getoption("stock"):
         return None
-    folder = Path(os.environ.get("BERTH_PREFIX", "/nonexistent"), "lib/berth/cons").resolve()
+    form = "shadow" if pytestconfig.getoption("shadow") else "cons"
+    folder = Path(os.environ.get("BERTH_PREFIX", "/nonexistent"), "lib/berth", form).resolve()
     if not (folder / "select_cons_tres.so").exists():
         pytest.fail(f"no plugin in {folder}: set BERTH_PREFIX, or give --stock", pytrace=False)
     return folder

@@ -415,8 +415,10 @@ class Cluster:
         maps = Path(f"/proc/{self.daemons[daemon].pid}/maps").read_text()
         library = f"select_{self.select_type}.so"
         loaded = set(re.findall(rf"(?m)(/.*/{library})", maps))
-        wanted = str(((sanitizer.twin(self.plugin) or stock_folder()) / library).resolve())
-        if loaded != {wanted}:
+        folders = [sanitizer.twin(self.plugin) or stock_folder()]
+        folders += [stock_folder()] if self.plugin and self.plugin.name.endswith("shadow") else []
+        wanted = {str((folder / library).resolve()) for folder in folders}
+        if loaded != wanted:
             raise ClusterError(f"{daemon} loaded {loaded}, not {wanted}:\n{self.log(daemon)[-3000:]}")
 
     def restart(self):

@@ -15,14 +15,22 @@ select_saboteur_la_CPPFLAGS = $(libberth_slurm_la_CPPFLAGS)
 select_saboteur_la_LDFLAGS = $(plugin_link_flags) $(NO_LTO_LDFLAGS)
 select_saboteur_la_LIBADD = libberth_entry.la -ldl
 
+check_LTLIBRARIES += select_shadow_saboteur.la
+select_shadow_saboteur_la_SOURCES = $(select_shadow_la_SOURCES) tests/cluster/saboteur.c
+select_shadow_saboteur_la_CPPFLAGS = $(libberth_slurm_la_CPPFLAGS) -DWRAPS_SHADOW
+select_shadow_saboteur_la_LDFLAGS = $(select_saboteur_la_LDFLAGS) -Wl,--wrap=compare_begin
+select_shadow_saboteur_la_LIBADD = $(select_shadow_la_LIBADD)
+
 check_targets += check-cluster
 clean-local: clean-cluster
 
 # For one test: make check-cluster PYTEST_FLAGS='-k test_memory'
-check-cluster: all select_saboteur.la
+check-cluster: all select_saboteur.la select_shadow_saboteur.la
 	$(MAKE) $(AM_MAKEFLAGS) install DESTDIR='$(cluster_stage)' >/dev/null
 	$(MKDIR_P) '$(cluster_stage)$(plugindir)/saboteur'
 	cp .libs/select_saboteur.so '$(cluster_stage)$(plugindir)/saboteur/select_cons_tres.so'
+	$(MKDIR_P) '$(cluster_stage)$(plugindir)/saboteur-shadow'
+	cp .libs/select_shadow_saboteur.so '$(cluster_stage)$(plugindir)/saboteur-shadow/select_cons_tres.so'
 	BERTH_PREFIX='$(cluster_stage)$(prefix)' CC='$(CC)' PYTHONDONTWRITEBYTECODE=1 \
 		$(PYTEST) $(PYTEST_WORKERS) $(PYTEST_FLAGS) $(top_srcdir)/tests/cluster
 

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * Wraps the cons plugin. Before a job is first placed, this damages what the index
+ * Wraps the cons plugin, or the shadow. Before a job is first placed, this damages what the index
  * has of the first node's first job, in the way that the new job's comment names.
  * A comment that begins with "starve" has the plugin get no memory for that job.
  */
@@ -148,4 +148,20 @@ static int test(struct job_test *question, int (*inner)(struct job_test *test))
 	return inner(question);
 }
 
+#ifdef WRAPS_SHADOW
+/* The shadow plugin has hooks of its own, so the linker's --wrap puts this in the way. */
+bool real_compare_begin(const struct job_test *question) __asm__("__real_compare_begin");
+bool wrap_compare_begin(struct job_test *question) __asm__("__wrap_compare_begin");
+
+static int begin(struct job_test *question)
+{
+	return real_compare_begin(question);
+}
+
+bool wrap_compare_begin(struct job_test *question)
+{
+	return adapter.cluster ? test(question, begin) : begin(question);
+}
+#else
 const struct plugin_hooks *plugin_hooks = &(const struct plugin_hooks){ .wrap_job_test = test };
+#endif

@@ -93,3 +93,8 @@ def test_jobs_of_berths_go_to_stock_and_back(private, form):
     cluster = private(SITE, stock=True)
     cluster.switch(form)
     there_and_back(Load(cluster), None, form)
+
+
+def test_shadow_goes_between_stock_and_berth_either_way(private, plugin):
+    shadow = plugin.with_name("shadow")
+    there_and_back(Load(private(SITE, stock=True)), shadow, plugin, shadow)

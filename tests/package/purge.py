@@ -15,7 +15,7 @@ def test_cluster_goes_on_under_stock_with_the_line_still_in_slurm_conf(private):
     cluster.run("berth doctor")
 
     cluster.run("dpkg --purge " + " ".join(path.name.split("_")[0] for path in Path("/packages").glob("*.deb")))
-    assert {path.name for path in Path("/usr/lib/berth").iterdir()} == {"cons", "named", "torus", "alps"}
+    assert {path.name for path in Path("/usr/lib/berth").iterdir()} == {"cons", "named", "shadow", "torus", "alps"}
     assert not list(Path("/usr/lib/berth").glob("*/*.so"))
     assert running.state == "RUNNING"
 

@@ -12,11 +12,34 @@
 
 #define DEFAULT_PORT 6817 /* Slurm's, without SlurmctldPort */
 
+static bool may_be_berth(const char *path)
+{
+	return strstr(path, DELETED_MARK) || identify_plugin(path).is_berth;
+}
+
+static void check_mode(struct doctor *doctor, pid_t controller, const char *path)
+{
+	bool is_shadow = identify_plugin(path).is_shadow;
+	const char *mode = is_shadow ? " in shadow mode, and stock decides" : "";
+
+	if (is_shadow == doctor->wants_shadow) {
+		found_good(doctor, "slurmctld (pid %d) runs Berth%s: %s", controller, mode, path);
+		return;
+	}
+	found_fault(doctor,
+		    "slurmctld (pid %d) runs Berth%s, but PluginDir %s the shadow plugin: %s",
+		    controller, mode, is_shadow ? "does not lead to" : "leads to", path);
+	suggest_fix(doctor, "restart slurmctld, so that it follows slurm.conf");
+}
+
 static void check_loaded(struct doctor *doctor, pid_t controller)
 {
 	char *name = format_text("select_%s.so", doctor->select_type);
-	char *path = mapped_library(controller, name);
+	/* In shadow mode, stock's file of the same name is loaded too. */
+	char *path = mapped_library_if(controller, name, may_be_berth);
 
+	if (!path)
+		path = mapped_library(controller, name);
 	if (!path) {
 		found_fault(doctor, "slurmctld (pid %d) has not loaded %s", controller, name);
 		suggest_fix(doctor, "restart slurmctld, so that it follows slurm.conf");
@@ -29,7 +52,7 @@ static void check_loaded(struct doctor *doctor, pid_t controller)
 			    path);
 		suggest_fix(doctor, "fix any fault above, then restart slurmctld");
 	} else {
-		found_good(doctor, "slurmctld (pid %d) runs Berth: %s", controller, path);
+		check_mode(doctor, controller, path);
 	}
 	free(path);
 	free(name);

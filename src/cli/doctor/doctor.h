@@ -28,6 +28,7 @@ struct doctor {
 	struct conf conf;
 	const char *select_type; /* without "select/", such as "berth_torus" */
 	bool is_controller;	 /* slurm.conf names this host as one */
+	bool wants_shadow;	 /* PluginDir leads to the shadow plugin */
 	const char *check;	 /* the name of the check that is running */
 	struct finding *findings;
 	size_t nfindings;

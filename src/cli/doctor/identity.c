@@ -10,6 +10,7 @@
 #include <slurm/slurm_version.h>
 
 #define BERTH_NAME_START "Berth"
+#define SHADOW_NAME_START "Berth: shadow"
 
 static bool read_at(int file, size_t offset, void *data, size_t size)
 {
@@ -57,7 +58,7 @@ static bool read_variable(int file, const char *name, void *value, size_t size)
 struct identity identify_plugin(const char *path)
 {
 	struct identity identity = { 0 };
-	char name[sizeof(BERTH_NAME_START)] = "";
+	char name[sizeof(SHADOW_NAME_START)] = "";
 	int file = open(path, O_RDONLY | O_CLOEXEC);
 	uint32_t version;
 
@@ -66,7 +67,8 @@ struct identity identify_plugin(const char *path)
 	if (read_variable(file, "plugin_version", &version, sizeof(version)) &&
 	    read_variable(file, "plugin_name", name, sizeof(name) - 1)) {
 		identity.is_plugin = true;
-		identity.is_berth = strcmp(name, BERTH_NAME_START) == 0;
+		identity.is_berth = strncmp(name, BERTH_NAME_START, strlen(BERTH_NAME_START)) == 0;
+		identity.is_shadow = strcmp(name, SHADOW_NAME_START) == 0;
 		snprintf(identity.slurm_version, sizeof(identity.slurm_version), "%u.%02u.%u",
 			 SLURM_VERSION_MAJOR(version), SLURM_VERSION_MINOR(version),
 			 SLURM_VERSION_MICRO(version));

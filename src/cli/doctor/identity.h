@@ -8,6 +8,7 @@
 struct identity {
 	bool is_plugin; /* if not, the rest is empty */
 	bool is_berth;
+	bool is_shadow; /* Berth's, but it lets stock decide */
 	char slurm_version[16];
 };
 

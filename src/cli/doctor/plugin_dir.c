@@ -19,9 +19,8 @@ static const struct form {
 	const char *select_type;
 	const char *folder;
 } forms[] = {
-	{ "cons_tres", "/lib/berth/cons" },
-	{ "berth_cons_tres", "/lib/berth/named" },
-	{ "berth_torus", "/lib/berth/torus" },
+	{ "cons_tres", "/lib/berth/cons" },	   { "cons_tres", "/lib/berth/shadow" },
+	{ "berth_cons_tres", "/lib/berth/named" }, { "berth_torus", "/lib/berth/torus" },
 	{ "berth_alps", "/lib/berth/alps" },
 };
 
@@ -83,7 +82,7 @@ static void survey_folders(struct search *search, char *plugin_dir)
 		}
 		form = form_of_folder(folder);
 		if (!search->berths_folder &&
-		    (form ? form == search->form
+		    (form ? strcmp(form->select_type, search->form->select_type) == 0
 			  : identify_in(folder, search->form->select_type).is_berth))
 			search->berths_folder = folder;
 	}
@@ -152,6 +151,7 @@ static void check_version(struct doctor *doctor, const struct search *search)
 	bool is_drop_in = search->form == &forms[0];
 
 	doctor->check = "version";
+	doctor->wants_shadow = berth.is_shadow;
 	if (berth.is_berth && strcmp(berth.slurm_version, wanted) == 0) {
 		found_good(doctor, "%s/select_%s.so was built for this Slurm, %s", folder, type,
 			   wanted);

@@ -3,6 +3,7 @@
 #include "slurm/job_test/audit.h"
 
 #include "slurm/sync/gres.h"
+#include "slurm/sync/hooks.h"
 #include "slurm/sync/index.h"
 #include "slurm/sync/jobs.h"
 #include "slurm/sync/resources.h"
@@ -139,6 +140,9 @@ const char *audit_wait(struct audit *audit, time_t now)
 
 bool audit_reload(struct audit *audit, const struct job_test *test, const char *fault, bool again)
 {
+	adapter.fault = fault;
+	if (plugin_hooks->only_watches)
+		return false;
 	if (is_recent(audit->reload_failed, test->now, SECONDS_AFTER_FAILED_RELOAD))
 		return false;
 	if (again) {

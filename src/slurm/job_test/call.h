@@ -3,8 +3,8 @@
 #ifndef BERTH_SLURM_CALL_H
 #define BERTH_SLURM_CALL_H
 
+#include "slurm/compat/arguments.h"
 #include "slurm/compat/denied_cores.h"
-#include "slurm/compat/release.h"
 
 struct job_test {
 	job_record_t *job;
@@ -19,5 +19,23 @@ struct job_test {
 	time_t from, until;	/* when it may start; 0 for no bound */
 	time_t now;		/* job_test() sets it */
 };
+
+/* The call, in a function that has JOB_TEST_PARAMETERS. */
+#define JOB_TEST_OF_PARAMETERS                           \
+	((struct job_test){                              \
+		.job = job,                              \
+		.nodes = nodes,                          \
+		.min_nodes = min_nodes,                  \
+		.max_nodes = max_nodes,                  \
+		.wanted_nodes = wanted_nodes,            \
+		.mode = mode,                            \
+		.preemptees = preemptees,                \
+		.victims = victims,                      \
+		.denied_cores = DENIED_CORES(reserved),  \
+		.forbidden_gres = DENIED_GRES(reserved), \
+		.granted_gres = GRANTED_GRES(reserved),  \
+		.from = WINDOW_START(window),            \
+		.until = WINDOW_END(window),             \
+	})
 
 #endif

@@ -154,8 +154,10 @@ static int refuse(const struct job_test *test, const struct berth_query *query,
 	bool ever = test->mode == SELECT_MODE_TEST_ONLY;
 
 	attempt->undecided = status == BERTH_NO_MEMORY;
-	if (status == BERTH_NO_MEMORY)
+	if (status == BERTH_NO_MEMORY) {
 		error("berth: no memory to place %pJ", test->job);
+		adapter.fault = "no answer, for lack of memory";
+	}
 	/* A "never" refuses the job, so it must not rest on old knowledge. */
 	attempt->rebuilt = index_check_nodes(test->now, ever ? THIS_MOMENT : THIS_SECOND);
 

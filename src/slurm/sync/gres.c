@@ -37,7 +37,7 @@ gres_node_state_t *node_gres(const node_record_t *node, uint32_t name)
 	return entry ? entry->gres_data : NULL;
 }
 
-static void forget_selection(gres_job_state_t *state)
+void forget_selection(gres_job_state_t *state)
 {
 	for (uint32_t i = 0; state->gres_bit_select && i < state->total_node_cnt; i++)
 		FREE_NULL_BITMAP(state->gres_bit_select[i]);

@@ -26,6 +26,8 @@ gres_node_state_t *node_gres(const node_record_t *node, uint32_t name);
 uint64_t held_count(const gres_job_state_t *state, uint32_t offset);
 /* Writes the counts and devices of an allocation into the job's gres_list_req. */
 void select_gres(job_record_t *job, const struct berth_allocation *allocation);
+/* Frees what select_gres() has written in one entry. */
+void forget_selection(gres_job_state_t *state);
 /* Whether Slurm's own accounting has all the GRES of an allocation free. */
 bool gres_is_free(const struct berth_allocation *allocation);
 /* Adds to slots[] what one entry holds at `offset` of its arrays, on the given node. */

@@ -15,6 +15,9 @@ struct plugin_hooks {
 	bool jobs_keep_blocks;
 	/* `configure` reports the mistakes in berth.conf, so the adapter need not. */
 	bool reads_berth_conf;
+	/* Another plugin decides. The index only follows it, and Slurm's records are not written.
+	 */
+	bool only_watches;
 
 	/* At a start or a reconfigure, before the index is made. */
 	void (*configure)(void);
@@ -32,6 +35,8 @@ struct plugin_hooks {
 			     struct berth_query *query);
 	/* After a decision has passed its checks, before Slurm gets it. */
 	void (*adjust_decision)(const struct job_test *test, struct berth_decision *decision);
+	/* Where to note that the packing policy has seen the job, if not in its record. */
+	uint32_t *(*learnt_mark)(const job_record_t *job);
 	/* What chooses the nodes of a new reservation, if not libberth; it may give NULL. */
 	const struct berth_node_selector *(*reservation_selector)(const uint64_t *candidates);
 

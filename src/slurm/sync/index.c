@@ -86,19 +86,33 @@ static void check_configuration(void)
 	}
 }
 
-void index_reset(void)
+/* What Slurm leaves to the plugin that decides. */
+static void reset_slurms_records(void)
 {
 	node_record_t *node;
 
-	read_settings();
-	if (!adapter.generation) {
-		info("berth: Berth %s for Slurm %s is choosing nodes", BERTH_VERSION,
-		     SLURM_VERSION_STRING);
-		check_configuration();
-	}
 	cr_init_global_core_data(node_record_table_ptr, node_record_count);
 	for (int i = 0; (node = next_node(&i)); i++)
 		gres_node_state_dealloc_all(node->gres_list);
+}
+
+static void mark_blocked(job_record_t *job)
+{
+	if (!plugin_hooks->only_watches)
+		network_mark_blocked(job);
+}
+
+void index_reset(void)
+{
+	read_settings();
+	if (!adapter.generation) {
+		info("berth: Berth %s for Slurm %s is %s", BERTH_VERSION, SLURM_VERSION_STRING,
+		     plugin_hooks->only_watches ? "in shadow mode; stock is choosing nodes"
+						: "choosing nodes");
+		check_configuration();
+	}
+	if (!plugin_hooks->only_watches)
+		reset_slurms_records();
 	partitions_forget();
 	berth_cluster_destroy(adapter.cluster);
 	make_empty_index();
@@ -109,7 +123,7 @@ void index_reset(void)
 void index_reload(void)
 {
 	index_reset();
-	network_mark_blocked(NULL);
+	mark_blocked(NULL);
 
 	void *jobs = list_iterator_create(job_list);
 	int older = list_count(job_list) - JOBS_TO_RELEARN;
@@ -117,7 +131,7 @@ void index_reload(void)
 
 	while ((job = list_next(jobs))) {
 		job_commit(job);
-		network_mark_blocked(job);
+		mark_blocked(job);
 		if (older-- <= 0)
 			learn_again(job);
 	}
@@ -180,5 +194,6 @@ void index_free(void)
 	request_free();
 	resources_free();
 	adapter = (struct adapter){ 0 };
-	cr_fini_global_core_data();
+	if (!plugin_hooks->only_watches)
+		cr_fini_global_core_data();
 }

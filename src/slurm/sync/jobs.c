@@ -59,7 +59,7 @@ int job_commit(job_record_t *job)
 		return SLURM_SUCCESS;
 	if (!has_resources(job))
 		return job->details && !job->details->min_nodes ? SLURM_SUCCESS : SLURM_ERROR;
-	if (!is_tracked(job))
+	if (!is_tracked(job) && !plugin_hooks->only_watches)
 		charge_gres(job);
 	track_job(job, holds_cores(job));
 	note_exemption(job);
@@ -74,7 +74,8 @@ void job_release(job_record_t *job)
 	if (plugin_hooks->job_end)
 		plugin_hooks->job_end(job);
 	adapter.job_changes++;
-	if (adapter.cluster && berth_cluster_remove(adapter.cluster, job) && has_resources(job))
+	if (adapter.cluster && berth_cluster_remove(adapter.cluster, job) && has_resources(job) &&
+	    !plugin_hooks->only_watches)
 		release_gres(job, NULL);
 }
 

@@ -2,6 +2,7 @@
 /* Shows the packing policy each real job, once. */
 #include "slurm/sync/learn.h"
 
+#include "slurm/sync/hooks.h"
 #include "slurm/sync/request.h"
 #include "slurm/sync/state.h"
 
@@ -39,9 +40,11 @@ static int fold_feature(void *entry, void *state)
 static bool mark_as_learnt(job_record_t *job)
 {
 	uint32_t mark = adapter.generation << GENERATION_SHIFT ^ job->array_task_id;
-	bool first = job->details->usable_nodes != mark;
+	uint32_t *place = plugin_hooks->learnt_mark ? plugin_hooks->learnt_mark(job)
+						    : &job->details->usable_nodes;
+	bool first = *place != mark;
 
-	job->details->usable_nodes = mark;
+	*place = mark;
 	return first;
 }
 

@@ -33,6 +33,7 @@ struct adapter {
 	uint32_t generation;  /* counts rebuilds; 0 outside slurmctld */
 	uint64_t job_changes; /* counts jobs added and removed */
 	struct settings settings;
+	const char *fault; /* the last wrong answer, in words; for a plugin that only watches */
 
 	/* Each of the rest is private to the file of its name. */
 	struct {

@@ -1,0 +1,241 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Checks what stock has given a job against what the job asked for. */
+#include "slurm/shadow/breaches.h"
+
+#include "slurm/sync/gres.h"
+#include "slurm/sync/resources.h"
+#include "slurm/sync/state.h"
+
+#define FOR_EACH_SHARE(share, allocation)                           \
+	for (const struct berth_share *share = (allocation).shares; \
+	     (share) < (allocation).shares + (allocation).count; (share)++)
+
+static const struct berth_node *node_at(size_t index)
+{
+	return berth_cluster_node(adapter.cluster, index);
+}
+
+static uint32_t count_nodes(const struct difference *difference)
+{
+	return difference->stock.nodes ? bit_set_count(difference->stock.nodes) : 0;
+}
+
+static struct berth_allocation stocks_allocation(const struct difference *difference)
+{
+	static const struct berth_share none;
+
+	return difference->stock.starts ? allocation_of(difference->job)
+					: (struct berth_allocation){ 0, &none };
+}
+
+/* Of the CPUs that it is charged for, those that its tasks may use. */
+static uint32_t usable_cpus(const struct berth_demand *demand, const struct berth_share *share)
+{
+	uint32_t threads = node_at(share->node)->threads;
+
+	if (!demand->threads_per_core || demand->grain == BERTH_BY_CPU)
+		return share->cpus;
+	return share->cpus / threads * MIN(demand->threads_per_core, threads);
+}
+
+static uint64_t tasks_asked(const struct difference *difference)
+{
+	const struct berth_request *request = &difference->asked->request;
+
+	if (request->demand.flags & BERTH_OVERCOMMIT)
+		return 0;
+	return request->tasks
+		       ? request->tasks
+		       : (uint64_t)count_nodes(difference) * MAX(request->demand.tasks_per_node, 1);
+}
+
+static uint64_t gres_asked(const struct difference *difference)
+{
+	const struct berth_request *request = &difference->asked->request;
+	uint64_t count = 0;
+
+	for (uint32_t i = 0; i < request->gres_count; i++)
+		count += request->gres[i].per_job;
+	return count;
+}
+
+bool breaks_contiguity(const struct difference *difference)
+{
+	const struct berth_request *request = &difference->asked->request;
+	bitstr_t *nodes = difference->stock.nodes;
+
+	if (!nodes || !(request->flags & BERTH_CONTIGUOUS))
+		return false;
+	return bit_fls(nodes) - bit_ffs(nodes) >= count_nodes(difference) ||
+	       (request->required &&
+		!berth_bits_subset(request->required, words_of(nodes), adapter.node_count));
+}
+
+bool has_too_many_nodes(const struct difference *difference)
+{
+	uint32_t most = difference->asked->record.max_nodes;
+
+	return most && count_nodes(difference) > most;
+}
+
+bool has_nodes_without_gres(const struct difference *difference)
+{
+	return gres_asked(difference) && count_nodes(difference) > gres_asked(difference);
+}
+
+bool can_never_have_memory(const struct difference *difference)
+{
+	const struct berth_demand *demand = &difference->asked->request.demand;
+	uint64_t tasks = 0;
+
+	if (!difference->stock.nodes || !demand->memory_per_cpu)
+		return false;
+	BERTH_FOR_EACH_BIT(index, words_of(difference->stock.nodes), adapter.node_count) {
+		const struct berth_node *node = node_at(index);
+
+		if (!node)
+			continue;
+
+		uint64_t cpus = node->memory / demand->memory_per_cpu;
+
+		if (demand->flags & BERTH_WHOLE_NODE &&
+		    cpus < node_record_table_ptr[index]->cpus_efctv)
+			return true;
+		if (demand->grain != BERTH_BY_CPU && !demand->threads_per_core)
+			cpus -= cpus % node->threads;
+		tasks += cpus / demand->cpus_per_task;
+	}
+	return tasks < tasks_asked(difference);
+}
+
+bool lacks_mincpus(const struct difference *difference)
+{
+	const struct berth_demand *demand = &difference->asked->request.demand;
+	struct berth_allocation allocation = stocks_allocation(difference);
+
+	FOR_EACH_SHARE(share, allocation)
+		if (usable_cpus(demand, share) < demand->min_cpus)
+			return !(demand->flags & BERTH_MIN_CPUS_UNCHARGED);
+	return false;
+}
+
+bool lacks_cpus_for_tasks(const struct difference *difference)
+{
+	const struct berth_demand *demand = &difference->asked->request.demand;
+	struct berth_allocation allocation = stocks_allocation(difference);
+	uint64_t tasks = 0;
+
+	FOR_EACH_SHARE(share, allocation)
+		tasks += usable_cpus(demand, share) / demand->cpus_per_task;
+	return allocation.count && tasks < tasks_asked(difference);
+}
+
+bool lacks_cores_for_tasks(const struct difference *difference)
+{
+	const struct berth_demand *demand = &difference->asked->request.demand;
+	struct berth_allocation allocation = stocks_allocation(difference);
+	uint64_t tasks = 0;
+
+	FOR_EACH_SHARE(share, allocation) {
+		const struct berth_node *node = node_at(share->node);
+		size_t cores = berth_bits_count(share->cores,
+						(size_t)node->sockets * node->cores_per_socket);
+
+		tasks += cores * demand->tasks_per_core;
+	}
+	return tasks && tasks < tasks_asked(difference);
+}
+
+bool exceeds_node_memory(const struct difference *difference)
+{
+	struct berth_allocation allocation = stocks_allocation(difference);
+
+	FOR_EACH_SHARE(share, allocation)
+		if (share->memory > node_at(share->node)->memory)
+			return true;
+	return false;
+}
+
+bool lacks_gres(const struct difference *difference)
+{
+	return difference->stock.bill.gres && difference->stock.bill.gres < gres_asked(difference);
+}
+
+static bool is_given(const struct gres_entries *entries, uint32_t node,
+		     const struct berth_slot *slot)
+{
+	for (uint32_t i = 0; i < entries->count; i++) {
+		const gres_job_state_t *state = entries->at[i]->gres_data;
+		bitstr_t *devices = state->gres_bit_select && node < state->total_node_cnt
+					    ? state->gres_bit_select[node]
+					    : NULL;
+
+		if (devices && slot->name == entries->at[i]->plugin_id &&
+		    slot->device < size_of_bitmap(devices) && bit_test(devices, slot->device))
+			return true;
+	}
+	return false;
+}
+
+static bool has_cores_on(const struct berth_share *share, uint32_t first_socket,
+			 uint32_t last_socket)
+{
+	size_t cores = node_at(share->node)->cores_per_socket;
+
+	return berth_bits_count_range(share->cores, first_socket * cores,
+				      (last_socket + 1) * cores);
+}
+
+bool has_device_without_core(const struct difference *difference)
+{
+	struct berth_allocation allocation = stocks_allocation(difference);
+	struct gres_entries entries;
+
+	list_gres(difference->job->gres_list_req, &entries);
+	FOR_EACH_SHARE(share, allocation) {
+		const struct berth_node *node = node_at(share->node);
+
+		for (uint32_t s = 0; s < node->slot_count; s++) {
+			const struct berth_slot *slot = &node->slots[s];
+
+			if (slot->first_socket != BERTH_NONE &&
+			    is_given(&entries, share->node, slot) &&
+			    !has_cores_on(share, slot->first_socket, slot->last_socket))
+				return true;
+		}
+	}
+	return false;
+}
+
+/* False too if the job has no devices there that belong to some sockets only. */
+static bool is_far_from_devices(const struct gres_entries *entries, uint32_t index, uint32_t socket)
+{
+	const struct berth_node *node = node_at(index);
+	bool any = false;
+
+	for (uint32_t s = 0; s < node->slot_count; s++) {
+		const struct berth_slot *slot = &node->slots[s];
+
+		if (!is_given(entries, index, slot))
+			continue;
+		if (slot->first_socket == BERTH_NONE ||
+		    (slot->first_socket <= socket && socket <= slot->last_socket))
+			return false;
+		any = true;
+	}
+	return any;
+}
+
+bool has_core_without_device(const struct difference *difference)
+{
+	struct berth_allocation allocation = stocks_allocation(difference);
+	struct gres_entries entries;
+
+	list_gres(difference->job->gres_list_req, &entries);
+	FOR_EACH_SHARE(share, allocation)
+		for (uint32_t socket = 0; socket < node_at(share->node)->sockets; socket++)
+			if (has_cores_on(share, socket, socket) &&
+			    is_far_from_devices(&entries, share->node, socket))
+				return true;
+	return false;
+}

@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Ways in which stock's answer can be seen to break the request. */
+#ifndef BERTH_SLURM_SHADOW_BREACHES_H
+#define BERTH_SLURM_SHADOW_BREACHES_H
+
+#include "slurm/shadow/difference.h"
+
+/* These need only stock's nodes. */
+
+/* A contiguous job has a gap, or lacks a node that it named. */
+bool breaks_contiguity(const struct difference *difference);
+/* It has more nodes than -N allows. */
+bool has_too_many_nodes(const struct difference *difference);
+/* It has more nodes than the GRES that it asks for in all. */
+bool has_nodes_without_gres(const struct difference *difference);
+/* Even when empty, its nodes lack the memory for the whole cores that its tasks need. */
+bool can_never_have_memory(const struct difference *difference);
+
+/* These are false unless stock starts the job. */
+
+/* A node has fewer CPUs than --mincpus. */
+bool lacks_mincpus(const struct difference *difference);
+/* Its nodes hold fewer whole tasks than it has. */
+bool lacks_cpus_for_tasks(const struct difference *difference);
+/* Its cores are too few for --ntasks-per-core. */
+bool lacks_cores_for_tasks(const struct difference *difference);
+/* It is charged more memory than a node has. */
+bool exceeds_node_memory(const struct difference *difference);
+/* It has fewer GRES than it asks for in all. */
+bool lacks_gres(const struct difference *difference);
+/* One of its devices has none of its cores beside it. */
+bool has_device_without_core(const struct difference *difference);
+/* One of its cores has none of its devices beside it. */
+bool has_core_without_device(const struct difference *difference);
+
+#endif

@@ -1,0 +1,155 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Berth is asked first, because stock writes in the job and reorders its preemptees. */
+#include "slurm/shadow/compare.h"
+
+#include "slurm/job_test/job_test.h"
+#include "slurm/shadow/follow.h"
+#include "slurm/shadow/report.h"
+#include "slurm/shadow/test_copy.h"
+#include "slurm/stats/counters.h"
+
+#include "system/clock.h"
+
+#define NO_DIFFERENCE STATS_DISAGREEMENTS
+
+/* The test in hand. Slurm's locks keep two apart. */
+static struct {
+	struct test_copy copy;
+	struct answer berth;
+	int64_t berth_ns, stock_began;
+	bitstr_t *stocks_nodes; /* set while Berth is asked for its bill on them */
+} current;
+
+bool compare_begin(const struct job_test *test)
+{
+	/* A reservation comes as a job without an id. */
+	if (!test->job->details || !test->job->job_id || test->mode > SELECT_MODE_WILL_RUN ||
+	    !follow_prepare())
+		return false;
+
+	int64_t began = monotonic_ns();
+
+	test_copy_make(&current.copy, test);
+	current.berth = read_answer(&current.copy.test, job_test(&current.copy.test));
+	if (!follow_check(test->job)) {
+		test_copy_free(&current.copy);
+		return false;
+	}
+	current.stock_began = monotonic_ns();
+	current.berth_ns = current.stock_began - began;
+	return true;
+}
+
+bool hold_to_stocks_nodes(const struct job_test *test, struct job_request *asked,
+			  struct berth_query *query)
+{
+	struct berth_request *request = &asked->request;
+
+	(void)test;
+	(void)query;
+	if (!current.stocks_nodes)
+		return true;
+
+	uint32_t count = bit_set_count(current.stocks_nodes);
+
+	if (count < request->min_nodes || (request->max_nodes && count > request->max_nodes))
+		return false;
+	request->required = words_of(current.stocks_nodes);
+	request->min_nodes = request->wanted_nodes = request->max_nodes = count;
+	request->max_switches = 0;
+	return true;
+}
+
+static struct answer ask_on(bitstr_t *nodes)
+{
+	test_copy_narrow(&current.copy, nodes);
+	current.stocks_nodes = nodes;
+
+	int code = job_test(&current.copy.test);
+
+	current.stocks_nodes = NULL;
+	return read_answer(&current.copy.test, code);
+}
+
+static enum stats_disagreement compare_victims(const struct answer *stock,
+					       const struct answer *berth)
+{
+	if (stock->victims == berth->victims)
+		return NO_DIFFERENCE;
+	return berth->victims > stock->victims ? STATS_MORE_VICTIMS : STATS_FEWER_VICTIMS;
+}
+
+/* May replace Berth's answer by one on stock's nodes. */
+static enum stats_disagreement compare_now(const struct answer *stock, struct answer *berth)
+{
+	if (stock->code)
+		return berth->code ? NO_DIFFERENCE : STATS_ONLY_BERTH_STARTS;
+	if (berth->code || (stock->starts && !berth->starts))
+		return STATS_ONLY_STOCK_STARTS;
+	if (!stock->starts)
+		return compare_victims(stock, berth);
+	if (!bit_equal(stock->nodes, berth->nodes))
+		*berth = ask_on(stock->nodes);
+	return have_same_bill(stock, berth) ? NO_DIFFERENCE : STATS_OTHER_BILL;
+}
+
+static enum stats_disagreement compare_ever(const struct answer *stock, const struct answer *berth)
+{
+	if (!stock->code == !berth->code)
+		return NO_DIFFERENCE;
+	return berth->code ? STATS_ONLY_STOCK_ACCEPTS : STATS_ONLY_BERTH_ACCEPTS;
+}
+
+static enum stats_disagreement compare_when(const struct answer *stock, const struct answer *berth)
+{
+	if (stock->code || berth->code)
+		return !stock->code  ? STATS_LATER_START
+		       : berth->code ? NO_DIFFERENCE
+				     : STATS_EARLIER_START;
+
+	/* The clock may have moved on between the two answers. */
+	time_t now = time(NULL);
+
+	if (MAX(stock->start, now) == MAX(berth->start, now))
+		return NO_DIFFERENCE;
+	return berth->start > stock->start ? STATS_LATER_START : STATS_EARLIER_START;
+}
+
+static void report(struct difference difference)
+{
+	const struct job_test *test = &current.copy.test;
+	struct request_source source = {
+		.job = test->job,
+		.min_nodes = test->min_nodes,
+		.max_nodes = test->max_nodes,
+		.wanted_nodes = test->wanted_nodes,
+		.now = test->now,
+	};
+	struct job_request asked = { 0 };
+
+	read_request(&source, &asked);
+	difference.asked = &asked;
+	report_difference(&difference);
+}
+
+void compare_end(const struct job_test *test, int code)
+{
+	struct shadow_times times = { monotonic_ns() - current.stock_began, current.berth_ns };
+	struct difference difference = {
+		.job = test->job,
+		.stock = read_answer(test, code),
+		.berth = current.berth,
+	};
+
+	count_decision(test->mode, !current.berth.code, current.berth_ns);
+	count_comparison(test->mode, times);
+	if (test->mode == SELECT_MODE_RUN_NOW)
+		difference.kind = compare_now(&difference.stock, &difference.berth);
+	else if (test->mode == SELECT_MODE_TEST_ONLY)
+		difference.kind = compare_ever(&difference.stock, &difference.berth);
+	else
+		difference.kind = compare_when(&difference.stock, &difference.berth);
+	if (follow_check(test->job) && difference.kind != NO_DIFFERENCE)
+		report(difference);
+	test_copy_free(&current.copy);
+}

@@ -1,0 +1,139 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""The shadow plugin: stock decides as it would alone, and Berth's differences are logged."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from harness import ASLEEP, BUSY, Cluster, Job, Site
+from test_doctor import assert_faults, examine
+from test_loading import exported
+
+pytestmark = pytest.mark.berth_only
+
+TOP = Path(__file__).parents[2]
+SITE = Site("""
+GresTypes=gpu
+NodeName=n[1-2] Sockets=2 CoresPerSocket=4 RealMemory=8000 Gres=gpu:4
+NodeName=n[3-4] Sockets=1 CoresPerSocket=6 RealMemory=8000 Features=plain
+PartitionName=main Nodes=ALL Default=YES DefMemPerGPU=700
+PartitionName=least Nodes=ALL LLN=YES
+""", gres="NodeName=n[1-2] Name=gpu File=$DIR/dev[0-3]", live=False)
+REQUESTS = ["-n1", "-n3 -c2", "--gres=gpu:1", "-N2 --gpus=3", "--mincpus=3 -n1", "--gpus=1 --cpus-per-gpu=2",
+            "-N1 --exclusive", "-n4 --mem-per-cpu=900", "--gres=gpu:4", "-n40", "-N2 --overcommit -n9"]
+
+
+@pytest.fixture(scope="module")
+def shadow(plugin):
+    return plugin.with_name("shadow")
+
+
+@pytest.fixture(scope="module")
+def running(shadow, shim):
+    cluster = Cluster(SITE, shadow, shim)
+    yield cluster
+    cluster.close()
+
+
+@pytest.fixture
+def cluster(running):
+    yield running
+    running.clear()
+    running.check()
+
+
+def lines_for(cluster, job):
+    return re.findall(f"berth: shadow: JobId={job}: (.*)", cluster.log())
+
+
+def history(cluster):
+    """What each request gets, with the first jobs ending on the way, and what the nodes then show."""
+    jobs, outcomes = [], []
+    for options in REQUESTS * 2:
+        job = cluster.attempt(options)
+        if isinstance(job, Job):
+            jobs.append(job)
+            job = job.holding, re.findall(r"(?:CPUs/Task|MinMemory\w+|\w+PerTres|MinCPUsNode)=\S+", job.show())
+        elif jobs:
+            jobs.pop(0).cancel()
+        outcomes.append(job)
+    return outcomes, [(cluster.usage(node), cluster.node(node).get("GresUsed")) for node in cluster.nodes]
+
+
+def test_stock_decides_as_it_would_alone(cluster, private):
+    assert history(cluster) == history(private(SITE, stock=True))
+
+
+def test_exports_what_the_deciding_plugin_does(shadow, plugin):
+    assert exported(shadow) == exported(plugin)
+
+
+def test_another_bill_is_logged_with_the_request_both_answers_and_its_row(cluster):
+    job = cluster.start("-N1 -n1 --mincpus=4 -w n3")
+    assert job.holding == "1: n3[0 100M]"
+    assert lines_for(cluster, job) == [
+        "another bill: sbatch --partition=main --nodes=1 --ntasks=1 --mincpus=4 --mem-per-cpu=100 --nodelist=n3; "
+        'stock: on n3, 1 CPUs, 100 MB; Berth: on n3, 4 CPUs, 400 MB; see "--mincpus, MaxCPUsPerNode" in differences.md']
+
+
+def test_the_index_follows_stock_so_that_only_stock_starts_on_scattered_nodes(cluster):
+    first = cluster.start("-w n[2-3] -N2 --exclusive")
+    job = cluster.start("-p least -N2 --contiguous")
+    assert job.nodes == ["n1", "n4"]
+    [line] = lines_for(cluster, job)
+    assert re.fullmatch('only stock starts it: .* --contiguous; stock: on .*; Berth: no; see "--contiguous" .*', line)
+    assert cluster.attempt("-w n2") == BUSY
+    first.cancel()
+    assert lines_for(cluster, first) == lines_for(cluster, cluster.start("-w n2 -n8")) == []
+
+
+def test_a_difference_is_logged_once_however_often_the_job_is_tested(cluster):
+    cluster.start("-N4 --exclusive")
+    job = cluster.submit("-N1 -w n1 -n1 --mem-per-cpu=5000 --mincpus=2")
+    cluster.await_backfill()
+    cluster.await_backfill()
+    assert len([line for line in lines_for(cluster, job) if line.startswith("only stock accepts it")]) == 1
+
+
+def test_a_users_text_stays_text(cluster):
+    cluster.run("scontrol update NodeName=n4 AvailableFeatures=%s%n ActiveFeatures=%s%n")
+    job = cluster.start("-N1 -n1 --mincpus=4 -C %s%n")
+    assert " --constraint=%s%n; " in lines_for(cluster, job)[0]
+
+
+def test_doctor_tells_the_modes_apart(cluster, shadow, plugin):
+    assert_faults(examine(cluster))
+    assert f"runs Berth in shadow mode, and stock decides: {shadow}/select_cons_tres.so" in examine(cluster).stdout
+    cluster.plugin = plugin
+    cluster.configure()
+    try:
+        assert_faults(examine(cluster), "controller: .*in shadow mode.*does not lead to the shadow.*restart slurmctld")
+    finally:
+        cluster.plugin = shadow
+        cluster.configure()
+
+
+def test_every_row_that_the_plugin_names_is_in_the_manual():
+    cells = re.findall(r"(?m)^\|(?: [\d., ]+ \|)? ([^|]+)", (TOP / "doc/differences.md").read_text().replace("`", ""))
+    subjects = re.findall(r'(?m)^\t{ "([^"]+)"', (TOP / "src/slurm/shadow/known.c").read_text())
+    assert len(subjects) > 20
+    assert [subject for subject in subjects if not any(cell.startswith(subject) for cell in cells)] == []
+
+
+def test_a_fault_switches_berths_half_off_until_a_reconfigure(plugin, shim):
+    folder = plugin.with_name("saboteur-shadow")
+    if not folder.exists():
+        pytest.skip("needs the plugin that `make check-cluster` builds")
+    cluster = Cluster(SITE.plus(ASLEEP), folder, shim)
+    try:
+        for count, damage in enumerate(["cores", "starve-index"], 1):
+            cluster.start("-w n1 -c1")
+            damaged = cluster.start(f"-w n1 -c1 --comment={damage}")
+            assert damaged.shares["n1"].cpus
+            assert len(re.findall("error: .*berth: shadow: .*comparing is off", cluster.log())) == count
+            assert lines_for(cluster, cluster.start("-N1 -n1 --mincpus=4 -w n3")) == []
+            cluster.reconfigure()
+            assert len(lines_for(cluster, cluster.start("-N1 -n1 --mincpus=4 -w n3"))) == 1
+    finally:
+        cluster.close()
