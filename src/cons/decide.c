@@ -207,6 +207,7 @@ static enum berth_status decide(struct berth_cluster *cluster, const struct bert
 	decision->allocation =
 		(struct berth_allocation){ search.pick_count, search.scratch->shares };
 	*outgrown = fits && !decision->victim_count && outgrows_sockets(&search);
+	cluster->scratch->last_group_count = search.group_count;
 	berth_unpick(&search, 0);
 	if (fits && !cluster->short_of_memory)
 		return BERTH_OK;

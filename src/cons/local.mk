@@ -63,6 +63,8 @@ libberth_core_la_SOURCES += \
 	src/cons/cost/packing.c \
 	src/cons/cost/preference.c \
 	src/cons/cost/preference.h \
+	src/cons/reason.c \
+	src/cons/reason.h \
 	src/cons/select/balance.c \
 	src/cons/select/balance.h \
 	src/cons/select/candidates.c \

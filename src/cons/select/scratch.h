@@ -54,6 +54,7 @@ struct berth_scratch {
 
 	/* For the functions of <berth/network.h>. */
 	struct berth_job_totals filter_totals;
+	uint32_t last_group_count; /* what the last decision left in `groups` */
 	enum berth_shortage shortage;
 };
 
