@@ -50,14 +50,35 @@ _SLURM_CONF_
 *--json*
 	Print the findings as one JSON object.
 
+## stats [SLURM_CONF] [--json | --prometheus]
+
+Shows whether the controller on this host has Berth loaded, in which mode and since when; its
+decisions and their times; and its victims, index rebuilds, failed checks and refusals. In shadow
+mode it adds the disagreements with stock, and says whether it is safe to switch. It reads shared
+memory, which only root and *SlurmUser* can, and sends the controller nothing. The exit status is 0
+even if Berth is not loaded. See _stats.md_ in the manual.
+
+_SLURM_CONF_
+	Names the controller, by *ClusterName* and *SlurmctldPort*. The default is as for *doctor*.
+
+*--json*
+	Print the figures as one JSON object.
+
+*--prometheus*
+	Print them for node_exporter's textfile collector. The manual's folder has alert rules, in
+	_berth-alerts.yml_.
+
 ## why JOBID | -- SBATCH_OPTIONS [SCRIPT]
 
 Says what keeps a job from running, with numbers, and the smallest changes that would fit. Where the
 cause lies outside node selection, such as priority, a limit or a hold, it says so. Any user may run
 it, and it shows nothing that *PrivateData* hides. See _why.md_ in the manual.
 
+To root and *SlurmUser* on the controller's host, it also says why a job got its nodes, and for whom
+and why it was preempted.
+
 _JOBID_
-	A waiting job, an array's task, or a part of a heterogeneous job.
+	A job, an array's task, or a part of a heterogeneous job.
 
 _SBATCH_OPTIONS_ [_SCRIPT_]
 	A job as it would be given to *sbatch*(1). Nothing is submitted.

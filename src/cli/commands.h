@@ -17,6 +17,9 @@ int layout_main(int argc, char **argv);
 /* Shows what is used, free and stranded. */
 int map_main(int argc, char **argv);
 
+/* Shows what the plugin in this host's slurmctld has counted. */
+int stats_main(int argc, char **argv);
+
 /* Compares Berth with stock on a private copy of a cluster. */
 int try_main(int argc, char **argv);
 

@@ -18,7 +18,7 @@ try_PROGRAMS = berth_loopback.so
 endif
 
 berth_CPPFLAGS = $(AM_CPPFLAGS) $(PATH_CPPFLAGS) $(SLURM_CPPFLAGS) $(JANSSON_CFLAGS) $(ZLIB_CFLAGS)
-berth_LDADD = libberth_apbasil.la libberth_core.la $(LIBSLURM_LIBS) $(JANSSON_LIBS) $(ZLIB_LIBS) -ldl
+berth_LDADD = libberth_apbasil.la libberth_stats.la libberth_core.la $(LIBSLURM_LIBS) $(JANSSON_LIBS) $(ZLIB_LIBS) -ldl
 berth_SOURCES = \
 	src/cli/arguments.c \
 	src/cli/arguments.h \
@@ -37,6 +37,8 @@ berth_SOURCES = \
 	src/cli/block/request.c \
 	src/cli/block/request.h \
 	src/cli/commands.h \
+	src/cli/conf_path.c \
+	src/cli/conf_path.h \
 	src/cli/doctor.c \
 	src/cli/doctor/alps.c \
 	src/cli/doctor/alps.h \
@@ -88,6 +90,15 @@ berth_SOURCES = \
 	src/cli/map/chart.h \
 	src/cli/slurm_conf.c \
 	src/cli/slurm_conf.h \
+	src/cli/stats.c \
+	src/cli/stats/as_json.c \
+	src/cli/stats/as_json.h \
+	src/cli/stats/as_prometheus.c \
+	src/cli/stats/as_prometheus.h \
+	src/cli/stats/as_text.c \
+	src/cli/stats/as_text.h \
+	src/cli/stats/figures.c \
+	src/cli/stats/figures.h \
 	src/cli/support.c \
 	src/cli/support.h \
 	src/cli/text.c \
@@ -151,6 +162,8 @@ berth_SOURCES = \
 	src/cli/why/options.h \
 	src/cli/why/partition_limits.c \
 	src/cli/why/partition_limits.h \
+	src/cli/why/past.c \
+	src/cli/why/past.h \
 	src/cli/why/prepare.c \
 	src/cli/why/prepare.h \
 	src/cli/why/record.c \

@@ -16,6 +16,7 @@ static const struct command {
 } commands[] = {
 	{ "try", try_main, "compare Berth with stock Slurm on a private copy of a cluster" },
 	{ "doctor", doctor_main, "check that Berth is set up and loaded on this host" },
+	{ "stats", stats_main, "show whether Berth is loaded, and what it has decided" },
 	{ "why", why_main, "say what keeps a job from running, and what would fit" },
 	{ "map", map_main, "show what is used, free and stranded on each node" },
 	{ "layout", layout_main, "show which node srun would give each task" },

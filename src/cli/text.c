@@ -7,6 +7,7 @@
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 #include "core/printable.h"
 
@@ -84,6 +85,17 @@ struct short_text memory_text(uint64_t megabytes)
 	for (; megabytes && megabytes % 1024 == 0 && unit[1]; unit++)
 		megabytes /= 1024;
 	snprintf(result.text, sizeof(result.text), "%" PRIu64 "%c", megabytes, *unit);
+	return result;
+}
+
+struct short_text date_text(int64_t seconds)
+{
+	struct short_text result = { "an unknown time" };
+	time_t moment = seconds;
+	struct tm parts;
+
+	if (localtime_r(&moment, &parts))
+		strftime(result.text, sizeof(result.text), "%Y-%m-%d %H:%M:%S", &parts);
 	return result;
 }
 

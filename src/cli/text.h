@@ -36,6 +36,9 @@ struct short_text {
 /* Exact, and as sbatch reads it: "48G", "1500M". */
 struct short_text memory_text(uint64_t megabytes);
 
+/* In local time: "2027-01-04 14:20:05". */
+struct short_text date_text(int64_t seconds);
+
 /* "1 node", "2 nodes". */
 struct short_text counted(uint64_t count, const char *noun);
 

@@ -8,13 +8,16 @@
 #include "cli/text.h"
 #include "cli/why/answer.h"
 #include "cli/why/options.h"
+#include "cli/why/past.h"
 
 static const char usage[] =
 	"Usage: berth why JOBID\n"
 	"       berth why -- SBATCH_OPTIONS [SCRIPT]\n\n"
 	"Says what keeps a job from running, with numbers, and the smallest changes that would\n"
 	"fit. The first form is for a waiting job: 123, an array's 123_4 or a part, 123+1. The\n"
-	"second is for a job that is refused or not yet submitted, and submits nothing.\n";
+	"second is for a job that is refused or not yet submitted, and submits nothing.\n\n"
+	"To root and SlurmUser on the controller's host, the first form also says why a job got its\n"
+	"nodes, and for whom and why it was preempted.\n";
 
 struct job_name {
 	uint32_t id;
@@ -61,10 +64,12 @@ static void ask_about_job(struct live *live, const char *text)
 	for (uint32_t i = 0; i < live->jobs->record_count; i++) {
 		if (is_called(&live->jobs->job_array[i], &name)) {
 			answer_for_record(live, &live->jobs->job_array[i]);
+			tell_past(live, &live->jobs->job_array[i]);
 			return;
 		}
 	}
-	refuse(EXIT_FAILURE, "there is no job %s that you can see", text);
+	if (name.joint || !tell_past_of_forgotten(live, name.id))
+		refuse(EXIT_FAILURE, "there is no job %s that you can see", text);
 }
 
 int why_main(int argc, char **argv)

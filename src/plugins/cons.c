@@ -4,7 +4,9 @@
 #include "entry_points.h"
 #include "slurm/job_test/call.h"
 #include "slurm/job_test/job_test.h"
+#include "slurm/job_test/recent.h"
 #include "slurm/job_test/reservations.h"
+#include "slurm/stats/counters.h"
 #include "slurm/sync/fingerprints.h"
 #include "slurm/sync/hooks.h"
 #include "slurm/sync/index.h"
@@ -13,6 +15,7 @@
 #include "slurm/sync/state.h"
 #include "slurm/sync/usage.h"
 #include "slurm/compat/arguments.h"
+#include "system/clock.h"
 
 /* Slurm's commands run this too, so all work waits for select_p_node_init(). */
 int init(void)
@@ -28,12 +31,14 @@ int fini(void)
 		plugin_hooks->fini();
 	job_test_free();
 	index_free();
+	stats_close();
 	return SLURM_SUCCESS;
 }
 
 /* Slurm comes here only when it has read slurm.conf. */
 int select_p_node_init(void)
 {
+	stats_open(counted_as);
 	if (plugin_hooks->configure)
 		plugin_hooks->configure();
 	if (!plugin_hooks->reads_berth_conf)
@@ -53,10 +58,12 @@ int select_p_reconfigure(void)
 int select_p_job_test(JOB_TEST_PARAMETERS)
 {
 	struct job_test test = JOB_TEST_OF_PARAMETERS;
+	int64_t began = monotonic_ns();
+	int code = plugin_hooks->wrap_job_test ? plugin_hooks->wrap_job_test(&test, job_test)
+					       : job_test(&test);
 
-	if (plugin_hooks->wrap_job_test)
-		return plugin_hooks->wrap_job_test(&test, job_test);
-	return job_test(&test);
+	count_decision(mode, code == SLURM_SUCCESS, monotonic_ns() - began);
+	return code;
 }
 
 int select_p_job_begin(job_record_t *job)
@@ -66,6 +73,7 @@ int select_p_job_begin(job_record_t *job)
 
 int select_p_select_nodeinfo_set(job_record_t *job)
 {
+	recent_note_start(job);
 	return job_commit(job);
 }
 

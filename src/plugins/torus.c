@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The torus plugin: the entry points of cons, with blocks to place jobs in. */
+#include "slurm/stats/counters.h"
 #include "slurm/torus/hooks.h"
 #include "slurm/sync/hooks.h"
 
@@ -10,6 +11,7 @@ const char plugin_name[] = "Berth: blocks of a mesh or torus";
 const char plugin_type[] = "select/berth_torus";
 const uint32_t plugin_id = HAVE_SHARED_PLUGIN_IDS ? SELECT_PLUGIN_CONS_TRES : OWN_ID;
 const uint32_t plugin_version = SLURM_VERSION_NUMBER;
+const enum stats_plugin counted_as = STATS_TORUS;
 
 const struct plugin_hooks *plugin_hooks = &(const struct plugin_hooks){
 	.jobs_keep_blocks = true,

@@ -35,6 +35,7 @@ enum stats_event {
 enum stats_refusal {
 	STATS_GRES_KINDS,
 	STATS_MERGE,
+	STATS_SUSPENSION,
 	STATS_REFUSALS
 };
 

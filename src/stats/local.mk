@@ -4,5 +4,9 @@
 noinst_LTLIBRARIES += libberth_stats.la
 libberth_stats_la_SOURCES = \
 	src/stats/counts.h \
+	src/stats/reader.c \
+	src/stats/reader.h \
+	src/stats/ring.c \
+	src/stats/ring.h \
 	src/stats/segment.c \
 	src/stats/segment.h

@@ -4,10 +4,10 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <stddef.h>
 #include <stdint.h>
 #include <sys/shm.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 struct stats_controller stats_controller_of(const char *cluster, uint32_t port)
 {
@@ -37,7 +37,6 @@ struct stats_segment *stats_segment_create(void)
 void stats_segment_publish(struct stats_segment *segment, const struct stats_controller *controller)
 {
 	segment->header.layout = STATS_LAYOUT;
-	segment->header.pid = getpid();
 	segment->header.controller = *controller;
 	__atomic_store_n(&segment->header.magic, STATS_MAGIC, __ATOMIC_RELEASE);
 }

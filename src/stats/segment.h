@@ -13,6 +13,7 @@
 #include <sys/types.h>
 
 #include "stats/counts.h"
+#include "stats/ring.h"
 
 #define STATS_MAGIC UINT64_C(0x5354534854524542)
 /* Raise this with any change to struct stats_segment, or to what is in it. */
@@ -21,14 +22,13 @@
 /* Tells the controllers of one host apart. */
 struct stats_controller {
 	uint32_t port;
-	char cluster[68];
+	char cluster[64];
 };
 
 /* The same in every layout. */
 struct stats_header {
 	uint64_t magic; /* is written last */
 	uint32_t layout;
-	int32_t pid;
 	struct stats_controller controller;
 };
 
@@ -40,6 +40,7 @@ struct stats_segment {
 	char version[32];
 	char why_off[256];
 	struct stats_counts counts;
+	struct stats_ring ring;
 };
 
 /* Cuts a long name short, and ignores its letter case, as Slurm does. */
@@ -48,7 +49,7 @@ struct stats_controller stats_controller_of(const char *cluster, uint32_t port);
 /* A zeroed segment that only this user and root can read; or NULL, with errno set. */
 struct stats_segment *stats_segment_create(void);
 
-/* Lets readers find it, as this process's. */
+/* Lets readers find it, as this controller's. */
 void stats_segment_publish(struct stats_segment *segment,
 			   const struct stats_controller *controller);
 

@@ -46,6 +46,7 @@ unit_tests += tests/unit/packing
 unit_tests += tests/unit/rules
 
 noinst_HEADERS += tests/unit/torus_support.h
+unit_tests += tests/unit/stats
 unit_tests += tests/unit/torus_examples
 unit_tests += tests/unit/torus_histories
 unit_tests += tests/unit/torus_table
@@ -86,3 +87,5 @@ check-contract: libberth_slurm.la
 	$(SHELL) $(srcdir)/tests/unit/contract.sh '$(MAKE)' '$(srcdir)' '$(slurm_header)'
 endif
 .PHONY: check-contract
+
+tests_unit_stats_LDADD = libberth_stats.la $(LDADD)

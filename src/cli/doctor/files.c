@@ -8,25 +8,9 @@
 #include <unistd.h>
 
 #include "berth/torus_site.h"
+#include "cli/conf_path.h"
 #include "cli/doctor/findings.h"
 #include "slurm/compat/libslurm.h"
-
-/* libslurm knows the place, but exits on a file that it dislikes. */
-static const char *usual_slurm_conf(void)
-{
-	static const char *const places[] = {
-		"/etc/slurm/slurm.conf", BERTH_SLURM_PLUGIN_DIR "/../../etc/slurm.conf",
-		"/run/slurm/conf/slurm.conf", /* slurmd's copy, in a configless cluster */
-	};
-	const char *named = getenv("SLURM_CONF");
-
-	if (named && *named)
-		return named;
-	for (size_t i = 0; i < COUNT_OF(places); i++)
-		if (access(places[i], F_OK) == 0)
-			return places[i];
-	return places[0];
-}
 
 static bool names_this_host_as_controller(const struct conf *conf)
 {

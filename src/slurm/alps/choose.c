@@ -4,6 +4,7 @@
 
 #include <berth/basil_rank.h>
 
+#include "slurm/job_test/recent.h"
 #include "slurm/sync/state.h"
 
 void choose_free(struct node_choice *choice)
@@ -92,6 +93,7 @@ static bool try_ranks(struct node_choice *choice, struct job_test *test,
 	if (inner(&narrowed) || (uint32_t)bit_set_count(choice->candidates) < test->wanted_nodes)
 		return false;
 	bit_copybits(test->nodes, choice->candidates);
+	recent_note_alps_order();
 	return true;
 }
 

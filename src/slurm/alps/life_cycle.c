@@ -13,6 +13,7 @@
 #include "slurm/compat/controller.h"
 #include "slurm/alps/describe.h"
 #include "slurm/alps/label.h"
+#include "slurm/stats/counters.h"
 
 static bool has_nodes(const job_record_t *job)
 {
@@ -106,6 +107,7 @@ int suspend_run(struct alps *alps, job_record_t *job, bool suspended)
 	if (possible)
 		return SLURM_SUCCESS;
 	error("berth: %pJ cannot be suspended: that needs BASIL 1.2 or later", job);
+	count_refusal(STATS_SUSPENSION);
 	return ESLURM_NOT_SUPPORTED;
 }
 

@@ -2,6 +2,7 @@
 /* Lets no job start on what Slurm's records contradict, and reloads an index that is wrong. */
 #include "slurm/job_test/audit.h"
 
+#include "slurm/stats/counters.h"
 #include "slurm/sync/gres.h"
 #include "slurm/sync/hooks.h"
 #include "slurm/sync/index.h"
@@ -140,6 +141,7 @@ const char *audit_wait(struct audit *audit, time_t now)
 
 bool audit_reload(struct audit *audit, const struct job_test *test, const char *fault, bool again)
 {
+	count_event(STATS_FAILED_CHECK);
 	adapter.fault = fault;
 	if (plugin_hooks->only_watches)
 		return false;
@@ -151,6 +153,7 @@ bool audit_reload(struct audit *audit, const struct job_test *test, const char *
 		return false;
 	}
 	error("berth: the index gave %pJ %s; reloading it", test->job, fault);
+	count_event(STATS_REBUILD);
 	index_reload();
 	return true;
 }

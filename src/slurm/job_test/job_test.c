@@ -6,11 +6,13 @@
 #include "slurm/job_test/hierarchical_resources.h"
 #include "slurm/job_test/licences.h"
 #include "slurm/job_test/penalties.h"
+#include "slurm/job_test/recent.h"
 #include "slurm/job_test/reserved.h"
 #include "slurm/job_test/topology_error.h"
 #include "slurm/job_test/topology_filter.h"
 #include "slurm/job_test/victims.h"
 #include "slurm/job_test/write_result.h"
+#include "slurm/stats/counters.h"
 #include "slurm/sync/ends.h"
 #include "slurm/sync/exclusive_topo.h"
 #include "slurm/sync/hooks.h"
@@ -156,6 +158,7 @@ static int refuse(const struct job_test *test, const struct berth_query *query,
 	attempt->undecided = status == BERTH_NO_MEMORY;
 	if (status == BERTH_NO_MEMORY) {
 		error("berth: no memory to place %pJ", test->job);
+		count_event(STATS_NO_MEMORY);
 		adapter.fault = "no answer, for lack of memory";
 	}
 	/* A "never" refuses the job, so it must not rest on old knowledge. */
@@ -241,6 +244,8 @@ static int ask(const struct job_test *test, struct attempt *attempt)
 		decision->last = licence_holder;
 	if (plugin_hooks->adjust_decision)
 		plugin_hooks->adjust_decision(test, decision);
+	if (test->mode == SELECT_MODE_RUN_NOW)
+		recent_note_decision(test, &query, decision, &kept.preemptees);
 	if (write_result(test, &asked, decision))
 		preemptees_expire(&kept.preemptees);
 	return SLURM_SUCCESS;

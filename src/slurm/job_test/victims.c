@@ -23,14 +23,17 @@ static int note_preemptee(void *job, void *state)
 	return 0;
 }
 
+uint32_t preemption_priority(const job_record_t *job)
+{
+	if (adapter.settings.preempt_by_qos)
+		return job->qos_ptr ? job->qos_ptr->priority : 0;
+	return job->part_ptr ? job->part_ptr->priority_tier : 0;
+}
+
 /* Priority, then size. Slurm has sorted by these, so it only tells where one rank ends. */
 static uint64_t rank_of(const job_record_t *job)
 {
-	uint64_t priority = job->part_ptr ? job->part_ptr->priority_tier : 0;
-
-	if (adapter.settings.preempt_by_qos)
-		priority = job->qos_ptr ? job->qos_ptr->priority : 0;
-	return priority << 32 | job->node_cnt;
+	return (uint64_t)preemption_priority(job) << 32 | job->node_cnt;
 }
 
 /* Reading tens of thousands of records is mostly a wait for memory. */

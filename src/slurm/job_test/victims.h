@@ -18,6 +18,8 @@ struct preemptees {
 	uint64_t job_changes;
 };
 
+/* Its partition's tier, or its QOS's priority: whichever preemption goes by. */
+uint32_t preemption_priority(const job_record_t *job);
 /* False while the controller has yet to try another alternative of the job's constraint. */
 bool may_kill(const struct job_test *test);
 /* Gives the index the test's preemptees. False if none of them would free anything. */

@@ -3,9 +3,24 @@
 #include "slurm/stats/counters.h"
 
 #include "slurm/compat/release.h"
-#include "stats/segment.h"
+#include "stats/reader.h"
 
 static struct stats_segment *segment;
+
+/* A reconfigure may start a new slurmctld, while the old one waits to hear that it is up. */
+static bool carry_over(const struct stats_controller *controller, enum stats_plugin plugin)
+{
+	if (!getenv("SLURMCTLD_RECONF") ||
+	    stats_read(controller, geteuid(), segment) != STATS_FOUND)
+		return false;
+	if (segment->plugin != plugin ||
+	    strncmp(segment->version, BERTH_VERSION, sizeof(segment->version) - 1) != 0) {
+		memset(segment, 0, sizeof(*segment));
+		return false;
+	}
+	segment->is_off = false;
+	return true;
+}
 
 void stats_open(enum stats_plugin plugin)
 {
@@ -19,8 +34,9 @@ void stats_open(enum stats_plugin plugin)
 		error("berth: no shared memory, so berth stats will not see this controller: %m");
 		return;
 	}
+	if (!carry_over(&controller, plugin))
+		segment->since = time(NULL);
 	segment->plugin = plugin;
-	segment->since = time(NULL);
 	snprintf(segment->version, sizeof(segment->version), "%s", BERTH_VERSION);
 	stats_segment_publish(segment, &controller);
 }
@@ -30,6 +46,11 @@ void stats_close(void)
 	if (segment)
 		stats_segment_destroy(segment);
 	segment = NULL;
+}
+
+struct stats_ring *stats_ring(void)
+{
+	return segment ? &segment->ring : NULL;
 }
 
 #define ADD(count, amount) __atomic_fetch_add(&(count), (uint64_t)(amount), __ATOMIC_RELAXED)
@@ -93,9 +114,7 @@ void stats_set_shadow_off(const char *why)
 {
 	if (!segment)
 		return;
-	if (why) {
+	if (why)
 		snprintf(segment->why_off, sizeof(segment->why_off), "%s", why);
-		count_event(STATS_SHADOW_FAULT);
-	}
 	__atomic_store_n(&segment->is_off, why != NULL, __ATOMIC_RELEASE);
 }

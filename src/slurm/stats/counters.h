@@ -9,11 +9,17 @@
 #include <stdbool.h>
 
 #include "stats/counts.h"
+#include "stats/ring.h"
+
+/* Each plugin that is built on src/plugins/cons.c defines this. */
+extern const enum stats_plugin counted_as;
 
 /* Makes the shared memory, unless there is some. For select_p_node_init(); a failure is logged. */
 void stats_open(enum stats_plugin plugin);
 /* Gives it up. No other thread may be counting. */
 void stats_close(void);
+/* The ring in it, for one writer at a time; or NULL. */
+struct stats_ring *stats_ring(void);
 
 /* One answer of Berth's, to a test in this SELECT_MODE_*. Time it by monotonic_ns(). */
 void count_decision(uint16_t mode, bool yes, int64_t nanoseconds);

@@ -3,6 +3,7 @@
 #include "slurm/sync/index.h"
 
 #include "slurm/compat/topology.h"
+#include "slurm/stats/counters.h"
 #include "slurm/sync/exclusive_topo.h"
 #include "slurm/sync/exemption.h"
 #include "slurm/sync/hooks.h"
@@ -61,8 +62,10 @@ static void make_empty_index(void)
 	adapter.job_changes++;
 	fingerprints_reset();
 	exemption_forget();
-	if (!adapter.cluster)
+	if (!adapter.cluster) {
 		error("berth: no memory for the index; no job can start until there is");
+		count_event(STATS_NO_MEMORY);
+	}
 }
 
 static void check_configuration(void)
@@ -156,6 +159,7 @@ static void index_rebuild(void)
 	struct berth_cluster *old = adapter.cluster;
 	uint32_t count = 0;
 
+	count_event(STATS_REBUILD);
 	make_empty_index();
 	if (old)
 		berth_cluster_walk(old, carry_over, &count);

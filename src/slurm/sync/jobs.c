@@ -2,6 +2,7 @@
 /* Follows a job from its start to its end. */
 #include "slurm/sync/jobs.h"
 
+#include "slurm/stats/counters.h"
 #include "slurm/sync/exclusive_topo.h"
 #include "slurm/sync/exemption.h"
 #include "slurm/sync/gres_accounting.h"
@@ -44,6 +45,7 @@ void track_job(job_record_t *job, bool with_cores)
 	if (berth_cluster_add(adapter.cluster, &entry, &allocation))
 		return;
 	error("berth: no memory to record %pJ; the index will be made anew", job);
+	count_event(STATS_NO_MEMORY);
 	berth_cluster_destroy(adapter.cluster);
 	adapter.cluster = NULL;
 }

@@ -3,6 +3,7 @@
 #include "slurm/sync/request.h"
 
 #include "slurm/compat/fields.h"
+#include "slurm/stats/counters.h"
 #include "slurm/sync/gres.h"
 #include "slurm/sync/network.h"
 #include "slurm/sync/partitions.h"
@@ -102,6 +103,7 @@ static bool record_gres(const job_record_t *job, struct berth_job_record *record
 		if (record->gres_count == BERTH_MAX_GRES) {
 			error("berth: %pJ asks for more than %d kinds of GRES", job,
 			      BERTH_MAX_GRES);
+			count_refusal(STATS_GRES_KINDS);
 			return false;
 		}
 		record->gres[record->gres_count++] = (struct berth_gres){

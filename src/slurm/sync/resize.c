@@ -2,6 +2,7 @@
 /* Takes a node from a running job, or merges one job into another. */
 #include "slurm/sync/resize.h"
 
+#include "slurm/stats/counters.h"
 #include "slurm/sync/gres_accounting.h"
 #include "slurm/sync/gres_resize.h"
 #include "slurm/sync/hooks.h"
@@ -143,6 +144,7 @@ static bool can_merge(const job_record_t *job)
 	if (!HAVE_SHARES_BY_DEVICE && job->gres_list_alloc &&
 	    list_find_first(job->gres_list_alloc, is_shared, NULL)) {
 		error("berth: %pJ has shards or MPS, which this Slurm cannot merge", job);
+		count_refusal(STATS_MERGE);
 		return false;
 	}
 	return is_tracked(job) && has_resources(job);

@@ -1,0 +1,109 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* berth stats: shows what the plugin in this host's slurmctld has counted. */
+#include <pwd.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "cli/arguments.h"
+#include "cli/commands.h"
+#include "cli/conf_path.h"
+#include "cli/slurm_conf.h"
+#include "cli/stats/as_json.h"
+#include "cli/stats/as_prometheus.h"
+#include "cli/stats/as_text.h"
+#include "cli/text.h"
+#include "stats/reader.h"
+
+static const char usage[] =
+	"Usage: berth stats [SLURM_CONF] [--json | --prometheus]\n\n"
+	"Shows whether the slurmctld on this host has Berth loaded, and what Berth has decided. In\n"
+	"shadow mode it also says whether it is safe to switch. Run it as root or SlurmUser.\n\n"
+	"  SLURM_CONF    by default $SLURM_CONF, or the slurm.conf in one of the usual places\n"
+	"  --json        print the figures as JSON\n"
+	"  --prometheus  print them for node_exporter's textfile collector\n";
+
+static const char *setting_or(const struct conf *conf, const char *key, const char *otherwise)
+{
+	const struct setting *setting = conf_find(conf, key);
+
+	return setting ? setting->value : otherwise;
+}
+
+static uid_t slurm_user_of(const struct conf *conf)
+{
+	const char *name = setting_or(conf, "SlurmUser", "root");
+	const struct passwd *user = getpwnam(name);
+	char *end;
+	unsigned long number = strtoul(name, &end, 10);
+
+	if (user)
+		return user->pw_uid;
+	if (*end || end == name || number != (uid_t)number)
+		refuse(EXIT_FAILURE, "SlurmUser=%s is no user of this host", name);
+	return (uid_t)number;
+}
+
+/* It asks the controller nothing, so it answers even while that is stuck. */
+static struct figures read_figures(const char *path)
+{
+	/* These live as long as the process. */
+	static struct conf conf;
+	static struct stats_segment copy;
+	struct berth_conf_error error;
+
+	if (!conf_read(&conf, path, &error))
+		refuse(EXIT_FAILURE, "%s", error.text);
+
+	struct figures figures = {
+		.controller = stats_controller_of(
+			setting_or(&conf, "ClusterName", ""),
+			strtoul(setting_or(&conf, "SlurmctldPort", "6817"), NULL, 10)),
+	};
+	uid_t slurm_user = slurm_user_of(&conf);
+
+	/* To anyone else, Berth would seem to be absent. */
+	if (geteuid() != 0 && geteuid() != slurm_user)
+		refuse(EXIT_FAILURE, "only root and SlurmUser can read Berth's figures");
+
+	enum stats_finding finding = stats_read(&figures.controller, slurm_user, &copy);
+
+	if (finding == STATS_UNREADABLE)
+		refuse(EXIT_FAILURE,
+		       "slurmctld's figures are damaged, or from another version of Berth; restart slurmctld");
+	if (finding == STATS_FOUND)
+		figures.segment = &copy;
+	return figures;
+}
+
+int stats_main(int argc, char **argv)
+{
+	static const struct option known[] = {
+		{ "json", no_argument, NULL, 'J' },
+		{ "prometheus", no_argument, NULL, 'P' },
+		{ "help", no_argument, NULL, 'h' },
+		{ 0 },
+	};
+	int form = 0;
+
+	for (int option; (option = next_option(argc, argv, "h", known)) != -1; form = option) {
+		if (option == 'h') {
+			fputs(usage, stdout);
+			return EXIT_SUCCESS;
+		}
+		if (form && form != option)
+			refuse(EXIT_USAGE, "give --json or --prometheus, not both");
+	}
+	if (argc - optind > 1)
+		refuse(EXIT_USAGE, "stats takes one slurm.conf");
+
+	struct figures figures = read_figures(optind < argc ? argv[optind] : usual_slurm_conf());
+
+	if (form == 'J')
+		print_figures_as_json(&figures);
+	else if (form == 'P')
+		print_figures_as_prometheus(&figures);
+	else
+		print_figures_as_text(&figures);
+	finish_output();
+	return EXIT_SUCCESS;
+}
