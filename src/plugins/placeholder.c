@@ -4,6 +4,7 @@
  * loads every select plugin refuses two with one id.
  */
 #include "entry_points.h"
+#include "slurm/stats/counters.h"
 #include "slurm/sync/hooks.h"
 
 /* Any id that no plugin of Slurm's has. */
@@ -13,6 +14,7 @@ const char plugin_name[] = "Berth: placeholder";
 const char plugin_type[] = "select/cons_tres";
 const uint32_t plugin_id = HAVE_SHARED_PLUGIN_IDS ? SELECT_PLUGIN_CONS_TRES : SPARE_ID;
 const uint32_t plugin_version = SLURM_VERSION_NUMBER;
+const enum stats_plugin counted_as = STATS_NAMED;
 
 static void refuse(void)
 {
