@@ -22,6 +22,13 @@ PluginDir=PREFIX/lib/berth/named:SLURM_PLUGINS
 SelectType=select/berth_cons_tres
 ```
 
+or in shadow mode, in which stock decides and Berth only reports where it would differ:
+
+```
+PluginDir=PREFIX/lib/berth/shadow:SLURM_PLUGINS
+SelectType=select/cons_tres
+```
+
 _PREFIX_ is _/usr_ for a package. _SLURM_PLUGINS_ is the folder of Slurm's own plugins, which
 *scontrol show config* gives as *PluginDir* before the switch. *berth doctor* prints the whole line.
 

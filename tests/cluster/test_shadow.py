@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import ASLEEP, BUSY, Cluster, Job, Site
+from harness import BUSY, Cluster, Job, Site
 from test_doctor import assert_faults, examine
 from test_loading import exported
 
@@ -70,11 +70,12 @@ def test_exports_what_the_deciding_plugin_does(shadow, plugin):
 
 
 def test_another_bill_is_logged_with_the_request_both_answers_and_its_row(cluster):
-    job = cluster.start("-N1 -n1 --mincpus=4 -w n3")
-    assert job.holding == "1: n3[0 100M]"
+    job = cluster.start("-N1 -n1 -c2 --mincpus=4 -w n3")
+    assert job.holding == "2: n3[0-1 200M]"
     assert lines_for(cluster, job) == [
-        "another bill: sbatch --partition=main --nodes=1 --ntasks=1 --mincpus=4 --mem-per-cpu=100 --nodelist=n3; "
-        'stock: on n3, 1 CPUs, 100 MB; Berth: on n3, 4 CPUs, 400 MB; see "--mincpus, MaxCPUsPerNode" in differences.md']
+        "another bill: sbatch --partition=main --nodes=1 --ntasks=1 --cpus-per-task=2 --mincpus=4 --mem-per-cpu=100 "
+        "--nodelist=n3; stock: on n3, 2 CPUs, 200 MB; Berth: on n3, 4 CPUs, 400 MB; "
+        'see "--mincpus, MaxCPUsPerNode" in differences.md']
 
 
 def test_the_index_follows_stock_so_that_only_stock_starts_on_scattered_nodes(cluster):
@@ -98,7 +99,7 @@ def test_a_difference_is_logged_once_however_often_the_job_is_tested(cluster):
 
 def test_a_users_text_stays_text(cluster):
     cluster.run("scontrol update NodeName=n4 AvailableFeatures=%s%n ActiveFeatures=%s%n")
-    job = cluster.start("-N1 -n1 --mincpus=4 -C %s%n")
+    job = cluster.start("-N1 -n1 -c2 --mincpus=4 -C %s%n")
     assert " --constraint=%s%n; " in lines_for(cluster, job)[0]
 
 
@@ -125,15 +126,15 @@ def test_a_fault_switches_berths_half_off_until_a_reconfigure(plugin, shim):
     folder = plugin.with_name("saboteur-shadow")
     if not folder.exists():
         pytest.skip("needs the plugin that `make check-cluster` builds")
-    cluster = Cluster(SITE.plus(ASLEEP), folder, shim)
+    cluster = Cluster(Site("NodeName=n1 Sockets=1 CoresPerSocket=16 RealMemory=8000"), folder, shim)
     try:
         for count, damage in enumerate(["cores", "starve-index"], 1):
-            cluster.start("-w n1 -c1")
-            damaged = cluster.start(f"-w n1 -c1 --comment={damage}")
+            cluster.start("-c1")
+            damaged = cluster.start(f"-c1 --comment={damage}")
             assert damaged.shares["n1"].cpus
             assert len(re.findall("error: .*berth: shadow: .*comparing is off", cluster.log())) == count
-            assert lines_for(cluster, cluster.start("-N1 -n1 --mincpus=4 -w n3")) == []
+            assert lines_for(cluster, cluster.start("-N1 -n1 -c2 --mincpus=4")) == []
             cluster.reconfigure()
-            assert len(lines_for(cluster, cluster.start("-N1 -n1 --mincpus=4 -w n3"))) == 1
+            assert len(lines_for(cluster, cluster.start("-N1 -n1 -c2 --mincpus=4"))) == 1
     finally:
         cluster.close()

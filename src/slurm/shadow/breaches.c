@@ -108,6 +108,35 @@ bool can_never_have_memory(const struct difference *difference)
 	return tasks < tasks_asked(difference);
 }
 
+static bool fits_no_device(const struct berth_node *node, const struct berth_gres *gres)
+{
+	bool shared = false;
+
+	for (uint32_t s = 0; node && s < node->slot_count; s++) {
+		const struct berth_slot *slot = &node->slots[s];
+
+		if (slot->name != gres->name || !(slot->flags & BERTH_SLOT_SHARED))
+			continue;
+		if (slot->capacity >= gres->per_node)
+			return false;
+		shared = true;
+	}
+	return shared;
+}
+
+bool can_never_have_shares(const struct difference *difference)
+{
+	const struct berth_request *request = &difference->asked->request;
+
+	if (!difference->stock.nodes || request->demand.flags & BERTH_SHARES_SPAN_DEVICES)
+		return false;
+	BERTH_FOR_EACH_BIT(index, words_of(difference->stock.nodes), adapter.node_count)
+		for (uint32_t i = 0; i < request->gres_count; i++)
+			if (fits_no_device(node_at(index), &request->gres[i]))
+				return true;
+	return false;
+}
+
 bool lacks_mincpus(const struct difference *difference)
 {
 	const struct berth_demand *demand = &difference->asked->request.demand;
@@ -161,8 +190,9 @@ bool lacks_gres(const struct difference *difference)
 	return difference->stock.bill.gres && difference->stock.bill.gres < gres_asked(difference);
 }
 
-static bool is_given(const struct gres_entries *entries, uint32_t node,
-		     const struct berth_slot *slot)
+/* How many the job has on the node of the slot's GRES, if it has that device; else 0. */
+static uint64_t given_with(const struct gres_entries *entries, uint32_t node,
+			   const struct berth_slot *slot)
 {
 	for (uint32_t i = 0; i < entries->count; i++) {
 		const gres_job_state_t *state = entries->at[i]->gres_data;
@@ -172,18 +202,105 @@ static bool is_given(const struct gres_entries *entries, uint32_t node,
 
 		if (devices && slot->name == entries->at[i]->plugin_id &&
 		    slot->device < size_of_bitmap(devices) && bit_test(devices, slot->device))
-			return true;
+			return MAX(gres_given(state, node), 1);
+	}
+	return 0;
+}
+
+/* It lasts until the next allocation_of(). NULL if the job has nothing there. */
+static const struct berth_share *share_on(const job_record_t *job, uint32_t node)
+{
+	if (!has_resources(job))
+		return NULL;
+
+	struct berth_allocation allocation = allocation_of(job);
+
+	FOR_EACH_SHARE(share, allocation)
+		if (share->node == node)
+			return share;
+	return NULL;
+}
+
+static uint64_t slot_in_use(uint32_t node, uint32_t slot)
+{
+	uint64_t amount = 0;
+
+	for (uint32_t place = berth_cluster_jobs_on(adapter.cluster, node); place--;) {
+		const struct berth_share *share =
+			share_on(berth_cluster_job_on(adapter.cluster, node, place), node);
+
+		amount += share ? share->slots[slot] : 0;
+	}
+	return amount;
+}
+
+bool has_shares_in_use(const struct difference *difference)
+{
+	bool spans = difference->asked->request.demand.flags & BERTH_SHARES_SPAN_DEVICES;
+	struct gres_entries entries;
+
+	if (!difference->stock.starts)
+		return false;
+	list_gres(difference->job->gres_list_req, &entries);
+	BERTH_FOR_EACH_BIT(index, words_of(difference->stock.nodes), adapter.node_count) {
+		const struct berth_node *node = node_at(index);
+
+		for (uint32_t s = 0; node && s < node->slot_count; s++) {
+			const struct berth_slot *slot = &node->slots[s];
+			uint64_t given = given_with(&entries, index, slot);
+
+			if (!given || slot->twin == BERTH_NONE)
+				continue;
+			if (slot_in_use(index, slot->twin) ||
+			    (slot->flags & BERTH_SLOT_SHARED &&
+			     slot_in_use(index, s) + (spans ? 1 : given) > slot->capacity))
+				return true;
+		}
 	}
 	return false;
 }
 
-static bool has_cores_on(const struct berth_share *share, uint32_t first_socket,
-			 uint32_t last_socket)
+static size_t cores_on(const struct berth_share *share, uint32_t first_socket, uint32_t last_socket)
 {
+	if (!share)
+		return 0;
+
 	size_t cores = node_at(share->node)->cores_per_socket;
 
 	return berth_bits_count_range(share->cores, first_socket * cores,
 				      (last_socket + 1) * cores);
+}
+
+static size_t cores_of_partition(const job_record_t *job, uint32_t node, uint32_t socket)
+{
+	size_t cores = cores_on(share_on(job, node), socket, socket);
+
+	if (!cores)
+		return 0;
+	for (uint32_t place = berth_cluster_jobs_on(adapter.cluster, node); place--;) {
+		const job_record_t *other = berth_cluster_job_on(adapter.cluster, node, place);
+
+		if (other->part_ptr == job->part_ptr && IS_JOB_RUNNING(other))
+			cores += cores_on(share_on(other, node), socket, socket);
+	}
+	return cores;
+}
+
+bool exceeds_socket_cap(const struct difference *difference)
+{
+	uint32_t cap = difference->asked->request.demand.partition_socket_cpus;
+
+	if (!cap || !difference->stock.starts)
+		return false;
+	BERTH_FOR_EACH_BIT(index, words_of(difference->stock.nodes), adapter.node_count) {
+		const struct berth_node *node = node_at(index);
+
+		for (uint32_t socket = 0; node && socket < node->sockets; socket++)
+			if (cores_of_partition(difference->job, index, socket) * node->threads >
+			    cap)
+				return true;
+	}
+	return false;
 }
 
 bool has_device_without_core(const struct difference *difference)
@@ -199,8 +316,8 @@ bool has_device_without_core(const struct difference *difference)
 			const struct berth_slot *slot = &node->slots[s];
 
 			if (slot->first_socket != BERTH_NONE &&
-			    is_given(&entries, share->node, slot) &&
-			    !has_cores_on(share, slot->first_socket, slot->last_socket))
+			    given_with(&entries, share->node, slot) &&
+			    !cores_on(share, slot->first_socket, slot->last_socket))
 				return true;
 		}
 	}
@@ -216,7 +333,7 @@ static bool is_far_from_devices(const struct gres_entries *entries, uint32_t ind
 	for (uint32_t s = 0; s < node->slot_count; s++) {
 		const struct berth_slot *slot = &node->slots[s];
 
-		if (!is_given(entries, index, slot))
+		if (!given_with(entries, index, slot))
 			continue;
 		if (slot->first_socket == BERTH_NONE ||
 		    (slot->first_socket <= socket && socket <= slot->last_socket))
@@ -234,7 +351,7 @@ bool has_core_without_device(const struct difference *difference)
 	list_gres(difference->job->gres_list_req, &entries);
 	FOR_EACH_SHARE(share, allocation)
 		for (uint32_t socket = 0; socket < node_at(share->node)->sockets; socket++)
-			if (has_cores_on(share, socket, socket) &&
+			if (cores_on(share, socket, socket) &&
 			    is_far_from_devices(&entries, share->node, socket))
 				return true;
 	return false;

@@ -15,6 +15,8 @@ bool has_too_many_nodes(const struct difference *difference);
 bool has_nodes_without_gres(const struct difference *difference);
 /* Even when empty, its nodes lack the memory for the whole cores that its tasks need. */
 bool can_never_have_memory(const struct difference *difference);
+/* It asks for more shards or MPS than one device of a node has. */
+bool can_never_have_shares(const struct difference *difference);
 
 /* These are false unless stock starts the job. */
 
@@ -28,6 +30,10 @@ bool lacks_cores_for_tasks(const struct difference *difference);
 bool exceeds_node_memory(const struct difference *difference);
 /* It has fewer GRES than it asks for in all. */
 bool lacks_gres(const struct difference *difference);
+/* It has a GPU of which others have shares, or shares that are not free. */
+bool has_shares_in_use(const struct difference *difference);
+/* With it, its partition's jobs have more of a socket than MaxCPUsPerSocket. */
+bool exceeds_socket_cap(const struct difference *difference);
 /* One of its devices has none of its cores beside it. */
 bool has_device_without_core(const struct difference *difference);
 /* One of its cores has none of its devices beside it. */

@@ -7,6 +7,7 @@
 #include "slurm/shadow/report.h"
 #include "slurm/shadow/test_copy.h"
 #include "slurm/stats/counters.h"
+#include "slurm/sync/index.h"
 
 #include "system/clock.h"
 
@@ -84,8 +85,13 @@ static enum stats_disagreement compare_now(const struct answer *stock, struct an
 {
 	if (stock->code)
 		return berth->code ? NO_DIFFERENCE : STATS_ONLY_BERTH_STARTS;
+	/* Stock starts nothing on a node that is completing, and Berth just waits for that node. */
+	if (berth->code && !stock->starts && bit_overlap_any(stock->nodes, cg_node_bitmap))
+		return stock->victims ? STATS_FEWER_VICTIMS : NO_DIFFERENCE;
+	/* Berth notices a changed node within a second, and would then be asked again. */
 	if (berth->code || (stock->starts && !berth->starts))
-		return STATS_ONLY_STOCK_STARTS;
+		return index_check_nodes(time(NULL), THIS_MOMENT) ? NO_DIFFERENCE
+								  : STATS_ONLY_STOCK_STARTS;
 	if (!stock->starts)
 		return compare_victims(stock, berth);
 	if (!bit_equal(stock->nodes, berth->nodes))
