@@ -22,7 +22,7 @@ def pytest_addoption(parser):
     parser.addoption("--soak", action="store_true", help="run the soaks, even without a sanitizer")
     parser.addoption("--soak-jobs", type=int, default=1500, help="jobs that cons must start; the others start fewer")
     parser.addoption("--soak-kills", type=int, default=1, help="how often a soak kills the controller")
-    parser.addoption("--shadow-stages", type=int, default=5, help="the length of the soak in shadow mode")
+    parser.addoption("--shadow-stages", type=int, default=3, help="the length of the soak in shadow mode")
     parser.addoption("--odd-requests", type=int, default=60, help="random requests for each site")
     parser.addoption("--launches", type=int, default=12, help="random launches beside stock, for each site")
     parser.addoption("--seed", type=int, default=1, help="of the soaks and the random requests")

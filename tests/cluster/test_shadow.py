@@ -22,6 +22,7 @@ PartitionName=least Nodes=ALL LLN=YES
 """, gres="NodeName=n[1-2] Name=gpu File=$DIR/dev[0-3]", live=False)
 REQUESTS = ["-n1", "-n3 -c2", "--gres=gpu:1", "-N2 --gpus=3", "--mincpus=3 -n1", "--gpus=1 --cpus-per-gpu=2",
             "-N1 --exclusive", "-n4 --mem-per-cpu=900", "--gres=gpu:4", "-n40", "-N2 --overcommit -n9"]
+SHORT = "-n1 -c3 --mincpus=4"  # Stock gives it three CPUs.
 
 
 @pytest.fixture(scope="module")
@@ -70,11 +71,12 @@ def test_exports_what_the_deciding_plugin_does(shadow, plugin):
 
 
 def test_another_bill_is_logged_with_the_request_both_answers_and_its_row(cluster):
-    job = cluster.start("-N1 -n1 -c2 --mincpus=4 -w n3")
-    assert job.holding == "2: n3[0-1 200M]"
-    assert lines_for(cluster, job) == [
-        "another bill: sbatch --partition=main --nodes=1 --ntasks=1 --cpus-per-task=2 --mincpus=4 --mem-per-cpu=100 "
-        "--nodelist=n3; stock: on n3, 2 CPUs, 200 MB; Berth: on n3, 4 CPUs, 400 MB; "
+    job = cluster.start(f"{SHORT} -w n3")
+    assert job.holding == "3: n3[0-2 300M]"
+    # Later releases work a count of nodes out.
+    assert [line.replace(" --nodes=1", "") for line in lines_for(cluster, job)] == [
+        "another bill: sbatch --partition=main --ntasks=1 --cpus-per-task=3 --mincpus=4 --mem-per-cpu=100 "
+        "--nodelist=n3; stock: on n3, 3 CPUs, 300 MB; Berth: on n3, 4 CPUs, 400 MB; "
         'see "--mincpus, MaxCPUsPerNode" in differences.md']
 
 
@@ -99,7 +101,7 @@ def test_a_difference_is_logged_once_however_often_the_job_is_tested(cluster):
 
 def test_a_users_text_stays_text(cluster):
     cluster.run("scontrol update NodeName=n4 AvailableFeatures=%s%n ActiveFeatures=%s%n")
-    job = cluster.start("-N1 -n1 -c2 --mincpus=4 -C %s%n")
+    job = cluster.start(f"{SHORT} -C %s%n")
     assert " --constraint=%s%n; " in lines_for(cluster, job)[0]
 
 
@@ -133,8 +135,8 @@ def test_a_fault_switches_berths_half_off_until_a_reconfigure(plugin, shim):
             damaged = cluster.start(f"-c1 --comment={damage}")
             assert damaged.shares["n1"].cpus
             assert len(re.findall("error: .*berth: shadow: .*comparing is off", cluster.log())) == count
-            assert lines_for(cluster, cluster.start("-N1 -n1 -c2 --mincpus=4")) == []
+            assert lines_for(cluster, cluster.start(SHORT)) == []
             cluster.reconfigure()
-            assert len(lines_for(cluster, cluster.start("-N1 -n1 -c2 --mincpus=4"))) == 1
+            assert len(lines_for(cluster, cluster.start(SHORT))) == 1
     finally:
         cluster.close()

@@ -7,7 +7,7 @@ import pytest
 
 import sites
 from audit import read_jobs
-from harness import Cluster
+from harness import Cluster, release
 from soak import COMMON, Soak
 
 pytestmark = pytest.mark.berth_only
@@ -23,14 +23,21 @@ class UnauditedSoak(Soak):
         self.started.update(job.id for job in self.active())
 
 
+def request(random):
+    """Stock 24.11 can crash on --spread-job with a total of GPUs."""
+    options = sites.cons_request(random)
+    return options.replace("--spread-job", "") if release() == (24, 11) and "--gpus" in options else options
+
+
 def test_no_difference_is_unexplained(plugin, shim, pytestconfig):
     cluster = Cluster(sites.TREE, plugin.with_name("shadow"), shim)
     try:
         mishaps = [*COMMON, Soak.shrink]
-        soak = UnauditedSoak(cluster, pytestconfig.getoption("seed"), sites.cons_request, mishaps, sites.small_jobs)
+        soak = UnauditedSoak(cluster, pytestconfig.getoption("seed"), request, mishaps, sites.small_jobs)
         for _ in range(pytestconfig.getoption("shadow_stages")):
             soak.stage()
         print(soak, *re.findall("berth: shadow: .*", cluster.log()), sep="\n")
+        cluster.expect_error("gres/.*(underflow|overallocated)")  # Those accounts are stock's here.
         cluster.check()
         assert len(soak.started) > 200
         assert re.findall(f".*berth: shadow: .*: (?:{HARMFUL}): .*no row in.*", cluster.log()) == []

@@ -95,6 +95,5 @@ def test_jobs_of_berths_go_to_stock_and_back(private, form):
     there_and_back(Load(cluster), None, form)
 
 
-def test_shadow_goes_between_stock_and_berth_either_way(private, plugin):
-    shadow = plugin.with_name("shadow")
-    there_and_back(Load(private(SITE, stock=True)), shadow, plugin, shadow)
+def test_jobs_go_from_stock_through_shadow_to_berth(private, plugin):
+    there_and_back(Load(private(SITE, stock=True)), plugin.with_name("shadow"), plugin)

@@ -165,6 +165,8 @@ static const struct row {
 	  lacks_cpus_for_tasks },
 	{ "Tasks over several nodes", STOCK_DEALS_BY_OLD_RULES ? BILL : 0, 0, differs_by_rounding },
 	{ "CR_Socket", STOCK_DEALS_BY_OLD_RULES ? BILL : 0, WHOLE_SOCKETS, stock_gives_more },
+	{ "enforce-binding with --gres", STOCK_DEALS_BY_OLD_RULES ? BILL : 0,
+	  HAS(ENFORCE_BINDING) | ANY_GRES, stock_gives_more },
 	{ "--ntasks-per-gpu", STOCK_DEALS_BY_OLD_RULES ? BILL : 0, TASKS_PER_GRES,
 	  only_cpus_differ },
 	{ "--overcommit with --gpus-per-task", STOCK_DEALS_BY_OLD_RULES ? BILL : 0,
