@@ -1,12 +1,14 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """An index that has gone wrong is noticed, logged and made anew before anything is given twice. See saboteur.c."""
 
+import json
 import time
 
 import pytest
 
 from audit import audit
 from harness import BUSY, Cluster, Site, until
+from torus import BERTH
 
 pytestmark = pytest.mark.berth_only
 
@@ -38,6 +40,8 @@ def test_job_goes_elsewhere_and_the_index_is_mended(cluster, damage, options):
     until(lambda: time.time() > started + 1)
     assert cluster.start(f"{options} --comment={damage}").nodes == ["n2"]
     assert cluster.log().count("reloading it") == 1
+    figures = json.loads(cluster.run(f"{BERTH} stats --json"))
+    assert figures["failed_checks"] == 1 and figures["index_rebuilds"] >= 1
     assert cluster.attempt(f"{options} -w n1") == BUSY
     audit(cluster)
     first.cancel()

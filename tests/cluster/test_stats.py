@@ -5,6 +5,7 @@ import ctypes
 import json
 import os
 import re
+import shlex
 import shutil
 import signal
 import struct
@@ -15,17 +16,19 @@ from pathlib import Path
 import pytest
 
 from cray import cray_site
-from harness import BUSY, NEVER, Cluster, Site, until
+from harness import ASLEEP, BUSY, NEVER, Cluster, Site, until
 from torus import BERTH, TorusSite
 
 pytestmark = pytest.mark.berth_only
 
 RULES = Path(__file__).parents[2] / "doc/berth-alerts.yml"
-SITE = Site("""
+KINDS = [f"g{kind}x" for kind in range(33)]
+SITE = Site(f"""
+GresTypes={",".join(KINDS)}
 PreemptType=preempt/partition_prio
 PreemptMode=CANCEL
 NodeName=n[1-3] CPUs=8 RealMemory=8000
-NodeName=heavy CPUs=8 RealMemory=8000 Weight=5
+NodeName=heavy CPUs=8 RealMemory=8000 Weight=5 Gres={",".join(f"{kind}:1" for kind in KINDS)}
 PartitionName=low Nodes=n[1-3] Default=YES
 PartitionName=grace Nodes=n[1-3] GraceTime=600
 PartitionName=lln Nodes=n[1-3] LLN=YES
@@ -33,6 +36,7 @@ PartitionName=all Nodes=ALL
 PartitionName=middle Nodes=n[1-3] PriorityTier=2
 PartitionName=high Nodes=n[1-3] PriorityTier=3
 """, live=False)
+RESTARTABLE = SITE.plus(ASLEEP)
 NOBODY = "setpriv --reuid=65534 --regid=65534 --clear-groups"
 
 
@@ -81,12 +85,21 @@ def test_counts(shared):
     assert "is deciding for cluster test, with the cons plugin" in cluster.run(f"{BERTH} stats")
 
 
+def test_a_refusal_is_counted_by_name(shared):
+    cluster = shared(SITE)
+    cluster.expect_error("kinds of GRES")
+    assert stats(cluster)["refused"]["gres_kinds"] == 0
+    assert cluster.call(f"sbatch -p all --gres={','.join(KINDS)} --wrap=true").returncode
+    assert stats(cluster)["refused"]["gres_kinds"] > 0
+
+
 @pytest.mark.parametrize("load, options, words", [
     ([], "-w n2", "it named them"),
     ([], "-n1", r"order of nodes settled it.*runner-up was n2 .* behind n1"),
     (["-w n2 -n6"], "-n1", r"strands the least.*was n1 \(Weight 1, 8 free CPUs\), behind n2 \(Weight 1, 2 free"),
     (["-w n1 -n6", "-w n3"], "-p lln", r"LLN takes.*runner-up was n3 .* behind n2"),
     (["-w n1 -n8", "-w n2 -n8"], "-n1", "no other had room"),
+    (["-N2 -n16"], "-p all", r"lower Weight.*runner-up was heavy \(Weight 5"),
     ([], "-N2 --contiguous", "--contiguous needs"),
 ])
 def test_why_a_job_got_its_nodes(shared, load, options, words):
@@ -130,7 +143,7 @@ def test_only_admins_can_read(shared):
 
 
 def test_only_the_live_plugin_of_this_controller_is_shown(shared, private, plugin):
-    neighbour, cluster = shared(SITE), private(SITE, stock=True)
+    neighbour, cluster = shared(SITE), private(RESTARTABLE, stock=True)
     assert stats(cluster) == {"mode": "absent", "cluster": "test", "decisions": 0}
     assert metrics(cluster.run(f"{BERTH} stats --prometheus"))["berth_up"] == 0
     cluster.switch(plugin.with_name("named"))
@@ -139,8 +152,32 @@ def test_only_the_live_plugin_of_this_controller_is_shown(shared, private, plugi
     assert stats(cluster)["mode"] == "absent"
 
 
+def test_jobs_start_without_shared_memory(private, tmp_path):
+    cluster = private(RESTARTABLE)
+    source = "#include <errno.h>\nint shmget(void) { errno = ENOSPC; return -1; }"
+    compiler = shlex.split(os.environ.get("CC", "cc"))
+    subprocess.run([*compiler, "-shared", "-fPIC", "-xc", "-", "-o", tmp_path / "full.so"], input=source, text=True,
+                   check=True)
+    cluster.env["LD_PRELOAD"] += f" {tmp_path}/full.so"
+    cluster.expect_error("no shared memory")
+    cluster.restart()
+    cluster.start("-n1")
+    assert "no shared memory" in cluster.log() and stats(cluster)["mode"] == "absent"
+
+
+def test_a_reconfigure_keeps_counts_and_records(private):
+    cluster = private(RESTARTABLE)
+    cluster.stop("slurmctld")
+    cluster.run("slurmctld")  # As a daemon: with -D it would leave no old process to copy from.
+    until(lambda: stats(cluster)["mode"] == "deciding")
+    job = cluster.start("-w n1")
+    cluster.run("scontrol reconfigure")
+    cluster.start("-w n2")
+    assert stats(cluster)["starts"] == 2 and "it named them" in why(cluster, job)
+
+
 def test_shadow(plugin, shim):
-    with closing(Cluster(SITE, plugin.with_name("shadow"), shim)) as cluster:
+    with closing(Cluster(RESTARTABLE, plugin.with_name("shadow"), shim)) as cluster:
         job = cluster.start("-n1")
         figures = stats(cluster)
         assert why(cluster, job) == f"Job {job} is not waiting: it is running.\n"
@@ -157,7 +194,7 @@ def test_shadow(plugin, shim):
 ], ids=["torus", "alps"])
 def test_other_plugins(any_plugin, site, name, words):
     cluster = any_plugin(site)
-    job = cluster.submit("-N1").reaches("RUNNING")
+    job = cluster.submit("-N1").reaches("RUNNING")  # Under ALPS it waits for the first inventory.
     figures = stats(cluster)
     assert (figures["mode"], figures["plugin"], figures["starts"]) == ("deciding", name, 1)
     assert words in why(cluster, job)

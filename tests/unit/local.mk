@@ -34,6 +34,7 @@ unit_tests += tests/unit/cons_extremes
 unit_tests += tests/unit/cons_history
 unit_tests += tests/unit/cons_memory
 unit_tests += tests/unit/cons_network
+unit_tests += tests/unit/cons_reason
 unit_tests += tests/unit/cons_shortcuts
 unit_tests += tests/unit/cons_verdict
 unit_tests += tests/unit/cons_victims
