@@ -1,13 +1,14 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """The shadow plugin: stock decides as it would alone, and Berth's differences are logged."""
 
+import json
 import re
 from pathlib import Path
 
 import pytest
 
 from harness import BUSY, Cluster, Job, Site
-from test_doctor import assert_faults, examine
+from test_doctor import PREFIX, assert_faults, examine
 from test_loading import exported
 
 pytestmark = pytest.mark.berth_only
@@ -99,6 +100,16 @@ def test_a_difference_is_logged_once_however_often_the_job_is_tested(cluster):
     assert len([line for line in lines_for(cluster, job) if line.startswith("only stock accepts it")]) == 1
 
 
+def test_stats_counts_a_difference_and_knows_that_it_has_a_row(cluster):
+    def bills():
+        stats = json.loads(cluster.run(f"{PREFIX}/bin/berth stats --json"))
+        assert (stats["mode"], stats["shadow_off"]) == ("shadow", None)
+        return stats["disagreements"]["other_bill"], stats["unexplained"]["other_bill"]
+    total, unexplained = bills()
+    cluster.start(f"{SHORT} -w n3")
+    assert bills() == (total + 1, unexplained)
+
+
 def test_a_users_text_stays_text(cluster):
     cluster.run("scontrol update NodeName=n4 AvailableFeatures=%s%n ActiveFeatures=%s%n")
     job = cluster.start(f"{SHORT} -C %s%n")
@@ -128,7 +139,7 @@ def test_a_fault_switches_berths_half_off_until_a_reconfigure(plugin, shim):
     folder = plugin.with_name("saboteur-shadow")
     if not folder.exists():
         pytest.skip("needs the plugin that `make check-cluster` builds")
-    cluster = Cluster(Site("NodeName=n1 Sockets=1 CoresPerSocket=16 RealMemory=8000"), folder, shim)
+    cluster = Cluster(Site("NodeName=n1 Sockets=1 CoresPerSocket=32 RealMemory=8000"), folder, shim)
     try:
         for count, damage in enumerate(["cores", "starve-index"], 1):
             cluster.start("-c1")

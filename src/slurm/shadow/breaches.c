@@ -6,9 +6,11 @@
 #include "slurm/sync/resources.h"
 #include "slurm/sync/state.h"
 
+// NOLINTBEGIN(bugprone-macro-parentheses)
 #define FOR_EACH_SHARE(share, allocation)                           \
 	for (const struct berth_share *share = (allocation).shares; \
 	     (share) < (allocation).shares + (allocation).count; (share)++)
+// NOLINTEND(bugprone-macro-parentheses)
 
 static const struct berth_node *node_at(size_t index)
 {
@@ -258,6 +260,38 @@ bool has_shares_in_use(const struct difference *difference)
 		}
 	}
 	return false;
+}
+
+static bool overlaps_resumed_job(uint32_t node, bitstr_t *cores)
+{
+	for (uint32_t place = berth_cluster_jobs_on(adapter.cluster, node); place--;) {
+		const job_record_t *other = berth_cluster_job_on(adapter.cluster, node, place);
+		const struct berth_share *share = share_on(other, node);
+
+		if (share && IS_JOB_RUNNING(other) && other->suspend_time &&
+		    berth_bits_overlap(share->cores, words_of(cores), size_of_bitmap(cores)))
+			return true;
+	}
+	return false;
+}
+
+/* With gang scheduling, that is how a job is suspended. */
+bool has_cores_in_use(const struct difference *difference)
+{
+	const job_record_t *job = difference->job;
+	uint32_t offset = 0;
+	bool found = false;
+
+	if (!difference->stock.starts || adapter.settings.conf.gang ||
+	    difference->asked->request.demand.sharing == BERTH_SHARED_CORES)
+		return false;
+	BERTH_FOR_EACH_BIT(index, words_of(difference->stock.nodes), adapter.node_count) {
+		bitstr_t *cores = copy_job_resources_node(job->job_resrcs, offset++);
+
+		found |= cores && overlaps_resumed_job(index, cores);
+		FREE_NULL_BITMAP(cores);
+	}
+	return found;
 }
 
 static size_t cores_on(const struct berth_share *share, uint32_t first_socket, uint32_t last_socket)

@@ -32,6 +32,8 @@ bool exceeds_node_memory(const struct difference *difference);
 bool lacks_gres(const struct difference *difference);
 /* It has a GPU of which others have shares, or shares that are not free. */
 bool has_shares_in_use(const struct difference *difference);
+/* It does not share cores, yet has one of a job that has been resumed. */
+bool has_cores_in_use(const struct difference *difference);
 /* With it, its partition's jobs have more of a socket than MaxCPUsPerSocket. */
 bool exceeds_socket_cap(const struct difference *difference);
 /* One of its devices has none of its cores beside it. */

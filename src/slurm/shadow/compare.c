@@ -18,7 +18,9 @@ static struct {
 	struct test_copy copy;
 	struct answer berth;
 	int64_t berth_ns, stock_began;
-	bitstr_t *stocks_nodes; /* set while Berth is asked for its bill on them */
+	/* Set while Berth is asked for its bill; the second only if the first did not suffice. */
+	bitstr_t *stocks_nodes;
+	const uint16_t *stocks_tasks; /* on each of them */
 } current;
 
 bool compare_begin(const struct job_test *test)
@@ -58,13 +60,25 @@ bool hold_to_stocks_nodes(const struct job_test *test, struct job_request *asked
 	request->required = words_of(current.stocks_nodes);
 	request->min_nodes = request->wanted_nodes = request->max_nodes = count;
 	request->max_switches = 0;
-	return true;
+	if (!current.stocks_tasks)
+		return true;
+
+	uint64_t tasks = 0;
+
+	for (uint32_t i = 0; i < count; i++) {
+		if (!current.stocks_tasks[i])
+			return false;
+		tasks += current.stocks_tasks[i];
+	}
+	request->required_tasks = current.stocks_tasks;
+	return tasks == request->tasks;
 }
 
-static struct answer ask_on(bitstr_t *nodes)
+static struct answer ask_on(bitstr_t *nodes, const uint16_t *tasks)
 {
 	test_copy_narrow(&current.copy, nodes);
 	current.stocks_nodes = nodes;
+	current.stocks_tasks = tasks;
 
 	int code = job_test(&current.copy.test);
 
@@ -80,9 +94,32 @@ static enum stats_disagreement compare_victims(const struct answer *stock,
 	return berth->victims > stock->victims ? STATS_MORE_VICTIMS : STATS_FEWER_VICTIMS;
 }
 
-/* May replace Berth's answer by one on stock's nodes. */
-static enum stats_disagreement compare_now(const struct answer *stock, struct answer *berth)
+/*
+ * If stock has chosen other nodes, this replaces Berth's answer by one on those. The order of that
+ * choice also sets how many tasks each node has, and so how CPUs round up to cores.
+ */
+static bool bills_agree(struct difference *difference)
 {
+	const struct answer *stock = &difference->stock;
+	const uint16_t *tasks = difference->job->job_resrcs->tasks_per_node;
+
+	if (bit_equal(stock->nodes, difference->berth.nodes))
+		return have_same_bill(stock, &difference->berth);
+	difference->berth = ask_on(stock->nodes, NULL);
+	if (have_same_bill(stock, &difference->berth))
+		return true;
+	if (!tasks || !difference->berth.starts)
+		return false;
+
+	struct answer with_stocks_tasks = ask_on(stock->nodes, tasks);
+
+	return have_same_bill(stock, &with_stocks_tasks);
+}
+
+static enum stats_disagreement compare_now(struct difference *difference)
+{
+	const struct answer *stock = &difference->stock, *berth = &difference->berth;
+
 	if (stock->code)
 		return berth->code ? NO_DIFFERENCE : STATS_ONLY_BERTH_STARTS;
 	/* Stock starts nothing on a node that is completing, and Berth just waits for that node. */
@@ -94,9 +131,7 @@ static enum stats_disagreement compare_now(const struct answer *stock, struct an
 								  : STATS_ONLY_STOCK_STARTS;
 	if (!stock->starts)
 		return compare_victims(stock, berth);
-	if (!bit_equal(stock->nodes, berth->nodes))
-		*berth = ask_on(stock->nodes);
-	return have_same_bill(stock, berth) ? NO_DIFFERENCE : STATS_OTHER_BILL;
+	return bills_agree(difference) ? NO_DIFFERENCE : STATS_OTHER_BILL;
 }
 
 static enum stats_disagreement compare_ever(const struct answer *stock, const struct answer *berth)
@@ -150,7 +185,7 @@ void compare_end(const struct job_test *test, int code)
 	count_decision(test->mode, !current.berth.code, current.berth_ns);
 	count_comparison(test->mode, times);
 	if (test->mode == SELECT_MODE_RUN_NOW)
-		difference.kind = compare_now(&difference.stock, &difference.berth);
+		difference.kind = compare_now(&difference);
 	else if (test->mode == SELECT_MODE_TEST_ONLY)
 		difference.kind = compare_ever(&difference.stock, &difference.berth);
 	else

@@ -134,6 +134,7 @@ static const struct row {
 	{ "--mincpus, MaxCPUsPerNode", BERTH_ALONE, CPU_BOUND, NULL },
 	{ "A request that can never start", KIND(ONLY_STOCK_ACCEPTS), ANY_GRES,
 	  can_never_have_shares },
+	{ "A resumed job", STOCK_ALONE, 0, has_cores_in_use },
 	{ "MaxCPUsPerSocket", STOCK_ALONE, 0, exceeds_socket_cap },
 	{ "Shards and MPS", STOCK_ALONE, ANY_GRES, has_shares_in_use },
 	{ "--exclusive with -c", STOCK_ALONE, WHOLE_NODES, lacks_cpus_for_tasks },
