@@ -7,17 +7,22 @@ libberth_slurm_la_SOURCES += \
 	src/slurm/compat/denied_cores.h \
 	src/slurm/compat/fields.h \
 	src/slurm/compat/libslurm.h \
+	src/slurm/compat/job_copy.c \
+	src/slurm/compat/job_copy.h \
 	src/slurm/compat/licences.h \
 	src/slurm/compat/node_usage.c \
 	src/slurm/compat/node_usage.h \
 	src/slurm/compat/release.h \
 	src/slurm/compat/segments.c \
 	src/slurm/compat/segments.h \
+	src/slurm/compat/stock_calls.h \
 	src/slurm/compat/terms.h \
 	src/slurm/compat/topology.c \
 	src/slurm/compat/topology.h \
 	src/slurm/compat/topology_eval.c \
 	src/slurm/compat/topology_eval.h \
+	src/slurm/stats/counters.c \
+	src/slurm/stats/counters.h \
 	src/slurm/sync/buffer.h \
 	src/slurm/sync/ends.c \
 	src/slurm/sync/ends.h \
@@ -71,6 +76,8 @@ libberth_slurm_la_SOURCES += \
 	src/slurm/job_test/licences.h \
 	src/slurm/job_test/penalties.c \
 	src/slurm/job_test/penalties.h \
+	src/slurm/job_test/recent.c \
+	src/slurm/job_test/recent.h \
 	src/slurm/job_test/reservations.c \
 	src/slurm/job_test/reservations.h \
 	src/slurm/job_test/reserved.c \
@@ -83,6 +90,8 @@ libberth_slurm_la_SOURCES += \
 	src/slurm/job_test/victims.h \
 	src/slurm/job_test/write_result.c \
 	src/slurm/job_test/write_result.h
+
+libberth_slurm_la_LIBADD = libberth_stats.la
 
 EXTRA_DIST += src/slurm/contract.awk src/slurm/contract.txt
 

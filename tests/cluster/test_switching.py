@@ -93,3 +93,7 @@ def test_jobs_of_berths_go_to_stock_and_back(private, form):
     cluster = private(SITE, stock=True)
     cluster.switch(form)
     there_and_back(Load(cluster), None, form)
+
+
+def test_jobs_go_from_stock_through_shadow_to_berth(private, plugin):
+    there_and_back(Load(private(SITE, stock=True)), plugin.with_name("shadow"), plugin)

@@ -2,7 +2,9 @@
 /* Lets no job start on what Slurm's records contradict, and reloads an index that is wrong. */
 #include "slurm/job_test/audit.h"
 
+#include "slurm/stats/counters.h"
 #include "slurm/sync/gres.h"
+#include "slurm/sync/hooks.h"
 #include "slurm/sync/index.h"
 #include "slurm/sync/jobs.h"
 #include "slurm/sync/resources.h"
@@ -139,6 +141,10 @@ const char *audit_wait(struct audit *audit, time_t now)
 
 bool audit_reload(struct audit *audit, const struct job_test *test, const char *fault, bool again)
 {
+	count_event(STATS_FAILED_CHECK);
+	adapter.fault = fault;
+	if (plugin_hooks->only_watches)
+		return false;
 	if (is_recent(audit->reload_failed, test->now, SECONDS_AFTER_FAILED_RELOAD))
 		return false;
 	if (again) {
@@ -147,6 +153,7 @@ bool audit_reload(struct audit *audit, const struct job_test *test, const char *
 		return false;
 	}
 	error("berth: the index gave %pJ %s; reloading it", test->job, fault);
+	count_event(STATS_REBUILD);
 	index_reload();
 	return true;
 }

@@ -2,6 +2,7 @@
 /* Follows a job from its start to its end. */
 #include "slurm/sync/jobs.h"
 
+#include "slurm/stats/counters.h"
 #include "slurm/sync/exclusive_topo.h"
 #include "slurm/sync/exemption.h"
 #include "slurm/sync/gres_accounting.h"
@@ -44,6 +45,7 @@ void track_job(job_record_t *job, bool with_cores)
 	if (berth_cluster_add(adapter.cluster, &entry, &allocation))
 		return;
 	error("berth: no memory to record %pJ; the index will be made anew", job);
+	count_event(STATS_NO_MEMORY);
 	berth_cluster_destroy(adapter.cluster);
 	adapter.cluster = NULL;
 }
@@ -59,7 +61,7 @@ int job_commit(job_record_t *job)
 		return SLURM_SUCCESS;
 	if (!has_resources(job))
 		return job->details && !job->details->min_nodes ? SLURM_SUCCESS : SLURM_ERROR;
-	if (!is_tracked(job))
+	if (!is_tracked(job) && !plugin_hooks->only_watches)
 		charge_gres(job);
 	track_job(job, holds_cores(job));
 	note_exemption(job);
@@ -74,7 +76,8 @@ void job_release(job_record_t *job)
 	if (plugin_hooks->job_end)
 		plugin_hooks->job_end(job);
 	adapter.job_changes++;
-	if (adapter.cluster && berth_cluster_remove(adapter.cluster, job) && has_resources(job))
+	if (adapter.cluster && berth_cluster_remove(adapter.cluster, job) && has_resources(job) &&
+	    !plugin_hooks->only_watches)
 		release_gres(job, NULL);
 }
 
