@@ -175,6 +175,12 @@ def test_enforced_binding_brings_the_cores_beside_the_gpus(shared):
     assert cpus_of(job) == ([1, 1] if release() < (24, 11) else [4, 4])
 
 
+@pytest.mark.parametrize("options, gpus", [("-N2 -n4", [2, 2]), ("-N3 -n6", [2, 2, 2]), ("-N3 -n9", [4, 3, 2])])
+def test_gpus_for_each_task_follow_tasks_that_fill_cores(shared, options, gpus):
+    job = shared(four_nodes(2)).start(f"{options} --gpus-per-task=1")
+    assert [len(share.gpus) for share in job.shares.values()] == gpus
+
+
 def test_enforced_binding_on_a_range_of_nodes(shared):
     job = shared(FOUR).start("-N2-4 --gres=gpu:1 --gres-flags=enforce-binding")
     assert cpus_of(job) == ([1] * 4 if release() < (24, 11) else [4] * 4)

@@ -31,6 +31,7 @@
 struct strategy {
 	enum berth_reach reach;
 	bool even; /* GRES totals are split evenly, instead of as much as possible on each node */
+	bool by_quota; /* GRES for each task leave later nodes the tasks that their cores hold */
 };
 
 static uint64_t *limits_of(const struct berth_search *search, uint32_t pick)
@@ -90,6 +91,8 @@ static bool divide_gres(struct berth_search *search, const struct strategy *stra
 		const struct berth_state *state = search->scratch->picks[i].state;
 		uint32_t nodes = search->pick_count - i;
 		uint64_t *limits = limits_of(search, i);
+		uint64_t kept = strategy->by_quota ? berth_tasks_kept_back(search, i) : 0;
+		uint64_t most_tasks = part_of(tasks, berth_max(nodes, kept + 1), strategy->even);
 
 		for (uint32_t g = 0; g < gres_count; g++) {
 			const struct berth_gres_request *gres_request = &shape->gres_requests[g];
@@ -99,8 +102,7 @@ static bool divide_gres(struct berth_search *search, const struct strategy *stra
 				limits[g] = part_of(left[g], nodes, strategy->even);
 			else if (gres_request->basis == BERTH_PER_TASK &&
 				 !search->request->required_tasks)
-				limits[g] = berth_times(gres_request->each,
-							part_of(tasks, nodes, strategy->even));
+				limits[g] = berth_times(gres_request->each, most_tasks);
 			limits[g] = berth_max(limits[g], gres_request->least);
 		}
 
@@ -255,12 +257,21 @@ static bool try_device_search(struct berth_search *search)
 	return berth_divide_tasks(search) && make_shares(search, BERTH_SEARCH);
 }
 
+/* Whether a GRES goes by task, and later nodes are kept more than one task each. */
+static bool quotas_limit_gres(const struct berth_search *search)
+{
+	for (uint32_t g = 0; search->pick_count > 1 && g < search->shape->key.gres_count; g++)
+		if (search->shape->gres_requests[g].basis == BERTH_PER_TASK)
+			return berth_tasks_kept_back(search, 0) >= search->pick_count;
+	return false;
+}
+
 bool berth_distribute(struct berth_search *search)
 {
 	static const struct strategy strategies[] = {
-		{ BERTH_NEAR, false },
-		{ BERTH_FULL, false },
-		{ BERTH_FULL, true },
+		{ .reach = BERTH_NEAR },
+		{ .reach = BERTH_FULL },
+		{ .reach = BERTH_FULL, .even = true },
 	};
 
 	if (!search->shape->key.gres_count) {
@@ -275,7 +286,10 @@ bool berth_distribute(struct berth_search *search)
 	if (!grow_counts(search))
 		return false;
 	if ((search->request->flags & BERTH_SPREAD_TASKS || berth_has_segments(search)) &&
-	    try_strategy(search, &(struct strategy){ BERTH_NEAR, true }))
+	    try_strategy(search, &(struct strategy){ .reach = BERTH_NEAR, .even = true }))
+		return true;
+	if (quotas_limit_gres(search) &&
+	    try_strategy(search, &(struct strategy){ .reach = BERTH_NEAR, .by_quota = true }))
 		return true;
 	for (size_t i = 0; i < sizeof(strategies) / sizeof(*strategies); i++) {
 		if (try_strategy(search, &strategies[i]))

@@ -39,6 +39,19 @@ static uint64_t least_grain(const struct berth_demand *demand, const struct bert
 	return demand->grain == BERTH_BY_SOCKET ? threads * node->cores_per_socket : threads;
 }
 
+static uint64_t cpus_kept_back(const struct berth_search *search, uint32_t pick)
+{
+	const struct berth_node *node = &search->scratch->picks[pick].state->node_class->node;
+
+	return berth_less(search->job_totals.least.nodes, pick + 1) *
+	       least_grain(&search->request->demand, node);
+}
+
+uint64_t berth_tasks_kept_back(const struct berth_search *search, uint32_t pick)
+{
+	return berth_divide_up(cpus_kept_back(search, pick), search->request->demand.cpus_per_task);
+}
+
 /* What is left of a job's CPUs as its nodes are given their part in turn. */
 struct cpu_budget {
 	const struct berth_search *search;
@@ -71,13 +84,11 @@ static uint32_t next_quota(struct cpu_budget *left, uint32_t pick, uint32_t most
 {
 	const struct berth_search *search = left->search;
 	const struct berth_demand *demand = &search->request->demand;
-	const struct berth_node *node = &search->scratch->picks[pick].state->node_class->node;
 	uint64_t per_task = demand->cpus_per_task;
-	uint64_t later = berth_less(search->job_totals.least.nodes, pick + 1);
 	uint64_t least = berth_max(demand->min_cpus, search->shape->key.least_tasks * per_task);
-	uint64_t cpus = berth_min(
-		most * per_task,
-		berth_max(berth_less(left->cpus, later * least_grain(demand, node)), least));
+	uint64_t cpus =
+		berth_min(most * per_task,
+			  berth_max(berth_less(left->cpus, cpus_kept_back(search, pick)), least));
 
 	left->cpus = berth_less(left->cpus, cpus);
 	return cpus / per_task;
