@@ -10,7 +10,7 @@ from audit import read_jobs
 from harness import Cluster, release
 from soak import COMMON, Soak
 
-pytestmark = pytest.mark.berth_only
+pytestmark = [pytest.mark.berth_only, pytest.mark.soak]
 
 HARMFUL = "only stock starts it|only stock accepts it|another bill"
 
