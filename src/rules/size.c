@@ -101,10 +101,10 @@ static bool fills_each_node(const struct berth_job_record *job)
 	return job->pn_min_cpus >= job->ntasks_per_node * cpus_per_task(job);
 }
 
-/* Such a job must not get GRES for tasks that it does not have. */
+/* Such a job must not get GRES for tasks that it does not have. On 22.05 its step may have them. */
 static bool leaves_gres_unfilled(const struct berth_job_record *job)
 {
-	return counts_tasks(job) && has_gres_per_task(job) &&
+	return since(job, 24, 11) && counts_tasks(job) && has_gres_per_task(job) &&
 	       (job->num_tasks % job->ntasks_per_node ||
 		job->num_tasks / job->ntasks_per_node < job->min_nodes);
 }
@@ -161,14 +161,14 @@ static uint32_t tasks_of(const struct berth_job_record *job)
 }
 
 /*
- * -n may be more than -N times --ntasks-per-node. Stock refuses that, unless the job has the CPUs
- * by other means; srun then puts --ntasks-per-node aside. With GRES for each task the count may
- * be the controller's own, from those for each node, and must hold.
+ * -n may be more than -N times --ntasks-per-node. Stock refuses that, unless from 24.11 the job has
+ * the CPUs by other means; srun then puts --ntasks-per-node aside. With GRES for each task the
+ * count may be the controller's own, from those for each node, and must hold.
  */
 static bool outgrows_tasks_per_node(const struct berth_job_record *job,
 				    const struct berth_demand *demand)
 {
-	return job->ntasks_per_node && job->max_nodes && counts_tasks(job) &&
+	return since(job, 24, 11) && job->ntasks_per_node && job->max_nodes && counts_tasks(job) &&
 	       !has_gres_per_task(job) &&
 	       job->num_tasks > (uint64_t)job->max_nodes * job->ntasks_per_node &&
 	       (demand->flags & BERTH_WHOLE_NODE || overcommits(job) || has_gres_per_job(job));

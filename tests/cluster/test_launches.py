@@ -89,6 +89,11 @@ def test_the_last_node_has_room_for_the_step(shared):
     assert sum(launch(shared(FOUR), "salloc -n12 --ntasks-per-node=8").tasks) >= 12
 
 
+@fault("stock leaves the job waiting", since=(25, 11))
+def test_the_last_node_has_gpus_for_the_step(shared):
+    assert sum(launch(shared(FOUR), "salloc -N2 -n5 --ntasks-per-node=3 --gpus-per-task=1").tasks) >= 5
+
+
 def test_a_step_can_fill_any_node(shared):
     job = shared(FOUR).start("-N3 -n17 --ntasks-per-node=8")
     assert [len(share.cpus) for share in job.shares.values()] == ragged_cpus()
