@@ -67,6 +67,18 @@ def test_stock_decides_as_it_would_alone(cluster, private):
     assert history(cluster) == history(private(SITE, stock=True))
 
 
+def test_a_request_that_berth_cannot_read_is_a_difference(shadow, shim):
+    kinds = [f"g{kind}x" for kind in range(33)]
+    gres = ",".join(f"{kind}:1" for kind in kinds)
+    site = Site(f"GresTypes={','.join(kinds)}\nMaxMemPerCPU=1000\nNodeName=n1 CPUs=8 RealMemory=8000 Gres={gres}")
+    cluster = Cluster(site, shadow, shim)
+    try:
+        assert "only stock starts it" in "".join(lines_for(cluster, cluster.start(f"--gres={gres}")))
+        cluster.check()
+    finally:
+        cluster.close()
+
+
 def test_exports_what_the_deciding_plugin_does(shadow, plugin):
     assert exported(shadow) == exported(plugin)
 

@@ -196,6 +196,16 @@ static bool passes_checks(const struct job_test *test, const struct job_request 
 	return !fault;
 }
 
+static int refuse_gres_kinds(const job_record_t *job)
+{
+	/* In shadow mode stock serves the job, and the difference is reported instead. */
+	if (!plugin_hooks->only_watches) {
+		error("berth: %pJ asks for more than %d kinds of GRES", job, BERTH_MAX_GRES);
+		count_refusal(STATS_GRES_KINDS);
+	}
+	return ESLURM_INVALID_GRES;
+}
+
 static int ask(const struct job_test *test, struct attempt *attempt)
 {
 	struct berth_decision *decision = &attempt->decision;
@@ -214,7 +224,7 @@ static int ask(const struct job_test *test, struct attempt *attempt)
 	if (attempt->undecided)
 		return ESLURM_NODES_BUSY;
 	if (!read_request(&source, &asked))
-		return ESLURM_INVALID_GRES;
+		return refuse_gres_kinds(test->job);
 	if (slurm_conf.debug_flags & DEBUG_FLAG_SELECT_TYPE)
 		log_request(test->job, &asked);
 	apply_topology(&attempt->filter, test, &asked.request, &query);

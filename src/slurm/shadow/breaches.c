@@ -266,9 +266,10 @@ static bool overlaps_resumed_job(uint32_t node, bitstr_t *cores)
 {
 	for (uint32_t place = berth_cluster_jobs_on(adapter.cluster, node); place--;) {
 		const job_record_t *other = berth_cluster_job_on(adapter.cluster, node, place);
-		const struct berth_share *share = share_on(other, node);
+		const struct berth_share *share =
+			IS_JOB_RUNNING(other) && other->suspend_time ? share_on(other, node) : NULL;
 
-		if (share && IS_JOB_RUNNING(other) && other->suspend_time &&
+		if (share &&
 		    berth_bits_overlap(share->cores, words_of(cores), size_of_bitmap(cores)))
 			return true;
 	}

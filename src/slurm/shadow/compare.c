@@ -25,13 +25,12 @@ static struct {
 
 bool compare_begin(const struct job_test *test)
 {
+	int64_t began = monotonic_ns();
+
 	/* A reservation comes as a job without an id. */
 	if (!test->job->details || !test->job->job_id || test->mode > SELECT_MODE_WILL_RUN ||
 	    !follow_prepare())
 		return false;
-
-	int64_t began = monotonic_ns();
-
 	test_copy_make(&current.copy, test);
 	current.berth = read_answer(&current.copy.test, job_test(&current.copy.test));
 	if (!follow_check(test->job)) {
@@ -168,8 +167,8 @@ static void report(struct difference difference)
 	};
 	struct job_request asked = { 0 };
 
-	read_request(&source, &asked);
 	difference.asked = &asked;
+	difference.unread = !read_request(&source, &asked);
 	report_difference(&difference);
 }
 

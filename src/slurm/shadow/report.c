@@ -83,7 +83,7 @@ static void log_difference(const struct difference *difference, const char *row,
 
 void report_difference(const struct difference *difference)
 {
-	const char *row = known_row(difference);
+	const char *row = difference->unread ? NULL : known_row(difference);
 	struct job_note *note = note_of(difference->job);
 	uint32_t bit = UINT32_C(1) << (2 * difference->kind + (row != NULL));
 	time_t now = time(NULL);

@@ -63,7 +63,7 @@ static void make_empty_index(void)
 	fingerprints_reset();
 	exemption_forget();
 	if (!adapter.cluster) {
-		error("berth: no memory for the index; no job can start until there is");
+		error("berth: no memory for the index; Berth can place no job until there is");
 		count_event(STATS_NO_MEMORY);
 	}
 }

@@ -101,9 +101,6 @@ static bool record_gres(const job_record_t *job, struct berth_job_record *record
 		      state->gres_per_task))
 			continue;
 		if (record->gres_count == BERTH_MAX_GRES) {
-			error("berth: %pJ asks for more than %d kinds of GRES", job,
-			      BERTH_MAX_GRES);
-			count_refusal(STATS_GRES_KINDS);
 			return false;
 		}
 		record->gres[record->gres_count++] = (struct berth_gres){

@@ -24,7 +24,7 @@ struct job_request {
 
 /* Fills in the fields of a job that slurmctld leaves to the select plugin, such as DefCpuPerGPU. */
 void apply_job_defaults(job_record_t *job);
-/* False, with the cause in the log, if the request is beyond Berth's limits. */
+/* False if the request names more than BERTH_MAX_GRES kinds of GRES. */
 bool read_request(const struct request_source *source, struct job_request *out);
 /* Logs the counts that were read, at debug level. */
 void log_request(const job_record_t *job, const struct job_request *asked);
