@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 
 # BERTH_SPEED
-# Sets SPEED_CFLAGS, LTO_CFLAGS and NO_LTO_LDFLAGS.
+# Sets SPEED_CFLAGS, LTO_CFLAGS and NO_LTO_LDFLAGS, and the conditional ORDER_FUNCTIONS.
 AC_DEFUN([BERTH_SPEED], [
 	AC_REQUIRE([AC_CANONICAL_HOST])
 	BERTH_CFLAGS([SPEED_CFLAGS], [-fno-semantic-interposition])
@@ -21,4 +21,12 @@ AC_DEFUN([BERTH_SPEED], [
 	AC_SUBST([SPEED_CFLAGS])
 	AC_SUBST([LTO_CFLAGS])
 	AC_SUBST([NO_LTO_LDFLAGS])
+
+	AC_MSG_CHECKING([whether the linker takes an order of functions])
+	berth_ldflags=$LDFLAGS
+	LDFLAGS="$LDFLAGS -ffunction-sections -Wl,-T,$srcdir/src/plugins/function_order.ld"
+	AC_LINK_IFELSE([AC_LANG_PROGRAM()], [berth_order=yes], [berth_order=no])
+	LDFLAGS=$berth_ldflags
+	AC_MSG_RESULT([$berth_order])
+	AM_CONDITIONAL([ORDER_FUNCTIONS], [test "$berth_order" = yes])
 ])

@@ -1,15 +1,18 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 
-EXTRA_DIST += src/plugins/exports.map
+EXTRA_DIST += src/plugins/exports.map src/plugins/function_order.ld
 
 # Without an -rpath, libtool makes no shared object.
 module_link_flags = -module -avoid-version -shared -rpath '$(plugindir)' $(LTO_CFLAGS)
 # Lazy binding lets Slurm's clients load a plugin that calls functions of slurmctld's.
 plugin_link_flags = $(module_link_flags) -Wl,-z,lazy \
 	-Wl,--version-script=$(top_srcdir)/src/plugins/exports.map
+if ORDER_FUNCTIONS
+plugin_link_flags += -Wc,-ffunction-sections -Wl,-T,$(top_srcdir)/src/plugins/function_order.ld
+endif
 
 plugins = select_cons_tres.la select_berth_cons_tres.la select_placeholder.la
-$(plugins): src/plugins/exports.map
+$(plugins): src/plugins/exports.map src/plugins/function_order.ld
 
 # Each is BUILT:INSTALLED. By hand, because libtool would put its .la file beside the plugin.
 plugin_files = \
