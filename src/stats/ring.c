@@ -4,12 +4,19 @@
 
 #include <string.h>
 
-/* Both kinds of record begin with their serial. */
+/*
+ * Both kinds of record begin with their serial, which is 0 while they change. Each word is ordered
+ * on its own, because ThreadSanitizer cannot follow a fence.
+ */
 static void write_record(uint64_t *place, const void *record, size_t size, uint64_t serial)
 {
 	__atomic_store_n(place, 0, __ATOMIC_RELAXED);
-	__atomic_thread_fence(__ATOMIC_RELEASE);
-	memcpy(place + 1, (const uint64_t *)record + 1, size - sizeof(*place));
+	for (size_t i = 1; i < size / sizeof(*place); i++) {
+		uint64_t word;
+
+		memcpy(&word, (const char *)record + i * sizeof(word), sizeof(word));
+		__atomic_store_n(place + i, word, __ATOMIC_RELEASE);
+	}
 	__atomic_store_n(place, serial, __ATOMIC_RELEASE);
 }
 
@@ -17,8 +24,11 @@ static void read_record(void *copy, const uint64_t *place, size_t size)
 {
 	uint64_t serial = __atomic_load_n(place, __ATOMIC_ACQUIRE);
 
-	memcpy(copy, place, size);
-	__atomic_thread_fence(__ATOMIC_ACQUIRE);
+	for (size_t i = 0; i < size / sizeof(*place); i++) {
+		uint64_t word = __atomic_load_n(place + i, __ATOMIC_ACQUIRE);
+
+		memcpy((char *)copy + i * sizeof(word), &word, sizeof(word));
+	}
 	if (!serial || serial != __atomic_load_n(place, __ATOMIC_RELAXED))
 		memset(copy, 0, size);
 }
