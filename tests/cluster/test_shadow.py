@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import BUSY, Cluster, Job, Site
+from harness import BUSY, Cluster, Job, Site, until
 from test_doctor import PREFIX, assert_faults, examine
 from test_loading import exported
 
@@ -72,8 +72,15 @@ def test_a_request_that_berth_cannot_read_is_a_difference(shadow, shim):
     gres = ",".join(f"{kind}:1" for kind in kinds)
     site = Site(f"GresTypes={','.join(kinds)}\nMaxMemPerCPU=1000\nNodeName=n1 CPUs=8 RealMemory=8000 Gres={gres}")
     cluster = Cluster(site, shadow, shim)
+
+    def is_reported():
+        """Not so while the node has only just registered, since Berth may not have seen that yet."""
+        job = cluster.start(f"--gres={gres}")
+        job.cancel()
+        return "only stock starts it" in "".join(lines_for(cluster, job))
+
     try:
-        assert "only stock starts it" in "".join(lines_for(cluster, cluster.start(f"--gres={gres}")))
+        until(is_reported, "the difference to be logged")
         cluster.check()
     finally:
         cluster.close()
