@@ -141,7 +141,8 @@ static int test(struct job_test *question, int (*inner)(struct job_test *test))
 
 	if (!xstrncmp(job->comment, "starve", strlen("starve")))
 		return test_starved(question, inner);
-	if (job->comment && question->mode == SELECT_MODE_RUN_NOW) {
+	/* There is no index to damage until the plugin has made up for a lack of memory. */
+	if (job->comment && adapter.cluster && question->mode == SELECT_MODE_RUN_NOW) {
 		damage(job->comment);
 		xfree(job->comment);
 	}

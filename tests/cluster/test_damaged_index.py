@@ -21,11 +21,11 @@ CORES, MEMORY, GPUS = "-c2 --mem=100", "--mem=3000", "--gres=gpu:1 --mem=100"
 
 
 @pytest.fixture
-def cluster(plugin, shim):
+def cluster(plugin, shim, request):
     folder = plugin.with_name("saboteur")
     if not folder.exists():
         pytest.skip("needs the plugin that `make check-cluster` builds")
-    cluster = Cluster(SITE, folder, shim)
+    cluster = Cluster(getattr(request, "param", SITE), folder, shim)
     yield cluster
     cluster.close()
 
@@ -63,3 +63,16 @@ def test_job_waits_while_memory_is_short(cluster, shortage):
     assert "berth: no memory" in cluster.log()
     job.update("Comment=none")
     assert job.reaches("RUNNING").nodes == ["n1", "n2"]
+
+
+# Without backfill, the first question that has memory again is a start.
+@pytest.mark.parametrize("cluster", [SITE.plus("SchedulerParameters=bf_interval=-1,$EAGER")], indirect=True, ids=[""])
+def test_jobs_change_and_end_while_there_is_no_index(cluster):
+    ending, staying = cluster.start_all("-w n1 -c2 --gres=gpu:1", "-w n1 -c2 --gres=gpu:1")
+    job = cluster.submit("-w n1 -c2 --gres=gpu:1 --comment=starve-index").waits_for("Resources")
+    ending.cancel()
+    staying.update("TimeLimit=5")
+    assert cluster.run("sinfo -h -n n1 -o %N").split() == ["n1"]
+    job.update("Comment=none")
+    assert not job.reaches("RUNNING").shares["n1"].gpus & staying.shares["n1"].gpus
+    audit(cluster)
