@@ -35,6 +35,12 @@ uint16_t berth_rules_select(const struct berth_conf_record *conf,
 	return (conf->select & ~(by_cores | BERTH_CR_MEMORY)) | partition->select;
 }
 
+bool berth_rules_least_loaded(const struct berth_conf_record *conf,
+			      const struct berth_partition_record *partition)
+{
+	return partition->least_loaded || berth_rules_select(conf, partition) & BERTH_CR_LLN;
+}
+
 uint64_t berth_rules_max_mem_per_cpu(const struct berth_conf_record *conf,
 				     const struct berth_partition_record *partition)
 {

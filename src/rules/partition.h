@@ -24,5 +24,8 @@ uint16_t berth_rules_select(const struct berth_conf_record *conf,
 /* MaxMemPerCPU, in MB; 0 for none. */
 uint64_t berth_rules_max_mem_per_cpu(const struct berth_conf_record *conf,
 				     const struct berth_partition_record *partition);
+/* Whether jobs go to the least loaded nodes, by the cluster's setting or the partition's. */
+bool berth_rules_least_loaded(const struct berth_conf_record *conf,
+			      const struct berth_partition_record *partition);
 
 #endif

@@ -66,6 +66,11 @@ enum berth_job_flag {
 	BERTH_JOB_BATCH = 1 << 20,
 };
 
+static inline uint32_t bit_if(uint64_t condition, uint32_t bit)
+{
+	return condition ? bit : 0;
+}
+
 /* How --distribution lays a node's tasks over its sockets. */
 enum berth_socket_order {
 	BERTH_SOCKETS_BY_DEFAULT,

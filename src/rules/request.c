@@ -6,11 +6,6 @@
 #include "rules/partition.h"
 #include "rules/size.h"
 
-static uint32_t flag_if(bool condition, uint32_t flag)
-{
-	return condition ? flag : 0;
-}
-
 static void read_memory(const struct berth_job_record *job, uint16_t select,
 			struct berth_demand *demand)
 {
@@ -43,7 +38,7 @@ static void read_specialisation(const struct berth_job_record *job, struct berth
 		demand->flags |= BERTH_SPECIALISE;
 	}
 	demand->flags |=
-		BERTH_WHOLE_NODE | flag_if(job->conf.spec_cores_first, BERTH_SPECIALISE_FIRST);
+		BERTH_WHOLE_NODE | bit_if(job->conf.spec_cores_first, BERTH_SPECIALISE_FIRST);
 }
 
 static void read_caps(const struct berth_job_record *job, struct berth_demand *demand)
@@ -65,11 +60,11 @@ static void read_gres_options(const struct berth_job_record *job, struct berth_d
 	uint16_t select = job->conf.select;
 	bool spans = select & BERTH_CR_MULTIPLE_SHARING_GRES;
 
-	demand->flags |= flag_if(job->flags & BERTH_JOB_ENFORCE_BINDING, BERTH_ENFORCE_BINDING) |
-			 flag_if(select & BERTH_CR_LL_SHARED_GRES, BERTH_LEAST_LOADED_DEVICE) |
-			 flag_if(spans, BERTH_SHARES_SPAN_DEVICES) |
-			 flag_if(spans && job->flags & BERTH_JOB_ONE_TASK_PER_SHARING,
-				 BERTH_DEVICE_PER_TASK);
+	demand->flags |=
+		bit_if(job->flags & BERTH_JOB_ENFORCE_BINDING, BERTH_ENFORCE_BINDING) |
+		bit_if(select & BERTH_CR_LL_SHARED_GRES, BERTH_LEAST_LOADED_DEVICE) |
+		bit_if(spans, BERTH_SHARES_SPAN_DEVICES) |
+		bit_if(spans && job->flags & BERTH_JOB_ONE_TASK_PER_SHARING, BERTH_DEVICE_PER_TASK);
 	/* CPUs that follow GPUs are threads, whatever the default for tasks. */
 	if (select & BERTH_CR_ONE_TASK_PER_CORE && berth_rules_cpus_follow_gres(job))
 		demand->tasks_per_core = 0;
@@ -88,8 +83,8 @@ static struct berth_demand demand_of(const struct berth_job_record *job, uint16_
 		berth_rules_sharing(&job->partition, job->flags & BERTH_JOB_OVERSUBSCRIBE);
 
 	return (struct berth_demand){
-		.flags = flag_if(job->flags & BERTH_JOB_EXCLUSIVE || sharing == BERTH_OWN_NODES,
-				 BERTH_WHOLE_NODE),
+		.flags = bit_if(job->flags & BERTH_JOB_EXCLUSIVE || sharing == BERTH_OWN_NODES,
+				BERTH_WHOLE_NODE),
 		/* A held job may have been updated to 0, and not tested since. */
 		.cpus_per_task = MAX(job->cpus_per_task, 1),
 		.tasks_per_node = job->ntasks_per_node,
@@ -104,19 +99,18 @@ static struct berth_demand demand_of(const struct berth_job_record *job, uint16_
 }
 
 /* Of the policies that choose nodes, the first that applies puts the others aside. */
-static void read_policy(const struct berth_job_record *job, uint16_t select,
-			struct berth_request *request)
+static void read_policy(const struct berth_job_record *job, struct berth_request *request)
 {
 	bool spread = job->flags & BERTH_JOB_SPREAD;
-	bool least_loaded = !spread && (select & BERTH_CR_LLN || job->partition.least_loaded);
+	bool least_loaded = !spread && berth_rules_least_loaded(&job->conf, &job->partition);
 	bool at_end = !spread && !least_loaded && job->conf.pack_serial_at_end &&
 		      job->min_cpus == 1 && job->req_nodes == 1;
 	bool optional = job->conf.topology_optional && !(job->flags & BERTH_JOB_SWITCHES);
 
 	request->flags |=
-		flag_if(spread || least_loaded || at_end || optional, BERTH_IGNORE_NETWORK) |
-		flag_if(at_end, BERTH_LAST_NODES_FIRST);
-	request->demand.flags |= flag_if(least_loaded, BERTH_LEAST_LOADED_NODE);
+		bit_if(spread || least_loaded || at_end || optional, BERTH_IGNORE_NETWORK) |
+		bit_if(at_end, BERTH_LAST_NODES_FIRST);
+	request->demand.flags |= bit_if(least_loaded, BERTH_LEAST_LOADED_NODE);
 }
 
 static uint32_t flags_of(const struct berth_job_record *job, uint16_t select)
@@ -125,11 +119,11 @@ static uint32_t flags_of(const struct berth_job_record *job, uint16_t select)
 				     ? select & BERTH_CR_DEFAULT_DIST_BLOCK
 				     : job->socket_order == BERTH_SOCKETS_FILLED;
 
-	return flag_if(fills_sockets, BERTH_PACK_SOCKETS) |
-	       flag_if(job->flags & BERTH_JOB_CONTIGUOUS, BERTH_CONTIGUOUS) |
-	       flag_if(job->flags & BERTH_JOB_EXCLUSIVE_TOPO, BERTH_WHOLE_BLOCKS) |
-	       flag_if(job->flags & BERTH_JOB_SPREAD_SEGMENTS, BERTH_SPREAD_SEGMENTS) |
-	       flag_if(job->flags & BERTH_JOB_CONSOLIDATE_SEGMENTS, BERTH_CONSOLIDATE_SEGMENTS);
+	return bit_if(fills_sockets, BERTH_PACK_SOCKETS) |
+	       bit_if(job->flags & BERTH_JOB_CONTIGUOUS, BERTH_CONTIGUOUS) |
+	       bit_if(job->flags & BERTH_JOB_EXCLUSIVE_TOPO, BERTH_WHOLE_BLOCKS) |
+	       bit_if(job->flags & BERTH_JOB_SPREAD_SEGMENTS, BERTH_SPREAD_SEGMENTS) |
+	       bit_if(job->flags & BERTH_JOB_CONSOLIDATE_SEGMENTS, BERTH_CONSOLIDATE_SEGMENTS);
 }
 
 void berth_rules_request(const struct berth_job_record *job, struct berth_request *request)
@@ -152,5 +146,5 @@ void berth_rules_request(const struct berth_job_record *job, struct berth_reques
 		read_specialisation(job, &request->demand);
 	read_caps(job, &request->demand);
 	read_memory(job, select, &request->demand);
-	read_policy(job, select, request);
+	read_policy(job, request);
 }

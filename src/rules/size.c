@@ -15,36 +15,23 @@ static uint32_t cpus_per_task(const struct berth_job_record *job)
 	return MAX(job->cpus_per_task, 1);
 }
 
+/* Each count is nonzero if that of any of the job's GRES is. */
+static inline struct berth_gres any_gres(const struct berth_job_record *job)
+{
+	struct berth_gres any = { 0 };
+
+	for (uint32_t i = 0; i < job->gres_count; i++) {
+		any.per_job |= job->gres[i].per_job;
+		any.per_task |= job->gres[i].per_task;
+		any.cpus_each |= job->gres[i].cpus_each;
+		any.tasks_each |= job->gres[i].tasks_each;
+	}
+	return any;
+}
+
 bool berth_rules_cpus_follow_gres(const struct berth_job_record *job)
 {
-	for (uint32_t i = 0; i < job->gres_count; i++)
-		if (job->gres[i].cpus_each)
-			return true;
-	return false;
-}
-
-static bool has_gres_per_task(const struct berth_job_record *job)
-{
-	for (uint32_t i = 0; i < job->gres_count; i++)
-		if (job->gres[i].per_task)
-			return true;
-	return false;
-}
-
-static bool has_tasks_per_gres(const struct berth_job_record *job)
-{
-	for (uint32_t i = 0; i < job->gres_count; i++)
-		if (job->gres[i].tasks_each)
-			return true;
-	return false;
-}
-
-static bool has_gres_per_job(const struct berth_job_record *job)
-{
-	for (uint32_t i = 0; i < job->gres_count; i++)
-		if (job->gres[i].per_job)
-			return true;
-	return false;
+	return any_gres(job).cpus_each;
 }
 
 static bool counts_tasks(const struct berth_job_record *job)
@@ -57,13 +44,16 @@ static uint64_t cpus_of_tasks(const struct berth_job_record *job)
 	return (uint64_t)job->num_tasks * cpus_per_task(job);
 }
 
+static bool has_policy(const struct berth_job_record *job)
+{
+	return job->flags & BERTH_JOB_SPREAD ||
+	       berth_rules_least_loaded(&job->conf, &job->partition);
+}
+
 uint32_t berth_rules_most_nodes(const struct berth_job_record *job)
 {
-	bool has_policy = job->flags & BERTH_JOB_SPREAD || job->partition.least_loaded ||
-			  berth_rules_select(&job->conf, &job->partition) & BERTH_CR_LLN;
-
 	/* With --ntasks-per-node, a later srun makes its step as large as the job. */
-	if (!job->num_tasks || (job->ntasks_per_node && since(job, 24, 11) && !has_policy))
+	if (!job->num_tasks || (job->ntasks_per_node && since(job, 24, 11) && !has_policy(job)))
 		return UINT32_MAX;
 	return MAX(job->num_tasks, job->min_nodes);
 }
@@ -104,7 +94,7 @@ static bool fills_each_node(const struct berth_job_record *job)
 /* Such a job must not get GRES for tasks that it does not have. On 22.05 its step may have them. */
 static bool leaves_gres_unfilled(const struct berth_job_record *job)
 {
-	return since(job, 24, 11) && counts_tasks(job) && has_gres_per_task(job) &&
+	return since(job, 24, 11) && counts_tasks(job) && any_gres(job).per_task &&
 	       (job->num_tasks % job->ntasks_per_node ||
 		job->num_tasks / job->ntasks_per_node < job->min_nodes);
 }
@@ -140,19 +130,18 @@ static uint32_t floor_of_cpus(const struct berth_job_record *job)
 	return job->pn_min_cpus > tasks * cpus_per_task(job) && !stale ? job->pn_min_cpus : 0;
 }
 
-static uint32_t tasks_of(const struct berth_job_record *job)
+static uint32_t tasks_of(const struct berth_job_record *job, uint64_t floor)
 {
 	if (asks_for_a_part(job))
 		return 0;
-	if (overcommits(job) || has_gres_per_task(job) ||
-	    (counts_tasks(job) && !has_tasks_per_gres(job) && since(job, 24, 11)))
+	if (overcommits(job) || any_gres(job).per_task ||
+	    (counts_tasks(job) && !any_gres(job).tasks_each && since(job, 24, 11)))
 		return job->num_tasks;
 	/*
 	 * A count of CPUs stands for tasks, unless GRES or a floor account for it. With
 	 * --ntasks-per-gpu it is all that is left of -n.
 	 */
-	if (berth_rules_cpus_follow_gres(job) ||
-	    job->min_cpus <= (uint64_t)floor_of_cpus(job) * job->min_nodes)
+	if (berth_rules_cpus_follow_gres(job) || job->min_cpus <= floor * job->min_nodes)
 		return job->num_tasks;
 
 	uint32_t tasks = howmany((uint64_t)job->min_cpus, cpus_per_task(job));
@@ -169,9 +158,9 @@ static bool outgrows_tasks_per_node(const struct berth_job_record *job,
 				    const struct berth_demand *demand)
 {
 	return since(job, 24, 11) && job->ntasks_per_node && job->max_nodes && counts_tasks(job) &&
-	       !has_gres_per_task(job) &&
+	       !any_gres(job).per_task &&
 	       job->num_tasks > (uint64_t)job->max_nodes * job->ntasks_per_node &&
-	       (demand->flags & BERTH_WHOLE_NODE || overcommits(job) || has_gres_per_job(job));
+	       (demand->flags & BERTH_WHOLE_NODE || overcommits(job) || any_gres(job).per_job);
 }
 
 /* With --ntasks-per-gpu, a fixed number of nodes share the GPUs alike. */
@@ -199,8 +188,8 @@ static void read_tasks(const struct berth_job_record *job, struct berth_request 
 {
 	struct berth_demand *demand = &request->demand;
 
-	request->tasks = tasks_of(job);
 	demand->min_cpus = floor_of_cpus(job);
+	request->tasks = tasks_of(job, demand->min_cpus);
 	if (demand->min_cpus && counts_tasks(job) && floor_is_for_memory(job) &&
 	    !cpus_are_tasks(job))
 		demand->flags |= BERTH_MIN_CPUS_UNCHARGED;
@@ -228,12 +217,12 @@ static void read_tasks(const struct berth_job_record *job, struct berth_request 
 static void read_binding(const struct berth_job_record *job, struct berth_request *request)
 {
 	if (berth_rules_cpus_follow_gres(job) ||
-	    (request->flags & BERTH_SPREAD_TASKS && has_gres_per_job(job)) ||
+	    (request->flags & BERTH_SPREAD_TASKS && any_gres(job).per_job) ||
 	    request->demand.flags & (BERTH_WHOLE_NODE | BERTH_OVERCOMMIT))
 		return;
-	if (since(job, 24, 11) || has_gres_per_job(job))
+	if (since(job, 24, 11) || any_gres(job).per_job)
 		request->demand.flags |= BERTH_BIND_WHOLE_CORES;
-	if (!has_gres_per_task(job) && !has_tasks_per_gres(job))
+	if (!any_gres(job).per_task && !any_gres(job).tasks_each)
 		request->flags |=
 			BERTH_FILL_BOUND_CORES | (since(job, 24, 11) ? 0 : BERTH_FILL_WITHIN_TOTAL);
 }
@@ -243,12 +232,12 @@ static void read_spreading(const struct berth_job_record *job, struct berth_requ
 	if (job->flags & BERTH_JOB_SPREAD && since(job, 25, 5)) {
 		request->flags |= BERTH_SPREAD_TASKS;
 		/* A total of GRES is spread over all the nodes that it may have. */
-		if (has_gres_per_job(job))
+		if (any_gres(job).per_job)
 			request->wanted_nodes = UINT32_MAX;
-	} else if (overcommits(job) && has_gres_per_task(job)) {
+	} else if (overcommits(job) && any_gres(job).per_task) {
 		/* Its steps deal tasks evenly, and must find their GRES there. */
 		request->flags |= BERTH_SPREAD_TASKS;
-		if (has_gres_per_job(job))
+		if (any_gres(job).per_job)
 			request->wanted_nodes = 0;
 	}
 }

@@ -79,11 +79,6 @@ static inline uint32_t given32(uint32_t value)
 	return value >= NO_VAL ? 0 : value;
 }
 
-static inline uint32_t bit_if(uint64_t condition, uint32_t bit)
-{
-	return condition ? bit : 0;
-}
-
 static inline uint32_t job_flags_of(uint64_t bits)
 {
 	return bit_if(bits & JOB_NTASKS_SET, BERTH_JOB_NTASKS_SET) |

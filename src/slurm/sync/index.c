@@ -20,7 +20,7 @@
 
 static bool scheduler_has(const char *word)
 {
-	return xstrcasestr(slurm_conf.sched_params, word);
+	return has_word(slurm_conf.sched_params, word);
 }
 
 static void read_settings(void)
@@ -30,11 +30,11 @@ static void read_settings(void)
 		.busy_nodes_first = scheduler_has("bf_busy_nodes"),
 		.strict_order = scheduler_has("preempt_strict_order") ||
 				scheduler_has("preempt_youngest_first") ||
-				xstrcasestr(PREEMPT_PARAMETERS, "strict_order") ||
-				xstrcasestr(PREEMPT_PARAMETERS, "youngest_first"),
-		.reclaim_licences = xstrcasestr(PREEMPT_PARAMETERS, "reclaim_licenses"),
+				has_word(PREEMPT_PARAMETERS, "strict_order") ||
+				has_word(PREEMPT_PARAMETERS, "youngest_first"),
+		.reclaim_licences = has_word(PREEMPT_PARAMETERS, "reclaim_licenses"),
 		.soft_limits = HAVE_SOFT_LIMITS && scheduler_has("time_min_as_soft_limit"),
-		.preempt_by_qos = xstrcasestr(slurm_conf.preempt_type, "qos"),
+		.preempt_by_qos = has_word(slurm_conf.preempt_type, "qos"),
 		.node_features =
 			slurm_conf.node_features_plugins && *slurm_conf.node_features_plugins,
 	};
