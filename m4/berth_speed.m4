@@ -12,6 +12,10 @@ AC_DEFUN([BERTH_SPEED], [
 	AS_IF([test "$host_cpu" = x86_64 && test "$enable_popcnt" != no],
 		[BERTH_CFLAGS([SPEED_CFLAGS], [-mpopcnt])])
 
+	# GCC clears a structure with REP STOS, which takes longer to begin than memset() to finish.
+	AS_IF([test "$host_cpu" = x86_64],
+		[BERTH_CFLAGS([SPEED_CFLAGS], [-mstringop-strategy=libcall])])
+
 	# Fat objects suit any archiver, and let programs skip the slow link.
 	AC_ARG_ENABLE([lto], [AS_HELP_STRING([--disable-lto], [do not optimise at link time])])
 	AS_IF([test "$enable_lto" != no],
