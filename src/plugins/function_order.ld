@@ -8,6 +8,7 @@ SECTIONS
 {
 	.text.common : {
 		/* Every decision */
+		*(.text.add_all_kept .text.add_all_kept.*)
 		*(.text.add_entry .text.add_entry.*)
 		*(.text.add_penalised .text.add_penalised.*)
 		*(.text.answer .text.answer.*)
@@ -45,6 +46,7 @@ SECTIONS
 		*(.text.decide .text.decide.*)
 		*(.text.decide_within_hres .text.decide_within_hres.*)
 		*(.text.fingerprint .text.fingerprint.*)
+		*(.text.fingerprints_check_configs .text.fingerprints_check_configs.*)
 		*(.text.floor_of_cpus .text.floor_of_cpus.*)
 		*(.text.gather .text.gather.*)
 		*(.text.gpu_default .text.gpu_default.*)

@@ -37,32 +37,33 @@ struct berth_job_totals berth_job_totals_of(const struct berth_request *request)
 {
 	uint32_t per_node = request->demand.tasks_per_node;
 	uint32_t min = berth_max(request->min_nodes, 1);
-	struct berth_job_totals job_totals = {
-		.least.tasks = berth_tasks_take_room(request) ? request->tasks : 0,
-		.wanted_nodes = request->wanted_nodes,
-		.max_nodes = request->max_nodes ? request->max_nodes : UINT32_MAX,
-	};
-	uint32_t totals = 0;
+	uint32_t max = request->max_nodes ? request->max_nodes : UINT32_MAX;
+	uint32_t wanted = request->wanted_nodes;
+	int64_t first_total = 0, second_total = 0;
 
 	if (per_node)
 		min = berth_max(min, berth_divide_up(request->tasks, per_node));
 	for (uint32_t i = 0; i < request->gres_count; i++) {
-		if (!request->gres[i].per_job)
+		const struct berth_gres *gres = &request->gres[i];
+
+		if (!gres->per_job)
 			continue;
 		/* More nodes would not bring the job more devices, and each must get one. */
-		job_totals.wanted_nodes =
-			request->flags & BERTH_SPREAD_TASKS
-				? berth_min(request->gres[i].per_job, job_totals.wanted_nodes)
-				: 0;
-		if (berth_basis_of(&request->gres[i]) == BERTH_PER_JOB && totals < BERTH_TOTALS)
-			job_totals.least.gres_totals[totals++] =
-				(int64_t)berth_min(request->gres[i].per_job, HUGE_AMOUNT);
+		wanted = request->flags & BERTH_SPREAD_TASKS ? berth_min(gres->per_job, wanted) : 0;
+		if (berth_basis_of(gres) != BERTH_PER_JOB)
+			continue;
+		if (!first_total)
+			first_total = (int64_t)berth_min(gres->per_job, HUGE_AMOUNT);
+		else if (!second_total)
+			second_total = (int64_t)berth_min(gres->per_job, HUGE_AMOUNT);
 	}
 	if (request->tasks && !per_node)
-		job_totals.max_nodes =
-			berth_min(job_totals.max_nodes, berth_max(request->tasks, min));
-	job_totals.least.nodes = min;
-	job_totals.wanted_nodes =
-		berth_min(berth_max(job_totals.wanted_nodes, min), job_totals.max_nodes);
-	return job_totals;
+		max = berth_min(max, berth_max(request->tasks, min));
+	return (struct berth_job_totals){
+		.least.nodes = min,
+		.least.tasks = berth_tasks_take_room(request) ? request->tasks : 0,
+		.least.gres_totals = { first_total, second_total },
+		.wanted_nodes = berth_min(berth_max(wanted, min), max),
+		.max_nodes = max,
+	};
 }

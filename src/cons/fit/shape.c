@@ -139,6 +139,13 @@ static struct berth_gres_request gres_request_of(const struct berth_gres *gres,
 	return gres_request;
 }
 
+static bool matches(const struct berth_shape *shape, const struct draft *draft)
+{
+	return !memcmp(&shape->key, &draft->key, sizeof(draft->key)) &&
+	       !memcmp(shape->gres_requests, draft->gres_requests,
+		       draft->key.gres_count * sizeof(struct berth_gres_request));
+}
+
 static struct berth_shape *remember(struct berth_cluster *cluster, const struct draft *draft)
 {
 	struct berth_shape_table *shapes = cluster->shapes;
@@ -149,14 +156,9 @@ static struct berth_shape *remember(struct berth_cluster *cluster, const struct 
 	size_t first = (hash >> 1) % (BERTH_SHAPES / WAYS) * WAYS;
 	size_t oldest = first;
 
-	for (size_t i = first; i < first + WAYS; i++) {
-		struct berth_shape *shape = shapes->table[i].shape;
-
-		if (shapes->table[i].hash == hash &&
-		    !memcmp(&shape->key, &draft->key, sizeof(draft->key)) &&
-		    !memcmp(shape->gres_requests, draft->gres_requests, requests_size))
-			return shape;
-	}
+	for (size_t i = first; i < first + WAYS; i++)
+		if (shapes->table[i].hash == hash && matches(shapes->table[i].shape, draft))
+			return shapes->table[i].shape;
 	for (size_t i = first; i < first + WAYS && shapes->table[oldest].shape; i++)
 		if (!shapes->table[i].shape ||
 		    shapes->table[i].shape->serial < shapes->table[oldest].shape->serial)
@@ -190,5 +192,7 @@ struct berth_shape *berth_shape_of(struct berth_cluster *cluster,
 		if (draft.gres_requests[i].basis == BERTH_PER_JOB && draft.gres_requests[i].each)
 			draft.gres_requests[i].total = totals++;
 	}
-	return remember(cluster, &draft);
+	if (!cluster->shapes->last || !matches(cluster->shapes->last, &draft))
+		cluster->shapes->last = remember(cluster, &draft);
+	return cluster->shapes->last;
 }

@@ -50,7 +50,8 @@ struct berth_shape {
 #define BERTH_SHAPES 512
 
 struct berth_shape_table {
-	size_t event_capacity; /* in all timelines */
+	struct berth_shape *last; /* Slurm asks about one job many times in a row */
+	size_t event_capacity;	  /* in all timelines */
 	struct {
 		uint64_t hash;
 		struct berth_shape *shape;

@@ -39,13 +39,18 @@ void berth_node_usage_free(struct berth_cluster *cluster)
 	free(cluster->node_usage.depths);
 }
 
+static bool may_evict(const struct berth_view_key *view_key, const struct berth_moment *moment)
+{
+	return view_key->evicts || moment->preemptees || moment->marked;
+}
+
 enum berth_eviction berth_eviction_at(const struct berth_node_alloc *alloc,
 				      const struct berth_view_key *view_key,
 				      const struct berth_moment *moment)
 {
 	if (alloc->end <= moment->time)
 		return BERTH_KILL;
-	if (!view_key->evicts && !moment->preemptees && !moment->marked)
+	if (!may_evict(view_key, moment))
 		return BERTH_KEEP;
 
 	const struct berth_job_entry *job_entry = alloc->job_entry;
@@ -86,6 +91,13 @@ static bool may_overlap(const struct berth_partition *mine, const struct berth_p
 	return other->tier == mine->tier || !(mine->flags & BERTH_SUSPENDS_LOWER);
 }
 
+static uint32_t flags_of(const struct berth_node_alloc *alloc, bool own)
+{
+	bool marks = alloc->sharing != BERTH_SHARED_CORES || (!own && alloc->partition.depth > 1);
+
+	return BERTH_HAS_JOB | (uint32_t)marks << alloc->sharing;
+}
+
 static void add_cores(struct berth_node_usage *node_usage, const struct berth_node_alloc *alloc)
 {
 	const struct berth_view_key *view_key = node_usage->view_key;
@@ -95,9 +107,7 @@ static void add_cores(struct berth_node_usage *node_usage, const struct berth_no
 	bool open = view_key->layer == BERTH_LAYER_SHARED && sharer &&
 		    (own || may_overlap(&view_key->partition, &alloc->partition));
 
-	node_usage->flags |= BERTH_HAS_JOB;
-	if (!sharer || (!own && alloc->partition.depth > 1))
-		node_usage->flags |= 1U << alloc->sharing;
+	node_usage->flags |= flags_of(alloc, own);
 	for (uint32_t word = 0; word < node_class->words; word++) {
 		node_usage->busy[word] |= alloc->data[word];
 		node_usage->taken[word] |= open ? 0 : alloc->data[word];
@@ -124,13 +134,49 @@ void berth_node_usage_add(struct berth_node_usage *node_usage, const struct bert
 		add_cores(node_usage, alloc);
 }
 
+/* What berth_node_usage_add() gives for every allocation, if none is evicted or shared. */
+static void add_all_kept(struct berth_node_usage *node_usage, int64_t time)
+{
+	const struct berth_node_entry *node_entry = node_usage->node_entry;
+	const struct berth_node_class *node_class = node_entry->node_class;
+	uint32_t words = node_class->words, slot_count = node_class->node.slot_count;
+	uint64_t *restrict busy = node_usage->busy, *restrict slots = node_usage->slots;
+	uint16_t partition = node_usage->view_key->partition.id;
+	uint64_t memory = 0;
+	uint32_t flags = 0;
+
+	for (uint32_t i = node_entry->count; i--;) {
+		const struct berth_node_alloc *alloc = berth_node_alloc_at(node_entry, i);
+		bool own = alloc->partition.id == partition;
+
+		if (alloc->end <= time)
+			break;
+		memory += alloc->memory;
+		for (uint32_t slot = 0; slot < slot_count; slot++)
+			slots[slot] += alloc->data[words + slot];
+		if (alloc->suspended)
+			continue;
+		flags |= flags_of(alloc, own);
+		for (uint32_t word = 0; word < words; word++)
+			busy[word] |= alloc->data[word];
+		for (uint32_t word = 0; own && word < words; word++)
+			node_usage->partition[word] |= alloc->data[word];
+	}
+	for (uint32_t word = 0; word < words; word++)
+		node_usage->taken[word] = busy[word];
+	node_usage->memory = memory;
+	node_usage->flags = flags;
+}
+
 struct berth_node_usage *berth_node_usage_at(struct berth_cluster *cluster, uint32_t node,
 					     const struct berth_view_key *view_key,
 					     const struct berth_moment *moment)
 {
 	struct berth_node_usage *node_usage = berth_node_usage_begin(cluster, node, view_key);
 
-	if (view_key->layer != BERTH_LAYER_EMPTY)
+	if (view_key->layer == BERTH_LAYER_IDLE && !may_evict(view_key, moment))
+		add_all_kept(node_usage, moment->time);
+	else if (view_key->layer != BERTH_LAYER_EMPTY)
 		for (uint32_t i = 0; i < node_usage->node_entry->count; i++)
 			berth_node_usage_add(
 				node_usage, berth_node_alloc_at(node_usage->node_entry, i), moment);

@@ -284,6 +284,12 @@ static int accept_unjudged(const struct job_test *test)
 	return SLURM_SUCCESS;
 }
 
+/* Backfill asks about each job dozens of times, and asks again before it starts one. */
+static bool only_plans(const struct job_test *test)
+{
+	return test->mode == SELECT_MODE_WILL_RUN && test->job->bit_flags & BACKFILL_TEST;
+}
+
 static int answer(struct job_test *test)
 {
 	job_record_t *job = test->job;
@@ -294,6 +300,7 @@ static int answer(struct job_test *test)
 	test->now = time(NULL);
 	if (!adapter.cluster)
 		index_reload();
+	fingerprints_check_configs(test->now, only_plans(test) ? THIS_SECOND : THIS_MOMENT);
 	index_check_nodes(test->now, LATELY);
 	apply_job_defaults(job);
 	if (job->job_resrcs)

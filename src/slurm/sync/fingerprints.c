@@ -103,6 +103,11 @@ static bool configs_changed(time_t now)
 	return adapter.fingerprints.of_configs != before;
 }
 
+static bool is_due(time_t checked, time_t now, enum freshness freshness)
+{
+	return last_node_update >= checked && (now - checked >= freshness || now < checked);
+}
+
 void fingerprints_reset(void)
 {
 	buffer_reserve(&adapter.fingerprints.of_nodes, adapter.node_count);
@@ -117,15 +122,19 @@ void fingerprints_expire(void)
 	adapter.fingerprints.expired = true;
 }
 
+void fingerprints_check_configs(time_t now, enum freshness freshness)
+{
+	time_t checked = adapter.fingerprints.configs_checked;
+
+	if (is_due(checked, now, freshness) && configs_changed(now))
+		fingerprints_expire();
+}
+
 bool any_node_has_changed(time_t now, enum freshness freshness)
 {
 	bool changed = adapter.node_count != (uint32_t)node_record_count;
 	bool due = adapter.fingerprints.expired ||
-		   (last_node_update >= adapter.fingerprints.configs_checked &&
-		    configs_changed(now)) ||
-		   (last_node_update >= adapter.fingerprints.nodes_checked &&
-		    (now - adapter.fingerprints.nodes_checked >= freshness ||
-		     now < adapter.fingerprints.nodes_checked));
+		   is_due(adapter.fingerprints.nodes_checked, now, freshness);
 
 	if (!adapter.cluster || !(due || changed))
 		return false;

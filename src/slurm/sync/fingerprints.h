@@ -16,6 +16,8 @@ enum freshness {
 void fingerprints_reset(void);
 /* Makes the next any_node_has_changed() look at every node. */
 void fingerprints_expire(void);
+/* Does that if an admin has updated a node, by a look that is as fresh as asked. */
+void fingerprints_check_configs(time_t now, enum freshness freshness);
 /* Whether the index is wrong about this node. */
 bool node_has_changed(uint32_t index);
 /* Whether the index is wrong about any node, by a look that is as fresh as asked. */
