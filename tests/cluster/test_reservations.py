@@ -122,3 +122,19 @@ def test_gres(shared):
     assert cluster.attempt("-w n1 --gres=gpu:1") in (BUSY, NEVER)
     inside = cluster.start("--reservation=held --gres=gpu:1")
     assert outside.shares["n1"].gpus | inside.shares["n1"].gpus == {0, 1}
+
+
+@NEW
+@ACCOUNTING
+def test_gres_of_a_type_count_once(shared):
+    site = Site("""
+        GresTypes=gpu
+        AccountingStorageTRES=gres/gpu,gres/gpu:big,gres/gpu:small
+        NodeName=n1 Sockets=4 CoresPerSocket=2 RealMemory=8000 Gres=gpu:big:2,gpu:small:2
+        """, gres="".join(f"Name=gpu Type={kind} File=$DIR/dev{i} Cores={2 * i}-{2 * i + 1}\n"
+                          for i, kind in enumerate(["big", "big", "small", "small"])))
+    cluster = shared(replace(site, accounts=("add account physics",)))
+    cluster.reserve("Nodes=n1 TRES=gres/gpu:big=1,cpu=2")
+    cluster.start_all("--gres=gpu:big:1", "--gres=gpu:small:2")
+    assert cluster.attempt("--gres=gpu:1") in (BUSY, NEVER)
+    cluster.start("--reservation=held --gres=gpu:big:1")

@@ -89,6 +89,25 @@ void apply_job_defaults(job_record_t *job)
 		list_for_each(job->gres_list_req, apply_gpu_defaults, job);
 }
 
+/* A reservation of gpu:big=1 also asks for gpu=1, as the total of all types. No job can. */
+static void count_typed_gres_once(struct berth_job_record *record)
+{
+	struct berth_gres *end = record->gres + record->gres_count;
+
+	for (struct berth_gres *total = record->gres; total < end; total++) {
+		for (const struct berth_gres *typed = record->gres; typed < end; typed++) {
+			if (total->type || !typed->type || typed->name != total->name)
+				continue;
+			total->per_job -= MIN(total->per_job, typed->per_job);
+			total->per_node -= MIN(total->per_node, typed->per_node);
+		}
+	}
+	record->gres_count = 0;
+	for (const struct berth_gres *gres = record->gres; gres < end; gres++)
+		if (gres->per_job | gres->per_node | gres->per_socket | gres->per_task)
+			record->gres[record->gres_count++] = *gres;
+}
+
 static bool record_gres(const job_record_t *job, struct berth_job_record *record)
 {
 	struct gres_entries entries;
@@ -100,9 +119,8 @@ static bool record_gres(const job_record_t *job, struct berth_job_record *record
 		if (!(state->gres_per_job | state->gres_per_node | state->gres_per_socket |
 		      state->gres_per_task))
 			continue;
-		if (record->gres_count == BERTH_MAX_GRES) {
+		if (record->gres_count == BERTH_MAX_GRES)
 			return false;
-		}
 		record->gres[record->gres_count++] = (struct berth_gres){
 			.name = entries.at[i]->plugin_id,
 			.type = state->type_name && *state->type_name ? state->type_id : 0,
@@ -117,6 +135,8 @@ static bool record_gres(const job_record_t *job, struct berth_job_record *record
 			.tasks_each = given16(state->ntasks_per_gres),
 		};
 	}
+	if (!job->job_id && record->gres_count > 1)
+		count_typed_gres_once(record);
 	return true;
 }
 
