@@ -37,4 +37,4 @@ AC_OUTPUT
 
 AS_IF([test -n "$SLURM_VERSION"],
 	[AC_MSG_NOTICE([the plugins will be built for Slurm $SLURM_VERSION])],
-	[AC_MSG_NOTICE([no plugin will be built: that needs --with-slurm-build=DIR])])
+	[AC_MSG_NOTICE([only libberth will be built; the plugins and the berth command need --with-slurm-build=DIR])])

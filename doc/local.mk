@@ -1,16 +1,21 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # Whatever lies in doc/ is distributed and installed. A man page is one .scd file, and a line here.
 
-dist_man_MANS =
-dist_man_MANS += doc/man/berth.1
-dist_man_MANS += doc/man/berth.conf.5
-dist_man_MANS += doc/man/berth-alps.7
-dist_man_MANS += doc/man/berth-cons.7
-dist_man_MANS += doc/man/berth-torus.7
+man_pages =
+man_pages += doc/man/berth.1
+man_pages += doc/man/berth.conf.5
+man_pages += doc/man/berth-alps.7
+man_pages += doc/man/berth-cons.7
+man_pages += doc/man/berth-torus.7
+
+EXTRA_DIST += $(man_pages)
+if HAVE_SLURM
+man_MANS = $(man_pages)
+endif
 
 dist_doc_DATA = README NEWS
 EXTRA_DIST += $(srcdir)/doc
-MAINTAINERCLEANFILES = $(dist_man_MANS)
+MAINTAINERCLEANFILES = $(man_pages)
 
 SUFFIXES = .scd
 .scd:
