@@ -27,21 +27,30 @@ BuildRequires: pkgconfig(check) >= 0.13
 %endif
 BuildRequires: %{slurm_package}-devel = %{slurm_release}
 BuildRequires: %{slurm_package}-slurmctld = %{slurm_release}
-Requires: berth-plugins%{?_isa} = %{version}-%{release}
+Requires: berth-drop-in%{?_isa} = %{version}-%{release}
 
 %description
 Berth is a suite of select plugins for an unmodified Slurm. The berth command
 compares them with stock on a private copy of a cluster, and checks an
 installation.
 
+%package drop-in
+Summary: Select plugins for Slurm: the drop-in and the shadow
+
+%description drop-in
+These take the place of select/cons_tres, or watch it. They do nothing until
+PluginDir in slurm.conf names their folder. After an upgrade of Slurm they stand
+aside for stock, until they are built again. Removing the package leaves the
+folders, because Slurm cannot run without every folder of PluginDir.
+
 %package plugins
-Summary: Select plugins for Slurm
+Summary: Select plugins for Slurm that are selected by name
+Requires: berth-drop-in%{?_isa} = %{version}-%{release}
 Requires: %{slurm_package}%{?_isa} = %{slurm_release}
 
 %description plugins
-Berth's plugins for one exact version of Slurm. They do nothing until PluginDir
-in slurm.conf names their folder. Removing the package leaves the folders,
-because Slurm cannot run without every folder of PluginDir.
+select/berth_cons_tres and select/berth_torus. A controller that names one cannot
+start without it, so this package holds Slurm at one version.
 
 %package alps
 Summary: Select plugin for Slurm on Cray ALPS
@@ -81,13 +90,24 @@ The headers and the pkg-config file of libberth.
 rm %{buildroot}%{_libdir}/*.la
 mkdir -p %{buildroot}%{plugindir}/cons %{buildroot}%{plugindir}/named \
 	%{buildroot}%{plugindir}/shadow %{buildroot}%{plugindir}/torus %{buildroot}%{plugindir}/alps
+# Otherwise dnf --allowerasing would remove these to upgrade Slurm.
+mkdir -p %{buildroot}%{_sysconfdir}/dnf/protected.d
+printf '%%s\n' berth-plugins berth-alps >%{buildroot}%{_sysconfdir}/dnf/protected.d/berth-plugins.conf
 
 # rpm never removes a folder that holds a file of no package's.
-%post plugins
+%post drop-in
 for plugin in cons named shadow torus alps; do
 	echo 'While PluginDir in slurm.conf names this folder, Slurm cannot run without it.' \
 		>"%{plugindir}/$plugin/KEEP-THIS-FOLDER"
 done
+
+# This only tells. The plugins themselves stand aside, from the moment that Slurm's files change.
+%triggerin drop-in -- %{slurm_package} > %{slurm_release}, %{slurm_package} < %{slurm_release}
+{
+	echo "Berth was built for Slurm %{slurm_release}, and another is now installed."
+	echo "From its next start slurmctld runs stock select/cons_tres, and keeps its jobs."
+	echo "To have Berth back, build and install its packages again, and restart slurmctld."
+} >&2
 
 %post libs -p /sbin/ldconfig
 %postun libs -p /sbin/ldconfig
@@ -99,13 +119,18 @@ done
 %{_datadir}/doc/berth/
 %{_mandir}/man*/*
 
-%files plugins
+%files drop-in
 %license COPYING
 %dir %{plugindir}
 %dir %{plugindir}/alps
+%dir %{plugindir}/named
+%dir %{plugindir}/torus
 %{plugindir}/cons/
-%{plugindir}/named/
 %{plugindir}/shadow/
+
+%files plugins
+%config(noreplace) %{_sysconfdir}/dnf/protected.d/berth-plugins.conf
+%{plugindir}/named/
 %{plugindir}/torus/
 
 %files alps

@@ -2,6 +2,7 @@
 
 EXTRA_DIST += \
 	tests/package/purge.py \
+	tests/package/upgrade.py \
 	tests/package/slurm.conf \
 	tests/package/steps \
 	tests/package/use_library.c
