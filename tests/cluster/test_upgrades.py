@@ -50,3 +50,21 @@ def test_controller_that_names_berth_still_starts(private, plugin, tmp_path):
     assert "so it is loaded anyway" in cluster.log()
     assert "may misread its records" in cluster.call(f"{BERTH} doctor").stdout
     cluster.start("-N2")
+
+
+def test_doctor_has_what_a_report_needs(shared):
+    report = json.loads(shared(SITE).call(f"{BERTH} doctor --json").stdout)
+    assert report["system"].startswith("Linux ")
+    assert report["settings"]["SelectTypeParameters"] == "CR_Core_Memory"
+    assert "NodeName" not in report["settings"]
+
+
+@pytest.mark.since(24, 11)
+def test_reconfigure_alone_switches_plugins(private, plugin):
+    cluster = private(SITE, stock=True)
+    job = cluster.start("-N2 -n8")
+    holding = job.holding
+    for cluster.plugin, mode in ((plugin, "deciding"), (None, "absent")):
+        cluster.reconfigure()
+        assert json.loads(cluster.run(f"{BERTH} stats --json"))["mode"] == mode
+        assert (job.holding, cluster.attempt("-n1")) == (holding, BUSY)

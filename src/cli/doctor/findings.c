@@ -6,6 +6,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/utsname.h>
 
 #include "core/printable.h"
 
@@ -81,6 +82,41 @@ void print_findings_as_text(const struct doctor *doctor)
 	printf("\n%zu fault%s.\n", faults, faults == 1 ? "" : "s");
 }
 
+/* What a report of a fault needs of slurm.conf. None names a user or a node. */
+static json_t *settings_of(const struct doctor *doctor)
+{
+	static const char *const keys[] = {
+		"PluginDir",	 "SelectType",		"SelectTypeParameters",
+		"SchedulerType", "SchedulerParameters", "PreemptType",
+		"PreemptMode",	 "PreemptParameters",	"TopologyPlugin",
+		"TopologyParam", "GresTypes",		"AccountingStorageEnforce",
+		"DefMemPerCPU",	 "DefMemPerNode",	"MaxMemPerCPU",
+		"MaxMemPerNode", "DefCpuPerGPU",	"DefMemPerGPU",
+	};
+	json_t *settings = allocated(json_object());
+
+	for (size_t i = 0; i < COUNT_OF(keys); i++) {
+		const struct setting *setting = conf_find(&doctor->conf, keys[i]);
+
+		if (!setting)
+			continue;
+
+		char *value = berth_make_printable(format_text("%s", setting->value));
+
+		json_object_set_new(settings, keys[i], allocated(json_string(value)));
+		free(value);
+	}
+	return settings;
+}
+
+static json_t *system_of_host(void)
+{
+	struct utsname host;
+
+	uname(&host);
+	return allocated(json_sprintf("%s %s %s", host.sysname, host.release, host.machine));
+}
+
 void print_findings_as_json(const struct doctor *doctor)
 {
 	json_t *findings = json_array(), *report;
@@ -93,8 +129,9 @@ void print_findings_as_json(const struct doctor *doctor)
 
 		json_array_append_new(findings, allocated(entry));
 	}
-	report = allocated(json_pack("{s:s, s:s, s:I, s:o}", "berth", BERTH_VERSION, "slurm",
-				     BERTH_SLURM_VERSION, "faults",
+	report = allocated(json_pack("{s:s, s:s, s:o, s:o, s:I, s:o}", "berth", BERTH_VERSION,
+				     "slurm", BERTH_SLURM_VERSION, "system", system_of_host(),
+				     "settings", settings_of(doctor), "faults",
 				     (json_int_t)count_faults(doctor), "findings", findings));
 	json_dumpf(report, stdout, JSON_INDENT(2));
 	putchar('\n');
