@@ -5,6 +5,7 @@
 
 #include "slurm/compat/arguments.h"
 #include "slurm/compat/denied_cores.h"
+#include "slurm/sync/request.h"
 
 struct job_test {
 	job_record_t *job;
@@ -19,6 +20,18 @@ struct job_test {
 	time_t from, until;	/* when it may start; 0 for no bound */
 	time_t now;		/* job_test() sets it */
 };
+
+/* What read_request() needs of the call. */
+static inline struct request_source request_source_of(const struct job_test *test)
+{
+	return (struct request_source){
+		.job = test->job,
+		.min_nodes = test->min_nodes,
+		.max_nodes = test->max_nodes,
+		.wanted_nodes = test->wanted_nodes,
+		.now = test->now,
+	};
+}
 
 /* The call, in a function that has JOB_TEST_PARAMETERS. */
 #define JOB_TEST_OF_PARAMETERS                           \

@@ -209,13 +209,7 @@ static int refuse_gres_kinds(const job_record_t *job)
 static int ask(const struct job_test *test, struct attempt *attempt)
 {
 	struct berth_decision *decision = &attempt->decision;
-	struct request_source source = {
-		.job = test->job,
-		.min_nodes = test->min_nodes,
-		.max_nodes = test->max_nodes,
-		.wanted_nodes = test->wanted_nodes,
-		.now = test->now,
-	};
+	struct request_source source = request_source_of(test);
 	struct job_request asked;
 	struct berth_query query = { .request = &asked.request };
 	job_record_t *licence_holder = NULL;
