@@ -226,6 +226,7 @@ static inline bitstr_t *nodes_called(char *names)
 
 /* Slurm's commands, and other programs that use libslurm, load the plugin too, and lack these. */
 #pragma weak accounting_enforce
+#pragma weak backup_inx
 #pragma weak booting_node_bitmap
 #pragma weak cg_node_bitmap
 #pragma weak config_list
