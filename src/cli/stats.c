@@ -1,6 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* berth stats: shows what the plugin in this host's slurmctld has counted. */
+#include <endian.h>
+#include <limits.h>
 #include <pwd.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -43,6 +46,31 @@ static uid_t slurm_user_of(const struct conf *conf)
 	return (uid_t)number;
 }
 
+/*
+ * Slurm does not tell the plugin when a backup hands back. Whichever controller is in charge keeps
+ * writing the time and its own place to this file.
+ */
+static bool has_handed_back(const struct conf *conf, const struct stats_segment *segment)
+{
+	char path[PATH_MAX];
+	struct {
+		uint64_t time, place;
+	} beat;
+
+	snprintf(path, sizeof(path), "%s/heartbeat",
+		 setting_or(conf, "StateSaveLocation", "/var/spool"));
+
+	FILE *file = segment->backup ? fopen(path, "re") : NULL;
+
+	if (!file)
+		return false;
+
+	bool whole = fread(&beat, sizeof(beat), 1, file) == 1;
+
+	fclose(file);
+	return whole && be64toh(beat.place) != segment->backup;
+}
+
 /* It asks the controller nothing, so it answers even while that is stuck. */
 static struct figures read_figures(const char *path)
 {
@@ -70,7 +98,7 @@ static struct figures read_figures(const char *path)
 	if (finding == STATS_UNREADABLE)
 		refuse(EXIT_FAILURE,
 		       "slurmctld's figures are damaged, or from another version of Berth; restart slurmctld");
-	if (finding == STATS_FOUND)
+	if (finding == STATS_FOUND && !has_handed_back(&conf, &copy))
 		figures.segment = &copy;
 	return figures;
 }

@@ -3,6 +3,7 @@
 #ifndef BERTH_STATS_COUNTS_H
 #define BERTH_STATS_COUNTS_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 enum stats_plugin {
@@ -52,6 +53,13 @@ enum stats_disagreement {
 	STATS_LATER_START,
 	STATS_DISAGREEMENTS
 };
+
+/* Whether it would stop a job, or change its bill. */
+static inline bool stats_is_harmful(enum stats_disagreement kind)
+{
+	return kind == STATS_ONLY_STOCK_STARTS || kind == STATS_ONLY_STOCK_ACCEPTS ||
+	       kind == STATS_OTHER_BILL;
+}
 
 /* Bucket i has the times up to STATS_FIRST_BOUND_NS * 4^i, and the last has all longer ones. */
 #define STATS_BUCKETS 12

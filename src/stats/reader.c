@@ -38,6 +38,7 @@ static enum stats_finding copy_from(const struct stats_segment *segment, size_t 
 		return STATS_UNREADABLE;
 	copy->is_off = __atomic_load_n(&segment->is_off, __ATOMIC_ACQUIRE);
 	copy->since = segment->since;
+	copy->backup = segment->backup;
 	memcpy(copy->version, segment->version, sizeof(copy->version));
 	copy->version[sizeof(copy->version) - 1] = '\0';
 	memcpy(copy->why_off, segment->why_off, sizeof(copy->why_off));

@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 #include <sys/shm.h>
 #include <sys/stat.h>
 
@@ -31,7 +32,10 @@ struct stats_segment *stats_segment_create(void)
 	/* Linux still lets a reader attach, for as long as this process is attached. */
 	shmctl(id, IPC_RMID, NULL);
 	errno = failure;
-	return (intptr_t)memory == -1 ? NULL : memory;
+	if ((intptr_t)memory == -1)
+		return NULL;
+	/* So that no later write takes a page fault under Slurm's locks. */
+	return memset(memory, 0, sizeof(struct stats_segment));
 }
 
 void stats_segment_publish(struct stats_segment *segment, const struct stats_controller *controller)

@@ -17,7 +17,7 @@
 
 #define STATS_MAGIC UINT64_C(0x5354534854524542)
 /* Raise this with any change to struct stats_segment, or to what is in it. */
-#define STATS_LAYOUT 1
+#define STATS_LAYOUT 2
 
 /* Tells the controllers of one host apart. */
 struct stats_controller {
@@ -37,6 +37,7 @@ struct stats_segment {
 	uint32_t plugin; /* enum stats_plugin */
 	uint32_t is_off; /* Berth's half of the shadow plugin */
 	int64_t since;
+	uint64_t backup; /* its place among the SlurmctldHost lines; 0 for the primary */
 	char version[32];
 	char why_off[256];
 	struct stats_counts counts;

@@ -200,10 +200,27 @@ def test_other_plugins(any_plugin, site, name, words):
     assert words in why(cluster, job)
 
 
+def test_a_backup_is_deciding_only_while_it_is_in_charge(private):
+    cluster = private(RESTARTABLE.plus("""
+        SlurmctldHost=primary(127.0.0.1)
+        SlurmctldHost=backup(127.0.0.2)
+        SlurmctldTimeout=5
+    """))
+    cluster.start_backup()
+    cluster.hand_over()
+    until(lambda: stats(cluster)["mode"] == "deciding", "the backup's figures")
+    # Under stock, so that the only figures on this host are the backup's.
+    cluster.plugin = None
+    cluster.configure()
+    (cluster.dir / "slurmctld.pid").unlink(missing_ok=True)
+    cluster.start_controller()
+    until(lambda: stats(cluster)["mode"] == "absent", "the backup to hand back")
+
+
 # A segment of the test's own, laid out as in src/stats/segment.h.
 
 HEADER = struct.Struct("=QII64s")
-STATE = struct.Struct("=IIq32s256s")
+STATE = struct.Struct("=IIqQ32s256s")
 NOW_YES, FAILED_CHECKS, DISAGREEMENTS, WORDS = 0, 48, 63, 81
 SIZE = HEADER.size + STATE.size + 8 * WORDS + 16 + 4096 * 176 + 1024 * 136
 SHADOW = 2
@@ -219,7 +236,7 @@ def forged(folder, body, cluster="test"):
     memory = ctypes.c_void_p(libc.shmat(segment, None, 0))
     libc.shmctl(segment, 0, None)
     port = 65536 + os.getpid()
-    whole = HEADER.pack(0x5354534854524542, 1, port, cluster.encode()) + body[:SIZE - HEADER.size]
+    whole = HEADER.pack(0x5354534854524542, 2, port, cluster.encode()) + body[:SIZE - HEADER.size]
     ctypes.memmove(memory, whole, len(whole))
     (folder / "slurm.conf").write_text(f"ClusterName={cluster}\nSlurmctldPort={port}\nSlurmUser={os.geteuid()}\n")
     try:
@@ -230,7 +247,7 @@ def forged(folder, body, cluster="test"):
 
 def shadow_body(counts, off=b""):
     words = (counts.get(place, 0) for place in range(WORDS))
-    return STATE.pack(SHADOW, bool(off), 0, b"1", off) + struct.pack(f"={WORDS}Q", *words)
+    return STATE.pack(SHADOW, bool(off), 0, 0, b"1", off) + struct.pack(f"={WORDS}Q", *words)
 
 
 @pytest.mark.parametrize("counts, off, verdict, words", [

@@ -81,9 +81,11 @@ double bucket_bound(unsigned int bucket)
 
 uint64_t harmful_disagreements(const struct stats_counts *counts)
 {
-	return counts->disagreements[STATS_ONLY_STOCK_STARTS].unexplained +
-	       counts->disagreements[STATS_ONLY_STOCK_ACCEPTS].unexplained +
-	       counts->disagreements[STATS_OTHER_BILL].unexplained;
+	uint64_t total = 0;
+
+	for (int kind = 0; kind < STATS_DISAGREEMENTS; kind++)
+		total += stats_is_harmful(kind) ? counts->disagreements[kind].unexplained : 0;
+	return total;
 }
 
 enum switch_verdict verdict_of(const struct stats_segment *segment)

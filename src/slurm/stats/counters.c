@@ -37,6 +37,7 @@ void stats_open(enum stats_plugin plugin)
 	if (!carry_over(&controller, plugin))
 		segment->since = time(NULL);
 	segment->plugin = plugin;
+	segment->backup = backup_inx;
 	snprintf(segment->version, sizeof(segment->version), "%s", BERTH_VERSION);
 	stats_segment_publish(segment, &controller);
 }
