@@ -23,8 +23,9 @@ struct placing {
 	const struct berth_portion *portion;
 
 	uint64_t counts[BERTH_MAX_GRES];
-	uint64_t cpus;	/* that the job needs here */
-	uint64_t cores; /* that hold them */
+	uint64_t cpus;	       /* that the job needs here */
+	uint64_t cores;	       /* that hold them */
+	uint64_t spread_cores; /* of those, how many are dealt over the sockets */
 };
 
 static void count_gres(struct placing *placing, const struct berth_shape *shape)
@@ -73,6 +74,11 @@ static bool size_up(struct placing *placing)
 	/* Threads that the tasks leave idle count towards a floor, where they are paid for. */
 	bool spare_count = fit->shape->key.tasks_given && demand->grain != BERTH_BY_CPU;
 
+	/* So do the spare cores of whole sockets. */
+	placing->spread_cores = spare_count && demand->grain == BERTH_BY_SOCKET &&
+						!(demand->flags & BERTH_ENFORCE_BINDING)
+					? placing->cores
+					: UINT64_MAX;
 	placing->cores = berth_max(
 		placing->cores, berth_divide_up(floor, spare_count ? berth_fit_charged_threads(fit)
 								   : fit->threads));
@@ -179,9 +185,10 @@ static bool take_cores(struct placing *placing, bool pack)
 		fit->sockets[s].open = fit->sockets[s].cores;
 	narrow(placing);
 	if (!pack)
-		berth_cycle_sockets(fit, placing->cores);
+		berth_cycle_sockets(fit, berth_min(placing->cores, placing->spread_cores));
 	/* Alternating may touch more whole sockets than there is memory for. */
-	if (pack || used_sockets(fit) > fit->socket_limit)
+	if (pack || used_sockets(fit) > fit->socket_limit ||
+	    (uint64_t)used_sockets(fit) * fit->node->cores_per_socket < placing->cores)
 		berth_pack_sockets(fit, placing->cores);
 	if (sockets && used_sockets(fit) < sockets)
 		berth_spread_sockets(fit, placing->cores, sockets);

@@ -60,6 +60,10 @@ static void set_task_limits(struct berth_shape_key *key, const struct berth_clus
 
 	if (!tasks && request->flags & BERTH_FILL_BOUND_CORES)
 		most = ceiling;
+	/* Such a job gets cores for all its tasks on each node, even if it has one for each. */
+	else if (request->flags & BERTH_FILL_BOUND_CORES &&
+		 (demand->tasks_per_core || demand->tasks_per_socket))
+		most = tasks;
 	if (demand->tasks_per_node && berth_tasks_take_room(request))
 		least = most = demand->tasks_per_node;
 	key->least_tasks = berth_max(least, 1);

@@ -71,7 +71,7 @@ static uint64_t part_of(uint64_t left, uint64_t nodes, bool even)
 }
 
 /*
- * Gives each node its part of the GRES totals, in order. That fixes how many
+ * Gives each node its part of the GRES totals, in turn. That fixes how many
  * tasks it can take, which goes in its quota's room, and how many it should,
  * which goes in its quota's tasks.
  */
@@ -81,17 +81,19 @@ static bool divide_gres(struct berth_search *search, const struct strategy *stra
 	struct berth_fit_work *fit = search->cluster->fit;
 	uint32_t gres_count = shape->key.gres_count;
 	uint64_t tasks = berth_job_tasks(search);
+	const uint32_t *turns = search->scratch->turns;
 	uint64_t left[BERTH_MAX_GRES];
 
 	for (uint32_t g = 0; g < gres_count; g++)
 		left[g] = shape->gres_requests[g].basis == BERTH_PER_JOB
 				  ? shape->gres_requests[g].each
 				  : 0;
-	for (uint32_t i = 0; i < search->pick_count; i++) {
+	for (uint32_t turn = 0; turn < search->pick_count; turn++) {
+		uint32_t i = turns[turn];
 		const struct berth_state *state = search->scratch->picks[i].state;
-		uint32_t nodes = search->pick_count - i;
+		uint32_t nodes = search->pick_count - turn;
 		uint64_t *limits = limits_of(search, i);
-		uint64_t kept = strategy->by_quota ? berth_tasks_kept_back(search, i) : 0;
+		uint64_t kept = strategy->by_quota ? berth_tasks_kept_back(search, turn) : 0;
 		uint64_t most_tasks = part_of(tasks, berth_max(nodes, kept + 1), strategy->even);
 
 		for (uint32_t g = 0; g < gres_count; g++) {
@@ -106,9 +108,9 @@ static bool divide_gres(struct berth_search *search, const struct strategy *stra
 			limits[g] = berth_max(limits[g], gres_request->least);
 		}
 
-		bool as_before =
-			i && state == fit->state &&
-			!memcmp(limits, limits_of(search, i - 1), gres_count * sizeof(*limits));
+		bool as_before = turn && state == fit->state &&
+				 !memcmp(limits, limits_of(search, turns[turn - 1]),
+					 gres_count * sizeof(*limits));
 
 		if (!as_before && !(berth_fit_cpus(fit, shape, state) &&
 				    berth_fit_gres(fit, strategy->reach, limits))) {
@@ -281,8 +283,10 @@ bool berth_distribute(struct berth_search *search)
 				search->scratch->shares[i].node = search->scratch->picks[i].node;
 			return true;
 		}
+		berth_order_turns(search);
 		return try_strategy(search, &strategies[1]);
 	}
+	berth_order_turns(search);
 	if (!grow_counts(search))
 		return false;
 	if ((search->request->flags & BERTH_SPREAD_TASKS || berth_has_segments(search)) &&

@@ -53,12 +53,13 @@ bool berth_scratch_init(struct berth_cluster *cluster)
 	scratch->unsorted_picks = malloc(nodes * sizeof(*scratch->unsorted_picks));
 	scratch->quotas = malloc(nodes * sizeof(*scratch->quotas));
 	scratch->most_tasks = malloc(nodes * sizeof(*scratch->most_tasks));
+	scratch->turns = malloc(nodes * sizeof(*scratch->turns));
 	scratch->shares = malloc(nodes * sizeof(*scratch->shares));
 	scratch->details = malloc(details * sizeof(*scratch->details));
 	return scratch->group_of_node && scratch->pick_of_node && scratch->filter_tasks &&
 	       scratch->filter_fits && scratch->groups && scratch->heap && scratch->sampled &&
 	       scratch->picks && scratch->unsorted_picks && scratch->quotas &&
-	       scratch->most_tasks && scratch->shares && scratch->details &&
+	       scratch->most_tasks && scratch->turns && scratch->shares && scratch->details &&
 	       make_sets(scratch, cluster->words);
 }
 
@@ -78,6 +79,7 @@ void berth_scratch_free(struct berth_scratch *scratch)
 	free(scratch->unsorted_picks);
 	free(scratch->quotas);
 	free(scratch->most_tasks);
+	free(scratch->turns);
 	free(scratch->shares);
 	free(scratch->details);
 	free(scratch->counts);

@@ -47,6 +47,7 @@ struct berth_scratch {
 	struct berth_pick *picks, *unsorted_picks;
 	struct berth_task_quota *quotas;
 	uint32_t *most_tasks; /* that each could take, while its quota is lower */
+	uint32_t *turns;      /* the picks, in the order in which they are filled */
 	struct berth_share *shares;
 	uint64_t *details; /* the shares' cores and slots */
 	uint64_t *counts;  /* the limit and the count of each GRES; grown when needed */

@@ -11,8 +11,11 @@ uint64_t berth_job_tasks(const struct berth_search *search);
 /* Whether the picks lie in several segments, which get even parts of the job. */
 bool berth_has_segments(const struct berth_search *search);
 
-/* The tasks that a pick's quota leaves for the later ones, so that each can fill a core. */
-uint64_t berth_tasks_kept_back(const struct berth_search *search, uint32_t pick);
+/* Sets the order in which picks are filled: named nodes, then by weight, by LLN, and by node. */
+void berth_order_turns(struct berth_search *search);
+
+/* The tasks that one turn's quota leaves for the later ones, so that each can fill a core. */
+uint64_t berth_tasks_kept_back(const struct berth_search *search, uint32_t turn);
 
 /*
  * Each quota comes with the tasks that its node could take as its `room`, and those that it should
