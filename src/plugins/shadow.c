@@ -105,20 +105,20 @@ int select_p_job_resume(job_record_t *job, bool indefinitely)
 
 int select_p_job_resized(job_record_t *job, node_record_t *node)
 {
-	follow_resize();
+	follow_shrink(job);
 	return stock.job_resized(job, node);
 }
 
 int select_p_job_expand(job_record_t *from, job_record_t *to)
 {
-	follow_resize();
+	follow_merge();
 	return stock.job_expand(from, to);
 }
 
 #if HAVE_MEMORY_REDUCTION
 void select_p_job_mem_reduce(job_record_t *job)
 {
-	follow_resize();
+	follow_shrink(job);
 	stock.job_mem_reduce(job);
 }
 #endif

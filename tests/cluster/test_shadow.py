@@ -3,6 +3,7 @@
 
 import json
 import re
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -109,6 +110,25 @@ def test_the_index_follows_stock_so_that_only_stock_starts_on_scattered_nodes(cl
     assert cluster.attempt("-w n2") == BUSY
     first.cancel()
     assert lines_for(cluster, first) == lines_for(cluster, cluster.start("-w n2 -n8")) == []
+
+
+def test_the_index_follows_a_shrink(cluster):
+    jobs = cluster.start_all(*["-N2 -w n[1-2] --ntasks-per-node=4 --gres=gpu:2"] * 2)
+    for job in jobs:
+        job.update("NodeList=n2")
+    assert lines_for(cluster, cluster.start("-w n1 -n8 --gres=gpu:4")) == []
+    assert cluster.attempt("-w n2") == BUSY
+    assert "only Berth starts it" not in cluster.log().rpartition(f"JobId={jobs[0]} ")[2]
+
+
+@pytest.mark.since(24, 11)
+def test_the_cap_of_a_socket_counts_other_jobs_on_every_node(shadow, shim):
+    site = Site("NodeName=n[1-3] Sockets=1 CoresPerSocket=8 RealMemory=8000\n"
+                "PartitionName=main Nodes=ALL Default=YES MaxCPUsPerSocket=4", live=False)
+    with closing(Cluster(site, shadow, shim)) as cluster:
+        *_, last = cluster.start_all("-w n[2-3] -N2", "-w n3 -c2", "-N3 -c2")
+        assert [line.partition("; see ")[2] for line in lines_for(cluster, last)] == [
+            '"MaxCPUsPerSocket" in differences.md']
 
 
 def test_a_difference_is_logged_once_however_often_the_job_is_tested(cluster):

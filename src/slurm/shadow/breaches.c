@@ -2,6 +2,7 @@
 /* Checks what stock has given a job against what the job asked for. */
 #include "slurm/shadow/breaches.h"
 
+#include "slurm/shadow/neighbours.h"
 #include "slurm/sync/gres.h"
 #include "slurm/sync/resources.h"
 #include "slurm/sync/state.h"
@@ -177,6 +178,29 @@ bool lacks_cores_for_tasks(const struct difference *difference)
 	return tasks && tasks < tasks_asked(difference);
 }
 
+bool has_part_of_a_socket(const struct difference *difference)
+{
+	struct berth_allocation allocation = stocks_allocation(difference);
+	uint64_t cpus = 0;
+
+	FOR_EACH_SHARE(share, allocation)
+		cpus += share->cpus;
+	return cpus < difference->stock.bill.cpus;
+}
+
+bool has_cpus_without_cores(const struct difference *difference)
+{
+	struct berth_allocation allocation = stocks_allocation(difference);
+
+	FOR_EACH_SHARE(share, allocation) {
+		const struct berth_node *node = node_at(share->node);
+
+		if (share->cpus > cores_on(share, 0, node->sockets - 1) * node->threads)
+			return true;
+	}
+	return false;
+}
+
 bool exceeds_node_memory(const struct difference *difference)
 {
 	struct berth_allocation allocation = stocks_allocation(difference);
@@ -209,133 +233,74 @@ static uint64_t given_with(const struct gres_entries *entries, uint32_t node,
 	return 0;
 }
 
-/* It lasts until the next allocation_of(). NULL if the job has nothing there. */
-static const struct berth_share *share_on(const job_record_t *job, uint32_t node)
+static bool takes_shares_in_use(const void *context, const struct berth_share *share,
+				const struct neighbours *neighbours)
 {
-	if (!has_resources(job))
-		return NULL;
-
-	struct berth_allocation allocation = allocation_of(job);
-
-	FOR_EACH_SHARE(share, allocation)
-		if (share->node == node)
-			return share;
-	return NULL;
-}
-
-static uint64_t slot_in_use(uint32_t node, uint32_t slot)
-{
-	uint64_t amount = 0;
-
-	for (uint32_t place = berth_cluster_jobs_on(adapter.cluster, node); place--;) {
-		const struct berth_share *share =
-			share_on(berth_cluster_job_on(adapter.cluster, node, place), node);
-
-		amount += share ? share->slots[slot] : 0;
-	}
-	return amount;
-}
-
-bool has_shares_in_use(const struct difference *difference)
-{
+	const struct difference *difference = context;
+	const struct berth_node *node = node_at(share->node);
 	bool spans = difference->asked->request.demand.flags & BERTH_SHARES_SPAN_DEVICES;
 	struct gres_entries entries;
 
-	if (!difference->stock.starts)
-		return false;
 	list_gres(difference->job->gres_list_req, &entries);
-	BERTH_FOR_EACH_BIT(index, words_of(difference->stock.nodes), adapter.node_count) {
-		const struct berth_node *node = node_at(index);
+	for (uint32_t s = 0; s < node->slot_count; s++) {
+		const struct berth_slot *slot = &node->slots[s];
+		uint64_t given = given_with(&entries, share->node, slot);
 
-		for (uint32_t s = 0; node && s < node->slot_count; s++) {
-			const struct berth_slot *slot = &node->slots[s];
-			uint64_t given = given_with(&entries, index, slot);
-
-			if (!given || slot->twin == BERTH_NONE)
-				continue;
-			if (slot_in_use(index, slot->twin) ||
-			    (slot->flags & BERTH_SLOT_SHARED &&
-			     slot_in_use(index, s) + (spans ? 1 : given) > slot->capacity))
-				return true;
-		}
-	}
-	return false;
-}
-
-static bool overlaps_resumed_job(uint32_t node, bitstr_t *cores)
-{
-	for (uint32_t place = berth_cluster_jobs_on(adapter.cluster, node); place--;) {
-		const job_record_t *other = berth_cluster_job_on(adapter.cluster, node, place);
-		const struct berth_share *share =
-			IS_JOB_RUNNING(other) && other->suspend_time ? share_on(other, node) : NULL;
-
-		if (share &&
-		    berth_bits_overlap(share->cores, words_of(cores), size_of_bitmap(cores)))
+		if (!given || slot->twin == BERTH_NONE)
+			continue;
+		if (neighbours->slots[slot->twin] ||
+		    (slot->flags & BERTH_SLOT_SHARED &&
+		     neighbours->slots[s] + (spans ? 1 : given) > slot->capacity))
 			return true;
 	}
 	return false;
 }
 
+bool has_shares_in_use(const struct difference *difference)
+{
+	return difference->stock.starts &&
+	       any_share_beside_neighbours(difference->job, takes_shares_in_use, difference);
+}
+
+static bool takes_resumed_cores(const void *unused, const struct berth_share *share,
+				const struct neighbours *neighbours)
+{
+	const struct berth_node *node = node_at(share->node);
+
+	(void)unused;
+	return berth_bits_overlap(share->cores, neighbours->resumed_cores,
+				  (size_t)node->sockets * node->cores_per_socket);
+}
+
 /* With gang scheduling, that is how a job is suspended. */
 bool has_cores_in_use(const struct difference *difference)
 {
-	const job_record_t *job = difference->job;
-	uint32_t offset = 0;
-	bool found = false;
-
-	if (!difference->stock.starts || adapter.settings.conf.gang ||
-	    difference->asked->request.demand.sharing == BERTH_SHARED_CORES)
-		return false;
-	BERTH_FOR_EACH_BIT(index, words_of(difference->stock.nodes), adapter.node_count) {
-		bitstr_t *cores = copy_job_resources_node(job->job_resrcs, offset++);
-
-		found |= cores && overlaps_resumed_job(index, cores);
-		FREE_NULL_BITMAP(cores);
-	}
-	return found;
+	return difference->stock.starts && !adapter.settings.conf.gang &&
+	       difference->asked->request.demand.sharing != BERTH_SHARED_CORES &&
+	       any_share_beside_neighbours(difference->job, takes_resumed_cores, NULL);
 }
 
-static size_t cores_on(const struct berth_share *share, uint32_t first_socket, uint32_t last_socket)
+static bool passes_cap(const void *cap, const struct berth_share *share,
+		       const struct neighbours *neighbours)
 {
-	if (!share)
-		return 0;
+	const struct berth_node *node = node_at(share->node);
 
-	size_t cores = node_at(share->node)->cores_per_socket;
+	for (uint32_t socket = 0; socket < node->sockets; socket++) {
+		size_t cores = cores_on(share, socket, socket);
 
-	return berth_bits_count_range(share->cores, first_socket * cores,
-				      (last_socket + 1) * cores);
-}
-
-static size_t cores_of_partition(const job_record_t *job, uint32_t node, uint32_t socket)
-{
-	size_t cores = cores_on(share_on(job, node), socket, socket);
-
-	if (!cores)
-		return 0;
-	for (uint32_t place = berth_cluster_jobs_on(adapter.cluster, node); place--;) {
-		const job_record_t *other = berth_cluster_job_on(adapter.cluster, node, place);
-
-		if (other->part_ptr == job->part_ptr && IS_JOB_RUNNING(other))
-			cores += cores_on(share_on(other, node), socket, socket);
+		if (cores && (cores + neighbours->partition_cores[socket]) * node->threads >
+				     *(const uint32_t *)cap)
+			return true;
 	}
-	return cores;
+	return false;
 }
 
 bool exceeds_socket_cap(const struct difference *difference)
 {
 	uint32_t cap = difference->asked->request.demand.partition_socket_cpus;
 
-	if (!cap || !difference->stock.starts)
-		return false;
-	BERTH_FOR_EACH_BIT(index, words_of(difference->stock.nodes), adapter.node_count) {
-		const struct berth_node *node = node_at(index);
-
-		for (uint32_t socket = 0; node && socket < node->sockets; socket++)
-			if (cores_of_partition(difference->job, index, socket) * node->threads >
-			    cap)
-				return true;
-	}
-	return false;
+	return cap && difference->stock.starts &&
+	       any_share_beside_neighbours(difference->job, passes_cap, &cap);
 }
 
 bool has_device_without_core(const struct difference *difference)

@@ -26,6 +26,10 @@ bool lacks_mincpus(const struct difference *difference);
 bool lacks_cpus_for_tasks(const struct difference *difference);
 /* Its cores are too few for --ntasks-per-core. */
 bool lacks_cores_for_tasks(const struct difference *difference);
+/* It is charged for whole sockets, and has only some of their CPUs. */
+bool has_part_of_a_socket(const struct difference *difference);
+/* It has more CPUs on a node than its cores there hold. */
+bool has_cpus_without_cores(const struct difference *difference);
 /* It is charged more memory than a node has. */
 bool exceeds_node_memory(const struct difference *difference);
 /* It has fewer GRES than it asks for in all. */

@@ -93,6 +93,13 @@ static enum stats_disagreement compare_victims(const struct answer *stock,
 	return berth->victims > stock->victims ? STATS_MORE_VICTIMS : STATS_FEWER_VICTIMS;
 }
 
+static bool names_all_its_nodes(const struct difference *difference)
+{
+	bitstr_t *named = difference->job->details->req_node_bitmap;
+
+	return named && bit_super_set(difference->stock.nodes, named);
+}
+
 /*
  * If stock has chosen other nodes, this replaces Berth's answer by one on those. The order of that
  * choice also sets how many tasks each node has, and so how CPUs round up to cores.
@@ -101,18 +108,19 @@ static bool bills_agree(struct difference *difference)
 {
 	const struct answer *stock = &difference->stock;
 	const uint16_t *tasks = difference->job->job_resrcs->tasks_per_node;
+	bool same_nodes = bit_equal(stock->nodes, difference->berth.nodes);
 
-	if (bit_equal(stock->nodes, difference->berth.nodes))
-		return have_same_bill(stock, &difference->berth);
-	difference->berth = ask_on(stock->nodes, NULL);
+	if (!same_nodes)
+		difference->berth = ask_on(stock->nodes, NULL);
 	if (have_same_bill(stock, &difference->berth))
 		return true;
-	if (!tasks || !difference->berth.starts)
+	if (!tasks || !difference->berth.starts || names_all_its_nodes(difference))
 		return false;
 
 	struct answer with_stocks_tasks = ask_on(stock->nodes, tasks);
 
-	return have_same_bill(stock, &with_stocks_tasks);
+	difference->by_order = have_same_bill(stock, &with_stocks_tasks);
+	return difference->by_order && !same_nodes;
 }
 
 static enum stats_disagreement compare_now(struct difference *difference)
@@ -157,14 +165,7 @@ static enum stats_disagreement compare_when(const struct answer *stock, const st
 
 static void report(struct difference difference)
 {
-	const struct job_test *test = &current.copy.test;
-	struct request_source source = {
-		.job = test->job,
-		.min_nodes = test->min_nodes,
-		.max_nodes = test->max_nodes,
-		.wanted_nodes = test->wanted_nodes,
-		.now = test->now,
-	};
+	struct request_source source = request_source_of(&current.copy.test);
 	struct job_request asked = { 0 };
 
 	difference.asked = &asked;
@@ -189,7 +190,8 @@ void compare_end(const struct job_test *test, int code)
 		difference.kind = compare_ever(&difference.stock, &difference.berth);
 	else
 		difference.kind = compare_when(&difference.stock, &difference.berth);
-	if (follow_check(test->job) && difference.kind != NO_DIFFERENCE)
+	if (follow_check(test->job) && difference.kind != NO_DIFFERENCE &&
+	    !is_reported(test->job, difference.kind))
 		report(difference);
 	test_copy_free(&current.copy);
 }

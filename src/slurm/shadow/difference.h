@@ -13,7 +13,8 @@ struct difference {
 	const job_record_t *job;	 /* Slurm's record, with stock's answer in it */
 	const struct job_request *asked; /* as Berth read it, before stock wrote anything */
 	struct answer stock, berth;
-	bool unread; /* Berth could not read the request, so `asked` has only its record */
+	bool by_order; /* on stock's nodes, with its count of tasks on each, the bills agree */
+	bool unread;   /* Berth could not read the request, so `asked` has only its record */
 };
 
 #endif

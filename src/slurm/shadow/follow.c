@@ -10,6 +10,7 @@
 
 static bool on;
 static bool reload_due;
+static job_record_t *shrunk; /* has changed since the index read it; it may be gone by now */
 
 void follow_stop(void)
 {
@@ -74,8 +75,25 @@ void follow_suspension(job_record_t *job, bool suspended)
 	follow_check(NULL);
 }
 
-/* The controller has yet to finish changing the record, so it is read at the next test. */
-void follow_resize(void)
+static void read_shrunk_job(void)
+{
+	lock_index();
+	if (on && shrunk && is_tracked(shrunk))
+		track_job(shrunk, holds_cores(shrunk));
+	shrunk = NULL;
+	unlock_index();
+	follow_check(NULL);
+}
+
+/* The controller has yet to finish with the record, as it has when it turns to another job. */
+void follow_shrink(job_record_t *job)
+{
+	if (shrunk && shrunk != job)
+		read_shrunk_job();
+	shrunk = job;
+}
+
+void follow_merge(void)
 {
 	reload_due = true;
 }
@@ -84,5 +102,7 @@ bool follow_prepare(void)
 {
 	if (reload_due)
 		follow_reload();
+	if (shrunk)
+		read_shrunk_job();
 	return on;
 }

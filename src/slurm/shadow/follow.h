@@ -17,8 +17,10 @@ void follow_commit(job_record_t *job);
 void follow_release(job_record_t *job);
 /* A job has given up its cores, or taken them back. */
 void follow_suspension(job_record_t *job, bool suspended);
-/* A running job is changing size. */
-void follow_resize(void);
+/* A running job is giving up a node, or memory. It is read again before the next test. */
+void follow_shrink(job_record_t *job);
+/* One job is being merged into another. The index is made anew before the next test. */
+void follow_merge(void);
 /* Brings the index up to date for a test. False if the half is off. */
 bool follow_prepare(void);
 /* Switches the half off if it has had a fault, in a test of this job or NULL. False if it is off.

@@ -110,6 +110,17 @@ static bool differs_by_rounding(const struct difference *difference)
 	       MAX(stock, berth) - MIN(stock, berth) <= slack;
 }
 
+static bool differs_by_order(const struct difference *difference)
+{
+	return difference->by_order;
+}
+
+static bool gives_surplus_gres(const struct difference *difference)
+{
+	return has_nodes_without_gres(difference) && both_start(difference) &&
+	       difference->stock.bill.gres > difference->berth.bill.gres;
+}
+
 static bool range_lacks_cpus(const struct difference *difference)
 {
 	const struct berth_job_record *record = &difference->asked->record;
@@ -134,6 +145,7 @@ static const struct row {
 	{ "--mincpus, MaxCPUsPerNode", BERTH_ALONE, CPU_BOUND, NULL },
 	{ "A request that can never start", KIND(ONLY_STOCK_ACCEPTS), ANY_GRES,
 	  can_never_have_shares },
+	{ "LLN with CR_CPU", STOCK_ALONE, 0, has_cpus_without_cores },
 	{ "A resumed job", STOCK_ALONE, 0, has_cores_in_use },
 	{ "MaxCPUsPerSocket", STOCK_ALONE, 0, exceeds_socket_cap },
 	{ "Shards and MPS", STOCK_ALONE, ANY_GRES, has_shares_in_use },
@@ -151,6 +163,10 @@ static const struct row {
 	  HAS(ENFORCE_BINDING) | GRES_PER_JOB, stock_gives_more },
 	{ "enforce-binding with --gpus or --gpus-per-task", STOCK_ALONE,
 	  HAS(ENFORCE_BINDING) | GRES_PER_JOB, lacks_gres },
+	{ "enforce-binding with --gpus or --gpus-per-task", STOCK_ALONE,
+	  HAS(ENFORCE_BINDING) | GRES_PER_JOB, has_nodes_without_gres },
+	{ "--gpus on more nodes than that", BILL, GRES_PER_JOB, gives_surplus_gres },
+	{ "CR_Socket with -c", BILL, WHOLE_SOCKETS, has_part_of_a_socket },
 	{ "enforce-binding with --gpus-per-socket", BILL, HAS(ENFORCE_BINDING) | GRES_PER_SOCKET,
 	  stock_gives_more },
 	{ "enforce-binding with GPUs on several sockets", STOCK_ALONE, HAS(ENFORCE_BINDING),
@@ -161,6 +177,7 @@ static const struct row {
 	  NULL },
 	{ "-m plane with --contiguous or --gpus-per-task", BERTH_ALONE, PLANE | GRES_PER_TASK,
 	  NULL },
+	{ "Tasks over nodes that the job does not name", BILL, 0, differs_by_order },
 
 	{ "-c on several nodes", STOCK_DEALS_BY_OLD_RULES ? STOCK_ALONE : 0, 0,
 	  lacks_cpus_for_tasks },

@@ -81,11 +81,23 @@ static void log_difference(const struct difference *difference, const char *row,
 	xfree(text);
 }
 
+static uint32_t bit_of(enum stats_disagreement kind, bool explained)
+{
+	return UINT32_C(1) << (2 * kind + explained);
+}
+
+/* A row for one harmful difference must not hide a later one that has none. */
+bool is_reported(const job_record_t *job, enum stats_disagreement kind)
+{
+	return note_of(job)->reported &
+	       (bit_of(kind, false) | bit_of(kind, !stats_is_harmful(kind)));
+}
+
 void report_difference(const struct difference *difference)
 {
 	const char *row = difference->unread ? NULL : known_row(difference);
 	struct job_note *note = note_of(difference->job);
-	uint32_t bit = UINT32_C(1) << (2 * difference->kind + (row != NULL));
+	uint32_t bit = bit_of(difference->kind, row);
 	time_t now = time(NULL);
 
 	if (note->reported & bit)
