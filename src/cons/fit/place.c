@@ -74,11 +74,11 @@ static bool size_up(struct placing *placing)
 	/* Threads that the tasks leave idle count towards a floor, where they are paid for. */
 	bool spare_count = fit->shape->key.tasks_given && demand->grain != BERTH_BY_CPU;
 
-	/* So do the spare cores of whole sockets. */
-	placing->spread_cores = spare_count && demand->grain == BERTH_BY_SOCKET &&
-						!(demand->flags & BERTH_ENFORCE_BINDING)
-					? placing->cores
-					: UINT64_MAX;
+	/* So do the spare cores of whole sockets, unless the job says which sockets it needs. */
+	bool by_sockets = spare_count && demand->grain == BERTH_BY_SOCKET &&
+			  !demand->tasks_per_socket && !(demand->flags & BERTH_ENFORCE_BINDING);
+
+	placing->spread_cores = by_sockets ? placing->cores : UINT64_MAX;
 	placing->cores = berth_max(
 		placing->cores, berth_divide_up(floor, spare_count ? berth_fit_charged_threads(fit)
 								   : fit->threads));

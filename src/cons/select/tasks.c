@@ -138,6 +138,12 @@ static uint32_t next_quota(struct cpu_budget *left, uint32_t turn, uint32_t most
 	return cpus / per_task;
 }
 
+/* A job that outgrows its quotas is not held to its devices' sockets, and pays for the others. */
+static bool quotas_bind(const struct berth_search *search)
+{
+	return search->reach == BERTH_NEAR && search->request->demand.grain == BERTH_BY_SOCKET;
+}
+
 /* Gives a second task to each node whose first has left a thread free. Returns the tasks left. */
 static uint64_t fill_first_cores(struct berth_search *search, uint64_t tasks)
 {
@@ -178,8 +184,7 @@ static bool deal_tasks(struct berth_search *search)
 	if (!request->plane)
 		tasks = fill_first_cores(search, tasks);
 	tasks = berth_layout_deal(scratch->quotas, search->pick_count, tasks);
-	/* Such a job is not held to the sockets of its devices, and pays for the others too. */
-	if (tasks && search->reach == BERTH_NEAR && request->demand.grain == BERTH_BY_SOCKET)
+	if (tasks && quotas_bind(search))
 		return false;
 	for (uint32_t i = 0; i < search->pick_count; i++)
 		scratch->quotas[i].room = scratch->most_tasks[i];
@@ -230,9 +235,10 @@ static bool take_required_tasks(struct berth_search *search)
 	for (uint32_t i = 0; i < search->pick_count; i++) {
 		struct berth_task_quota *quota = &search->scratch->quotas[i];
 		bool named = berth_bits_test(request->required, search->scratch->picks[i].node);
+		uint32_t most = quotas_bind(search) ? quota->tasks : quota->room;
 
 		quota->tasks = named ? berth_max(request->required_tasks[next++], 1) : 1;
-		if (quota->tasks > quota->room)
+		if (quota->tasks > most)
 			return false;
 	}
 	return true;
