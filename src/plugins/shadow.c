@@ -5,6 +5,7 @@
 #include "slurm/shadow/compare.h"
 #include "slurm/shadow/follow.h"
 #include "slurm/shadow/job_notes.h"
+#include "slurm/shadow/lost_cores.h"
 #include "slurm/shadow/stock.h"
 #include "slurm/stats/counters.h"
 #include "slurm/sync/fingerprints.h"
@@ -35,6 +36,7 @@ int init(void)
 int fini(void)
 {
 	follow_stop();
+	lost_cores_forget();
 	stats_close();
 	stock_unload();
 	return SLURM_SUCCESS;
@@ -46,6 +48,7 @@ int select_p_node_init(void)
 
 	report_conf_mistakes();
 	stats_open(STATS_SHADOW);
+	lost_cores_forget();
 	follow_start();
 	return code;
 }
@@ -54,6 +57,7 @@ int select_p_reconfigure(void)
 {
 	int code = stock.reconfigure();
 
+	lost_cores_forget();
 	follow_reload();
 	return code;
 }
@@ -64,6 +68,7 @@ int select_p_job_test(JOB_TEST_PARAMETERS)
 	bool compares = compare_begin(&test);
 	int code = stock.job_test(JOB_TEST_NAMES);
 
+	lost_cores_note_test();
 	if (compares)
 		compare_end(&test, code);
 	return code;
@@ -81,6 +86,7 @@ int select_p_job_fini(job_record_t *job)
 {
 	int code = stock.job_fini(job);
 
+	lost_cores_note_release();
 	follow_release(job);
 	return code;
 }
@@ -89,8 +95,10 @@ int select_p_job_suspend(job_record_t *job, bool indefinitely)
 {
 	int code = stock.job_suspend(job, indefinitely);
 
-	if (!code && indefinitely)
+	if (!code && indefinitely) {
+		lost_cores_note_release();
 		follow_suspension(job, true);
+	}
 	return code;
 }
 
@@ -105,6 +113,7 @@ int select_p_job_resume(job_record_t *job, bool indefinitely)
 
 int select_p_job_resized(job_record_t *job, node_record_t *node)
 {
+	lost_cores_note_shed(node);
 	follow_shrink(job);
 	return stock.job_resized(job, node);
 }

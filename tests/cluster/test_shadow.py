@@ -50,6 +50,10 @@ def lines_for(cluster, job):
     return re.findall(f"berth: shadow: JobId={job}: (.*)", cluster.log())
 
 
+def rows_for(cluster, job):
+    return re.findall('; see "(.*)" in', "\n".join(lines_for(cluster, job)))
+
+
 def history(cluster):
     """What each request gets, with the first jobs ending on the way, and what the nodes then show."""
     jobs, outcomes = [], []
@@ -127,8 +131,27 @@ def test_the_cap_of_a_socket_counts_other_jobs_on_every_node(shadow, shim):
                 "PartitionName=main Nodes=ALL Default=YES MaxCPUsPerSocket=4", live=False)
     with closing(Cluster(site, shadow, shim)) as cluster:
         *_, last = cluster.start_all("-w n[2-3] -N2", "-w n3 -c2", "-N3 -c2")
-        assert [line.partition("; see ")[2] for line in lines_for(cluster, last)] == [
-            '"MaxCPUsPerSocket" in differences.md']
+        assert rows_for(cluster, last) == ["MaxCPUsPerSocket"]
+
+
+@pytest.mark.since(24, 5)
+def test_a_bill_on_cores_that_stock_has_lost_has_its_row(shadow, shim):
+    site = Site("GresTypes=gpu\nNodeName=n[1-3] Sockets=1 CoresPerSocket=12 RealMemory=8000 Gres=gpu:1",
+                gres="Name=gpu File=$DIR/dev0 Cores=0-11", live=False)
+    with closing(Cluster(site, shadow, shim)) as cluster:
+        short, wide = cluster.start_all("-w n3", "-N2 -w n[1-2] --ntasks-per-node=9")
+        wide.update("NodeList=n2")
+        short.cancel()
+        job = cluster.start("-w n1 -c3 --gres=gpu:1 --gres-flags=enforce-binding")
+        assert (job["NumCPUs"], rows_for(cluster, job)) == ("3", ["A job that has shrunk"])
+
+
+def test_a_start_that_gang_scheduling_clears_room_for_is_no_loss(shadow, shim):
+    site = Site("NodeName=n1 CPUs=2 RealMemory=8000\nPreemptType=preempt/partition_prio\nPreemptMode=CANCEL,GANG\n"
+                "PartitionName=low Nodes=ALL Default=YES\nPartitionName=high Nodes=ALL PriorityTier=2", live=False)
+    with closing(Cluster(site, shadow, shim)) as cluster:
+        _, urgent = cluster.start_all("-n2", "-p high -n2")
+        assert rows_for(cluster, urgent) == ["Victims with GANG"]
 
 
 def test_a_difference_is_logged_once_however_often_the_job_is_tested(cluster):

@@ -2,10 +2,14 @@
 /* Checks what stock has given a job against what the job asked for. */
 #include "slurm/shadow/breaches.h"
 
+#include "slurm/job_test/victims.h"
 #include "slurm/shadow/neighbours.h"
 #include "slurm/sync/gres.h"
+#include "slurm/sync/preempt_mode.h"
 #include "slurm/sync/resources.h"
 #include "slurm/sync/state.h"
+
+#include <sys/param.h>
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define FOR_EACH_SHARE(share, allocation)                           \
@@ -173,9 +177,12 @@ bool lacks_cores_for_tasks(const struct difference *difference)
 		size_t cores = berth_bits_count(share->cores,
 						(size_t)node->sockets * node->cores_per_socket);
 
-		tasks += cores * demand->tasks_per_core;
+		/* Tasks that may not share a core each round up to whole ones. */
+		tasks += demand->tasks_per_core == 1
+				 ? cores / howmany(demand->cpus_per_task, node->threads)
+				 : cores * demand->tasks_per_core;
 	}
-	return tasks && tasks < tasks_asked(difference);
+	return allocation.count && demand->tasks_per_core && tasks < tasks_asked(difference);
 }
 
 bool has_part_of_a_socket(const struct difference *difference)
@@ -188,17 +195,37 @@ bool has_part_of_a_socket(const struct difference *difference)
 	return cpus < difference->stock.bill.cpus;
 }
 
+static uint64_t threads_of(const struct berth_share *share)
+{
+	const struct berth_node *node = node_at(share->node);
+
+	return cores_on(share, 0, node->sockets - 1) * node->threads;
+}
+
+uint64_t cpus_of_cores(const struct difference *difference)
+{
+	struct berth_allocation allocation = stocks_allocation(difference);
+	uint64_t cpus = 0;
+
+	FOR_EACH_SHARE(share, allocation)
+		cpus += threads_of(share);
+	return cpus;
+}
+
 bool has_cpus_without_cores(const struct difference *difference)
 {
 	struct berth_allocation allocation = stocks_allocation(difference);
 
-	FOR_EACH_SHARE(share, allocation) {
-		const struct berth_node *node = node_at(share->node);
-
-		if (share->cpus > cores_on(share, 0, node->sockets - 1) * node->threads)
+	FOR_EACH_SHARE(share, allocation)
+		if (share->cpus > threads_of(share))
 			return true;
-	}
 	return false;
+}
+
+bool has_node_without_cpus(const struct difference *difference)
+{
+	return difference->stock.starts &&
+	       stocks_allocation(difference).count < count_nodes(difference);
 }
 
 bool exceeds_node_memory(const struct difference *difference)
@@ -214,6 +241,17 @@ bool exceeds_node_memory(const struct difference *difference)
 bool lacks_gres(const struct difference *difference)
 {
 	return difference->stock.bill.gres && difference->stock.bill.gres < gres_asked(difference);
+}
+
+bool lacks_gres_for_sockets(const struct difference *difference)
+{
+	const struct berth_request *request = &difference->asked->request;
+	uint64_t each = 0;
+
+	for (uint32_t i = 0; i < request->gres_count; i++)
+		each += request->gres[i].per_socket * request->demand.sockets;
+	return difference->stock.bill.gres &&
+	       difference->stock.bill.gres < each * count_nodes(difference);
 }
 
 /* How many the job has on the node of the slot's GRES, if it has that device; else 0. */
@@ -233,10 +271,10 @@ static uint64_t given_with(const struct gres_entries *entries, uint32_t node,
 	return 0;
 }
 
-static bool takes_shares_in_use(const void *context, const struct berth_share *share,
+static bool takes_shares_in_use(const struct difference *difference,
+				const struct berth_share *share,
 				const struct neighbours *neighbours)
 {
-	const struct difference *difference = context;
 	const struct berth_node *node = node_at(share->node);
 	bool spans = difference->asked->request.demand.flags & BERTH_SHARES_SPAN_DEVICES;
 	struct gres_entries entries;
@@ -258,38 +296,77 @@ static bool takes_shares_in_use(const void *context, const struct berth_share *s
 
 bool has_shares_in_use(const struct difference *difference)
 {
-	return difference->stock.starts &&
-	       any_share_beside_neighbours(difference->job, takes_shares_in_use, difference);
+	return holds_on_any_node(difference, (struct neighbour_test){ NULL, takes_shares_in_use });
 }
 
-static bool takes_resumed_cores(const void *unused, const struct berth_share *share,
-				const struct neighbours *neighbours)
+static bool takes_cores(const struct difference *difference, const struct berth_share *share,
+			const struct neighbours *neighbours)
 {
 	const struct berth_node *node = node_at(share->node);
 
-	(void)unused;
-	return berth_bits_overlap(share->cores, neighbours->resumed_cores,
+	(void)difference;
+	return berth_bits_overlap(share->cores, neighbours->cores,
 				  (size_t)node->sockets * node->cores_per_socket);
 }
 
 /* With gang scheduling, that is how a job is suspended. */
-bool has_cores_in_use(const struct difference *difference)
+static bool may_overlap(const struct difference *difference)
 {
-	return difference->stock.starts && !adapter.settings.conf.gang &&
-	       difference->asked->request.demand.sharing != BERTH_SHARED_CORES &&
-	       any_share_beside_neighbours(difference->job, takes_resumed_cores, NULL);
+	return adapter.settings.conf.gang ||
+	       difference->asked->request.demand.sharing == BERTH_SHARED_CORES;
 }
 
-static bool passes_cap(const void *cap, const struct berth_share *share,
+static bool runs(const job_record_t *job, job_record_t *other)
+{
+	(void)job;
+	return IS_JOB_RUNNING(other);
+}
+
+bool has_cores_in_use(const struct difference *difference)
+{
+	return !may_overlap(difference) &&
+	       holds_on_any_node(difference, (struct neighbour_test){ runs, takes_cores });
+}
+
+static bool is_resumed(const job_record_t *job, job_record_t *other)
+{
+	return runs(job, other) && other->suspend_time;
+}
+
+bool has_resumed_cores(const struct difference *difference)
+{
+	return !may_overlap(difference) &&
+	       holds_on_any_node(difference, (struct neighbour_test){ is_resumed, takes_cores });
+}
+
+static bool gang_will_kill(const job_record_t *job, job_record_t *other)
+{
+	return preemption_priority(other) < preemption_priority(job) &&
+	       eviction_of(other) == BERTH_KILL;
+}
+
+bool has_cores_of_victims(const struct difference *difference)
+{
+	return adapter.settings.conf.gang &&
+	       holds_on_any_node(difference,
+				 (struct neighbour_test){ gang_will_kill, takes_cores });
+}
+
+static bool runs_in_partition(const job_record_t *job, job_record_t *other)
+{
+	return runs(job, other) && other->part_ptr == job->part_ptr;
+}
+
+static bool passes_cap(const struct difference *difference, const struct berth_share *share,
 		       const struct neighbours *neighbours)
 {
 	const struct berth_node *node = node_at(share->node);
+	uint32_t cap = difference->asked->request.demand.partition_socket_cpus;
 
 	for (uint32_t socket = 0; socket < node->sockets; socket++) {
 		size_t cores = cores_on(share, socket, socket);
 
-		if (cores && (cores + neighbours->partition_cores[socket]) * node->threads >
-				     *(const uint32_t *)cap)
+		if (cores && (cores + neighbours->socket_cores[socket]) * node->threads > cap)
 			return true;
 	}
 	return false;
@@ -297,10 +374,9 @@ static bool passes_cap(const void *cap, const struct berth_share *share,
 
 bool exceeds_socket_cap(const struct difference *difference)
 {
-	uint32_t cap = difference->asked->request.demand.partition_socket_cpus;
-
-	return cap && difference->stock.starts &&
-	       any_share_beside_neighbours(difference->job, passes_cap, &cap);
+	return difference->asked->request.demand.partition_socket_cpus &&
+	       holds_on_any_node(difference,
+				 (struct neighbour_test){ runs_in_partition, passes_cap });
 }
 
 bool has_device_without_core(const struct difference *difference)

@@ -180,6 +180,7 @@ void compare_end(const struct job_test *test, int code)
 		.job = test->job,
 		.stock = read_answer(test, code),
 		.berth = current.berth,
+		.denied_cores = test->denied_cores,
 	};
 
 	count_decision(test->mode, !current.berth.code, current.berth_ns);

@@ -13,6 +13,7 @@ struct difference {
 	const job_record_t *job;	 /* Slurm's record, with stock's answer in it */
 	const struct job_request *asked; /* as Berth read it, before stock wrote anything */
 	struct answer stock, berth;
+	struct denied_cores denied_cores;
 	bool by_order; /* on stock's nodes, with its count of tasks on each, the bills agree */
 	bool unread;   /* Berth could not read the request, so `asked` has only its record */
 };

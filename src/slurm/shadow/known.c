@@ -6,6 +6,7 @@
 #include "slurm/shadow/known.h"
 
 #include "slurm/shadow/breaches.h"
+#include "slurm/shadow/lost_cores.h"
 #include "slurm/sync/state.h"
 
 #include "rules/partition.h"
@@ -110,15 +111,48 @@ static bool differs_by_rounding(const struct difference *difference)
 	       MAX(stock, berth) - MIN(stock, berth) <= slack;
 }
 
+static bool lacks_spare_threads(const struct difference *difference)
+{
+	return difference->asked->request.demand.grain == BERTH_BY_CPU &&
+	       only_cpus_differ(difference) && !stock_gives_more(difference) &&
+	       difference->berth.bill.cpus <= cpus_of_cores(difference);
+}
+
 static bool differs_by_order(const struct difference *difference)
 {
 	return difference->by_order;
 }
 
-static bool gives_surplus_gres(const struct difference *difference)
+static bool spreads_gres_otherwise(const struct difference *difference)
 {
 	return has_nodes_without_gres(difference) && both_start(difference) &&
-	       difference->stock.bill.gres > difference->berth.bill.gres;
+	       difference->stock.bill.gres != difference->berth.bill.gres;
+}
+
+static bool lies_on_lost_cores(const struct difference *difference)
+{
+	return has_lost_cores(difference->stock.starts ? difference->stock.nodes
+						       : difference->berth.nodes);
+}
+
+static bool preempts_afterwards(const struct difference *difference)
+{
+	return difference->berth.victims && has_cores_of_victims(difference);
+}
+
+static bool lies_beside_denied_cores(const struct difference *difference)
+{
+	if (!difference->stock.nodes)
+		return false;
+
+	bitstr_t *nodes = bit_alloc(size_of_bitmap(difference->stock.nodes));
+
+	mark_denied_nodes(words_of(nodes), adapter.node_count, difference->denied_cores);
+
+	bool found = bit_overlap_any(nodes, difference->stock.nodes);
+
+	FREE_NULL_BITMAP(nodes);
+	return found;
 }
 
 static bool range_lacks_cpus(const struct difference *difference)
@@ -146,7 +180,9 @@ static const struct row {
 	{ "A request that can never start", KIND(ONLY_STOCK_ACCEPTS), ANY_GRES,
 	  can_never_have_shares },
 	{ "LLN with CR_CPU", STOCK_ALONE, 0, has_cpus_without_cores },
-	{ "A resumed job", STOCK_ALONE, 0, has_cores_in_use },
+	{ "-m plane with few tasks", STOCK_ALONE, PLANE, has_node_without_cpus },
+	{ "A resumed job", STOCK_ALONE, 0, has_resumed_cores },
+	{ "Victims with GANG", KIND(ONLY_STOCK_STARTS), 0, preempts_afterwards },
 	{ "MaxCPUsPerSocket", STOCK_ALONE, 0, exceeds_socket_cap },
 	{ "Shards and MPS", STOCK_ALONE, ANY_GRES, has_shares_in_use },
 	{ "--exclusive with -c", STOCK_ALONE, WHOLE_NODES, lacks_cpus_for_tasks },
@@ -165,10 +201,12 @@ static const struct row {
 	  HAS(ENFORCE_BINDING) | GRES_PER_JOB, lacks_gres },
 	{ "enforce-binding with --gpus or --gpus-per-task", STOCK_ALONE,
 	  HAS(ENFORCE_BINDING) | GRES_PER_JOB, has_nodes_without_gres },
-	{ "--gpus on more nodes than that", BILL, GRES_PER_JOB, gives_surplus_gres },
+	{ "--gpus on more nodes than that", BILL, GRES_PER_JOB, spreads_gres_otherwise },
 	{ "CR_Socket with -c", BILL, WHOLE_SOCKETS, has_part_of_a_socket },
 	{ "enforce-binding with --gpus-per-socket", BILL, HAS(ENFORCE_BINDING) | GRES_PER_SOCKET,
 	  stock_gives_more },
+	{ "--gpus-per-socket", STOCK_ALONE, GRES_PER_SOCKET, lacks_gres_for_sockets },
+	{ "--gpus-per-socket", BILL, GRES_PER_SOCKET | CPUS_PER_GRES, stock_gives_more },
 	{ "enforce-binding with GPUs on several sockets", STOCK_ALONE, HAS(ENFORCE_BINDING),
 	  has_device_without_core },
 	{ "enforce-binding", BERTH_ALONE, HAS(ENFORCE_BINDING) | ANY_GRES, NULL },
@@ -177,14 +215,23 @@ static const struct row {
 	  NULL },
 	{ "-m plane with --contiguous or --gpus-per-task", BERTH_ALONE, PLANE | GRES_PER_TASK,
 	  NULL },
+	{ "A job that has shrunk", BILL | KIND(ONLY_BERTH_STARTS), 0, lies_on_lost_cores },
 	{ "Tasks over nodes that the job does not name", BILL, 0, differs_by_order },
 
 	{ "-c on several nodes", STOCK_DEALS_BY_OLD_RULES ? STOCK_ALONE : 0, 0,
 	  lacks_cpus_for_tasks },
 	{ "Tasks over several nodes", STOCK_DEALS_BY_OLD_RULES ? BILL : 0, 0, differs_by_rounding },
 	{ "CR_Socket", STOCK_DEALS_BY_OLD_RULES ? BILL : 0, WHOLE_SOCKETS, stock_gives_more },
+	{ "CR_Socket", STOCK_DEALS_BY_OLD_RULES ? STOCK_ALONE : 0, WHOLE_SOCKETS,
+	  has_cores_in_use },
+	{ "CR_Socket", STOCK_DEALS_BY_OLD_RULES ? STOCK_ALONE : 0, WHOLE_SOCKETS,
+	  lies_beside_denied_cores },
+	{ "enforce-binding with --gpus and CR_CPU", STOCK_DEALS_BY_OLD_RULES ? BILL : 0,
+	  HAS(ENFORCE_BINDING) | GRES_PER_JOB, lacks_spare_threads },
 	{ "enforce-binding with --gres", STOCK_DEALS_BY_OLD_RULES ? BILL : 0,
 	  HAS(ENFORCE_BINDING) | ANY_GRES, stock_gives_more },
+	{ "enforce-binding with --gres", STOCK_DEALS_BY_OLD_RULES ? STOCK_ALONE : 0,
+	  HAS(ENFORCE_BINDING), has_core_without_device },
 	{ "--ntasks-per-gpu", STOCK_DEALS_BY_OLD_RULES ? BILL : 0, TASKS_PER_GRES,
 	  only_cpus_differ },
 	{ "--overcommit with --gpus-per-task", STOCK_DEALS_BY_OLD_RULES ? BILL : 0,

@@ -19,6 +19,8 @@ select_shadow_la_SOURCES = \
 	src/slurm/shadow/job_notes.h \
 	src/slurm/shadow/known.c \
 	src/slurm/shadow/known.h \
+	src/slurm/shadow/lost_cores.c \
+	src/slurm/shadow/lost_cores.h \
 	src/slurm/shadow/neighbours.c \
 	src/slurm/shadow/neighbours.h \
 	src/slurm/shadow/options_text.c \

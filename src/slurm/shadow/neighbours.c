@@ -26,24 +26,20 @@ static struct neighbours no_neighbours(const struct berth_node *node)
 
 	return (struct neighbours){
 		.slots = words,
-		.partition_cores = words + node->slot_count,
-		.resumed_cores = words + node->slot_count + node->sockets,
+		.socket_cores = words + node->slot_count,
+		.cores = words + node->slot_count + node->sockets,
 	};
 }
 
-static void add_share(struct neighbours *sum, const job_record_t *job, const job_record_t *other,
-		      const struct berth_share *share)
+static void add_share(struct neighbours *sum, const struct berth_share *share)
 {
 	const struct berth_node *node = berth_cluster_node(adapter.cluster, share->node);
 
 	for (uint32_t s = 0; s < node->slot_count; s++)
 		sum->slots[s] += share->slots[s];
-	if (!IS_JOB_RUNNING(other))
-		return;
-	for (uint32_t s = 0; other->part_ptr == job->part_ptr && s < node->sockets; s++)
-		sum->partition_cores[s] += cores_on(share, s, s);
-	if (other->suspend_time)
-		berth_bits_or(sum->resumed_cores, sum->resumed_cores, share->cores, cores_of(node));
+	for (uint32_t s = 0; s < node->sockets; s++)
+		sum->socket_cores[s] += cores_on(share, s, s);
+	berth_bits_or(sum->cores, sum->cores, share->cores, cores_of(node));
 }
 
 static int by_address(const void *one, const void *other)
@@ -72,18 +68,21 @@ static void **jobs_beside(struct berth_allocation allocation, size_t *count)
 	return jobs;
 }
 
-static void add_job(struct neighbours *by_node, const job_record_t *job, const job_record_t *other)
+static void add_job(struct neighbours *by_node, const job_record_t *other)
 {
 	struct berth_allocation allocation = allocation_of(other);
 
 	for (uint32_t i = 0; i < allocation.count; i++)
 		if (by_node[allocation.shares[i].node].slots)
-			add_share(&by_node[allocation.shares[i].node], job, other,
-				  &allocation.shares[i]);
+			add_share(&by_node[allocation.shares[i].node], &allocation.shares[i]);
 }
 
-bool any_share_beside_neighbours(const job_record_t *job, share_test *test, const void *context)
+bool holds_on_any_node(const struct difference *difference, struct neighbour_test test)
 {
+	if (!difference->stock.starts)
+		return false;
+
+	const job_record_t *job = difference->job;
 	struct neighbours *by_node = xcalloc(adapter.node_count, sizeof(*by_node));
 	struct berth_allocation allocation = allocation_of(job);
 	size_t count;
@@ -94,13 +93,14 @@ bool any_share_beside_neighbours(const job_record_t *job, share_test *test, cons
 		by_node[allocation.shares[i].node] = no_neighbours(
 			berth_cluster_node(adapter.cluster, allocation.shares[i].node));
 	for (size_t i = 0; i < count; i++)
-		if (others[i] != others[i + 1] && has_resources(others[i]))
-			add_job(by_node, job, others[i]);
+		if (others[i] != others[i + 1] && has_resources(others[i]) &&
+		    (!test.counts || test.counts(job, others[i])))
+			add_job(by_node, others[i]);
 	allocation = allocation_of(job);
 	for (uint32_t i = 0; i < allocation.count; i++) {
 		struct neighbours *neighbours = &by_node[allocation.shares[i].node];
 
-		found = found || test(context, &allocation.shares[i], neighbours);
+		found = found || test.holds(difference, &allocation.shares[i], neighbours);
 		xfree(neighbours->slots);
 	}
 	xfree(others);

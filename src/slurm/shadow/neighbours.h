@@ -3,22 +3,26 @@
 #ifndef BERTH_SLURM_SHADOW_NEIGHBOURS_H
 #define BERTH_SLURM_SHADOW_NEIGHBOURS_H
 
-#include "slurm/compat/release.h"
+#include "slurm/shadow/difference.h"
 
 #include <berth/cluster.h>
 
-/* The other jobs of one node, together. */
+/* What some of the other jobs of one node hold, together. */
 struct neighbours {
-	uint64_t *slots;	   /* how much of each */
-	uint64_t *partition_cores; /* on each socket, of the running ones in the job's partition */
-	uint64_t *resumed_cores;   /* a bitmap, of those that run again after a suspension */
+	uint64_t *slots;	/* how much of each */
+	uint64_t *socket_cores; /* how many on each socket */
+	uint64_t *cores;	/* a bitmap */
 };
 
-typedef bool share_test(const void *context, const struct berth_share *share,
-			const struct neighbours *neighbours);
+struct neighbour_test {
+	/* Which other jobs count; NULL for all. */
+	bool (*counts)(const job_record_t *job, job_record_t *other);
+	bool (*holds)(const struct difference *difference, const struct berth_share *share,
+		      const struct neighbours *neighbours);
+};
 
-/* Whether `test` holds for any share of a job that has resources, but is not yet in the index. */
-bool any_share_beside_neighbours(const job_record_t *job, share_test *test, const void *context);
+/* Whether the test holds for any of stock's shares. False unless stock starts the job. */
+bool holds_on_any_node(const struct difference *difference, struct neighbour_test test);
 /* How many of a share's cores lie on these sockets. */
 size_t cores_on(const struct berth_share *share, uint32_t first_socket, uint32_t last_socket);
 
