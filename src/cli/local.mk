@@ -14,7 +14,7 @@ completion_DATA = src/cli/completions/berth
 endif
 
 berth_CPPFLAGS = $(AM_CPPFLAGS) $(PATH_CPPFLAGS) $(SLURM_CPPFLAGS) $(JANSSON_CFLAGS) $(ZLIB_CFLAGS)
-berth_LDADD = libberth_apbasil.la libberth_stats.la libberth_core.la $(LIBSLURM_LIBS) $(JANSSON_LIBS) $(ZLIB_LIBS) -ldl
+berth_LDADD = libberth_binaries.la libberth_apbasil.la libberth_stats.la libberth_core.la $(LIBSLURM_LIBS) $(JANSSON_LIBS) $(ZLIB_LIBS) -ldl
 berth_SOURCES = \
 	src/cli/arguments.c \
 	src/cli/arguments.h \

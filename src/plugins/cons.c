@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The entry points that choose resources and follow jobs. */
 #include "berth_conf.h"
+#include "built_for.h"
 #include "entry_points.h"
 #include "slurm/job_test/call.h"
 #include "slurm/job_test/job_test.h"
@@ -20,7 +21,7 @@
 /* Slurm's commands run this too, so all work waits for select_p_node_init(). */
 int init(void)
 {
-	return SLURM_SUCCESS;
+	return may_load() ? SLURM_SUCCESS : SLURM_ERROR;
 }
 
 int fini(void)

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 
-EXTRA_DIST += src/plugins/exports.map src/plugins/function_order.ld
+EXTRA_DIST += src/plugins/exports.map src/plugins/function_order.ld src/plugins/slurm-binaries.sh
 
 # Without an -rpath, libtool makes no shared object.
 module_link_flags = -module -avoid-version -shared -rpath '$(plugindir)' $(LTO_CFLAGS)
@@ -21,7 +21,7 @@ plugin_files = \
 	select_placeholder:named/select_cons_tres
 
 if HAVE_SLURM
-noinst_LTLIBRARIES += libberth_entry.la $(plugins)
+noinst_LTLIBRARIES += libberth_built_for.la libberth_entry.la $(plugins)
 
 install-data-local: $(noinst_LTLIBRARIES)
 	set -e; for pair in $(plugin_files); do \
@@ -34,6 +34,18 @@ uninstall-local:
 	for pair in $(plugin_files); do rm -f '$(DESTDIR)$(plugindir)'/$${pair#*:}.so; done
 endif
 
+libberth_built_for_la_SOURCES = src/plugins/built_for.c src/plugins/built_for.h
+nodist_libberth_built_for_la_SOURCES = slurm_binaries.c
+libberth_built_for_la_CPPFLAGS = $(libberth_slurm_la_CPPFLAGS)
+libberth_built_for_la_LIBADD = libberth_binaries.la
+CLEANFILES += slurm_binaries.c
+
+# Looked at every time, since a package's files may be older than those that they replace.
+slurm_binaries.c: always
+	@$(SHELL) $(srcdir)/src/plugins/slurm-binaries.sh '$(SLURM_VERSION)' '$(SLURMCTLD)' \
+		'$(SLURM_PLUGIN_DIR)' >$@.$$$$ && { cmp -s $@.$$$$ $@ && rm $@.$$$$ || mv $@.$$$$ $@; }
+.PHONY: always
+
 libberth_entry_la_SOURCES = \
 	src/plugins/berth_conf.c \
 	src/plugins/berth_conf.h \
@@ -43,7 +55,7 @@ libberth_entry_la_SOURCES = \
 	src/plugins/unused.c
 libberth_entry_la_CPPFLAGS = $(libberth_slurm_la_CPPFLAGS)
 libberth_entry_la_CFLAGS = $(libberth_slurm_la_CFLAGS)
-libberth_entry_la_LIBADD = libberth_slurm.la libberth_core.la
+libberth_entry_la_LIBADD = libberth_built_for.la libberth_slurm.la libberth_core.la
 
 select_cons_tres_la_SOURCES = src/plugins/cons_identity.c
 select_cons_tres_la_CPPFLAGS = $(libberth_slurm_la_CPPFLAGS)

@@ -5,3 +5,6 @@ libberth_system_la_SOURCES = \
 	src/system/program.c \
 	src/system/program.h \
 	src/system/thread.h
+
+noinst_LTLIBRARIES += libberth_binaries.la
+libberth_binaries_la_SOURCES = src/system/binaries.c src/system/binaries.h

@@ -9,6 +9,8 @@
 
 #include <slurm/slurm_version.h>
 
+#include "system/binaries.h"
+
 #define BERTH_NAME_START "Berth"
 #define SHADOW_NAME_START "Berth: shadow"
 
@@ -55,10 +57,27 @@ static bool read_variable(int file, const char *name, void *value, size_t size)
 	return false;
 }
 
+/* Leaves `list` as it is if the plugin has none. */
+static void read_binaries(int file, char *list, size_t room)
+{
+	ElfW(Ehdr) header;
+	ElfW(Shdr) names, section;
+	char name[sizeof(BINARIES_SECTION)];
+
+	if (!read_at(file, 0, &header, sizeof(header)) ||
+	    !read_section(file, header.e_shstrndx, &names))
+		return;
+	for (size_t i = 0; read_section(file, i, &section); i++)
+		if (read_at(file, names.sh_offset + section.sh_name, name, sizeof(name)) &&
+		    memcmp(name, BINARIES_SECTION, sizeof(name)) == 0 && section.sh_size < room)
+			read_at(file, section.sh_offset, list, section.sh_size);
+}
+
 struct identity identify_plugin(const char *path)
 {
 	struct identity identity = { 0 };
 	char name[sizeof(SHADOW_NAME_START)] = "";
+	char binaries[2 * PATH_MAX] = "";
 	int file = open(path, O_RDONLY | O_CLOEXEC);
 	uint32_t version;
 
@@ -72,6 +91,8 @@ struct identity identify_plugin(const char *path)
 		snprintf(identity.slurm_version, sizeof(identity.slurm_version), "%u.%02u.%u",
 			 SLURM_VERSION_MAJOR(version), SLURM_VERSION_MINOR(version),
 			 SLURM_VERSION_MICRO(version));
+		read_binaries(file, binaries, sizeof(binaries));
+		identity.is_stale = find_binary_replaced(binaries, identity.replaced);
 	}
 	close(file);
 	return identity;

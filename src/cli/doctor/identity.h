@@ -3,13 +3,16 @@
 #ifndef BERTH_CLI_DOCTOR_IDENTITY_H
 #define BERTH_CLI_DOCTOR_IDENTITY_H
 
+#include <limits.h>
 #include <stdbool.h>
 
 struct identity {
 	bool is_plugin; /* if not, the rest is empty */
 	bool is_berth;
 	bool is_shadow; /* Berth's, but it lets stock decide */
+	bool is_stale;	/* Berth's, but a file of Slurm's has been replaced since it was built */
 	char slurm_version[16];
+	char replaced[PATH_MAX]; /* that file */
 };
 
 /* Reads the file's symbols. Loading it would run its code, and may fail outside slurmctld. */

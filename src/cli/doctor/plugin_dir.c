@@ -149,15 +149,20 @@ static void check_version(struct doctor *doctor, const struct search *search)
 	const char *wanted = search->slurm.slurm_version;
 	struct identity berth = identify_in(folder, type);
 	bool is_drop_in = search->form == &forms[0];
+	bool same_version = berth.is_berth && strcmp(berth.slurm_version, wanted) == 0;
 
 	doctor->check = "version";
 	doctor->wants_shadow = berth.is_shadow;
-	if (berth.is_berth && strcmp(berth.slurm_version, wanted) == 0) {
+	if (same_version && !berth.is_stale) {
 		found_good(doctor, "%s/select_%s.so was built for this Slurm, %s", folder, type,
 			   wanted);
 		return;
 	}
-	if (berth.is_berth) {
+	if (same_version) {
+		found_fault(doctor, "%s/select_%s.so was built for another %s, and %s", folder,
+			    type, berth.replaced,
+			    is_drop_in ? "stands aside for stock" : "may misread its records");
+	} else if (berth.is_berth) {
 		found_fault(doctor,
 			    "%s/select_%s.so was built for Slurm %s, but Slurm is %s and %s",
 			    folder, type, berth.slurm_version, wanted,
@@ -168,7 +173,11 @@ static void check_version(struct doctor *doctor, const struct search *search)
 		found_skipped(doctor, "%s has no plugin; only a controller needs it", folder);
 		return;
 	}
-	suggest_fix(doctor, "install a Berth built for Slurm %s" THEN_RESTART, wanted);
+	suggest_fix(
+		doctor,
+		"install a Berth built for Slurm %s as it is installed (berth-rebuild does that "
+		"for Debian packages)" THEN_RESTART,
+		wanted);
 }
 
 void check_plugin_dir(struct doctor *doctor)
