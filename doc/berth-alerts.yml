@@ -3,7 +3,7 @@
 groups:
   - name: berth
     rules:
-      # A backup controller reports 0 until it first takes over, so one host with 1 is enough.
+      # A backup controller reports 0 unless it is in charge, so one host with 1 is enough.
       - alert: BerthNotLoaded
         expr: max by (cluster) (berth_up) == 0
         for: 5m

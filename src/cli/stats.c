@@ -5,11 +5,13 @@
 #include <pwd.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "cli/arguments.h"
 #include "cli/commands.h"
 #include "cli/conf_path.h"
+#include "cli/doctor/identity.h"
 #include "cli/slurm_conf.h"
 #include "cli/stats/as_json.h"
 #include "cli/stats/as_prometheus.h"
@@ -71,6 +73,22 @@ static bool has_handed_back(const struct conf *conf, const struct stats_segment 
 	return whole && be64toh(beat.place) != segment->backup;
 }
 
+/* The file of Slurm's that has changed since a drop-in along PluginDir was built; or NULL. */
+static const char *replaced_file(const struct conf *conf)
+{
+	static struct identity identity;
+	char *folders = format_text("%s", setting_or(conf, "PluginDir", "")), *rest = folders;
+
+	for (char *folder; !identity.is_plugin && (folder = strsep(&rest, ":"));) {
+		char *path = format_text("%s/select_cons_tres.so", folder);
+
+		identity = identify_plugin(path);
+		free(path);
+	}
+	free(folders);
+	return identity.is_stale ? identity.replaced : NULL;
+}
+
 /* It asks the controller nothing, so it answers even while that is stuck. */
 static struct figures read_figures(const char *path)
 {
@@ -100,6 +118,8 @@ static struct figures read_figures(const char *path)
 		       "slurmctld's figures are damaged, or from another version of Berth; restart slurmctld");
 	if (finding == STATS_FOUND && !has_handed_back(&conf, &copy))
 		figures.segment = &copy;
+	if (finding == STATS_ABSENT)
+		figures.built_for_another = replaced_file(&conf);
 	return figures;
 }
 

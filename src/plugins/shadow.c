@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The shadow plugin: stock answers every call, and Berth is told what came of it. */
 #include "berth_conf.h"
+#include "built_for.h"
 #include "entry_points.h"
 #include "slurm/shadow/compare.h"
 #include "slurm/shadow/follow.h"
@@ -30,7 +31,7 @@ const struct plugin_hooks *plugin_hooks = &(const struct plugin_hooks){
 /* Slurm's commands need stock too, to decode its data. */
 int init(void)
 {
-	return stock_load() ? SLURM_SUCCESS : SLURM_ERROR;
+	return may_load() && stock_load() ? SLURM_SUCCESS : SLURM_ERROR;
 }
 
 int fini(void)

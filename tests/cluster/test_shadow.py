@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import BUSY, Cluster, Job, Site, until
+from harness import ASLEEP, BUSY, Cluster, Job, Site, until
 from test_doctor import PREFIX, assert_faults, examine
 from test_loading import exported
 
@@ -116,13 +116,13 @@ def test_the_index_follows_stock_so_that_only_stock_starts_on_scattered_nodes(cl
     assert lines_for(cluster, first) == lines_for(cluster, cluster.start("-w n2 -n8")) == []
 
 
-def test_the_index_follows_a_shrink(cluster):
-    jobs = cluster.start_all(*["-N2 -w n[1-2] --ntasks-per-node=4 --gres=gpu:2"] * 2)
-    for job in jobs:
-        job.update("NodeList=n2")
-    assert lines_for(cluster, cluster.start("-w n1 -n8 --gres=gpu:4")) == []
-    assert cluster.attempt("-w n2") == BUSY
-    assert "only Berth starts it" not in cluster.log().rpartition(f"JobId={jobs[0]} ")[2]
+def test_the_index_follows_a_shrink(shadow, shim):
+    with closing(Cluster(SITE.plus(ASLEEP), shadow, shim)) as cluster:
+        for job in cluster.start_all(*["-N2 -w n[1-2] --ntasks-per-node=4 --gres=gpu:2"] * 2):
+            job.update("NodeList=n2")
+        cluster.start("-w n1 -n8 --gres=gpu:4")
+        assert cluster.attempt("-w n2") == BUSY
+        assert re.findall("berth: shadow: .*", cluster.log()) == []
 
 
 @pytest.mark.since(24, 11)
@@ -137,7 +137,7 @@ def test_the_cap_of_a_socket_counts_other_jobs_on_every_node(shadow, shim):
 @pytest.mark.since(24, 5)
 def test_a_bill_on_cores_that_stock_has_lost_has_its_row(shadow, shim):
     site = Site("GresTypes=gpu\nNodeName=n[1-3] Sockets=1 CoresPerSocket=12 RealMemory=8000 Gres=gpu:1",
-                gres="Name=gpu File=$DIR/dev0 Cores=0-11", live=False)
+                gres="Name=gpu File=$DIR/dev0 Cores=0-11", live=False).plus(ASLEEP)
     with closing(Cluster(site, shadow, shim)) as cluster:
         short, wide = cluster.start_all("-w n3", "-N2 -w n[1-2] --ntasks-per-node=9")
         wide.update("NodeList=n2")

@@ -132,7 +132,7 @@ def test_no_harmful_difference_is_unexplained(plugin, shim, pytestconfig, parame
         stats = json.loads(cluster.run(f"{BERTH} stats --json"))
         cluster.expect_error("gres/.*(underflow|overallocated)")  # Those accounts are stock's here.
         cluster.check()
-        assert len(history.started) > history.tally["requests"] / 10
+        assert len(history.started) > history.tally["requests"] / 5
         assert [line for line in lines if re.search(f": ({'|'.join(HARMFUL.values())}): .*no row in", line)] == []
         assert [stats["unexplained"][kind] for kind in HARMFUL] == [0, 0, 0]
     finally:

@@ -144,7 +144,7 @@ def test_only_admins_can_read(shared):
 
 def test_only_the_live_plugin_of_this_controller_is_shown(shared, private, plugin):
     neighbour, cluster = shared(SITE), private(RESTARTABLE, stock=True)
-    assert stats(cluster) == {"mode": "absent", "cluster": "test", "decisions": 0}
+    assert stats(cluster) == {"mode": "absent", "cluster": "test", "decisions": 0, "built_for_another": None}
     assert metrics(cluster.run(f"{BERTH} stats --prometheus"))["berth_up"] == 0
     cluster.switch(plugin.with_name("named"))
     assert (stats(cluster)["plugin"], stats(neighbour)["plugin"]) == ("named", "cons")
@@ -200,6 +200,7 @@ def test_other_plugins(any_plugin, site, name, words):
     assert words in why(cluster, job)
 
 
+@pytest.mark.soak
 def test_a_backup_is_deciding_only_while_it_is_in_charge(private):
     cluster = private(RESTARTABLE.plus("""
         SlurmctldHost=primary(127.0.0.1)
@@ -238,7 +239,8 @@ def forged(folder, body, cluster="test"):
     port = 65536 + os.getpid()
     whole = HEADER.pack(0x5354534854524542, 2, port, cluster.encode()) + body[:SIZE - HEADER.size]
     ctypes.memmove(memory, whole, len(whole))
-    (folder / "slurm.conf").write_text(f"ClusterName={cluster}\nSlurmctldPort={port}\nSlurmUser={os.geteuid()}\n")
+    (folder / "slurm.conf").write_text(
+        f"ClusterName={cluster}\nSlurmctldPort={port}\nSlurmUser={os.geteuid()}\nStateSaveLocation={folder}\n")
     try:
         yield lambda *form: subprocess.check_output([BERTH, "stats", folder / "slurm.conf", *form], text=True)
     finally:
@@ -264,6 +266,16 @@ def test_verdict(tmp_path, counts, off, verdict, words):
         assert json.loads(run("--json"))["verdict"] == verdict
         assert words in run()
         assert metrics(run("--prometheus"))[f'berth_shadow_verdict{{verdict="{verdict}"}}'] == 1
+
+
+@pytest.mark.parametrize("place, heartbeat, mode", [
+    (1, struct.pack("!QQ", 0, 1), "shadow"), (1, struct.pack("!QQ", 0, 0), "absent"),
+    (2, struct.pack("!QQ", 0, 1), "absent"), (1, b"", "shadow"), (0, struct.pack("!QQ", 0, 1), "shadow"),
+], ids=["in charge", "handed back", "handed to another backup", "not known", "primary"])
+def test_the_heartbeat_says_whether_a_backup_is_in_charge(tmp_path, place, heartbeat, mode):
+    (tmp_path / "heartbeat").write_bytes(heartbeat)
+    with forged(tmp_path, STATE.pack(SHADOW, False, 0, place, b"1", b"")) as run:
+        assert json.loads(run("--json"))["mode"] == mode
 
 
 RUBBISH = struct.pack("=I", SHADOW) + b'\xff"\n\x1b\\%s' * SIZE

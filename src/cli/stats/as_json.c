@@ -122,6 +122,10 @@ void print_figures_as_json(const struct figures *figures)
 	put_text(root, "cluster", figures->controller.cluster);
 	put_count(root, "decisions",
 		  figures->segment ? total_decisions(&figures->segment->counts) : 0);
+	if (figures->built_for_another)
+		put_text(root, "built_for_another", figures->built_for_another);
+	else
+		put(root, "built_for_another", json_null());
 	if (figures->segment)
 		put_loaded(root, figures);
 	json_dumpf(root, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(DIGITS));

@@ -111,6 +111,11 @@ void print_figures_as_text(const struct figures *figures)
 {
 	const struct stats_segment *segment = figures->segment;
 
+	if (figures->built_for_another) {
+		say("Berth was built for another %s, so stock has taken over; build it again (berth-rebuild, for Debian packages) and restart slurmctld.",
+		    figures->built_for_another);
+		return;
+	}
 	if (!segment) {
 		say("Berth is not loaded in a slurmctld of cluster %s on this host; 'berth doctor' says why.",
 		    figures->controller.cluster);

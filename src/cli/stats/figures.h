@@ -11,6 +11,7 @@
 struct figures {
 	struct stats_controller controller;
 	const struct stats_segment *segment; /* NULL if Berth is not loaded */
+	const char *built_for_another; /* the file of Slurm's for which it stands aside; or NULL */
 };
 
 struct count_name {

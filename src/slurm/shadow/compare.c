@@ -100,6 +100,18 @@ static bool names_all_its_nodes(const struct difference *difference)
 	return named && bit_super_set(difference->stock.nodes, named);
 }
 
+static bool agrees_with_stocks_tasks(const struct difference *difference)
+{
+	const uint16_t *tasks = difference->job->job_resrcs->tasks_per_node;
+
+	if (!tasks)
+		return false;
+
+	struct answer answer = ask_on(difference->stock.nodes, tasks);
+
+	return have_same_bill(&difference->stock, &answer);
+}
+
 /*
  * If stock has chosen other nodes, this replaces Berth's answer by one on those. The order of that
  * choice also sets how many tasks each node has, and so how CPUs round up to cores.
@@ -107,19 +119,19 @@ static bool names_all_its_nodes(const struct difference *difference)
 static bool bills_agree(struct difference *difference)
 {
 	const struct answer *stock = &difference->stock;
-	const uint16_t *tasks = difference->job->job_resrcs->tasks_per_node;
 	bool same_nodes = bit_equal(stock->nodes, difference->berth.nodes);
 
-	if (!same_nodes)
-		difference->berth = ask_on(stock->nodes, NULL);
-	if (have_same_bill(stock, &difference->berth))
+	if (same_nodes && have_same_bill(stock, &difference->berth))
 		return true;
-	if (!tasks || !difference->berth.starts || names_all_its_nodes(difference))
+	if (same_nodes && names_all_its_nodes(difference))
 		return false;
 
-	struct answer with_stocks_tasks = ask_on(stock->nodes, tasks);
+	struct answer held = ask_on(stock->nodes, NULL);
 
-	difference->by_order = have_same_bill(stock, &with_stocks_tasks);
+	if (!same_nodes)
+		difference->berth = held;
+	difference->by_order = have_same_bill(stock, &held) ||
+			       (held.starts && agrees_with_stocks_tasks(difference));
 	return difference->by_order && !same_nodes;
 }
 

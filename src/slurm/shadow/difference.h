@@ -14,7 +14,7 @@ struct difference {
 	const struct job_request *asked; /* as Berth read it, before stock wrote anything */
 	struct answer stock, berth;
 	struct denied_cores denied_cores;
-	bool by_order; /* on stock's nodes, with its count of tasks on each, the bills agree */
+	bool by_order; /* the bills agree once Berth is held to stock's nodes, or its tasks */
 	bool unread;   /* Berth could not read the request, so `asked` has only its record */
 };
 

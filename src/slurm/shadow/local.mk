@@ -34,4 +34,4 @@ select_shadow_la_SOURCES = \
 select_shadow_la_CPPFLAGS = $(libberth_slurm_la_CPPFLAGS)
 select_shadow_la_CFLAGS = $(libberth_slurm_la_CFLAGS)
 select_shadow_la_LDFLAGS = $(plugin_link_flags)
-select_shadow_la_LIBADD = libberth_slurm.la libberth_core.la -ldl
+select_shadow_la_LIBADD = libberth_built_for.la libberth_slurm.la libberth_core.la -ldl
