@@ -558,8 +558,113 @@ START_TEST(a_node_with_hundreds_of_victims_is_not_the_cheapest)
 }
 END_TEST
 
+static void expect_cpus(uint32_t first, uint32_t second)
+{
+	ck_assert_uint_eq(decision.allocation.shares[0].cpus, first);
+	ck_assert_uint_eq(decision.allocation.shares[1].cpus, second);
+}
+
+START_TEST(named_nodes_are_filled_first_and_then_the_lightest)
+{
+	struct berth_node nodes[] = { node_of(1, 4, 2), node_of(1, 4, 1) };
+	struct berth_request request = request_for(5, NULL);
+
+	place(nodes, 2, &request);
+	expect_cpus(1, 4);
+	request.required = &(uint64_t){ 0x1 };
+	place(nodes, 2, &request);
+	expect_cpus(4, 1);
+}
+END_TEST
+
+START_TEST(the_least_loaded_node_is_filled_first)
+{
+	struct berth_node nodes[] = { node_of(1, 5, 0), node_of(1, 4, 0) };
+	struct berth_request request = request_for(5, NULL);
+
+	nodes[0].specialised = &(uint64_t){ 0x10 };
+	request.demand.flags = BERTH_LEAST_LOADED_NODE;
+	place(nodes, 2, &request);
+	expect_cpus(1, 4);
+}
+END_TEST
+
+START_TEST(spread_tasks_fill_a_core_before_they_take_another)
+{
+	struct berth_node nodes[] = { node_of(1, 4, 0), node_of(1, 4, 0) };
+	struct berth_request request = request_for(3, NULL);
+
+	nodes[1].threads = 2;
+	request.flags = BERTH_SPREAD_TASKS;
+	request.wanted_nodes = 2;
+	place(nodes, 2, &request);
+	expect_cpus(1, 2);
+}
+END_TEST
+
+START_TEST(a_floor_of_cpus_takes_no_more_sockets_than_it_needs)
+{
+	struct berth_node node = node_of(4, 4, 0);
+	struct berth_request request = request_for(1, NULL);
+
+	request.demand.grain = BERTH_BY_SOCKET;
+	for (uint32_t floor = 1; floor <= 16; floor++) {
+		request.demand.min_cpus = floor;
+		ck_assert(place(&node, 1, &request));
+		ck_assert_uint_eq(decision.allocation.shares->cpus, (floor + 3) / 4 * 4);
+	}
+}
+END_TEST
+
+static void give_gpus(struct berth_node nodes[2])
+{
+	static const struct berth_slot gpus[] = { { GPU_ON(0) }, { GPU_ON(1) } };
+
+	nodes[0].slots = nodes[1].slots = gpus;
+	nodes[0].slot_count = nodes[1].slot_count = 2;
+}
+
+START_TEST(tasks_beyond_the_quotas_are_not_held_to_the_sockets_of_their_gpus)
+{
+	struct berth_node nodes[] = { node_of(2, 8, 0), node_of(2, 8, 0) };
+	struct berth_request request =
+		request_for(4, &(struct berth_gres){ .name = GPU, .per_job = 2 });
+
+	give_gpus(nodes);
+	request.demand.grain = BERTH_BY_SOCKET;
+	request.min_nodes = request.max_nodes = 2;
+	place(nodes, 2, &request);
+	expect_cpus(8, 16);
+}
+END_TEST
+
+START_TEST(bound_tasks_with_a_limit_for_each_core_bring_cores_for_all_on_each_node)
+{
+	struct berth_node nodes[] = { node_of(2, 4, 0), node_of(2, 4, 0) };
+	struct berth_request request =
+		request_for(2, &(struct berth_gres){ .name = GPU, .per_node = 1 });
+
+	give_gpus(nodes);
+	request.flags = BERTH_FILL_BOUND_CORES;
+	request.demand.flags = BERTH_ENFORCE_BINDING;
+	request.min_nodes = request.max_nodes = 2;
+	place(nodes, 2, &request);
+	expect_cpus(1, 1);
+	request.demand.tasks_per_core = 1;
+	place(nodes, 2, &request);
+	expect_cpus(2, 2);
+}
+END_TEST
+
 void add_tests(TCase *tcase)
 {
+	tcase_add_test(tcase, named_nodes_are_filled_first_and_then_the_lightest);
+	tcase_add_test(tcase, the_least_loaded_node_is_filled_first);
+	tcase_add_test(tcase, spread_tasks_fill_a_core_before_they_take_another);
+	tcase_add_test(tcase, a_floor_of_cpus_takes_no_more_sockets_than_it_needs);
+	tcase_add_test(tcase, tasks_beyond_the_quotas_are_not_held_to_the_sockets_of_their_gpus);
+	tcase_add_test(tcase,
+		       bound_tasks_with_a_limit_for_each_core_bring_cores_for_all_on_each_node);
 	tcase_add_test(tcase, a_small_required_node_calls_for_a_large_partner);
 	tcase_add_test(tcase, a_smaller_size_calls_for_larger_nodes);
 	tcase_add_test(tcase, a_node_whose_gpus_lack_cores_does_not_block_others);
