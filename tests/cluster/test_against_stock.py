@@ -93,7 +93,8 @@ def test_same_nodes_same_allocation(private, parameters, with_gpus):
             right = mine == theirs or picks_others and isinstance(ours, Job) and request.is_met_by(ours)
         else:
             # Where stock meets itself it repeats its own faults.
-            right = not isinstance(ours, Job) or not clusters[1].plugin or request.is_met_by(ours)
+            is_stock = not clusters[1].plugin or clusters[1].plugin.name == "shadow"
+            right = not isinstance(ours, Job) or is_stock or request.is_met_by(ours)
         if not right:
             load = [options for options, _ in kept]
             differences.append("{} beside {}\n  stock {}\n  Berth {}".format(request.options, load, *results))

@@ -56,6 +56,10 @@ bool hold_to_stocks_nodes(const struct job_test *test, struct job_request *asked
 
 	if (count < request->min_nodes || (request->max_nodes && count > request->max_nodes))
 		return false;
+	/* A segment may have grown, and must not now count as several. */
+	if (request->segment >= request->min_nodes)
+		request->segment = 0;
+	request->flags &= ~(BERTH_SPREAD_SEGMENTS | BERTH_CONSOLIDATE_SEGMENTS);
 	request->required = words_of(current.stocks_nodes);
 	request->min_nodes = request->wanted_nodes = request->max_nodes = count;
 	request->max_switches = 0;
