@@ -656,8 +656,28 @@ START_TEST(bound_tasks_with_a_limit_for_each_core_bring_cores_for_all_on_each_no
 }
 END_TEST
 
+START_TEST(gpus_by_task_leave_the_last_node_a_core_though_the_first_has_no_threads)
+{
+	struct berth_slot gpus[] = { { GPU_ON(0) }, { GPU_ON(0) }, { GPU_ON(0) } };
+	struct berth_node nodes[] = { node_of(1, 2, 0), node_of(1, 4, 0), node_of(1, 4, 0) };
+	struct berth_gres gres = { .name = GPU, .per_task = 1, .per_job = 6 };
+	struct berth_request request = request_for(6, &gres);
+
+	for (int i = 0; i < 3; i++) {
+		nodes[i].slots = gpus;
+		nodes[i].slot_count = 3;
+		nodes[i].threads = i ? 2 : 1;
+	}
+	request.min_nodes = request.max_nodes = 3;
+	place(nodes, 3, &request);
+	expect_cpus(2, 2);
+}
+END_TEST
+
 void add_tests(TCase *tcase)
 {
+	tcase_add_test(tcase,
+		       gpus_by_task_leave_the_last_node_a_core_though_the_first_has_no_threads);
 	tcase_add_test(tcase, named_nodes_are_filled_first_and_then_the_lightest);
 	tcase_add_test(tcase, the_least_loaded_node_is_filled_first);
 	tcase_add_test(tcase, spread_tasks_fill_a_core_before_they_take_another);

@@ -259,12 +259,20 @@ static bool try_device_search(struct berth_search *search)
 	return berth_divide_tasks(search) && make_shares(search, BERTH_SEARCH);
 }
 
+static bool keeps_back_several(const struct berth_search *search)
+{
+	for (uint32_t turn = 0; turn + 1 < search->pick_count; turn++)
+		if (berth_tasks_kept_back(search, turn) >= search->pick_count - turn)
+			return true;
+	return false;
+}
+
 /* Whether a GRES goes by task, and later nodes are kept more than one task each. */
 static bool quotas_limit_gres(const struct berth_search *search)
 {
 	for (uint32_t g = 0; search->pick_count > 1 && g < search->shape->key.gres_count; g++)
 		if (search->shape->gres_requests[g].basis == BERTH_PER_TASK)
-			return berth_tasks_kept_back(search, 0) >= search->pick_count;
+			return keeps_back_several(search);
 	return false;
 }
 
