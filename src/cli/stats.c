@@ -1,12 +1,17 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* berth stats: shows what the plugin in this host's slurmctld has counted. */
+#include <endian.h>
+#include <limits.h>
 #include <pwd.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "cli/arguments.h"
 #include "cli/commands.h"
 #include "cli/conf_path.h"
+#include "cli/doctor/identity.h"
 #include "cli/slurm_conf.h"
 #include "cli/stats/as_json.h"
 #include "cli/stats/as_prometheus.h"
@@ -43,6 +48,47 @@ static uid_t slurm_user_of(const struct conf *conf)
 	return (uid_t)number;
 }
 
+/*
+ * Slurm does not tell the plugin when a backup hands back. Whichever controller is in charge keeps
+ * writing the time and its own place to this file.
+ */
+static bool has_handed_back(const struct conf *conf, const struct stats_segment *segment)
+{
+	char path[PATH_MAX];
+	struct {
+		uint64_t time, place;
+	} beat;
+
+	snprintf(path, sizeof(path), "%s/heartbeat",
+		 setting_or(conf, "StateSaveLocation", "/var/spool"));
+
+	FILE *file = segment->backup ? fopen(path, "re") : NULL;
+
+	if (!file)
+		return false;
+
+	bool whole = fread(&beat, sizeof(beat), 1, file) == 1;
+
+	fclose(file);
+	return whole && be64toh(beat.place) != segment->backup;
+}
+
+/* The file of Slurm's that has changed since a drop-in along PluginDir was built; or NULL. */
+static const char *replaced_file(const struct conf *conf)
+{
+	static struct identity identity;
+	char *folders = format_text("%s", setting_or(conf, "PluginDir", "")), *rest = folders;
+
+	for (char *folder; !identity.is_plugin && (folder = strsep(&rest, ":"));) {
+		char *path = format_text("%s/select_cons_tres.so", folder);
+
+		identity = identify_plugin(path);
+		free(path);
+	}
+	free(folders);
+	return identity.is_stale ? identity.replaced : NULL;
+}
+
 /* It asks the controller nothing, so it answers even while that is stuck. */
 static struct figures read_figures(const char *path)
 {
@@ -70,8 +116,10 @@ static struct figures read_figures(const char *path)
 	if (finding == STATS_UNREADABLE)
 		refuse(EXIT_FAILURE,
 		       "slurmctld's figures are damaged, or from another version of Berth; restart slurmctld");
-	if (finding == STATS_FOUND)
+	if (finding == STATS_FOUND && !has_handed_back(&conf, &copy))
 		figures.segment = &copy;
+	if (finding == STATS_ABSENT)
+		figures.built_for_another = replaced_file(&conf);
 	return figures;
 }
 

@@ -1,10 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The shadow plugin: stock answers every call, and Berth is told what came of it. */
 #include "berth_conf.h"
+#include "built_for.h"
 #include "entry_points.h"
 #include "slurm/shadow/compare.h"
 #include "slurm/shadow/follow.h"
 #include "slurm/shadow/job_notes.h"
+#include "slurm/shadow/lost_cores.h"
 #include "slurm/shadow/stock.h"
 #include "slurm/stats/counters.h"
 #include "slurm/sync/fingerprints.h"
@@ -29,12 +31,13 @@ const struct plugin_hooks *plugin_hooks = &(const struct plugin_hooks){
 /* Slurm's commands need stock too, to decode its data. */
 int init(void)
 {
-	return stock_load() ? SLURM_SUCCESS : SLURM_ERROR;
+	return may_load() && stock_load() ? SLURM_SUCCESS : SLURM_ERROR;
 }
 
 int fini(void)
 {
 	follow_stop();
+	lost_cores_forget();
 	stats_close();
 	stock_unload();
 	return SLURM_SUCCESS;
@@ -46,6 +49,7 @@ int select_p_node_init(void)
 
 	report_conf_mistakes();
 	stats_open(STATS_SHADOW);
+	lost_cores_forget();
 	follow_start();
 	return code;
 }
@@ -54,6 +58,7 @@ int select_p_reconfigure(void)
 {
 	int code = stock.reconfigure();
 
+	lost_cores_forget();
 	follow_reload();
 	return code;
 }
@@ -64,6 +69,7 @@ int select_p_job_test(JOB_TEST_PARAMETERS)
 	bool compares = compare_begin(&test);
 	int code = stock.job_test(JOB_TEST_NAMES);
 
+	lost_cores_note_test();
 	if (compares)
 		compare_end(&test, code);
 	return code;
@@ -81,6 +87,7 @@ int select_p_job_fini(job_record_t *job)
 {
 	int code = stock.job_fini(job);
 
+	lost_cores_note_release();
 	follow_release(job);
 	return code;
 }
@@ -89,8 +96,10 @@ int select_p_job_suspend(job_record_t *job, bool indefinitely)
 {
 	int code = stock.job_suspend(job, indefinitely);
 
-	if (!code && indefinitely)
+	if (!code && indefinitely) {
+		lost_cores_note_release();
 		follow_suspension(job, true);
+	}
 	return code;
 }
 
@@ -105,20 +114,21 @@ int select_p_job_resume(job_record_t *job, bool indefinitely)
 
 int select_p_job_resized(job_record_t *job, node_record_t *node)
 {
-	follow_resize();
+	lost_cores_note_shed(node);
+	follow_shrink(job);
 	return stock.job_resized(job, node);
 }
 
 int select_p_job_expand(job_record_t *from, job_record_t *to)
 {
-	follow_resize();
+	follow_merge();
 	return stock.job_expand(from, to);
 }
 
 #if HAVE_MEMORY_REDUCTION
 void select_p_job_mem_reduce(job_record_t *job)
 {
-	follow_resize();
+	follow_shrink(job);
 	stock.job_mem_reduce(job);
 }
 #endif

@@ -144,7 +144,7 @@ def test_only_admins_can_read(shared):
 
 def test_only_the_live_plugin_of_this_controller_is_shown(shared, private, plugin):
     neighbour, cluster = shared(SITE), private(RESTARTABLE, stock=True)
-    assert stats(cluster) == {"mode": "absent", "cluster": "test", "decisions": 0}
+    assert stats(cluster) == {"mode": "absent", "cluster": "test", "decisions": 0, "built_for_another": None}
     assert metrics(cluster.run(f"{BERTH} stats --prometheus"))["berth_up"] == 0
     cluster.switch(plugin.with_name("named"))
     assert (stats(cluster)["plugin"], stats(neighbour)["plugin"]) == ("named", "cons")
@@ -200,10 +200,28 @@ def test_other_plugins(any_plugin, site, name, words):
     assert words in why(cluster, job)
 
 
+@pytest.mark.soak
+def test_a_backup_is_deciding_only_while_it_is_in_charge(private):
+    cluster = private(RESTARTABLE.plus("""
+        SlurmctldHost=primary(127.0.0.1)
+        SlurmctldHost=backup(127.0.0.2)
+        SlurmctldTimeout=5
+    """))
+    cluster.start_backup()
+    cluster.hand_over()
+    until(lambda: stats(cluster)["mode"] == "deciding", "the backup's figures")
+    # Under stock, so that the only figures on this host are the backup's.
+    cluster.plugin = None
+    cluster.configure()
+    (cluster.dir / "slurmctld.pid").unlink(missing_ok=True)
+    cluster.start_controller()
+    until(lambda: stats(cluster)["mode"] == "absent", "the backup to hand back")
+
+
 # A segment of the test's own, laid out as in src/stats/segment.h.
 
 HEADER = struct.Struct("=QII64s")
-STATE = struct.Struct("=IIq32s256s")
+STATE = struct.Struct("=IIqQ32s256s")
 NOW_YES, FAILED_CHECKS, DISAGREEMENTS, WORDS = 0, 48, 63, 81
 SIZE = HEADER.size + STATE.size + 8 * WORDS + 16 + 4096 * 176 + 1024 * 136
 SHADOW = 2
@@ -219,9 +237,10 @@ def forged(folder, body, cluster="test"):
     memory = ctypes.c_void_p(libc.shmat(segment, None, 0))
     libc.shmctl(segment, 0, None)
     port = 65536 + os.getpid()
-    whole = HEADER.pack(0x5354534854524542, 1, port, cluster.encode()) + body[:SIZE - HEADER.size]
+    whole = HEADER.pack(0x5354534854524542, 2, port, cluster.encode()) + body[:SIZE - HEADER.size]
     ctypes.memmove(memory, whole, len(whole))
-    (folder / "slurm.conf").write_text(f"ClusterName={cluster}\nSlurmctldPort={port}\nSlurmUser={os.geteuid()}\n")
+    (folder / "slurm.conf").write_text(
+        f"ClusterName={cluster}\nSlurmctldPort={port}\nSlurmUser={os.geteuid()}\nStateSaveLocation={folder}\n")
     try:
         yield lambda *form: subprocess.check_output([BERTH, "stats", folder / "slurm.conf", *form], text=True)
     finally:
@@ -230,7 +249,7 @@ def forged(folder, body, cluster="test"):
 
 def shadow_body(counts, off=b""):
     words = (counts.get(place, 0) for place in range(WORDS))
-    return STATE.pack(SHADOW, bool(off), 0, b"1", off) + struct.pack(f"={WORDS}Q", *words)
+    return STATE.pack(SHADOW, bool(off), 0, 0, b"1", off) + struct.pack(f"={WORDS}Q", *words)
 
 
 @pytest.mark.parametrize("counts, off, verdict, words", [
@@ -247,6 +266,16 @@ def test_verdict(tmp_path, counts, off, verdict, words):
         assert json.loads(run("--json"))["verdict"] == verdict
         assert words in run()
         assert metrics(run("--prometheus"))[f'berth_shadow_verdict{{verdict="{verdict}"}}'] == 1
+
+
+@pytest.mark.parametrize("place, heartbeat, mode", [
+    (1, struct.pack("!QQ", 0, 1), "shadow"), (1, struct.pack("!QQ", 0, 0), "absent"),
+    (2, struct.pack("!QQ", 0, 1), "absent"), (1, b"", "shadow"), (0, struct.pack("!QQ", 0, 1), "shadow"),
+], ids=["in charge", "handed back", "handed to another backup", "not known", "primary"])
+def test_the_heartbeat_says_whether_a_backup_is_in_charge(tmp_path, place, heartbeat, mode):
+    (tmp_path / "heartbeat").write_bytes(heartbeat)
+    with forged(tmp_path, STATE.pack(SHADOW, False, 0, place, b"1", b"")) as run:
+        assert json.loads(run("--json"))["mode"] == mode
 
 
 RUBBISH = struct.pack("=I", SHADOW) + b'\xff"\n\x1b\\%s' * SIZE

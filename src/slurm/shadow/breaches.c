@@ -2,9 +2,14 @@
 /* Checks what stock has given a job against what the job asked for. */
 #include "slurm/shadow/breaches.h"
 
+#include "slurm/job_test/victims.h"
+#include "slurm/shadow/neighbours.h"
 #include "slurm/sync/gres.h"
+#include "slurm/sync/preempt_mode.h"
 #include "slurm/sync/resources.h"
 #include "slurm/sync/state.h"
+
+#include <sys/param.h>
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define FOR_EACH_SHARE(share, allocation)                           \
@@ -172,9 +177,55 @@ bool lacks_cores_for_tasks(const struct difference *difference)
 		size_t cores = berth_bits_count(share->cores,
 						(size_t)node->sockets * node->cores_per_socket);
 
-		tasks += cores * demand->tasks_per_core;
+		/* Tasks that may not share a core each round up to whole ones. */
+		tasks += demand->tasks_per_core == 1
+				 ? cores / howmany(demand->cpus_per_task, node->threads)
+				 : cores * demand->tasks_per_core;
 	}
-	return tasks && tasks < tasks_asked(difference);
+	return allocation.count && demand->tasks_per_core && tasks < tasks_asked(difference);
+}
+
+bool has_part_of_a_socket(const struct difference *difference)
+{
+	struct berth_allocation allocation = stocks_allocation(difference);
+	uint64_t cpus = 0;
+
+	FOR_EACH_SHARE(share, allocation)
+		cpus += share->cpus;
+	return cpus < difference->stock.bill.cpus;
+}
+
+static uint64_t threads_of(const struct berth_share *share)
+{
+	const struct berth_node *node = node_at(share->node);
+
+	return cores_on(share, 0, node->sockets - 1) * node->threads;
+}
+
+uint64_t cpus_of_cores(const struct difference *difference)
+{
+	struct berth_allocation allocation = stocks_allocation(difference);
+	uint64_t cpus = 0;
+
+	FOR_EACH_SHARE(share, allocation)
+		cpus += threads_of(share);
+	return cpus;
+}
+
+bool has_cpus_without_cores(const struct difference *difference)
+{
+	struct berth_allocation allocation = stocks_allocation(difference);
+
+	FOR_EACH_SHARE(share, allocation)
+		if (share->cpus > threads_of(share))
+			return true;
+	return false;
+}
+
+bool has_node_without_cpus(const struct difference *difference)
+{
+	return difference->stock.starts &&
+	       stocks_allocation(difference).count < count_nodes(difference);
 }
 
 bool exceeds_node_memory(const struct difference *difference)
@@ -190,6 +241,17 @@ bool exceeds_node_memory(const struct difference *difference)
 bool lacks_gres(const struct difference *difference)
 {
 	return difference->stock.bill.gres && difference->stock.bill.gres < gres_asked(difference);
+}
+
+bool lacks_gres_for_sockets(const struct difference *difference)
+{
+	const struct berth_request *request = &difference->asked->request;
+	uint64_t each = 0;
+
+	for (uint32_t i = 0; i < request->gres_count; i++)
+		each += request->gres[i].per_socket * request->demand.sockets;
+	return difference->stock.bill.gres &&
+	       difference->stock.bill.gres < each * count_nodes(difference);
 }
 
 /* How many the job has on the node of the slot's GRES, if it has that device; else 0. */
@@ -209,133 +271,112 @@ static uint64_t given_with(const struct gres_entries *entries, uint32_t node,
 	return 0;
 }
 
-/* It lasts until the next allocation_of(). NULL if the job has nothing there. */
-static const struct berth_share *share_on(const job_record_t *job, uint32_t node)
+static bool takes_shares_in_use(const struct difference *difference,
+				const struct berth_share *share,
+				const struct neighbours *neighbours)
 {
-	if (!has_resources(job))
-		return NULL;
-
-	struct berth_allocation allocation = allocation_of(job);
-
-	FOR_EACH_SHARE(share, allocation)
-		if (share->node == node)
-			return share;
-	return NULL;
-}
-
-static uint64_t slot_in_use(uint32_t node, uint32_t slot)
-{
-	uint64_t amount = 0;
-
-	for (uint32_t place = berth_cluster_jobs_on(adapter.cluster, node); place--;) {
-		const struct berth_share *share =
-			share_on(berth_cluster_job_on(adapter.cluster, node, place), node);
-
-		amount += share ? share->slots[slot] : 0;
-	}
-	return amount;
-}
-
-bool has_shares_in_use(const struct difference *difference)
-{
+	const struct berth_node *node = node_at(share->node);
 	bool spans = difference->asked->request.demand.flags & BERTH_SHARES_SPAN_DEVICES;
 	struct gres_entries entries;
 
-	if (!difference->stock.starts)
-		return false;
 	list_gres(difference->job->gres_list_req, &entries);
-	BERTH_FOR_EACH_BIT(index, words_of(difference->stock.nodes), adapter.node_count) {
-		const struct berth_node *node = node_at(index);
+	for (uint32_t s = 0; s < node->slot_count; s++) {
+		const struct berth_slot *slot = &node->slots[s];
+		uint64_t given = given_with(&entries, share->node, slot);
 
-		for (uint32_t s = 0; node && s < node->slot_count; s++) {
-			const struct berth_slot *slot = &node->slots[s];
-			uint64_t given = given_with(&entries, index, slot);
-
-			if (!given || slot->twin == BERTH_NONE)
-				continue;
-			if (slot_in_use(index, slot->twin) ||
-			    (slot->flags & BERTH_SLOT_SHARED &&
-			     slot_in_use(index, s) + (spans ? 1 : given) > slot->capacity))
-				return true;
-		}
-	}
-	return false;
-}
-
-static bool overlaps_resumed_job(uint32_t node, bitstr_t *cores)
-{
-	for (uint32_t place = berth_cluster_jobs_on(adapter.cluster, node); place--;) {
-		const job_record_t *other = berth_cluster_job_on(adapter.cluster, node, place);
-		const struct berth_share *share =
-			IS_JOB_RUNNING(other) && other->suspend_time ? share_on(other, node) : NULL;
-
-		if (share &&
-		    berth_bits_overlap(share->cores, words_of(cores), size_of_bitmap(cores)))
+		if (!given || slot->twin == BERTH_NONE)
+			continue;
+		if (neighbours->slots[slot->twin] ||
+		    (slot->flags & BERTH_SLOT_SHARED &&
+		     neighbours->slots[s] + (spans ? 1 : given) > slot->capacity))
 			return true;
 	}
 	return false;
 }
 
+bool has_shares_in_use(const struct difference *difference)
+{
+	return holds_on_any_node(difference, (struct neighbour_test){ NULL, takes_shares_in_use });
+}
+
+static bool takes_cores(const struct difference *difference, const struct berth_share *share,
+			const struct neighbours *neighbours)
+{
+	const struct berth_node *node = node_at(share->node);
+
+	(void)difference;
+	return berth_bits_overlap(share->cores, neighbours->cores,
+				  (size_t)node->sockets * node->cores_per_socket);
+}
+
 /* With gang scheduling, that is how a job is suspended. */
+static bool may_overlap(const struct difference *difference)
+{
+	return adapter.settings.conf.gang ||
+	       difference->asked->request.demand.sharing == BERTH_SHARED_CORES;
+}
+
+static bool runs(const job_record_t *job, job_record_t *other)
+{
+	(void)job;
+	return IS_JOB_RUNNING(other);
+}
+
 bool has_cores_in_use(const struct difference *difference)
 {
-	const job_record_t *job = difference->job;
-	uint32_t offset = 0;
-	bool found = false;
-
-	if (!difference->stock.starts || adapter.settings.conf.gang ||
-	    difference->asked->request.demand.sharing == BERTH_SHARED_CORES)
-		return false;
-	BERTH_FOR_EACH_BIT(index, words_of(difference->stock.nodes), adapter.node_count) {
-		bitstr_t *cores = copy_job_resources_node(job->job_resrcs, offset++);
-
-		found |= cores && overlaps_resumed_job(index, cores);
-		FREE_NULL_BITMAP(cores);
-	}
-	return found;
+	return !may_overlap(difference) &&
+	       holds_on_any_node(difference, (struct neighbour_test){ runs, takes_cores });
 }
 
-static size_t cores_on(const struct berth_share *share, uint32_t first_socket, uint32_t last_socket)
+static bool is_resumed(const job_record_t *job, job_record_t *other)
 {
-	if (!share)
-		return 0;
-
-	size_t cores = node_at(share->node)->cores_per_socket;
-
-	return berth_bits_count_range(share->cores, first_socket * cores,
-				      (last_socket + 1) * cores);
+	return runs(job, other) && other->suspend_time;
 }
 
-static size_t cores_of_partition(const job_record_t *job, uint32_t node, uint32_t socket)
+bool has_resumed_cores(const struct difference *difference)
 {
-	size_t cores = cores_on(share_on(job, node), socket, socket);
+	return !may_overlap(difference) &&
+	       holds_on_any_node(difference, (struct neighbour_test){ is_resumed, takes_cores });
+}
 
-	if (!cores)
-		return 0;
-	for (uint32_t place = berth_cluster_jobs_on(adapter.cluster, node); place--;) {
-		const job_record_t *other = berth_cluster_job_on(adapter.cluster, node, place);
+static bool gang_will_kill(const job_record_t *job, job_record_t *other)
+{
+	return preemption_priority(other) < preemption_priority(job) &&
+	       eviction_of(other) == BERTH_KILL;
+}
 
-		if (other->part_ptr == job->part_ptr && IS_JOB_RUNNING(other))
-			cores += cores_on(share_on(other, node), socket, socket);
+bool has_cores_of_victims(const struct difference *difference)
+{
+	return adapter.settings.conf.gang &&
+	       holds_on_any_node(difference,
+				 (struct neighbour_test){ gang_will_kill, takes_cores });
+}
+
+static bool runs_in_partition(const job_record_t *job, job_record_t *other)
+{
+	return runs(job, other) && other->part_ptr == job->part_ptr;
+}
+
+static bool passes_cap(const struct difference *difference, const struct berth_share *share,
+		       const struct neighbours *neighbours)
+{
+	const struct berth_node *node = node_at(share->node);
+	uint32_t cap = difference->asked->request.demand.partition_socket_cpus;
+
+	for (uint32_t socket = 0; socket < node->sockets; socket++) {
+		size_t cores = cores_on(share, socket, socket);
+
+		if (cores && (cores + neighbours->socket_cores[socket]) * node->threads > cap)
+			return true;
 	}
-	return cores;
+	return false;
 }
 
 bool exceeds_socket_cap(const struct difference *difference)
 {
-	uint32_t cap = difference->asked->request.demand.partition_socket_cpus;
-
-	if (!cap || !difference->stock.starts)
-		return false;
-	BERTH_FOR_EACH_BIT(index, words_of(difference->stock.nodes), adapter.node_count) {
-		const struct berth_node *node = node_at(index);
-
-		for (uint32_t socket = 0; node && socket < node->sockets; socket++)
-			if (cores_of_partition(difference->job, index, socket) * node->threads >
-			    cap)
-				return true;
-	}
-	return false;
+	return difference->asked->request.demand.partition_socket_cpus &&
+	       holds_on_any_node(difference,
+				 (struct neighbour_test){ runs_in_partition, passes_cap });
 }
 
 bool has_device_without_core(const struct difference *difference)

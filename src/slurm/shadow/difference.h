@@ -13,7 +13,9 @@ struct difference {
 	const job_record_t *job;	 /* Slurm's record, with stock's answer in it */
 	const struct job_request *asked; /* as Berth read it, before stock wrote anything */
 	struct answer stock, berth;
-	bool unread; /* Berth could not read the request, so `asked` has only its record */
+	struct denied_cores denied_cores;
+	bool by_order; /* the bills agree once Berth is held to stock's nodes, or its tasks */
+	bool unread;   /* Berth could not read the request, so `asked` has only its record */
 };
 
 #endif

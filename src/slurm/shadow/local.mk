@@ -19,6 +19,10 @@ select_shadow_la_SOURCES = \
 	src/slurm/shadow/job_notes.h \
 	src/slurm/shadow/known.c \
 	src/slurm/shadow/known.h \
+	src/slurm/shadow/lost_cores.c \
+	src/slurm/shadow/lost_cores.h \
+	src/slurm/shadow/neighbours.c \
+	src/slurm/shadow/neighbours.h \
 	src/slurm/shadow/options_text.c \
 	src/slurm/shadow/options_text.h \
 	src/slurm/shadow/report.c \
@@ -30,4 +34,4 @@ select_shadow_la_SOURCES = \
 select_shadow_la_CPPFLAGS = $(libberth_slurm_la_CPPFLAGS)
 select_shadow_la_CFLAGS = $(libberth_slurm_la_CFLAGS)
 select_shadow_la_LDFLAGS = $(plugin_link_flags)
-select_shadow_la_LIBADD = libberth_slurm.la libberth_core.la -ldl
+select_shadow_la_LIBADD = libberth_built_for.la libberth_slurm.la libberth_core.la -ldl
