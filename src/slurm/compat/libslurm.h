@@ -24,6 +24,7 @@ typedef hostlist_t *host_list;
 #define SPARE_CORES_ALLOWED CONF_FLAG_ASRU
 #define RESTRICTED_CORES(node) ((node)->gpu_spec)
 #define CORES_PER_GPU(node) ((node)->res_cores_per_gpu)
+#define IN_EXCLUSIVE_BLOCK(node) ((node)->node_state & NODE_STATE_BLOCKED)
 #define reason_name slurm_job_state_reason_string
 /* libslurm exports this, but slurm.h leaves it out. */
 const char *slurm_job_state_reason_string(enum job_state_reason reason);
@@ -35,6 +36,7 @@ typedef hostlist_t host_list;
 #define SPARE_CORES_ALLOWED CTL_CONF_ASRU
 #define RESTRICTED_CORES(node) NULL
 #define CORES_PER_GPU(node) 0
+#define IN_EXCLUSIVE_BLOCK(node) false
 #define reason_name slurm_job_reason_string
 char *slurm_job_reason_string(enum job_state_reason reason);
 #endif
