@@ -86,6 +86,21 @@ struct berth_vacancy {
 bool berth_find_vacancy(struct berth_cluster *cluster, uint32_t node,
 			struct berth_vacancy *vacancy);
 
+/*
+ * Fills in the cores of a node that no job holds, less the specialised ones, and how much of each
+ * slot no job holds. A device that is shared out has nothing left. The node must not be a hole.
+ */
+void berth_find_unused(struct berth_cluster *cluster, uint32_t node, uint64_t *cores,
+		       uint64_t *slots);
+
+/*
+ * For a query about one task and one GRES by the node: cuts *count down to the most of that GRES
+ * that the job could have on the node now. Only the query's request and overlay are read. The
+ * node must not be a hole. False if memory is short.
+ */
+bool berth_find_most_gres(struct berth_cluster *cluster, const struct berth_query *query,
+			  uint32_t node, uint64_t *count);
+
 #ifdef __cplusplus
 }
 #endif

@@ -152,6 +152,49 @@ START_TEST(vacancy_agrees_with_counting)
 }
 END_TEST
 
+static void withhold_cores(void *context, uint32_t node, uint64_t *cores, uint64_t *slots)
+{
+	(void)node;
+	(void)slots;
+	*cores |= *(const uint64_t *)context;
+}
+
+START_TEST(the_most_gres_is_what_a_job_is_given)
+{
+	uint64_t seed = _i;
+	struct world world;
+	uint64_t reserved = random_below(&seed, 2) ? random_below(&seed, 1 << CORES) : 0;
+	struct berth_gres gres = { .name = GPU,
+				   .cpus_each = random_below(&seed, 5),
+				   .memory_each = 8 * random_below(&seed, 3) };
+	struct berth_request request = plain_request(1);
+
+	build_at_random(&world, &seed);
+	request.gres = &gres;
+	request.gres_count = 1;
+	request.demand.flags = (random_below(&seed, 2) ? BERTH_ENFORCE_BINDING : 0) |
+			       (random_below(&seed, 6) ? 0 : BERTH_WHOLE_NODE);
+	request.demand.partition_cpus = random_below(&seed, 4) ? 0 : 10;
+	for (uint32_t node = 0; node < NODES; node++) {
+		uint64_t only = UINT64_C(1) << node, most = GPUS, cores, slots[GPUS];
+		struct berth_query query = { .request = &request,
+					     .candidates = &only,
+					     .overlay = { &only, withhold_cores, &reserved } };
+		struct berth_decision decision;
+
+		ck_assert(berth_find_most_gres(world.cluster, &query, node, &most));
+		for (gres.per_node = 1; gres.per_node <= GPUS; gres.per_node++)
+			ck_assert_int_eq(berth_decide(world.cluster, &query, &decision) == BERTH_OK,
+					 gres.per_node <= most);
+		berth_find_unused(world.cluster, node, &cores, slots);
+		ck_assert_uint_eq(cores, 0xffff & ~world.cores[node] & ~world.specialised);
+		for (uint32_t i = 0; i < GPUS; i++)
+			ck_assert_uint_eq(slots[i], !world.gpus[node][i]);
+	}
+	berth_cluster_destroy(world.cluster);
+}
+END_TEST
+
 START_TEST(obstacle_agrees_with_counting)
 {
 	uint64_t seed = _i;
@@ -304,6 +347,7 @@ END_TEST
 void add_tests(TCase *tcase)
 {
 	tcase_add_loop_test(tcase, vacancy_agrees_with_counting, 0, 100);
+	tcase_add_loop_test(tcase, the_most_gres_is_what_a_job_is_given, 0, 300);
 	tcase_add_loop_test(tcase, obstacle_agrees_with_counting, 0, 300);
 	tcase_add_loop_test(tcase, remedies_fit_and_are_least, 0, 600);
 	tcase_add_test(tcase, specialised_cores_bind);
