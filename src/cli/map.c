@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* berth map: shows what is used, free and stranded on each node. */
+/* berth map: shows what is used on each node, and why the rest is idle. */
 #include <stdlib.h>
 
 #include "cli/arguments.h"
@@ -12,24 +12,39 @@
 #define MOST_ROWS 64
 
 static const char usage[] =
-	"Usage: berth map [-p PARTITION] [--long] [--svg FILE] [--json]\n\n"
-	"Shows each node's cores, memory and GPUs as used, free or stranded (free, but with no\n"
-	"cores or memory beside them), grouped by switch, with totals.\n\n"
-	"  -p, --partition NAME  only the nodes of this partition\n"
+	"Usage: berth map [-p PARTITION] [-t TIME] [--long] [--svg FILE] [--json]\n\n"
+	"Shows each node's cores, memory and GPUs, and why each idle GPU is idle: it is\n"
+	"free, planned for a job, reserved, stranded (no cores or memory beside it), or\n"
+	"down. Free means that a job with the partition's defaults could have it now.\n\n"
+	"  -p, --partition NAME  only this partition\n"
+	"  -t, --time TIME       that job's time limit, as for sbatch\n"
 	"  -l, --long            a row for each node, even if there are more than 64\n"
 	"  --svg FILE            draw a picture instead\n"
 	"  --json                print the figures as JSON\n";
 
 struct options {
-	const char *partition;
+	struct chart_options chart;
 	const char *picture;
 	bool json, rows;
 };
+
+/* libslurm exports this, but slurm.h leaves it out. */
+int slurm_time_str2mins(const char *text);
+
+static uint32_t parse_minutes(const char *text)
+{
+	uint32_t minutes = (uint32_t)slurm_time_str2mins(text);
+
+	if (!*text || (minutes > INT32_MAX && minutes != INFINITE) || *text == '-')
+		refuse(EXIT_USAGE, "--time takes minutes or [DAYS-]HH:MM:SS, not '%s'", text);
+	return minutes ? minutes : INFINITE;
+}
 
 static struct options parse_options(int argc, char **argv)
 {
 	static const struct option known[] = {
 		{ "partition", required_argument, NULL, 'p' },
+		{ "time", required_argument, NULL, 't' },
 		{ "long", no_argument, NULL, 'l' },
 		{ "svg", required_argument, NULL, 'S' },
 		{ "json", no_argument, NULL, 'J' },
@@ -38,10 +53,13 @@ static struct options parse_options(int argc, char **argv)
 	};
 	struct options options = { 0 };
 
-	for (int option; (option = next_option(argc, argv, "p:lh", known)) != -1;) {
+	for (int option; (option = next_option(argc, argv, "p:t:lh", known)) != -1;) {
 		switch (option) {
 		case 'p':
-			options.partition = optarg;
+			options.chart.partition = optarg;
+			break;
+		case 't':
+			options.chart.minutes = parse_minutes(optarg);
 			break;
 		case 'l':
 			options.rows = true;
@@ -76,7 +94,7 @@ int map_main(int argc, char **argv)
 	static struct chart chart; /* lives as long as the process */
 	struct options options = parse_options(argc, argv);
 
-	chart_load(&chart, options.partition);
+	chart_load(&chart, &options.chart);
 	if (options.picture)
 		draw(&chart, options.picture);
 	if (options.json)

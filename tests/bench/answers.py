@@ -69,6 +69,14 @@ def load(cluster, nodes):
     cluster.run(f"scontrol update NodeName=n{nodes - 2} State=DRAIN Reason=fan")
 
 
+def top_up(cluster, jobs):
+    """With jobs of one core."""
+    if (lacking := jobs - len(cluster.run("squeue -h -o %i").split())) > 0:
+        for first in range(0, lacking, 5000):
+            cluster.submit(f"--array=1-{min(lacking - first, 5000)} --mem=100")
+            until(lambda: not cluster.run("squeue -h -t PD -o %i"), "the jobs to start")
+
+
 def torus_of(nodes):
     """A ring of planes of 10x10; and the same machine cut into static blocks of 2x2x2."""
     machine = f"Torus=pod Dims={nodes // 100}x10x10 Nodes=n[1-{nodes}]"
@@ -107,6 +115,7 @@ def measure(cluster, nodes, commands):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--nodes", type=int, nargs="+", default=[1000, 10000], help="the torus needs multiples of 200")
+    parser.add_argument("--jobs", type=int, default=0, help="add small jobs to the cons cluster, up to so many")
     parser.add_argument("--leaf-size", type=int, default=50)
     parser.add_argument("--keep", type=Path, metavar="FOLDER", help="leave map.svg and map.txt there")
     options = parser.parse_args()
@@ -117,6 +126,7 @@ def main():
             site = site_of(nodes, options.leaf_size)
             with closing(LargeCluster(site, BERTH.parents[1] / "lib/berth/cons", shim.name)) as cluster:
                 load(cluster, nodes)
+                top_up(cluster, options.jobs)
                 measure(cluster, nodes, ON_CONS)
                 if options.keep:
                     (options.keep / "map.txt").write_text(cluster.run(f"{BERTH} map"))

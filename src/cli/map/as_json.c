@@ -16,28 +16,75 @@ static json_t *text_or_null(const char *text)
 	return value;
 }
 
-static json_t *with_figures(json_t *object, const struct figures *figures)
+static json_t *with_parts(json_t *object, const uint64_t *parts)
 {
-	static const char *const keys[RESOURCES] = { "cores", "memory", "gpus" };
-
-	for (int r = 0; r < RESOURCES; r++) {
-		json_t *parts = json_pack("{sI}", "total", (json_int_t)total_of(figures, r));
-
-		for (int c = 0; c < CONDITIONS; c++)
-			json_object_set_new(parts, condition_names[c],
-					    json_integer((json_int_t)figures->of[r][c]));
-		json_object_set_new(allocated(object), keys[r], allocated(parts));
-	}
+	json_object_set_new(allocated(object), "total", json_integer((json_int_t)total_of(parts)));
+	for (int c = 0; c < CONDITIONS; c++)
+		json_object_set_new(object, condition_names[c], json_integer((json_int_t)parts[c]));
 	return object;
 }
 
-static json_t *node_json(const struct chart_node *node, const struct chart_group *group)
+static json_t *with_figures(json_t *object, const struct figures *figures)
 {
-	return with_figures(json_pack("{so so sb so so}", "name", text_or_null(node->name),
+	static const char *const keys[RESOURCES] = { "cores", "memory", "gpus" };
+	json_t *types = json_array();
+
+	for (int r = 0; r < RESOURCES; r++)
+		json_object_set_new(allocated(object), keys[r],
+				    with_parts(json_object(), figures->of[r]));
+	for (size_t t = 0; t < figures->type_count; t++) {
+		json_t *type = json_pack("{so}", "type", text_or_null(figures->types[t].type));
+
+		json_array_append_new(types, with_parts(type, figures->types[t].of));
+	}
+	json_object_set_new(object, "gpu_types", types);
+	return object;
+}
+
+static json_t *causes_json(const struct node_use *use)
+{
+	json_t *causes = json_array();
+
+	for (size_t i = 0; i < use->cause_count; i++) {
+		const struct cause *cause = &use->causes[i];
+
+		json_array_append_new(causes,
+				      json_pack("{so ss sI so}", "type", text_or_null(cause->type),
+						"cause", condition_names[cause->condition], "gpus",
+						(json_int_t)cause->gpus, "why",
+						text_or_null(cause->why)));
+	}
+	return causes;
+}
+
+static json_t *node_json(const struct chart *chart, const struct chart_node *node,
+			 const struct chart_group *group)
+{
+	json_t *partitions = json_array();
+
+	for (size_t p = 0; p < chart->partition_count; p++)
+		if (berth_bits_test(chart->partitions[p].nodes, node->index))
+			json_array_append_new(partitions, text_or_null(chart->partitions[p].name));
+	return with_figures(json_pack("{so so sb so so so so}", "name", text_or_null(node->name),
 				      "switch", text_or_null(group->name), "up", node->up, "reason",
 				      text_or_null(node->reason), "comment",
-				      text_or_null(node->comment)),
-			    &node->figures);
+				      text_or_null(node->comment), "partitions", partitions,
+				      "causes", causes_json(&node->use)),
+			    &node->use.figures);
+}
+
+static json_t *partitions_json(const struct chart *chart)
+{
+	json_t *partitions = json_array();
+
+	for (size_t p = 0; p < chart->partition_count; p++) {
+		const struct chart_partition *partition = &chart->partitions[p];
+		json_t *head = json_pack("{so sb sI}", "name", text_or_null(partition->name), "up",
+					 partition->up, "nodes", (json_int_t)partition->node_count);
+
+		json_array_append_new(partitions, with_figures(head, &partition->figures));
+	}
+	return partitions;
 }
 
 /* Streamed, so that memory does not hold an object for every node. */
@@ -47,7 +94,7 @@ static void print_nodes(const struct chart *chart)
 		const struct chart_group *group = &chart->groups[g];
 
 		for (size_t i = 0; i < group->node_count; i++) {
-			json_t *node = node_json(&group->nodes[i], group);
+			json_t *node = node_json(chart, &group->nodes[i], group);
 
 			fputs(g || i ? ", " : "", stdout);
 			json_dumpf(node, stdout, 0);
@@ -73,10 +120,11 @@ void chart_as_json(const struct chart *chart)
 
 	json_t *totals = with_figures(json_pack("{sI}", "nodes", (json_int_t)chart->node_count),
 				      &chart->figures);
-	json_t *head =
-		allocated(json_pack("{so so sb so so}", "cluster", text_or_null(chart->cluster),
-				    "partition", text_or_null(chart->partition), "estimated",
-				    chart->guessed, "totals", totals, "switches", switches));
+	json_t *head = allocated(
+		json_pack("{so so sI sb so so so}", "cluster", text_or_null(chart->cluster),
+			  "partition", text_or_null(chart->partition), "time",
+			  (json_int_t)chart->time, "estimated", chart->estimated, "totals", totals,
+			  "partitions", partitions_json(chart), "switches", switches));
 
 	putchar('{');
 	json_dumpf(head, stdout, JSON_EMBED);

@@ -1,217 +1,199 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Each node is a tile of three bars. Switches are panels of tiles, set like words on a page. */
+/* Below the summary, the nodes stand in titled panels, which are set like words on a page. */
 #include "cli/map/as_svg.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
+#include "cli/map/svg_node.h"
+#include "cli/map/svg_summary.h"
 #include "cli/text.h"
 
-#define PAGE_WIDTH 960
-#define MARGIN 20
-#define HEAD_HEIGHT 136
-#define PANEL_GAP 14
-#define PANEL_TITLE 15
-#define LETTER_WIDTH 7
-#define MOST_LABELLED_NODES 256
-
-/* They differ in lightness too, for print and for the colour-blind. */
-static const char style[] =
-	"text{font:11px sans-serif;fill:#222}"
-	".head{font-size:16px;font-weight:bold}.switch{font-weight:bold}"
-	".node{font-size:9px;fill:#555}"
-	".used{fill:#2f6690}.free{fill:#dde3e8}.stranded{fill:#f28e1c}.down{fill:#222}";
-
-struct box {
-	int x, y, width, height;
-};
+#define TEXT_WIDTH (PAGE_WIDTH - 2 * MARGIN)
+#define KEY_HEIGHT 36
+#define PANEL_GAP 12
+#define PANEL_TITLE 14
+#define LEAST_PANEL_WIDTH 175
+#define MOST_TILES 600
+#define MOST_WIDE_TILES 64
 
 struct scale {
-	int bar_width, bar_height, bar_gap;
-	int label_height; /* 0 for no label */
-	int tile_width, tile_height;
+	void (*draw)(FILE *out, struct box box, const struct chart_node *node);
+	const char *key;
+	int width, height, gap;
+	int short_height;   /* of a row of nodes that have no GPUs */
+	size_t columns;	    /* of a panel, at most */
+	size_t panel_nodes; /* likewise */
+};
+
+struct panel {
+	const char *name; /* or NULL */
+	const struct chart_node *nodes;
+	size_t count;
+	struct box box;
+};
+
+struct page {
+	struct scale scale;
+	struct panel *panels;
+	size_t panel_count;
+	int bottom;
 };
 
 static struct scale scale_for(const struct chart *chart)
 {
-	struct scale scale = { .bar_width = 7, .bar_height = 3 };
+	size_t letters = 0;
 
-	if (chart->node_count <= MOST_LABELLED_NODES)
-		scale = (struct scale){
-			.bar_width = 50, .bar_height = 6, .bar_gap = 1, .label_height = 11
+	if (chart->node_count > MOST_TILES)
+		return (struct scale){
+			.draw = draw_cell,
+			.key = "A tall box is a node's GPUs. A short one is a node without GPUs, "
+			       "in the colour of most of its cores. Titles count idle GPUs.",
+			.width = 6,
+			.height = 12,
+			.gap = 1,
+			.short_height = 6,
+			.columns = 25,
+			.panel_nodes = 100,
 		};
-	scale.tile_width = scale.bar_width + 2 + 4 * scale.bar_gap;
-	scale.tile_height = scale.label_height + RESOURCES * (scale.bar_height + scale.bar_gap) + 2;
-	return scale;
+	for (size_t g = 0; g < chart->group_count; g++)
+		for (size_t i = 0; i < chart->groups[g].node_count; i++)
+			letters = MAX(letters, strlen(chart->groups[g].nodes[i].name));
+
+	int width = MAX(LETTER_WIDTH * (int)MIN(letters, 18),
+			chart->node_count > MOST_WIDE_TILES ? 41 : 71);
+
+	return (struct scale){
+		.draw = draw_tile,
+		.key = "Each node has a square for each GPU, a bar for its cores and one for its memory. "
+		       "Titles count idle GPUs.",
+		.width = width,
+		.height = TILE_HEIGHT,
+		.gap = 7,
+		.short_height = TILE_HEIGHT - 12,
+		.columns = TEXT_WIDTH / (width + 7),
+		.panel_nodes = MOST_TILES,
+	};
 }
 
-static void put_text(FILE *out, const char *class, int x, int y, const char *text)
+static int row_height(const struct scale *scale, const struct panel *panel, size_t first)
 {
-	fprintf(out, "<text class=\"%s\" x=\"%d\" y=\"%d\">", class, x, y);
-	put_xml(out, text);
-	fputs("</text>\n", out);
+	for (size_t i = first; i < MIN(first + scale->columns, panel->count); i++)
+		if (panel->nodes[i].use.figures.type_count)
+			return scale->height + scale->gap;
+	return scale->short_height + scale->gap;
 }
 
-static void put_bar(FILE *out, struct box box, const struct figures *figures,
-		    enum resource resource)
+static void add_panel(struct page *page, struct panel panel)
 {
-	double x = box.x;
+	const struct scale *scale = &page->scale;
+	const struct box *last =
+		page->panel_count ? &page->panels[page->panel_count - 1].box : NULL;
+	struct box *box = &panel.box;
 
-	for (int c = 0; c < CONDITIONS; c++) {
-		if (!figures->of[resource][c])
-			continue;
-
-		double width = box.width * (double)figures->of[resource][c] /
-			       (double)total_of(figures, resource);
-
-		fprintf(out,
-			"<rect class=\"%s\" x=\"%.1f\" y=\"%d\" width=\"%.1f\" height=\"%d\"/>",
-			condition_names[c], x, box.y, width, box.height);
-		x += width;
+	box->width = (int)MIN(panel.count, scale->columns) * (scale->width + scale->gap);
+	box->width = MAX(box->width, LEAST_PANEL_WIDTH);
+	box->height = PANEL_TITLE;
+	for (size_t first = 0; first < panel.count; first += scale->columns)
+		box->height += row_height(scale, &panel, first);
+	box->x = last ? last->x + last->width + PANEL_GAP : PAGE_WIDTH;
+	box->y = last ? last->y : 0;
+	if (box->x + box->width > MARGIN + TEXT_WIDTH) {
+		box->x = MARGIN;
+		box->y = page->bottom + PANEL_GAP / 2;
 	}
+	page->bottom = MAX(page->bottom, box->y + box->height);
+	*APPEND(page->panels, page->panel_count) = panel;
 }
 
-/* The caller frees the text. */
-static char *describe(const struct figures *figures, enum resource resource)
+static void add_group(struct page *page, const struct chart_group *group)
 {
-	char *text = NULL;
+	size_t most = page->scale.panel_nodes;
 
-	for (int c = 0; c < CONDITIONS; c++) {
-		char *part =
-			format_text("%s %s", amount_text(resource, figures->of[resource][c]).text,
-				    condition_names[c]);
+	for (size_t first = 0; first < group->node_count; first += most)
+		add_panel(page, (struct panel){ .name = group->name,
+						.nodes = group->nodes + first,
+						.count = MIN(most, group->node_count - first) });
+}
 
-		if (figures->of[resource][c] || c == USED)
-			append_item(&text, ", ", part);
-		free(part);
+static uint64_t idle_gpus(const struct panel *panel)
+{
+	uint64_t idle = 0;
+
+	for (size_t i = 0; i < panel->count; i++) {
+		const uint64_t *gpus = panel->nodes[i].use.figures.of[GPUS];
+
+		idle += total_of(gpus) - gpus[USED];
 	}
-	return text;
+	return idle;
 }
 
-static void put_tooltip(FILE *out, const struct chart_node *node)
+/* The fullest that has room. The caller frees it. */
+static char *title_of(const struct panel *panel, size_t room)
 {
-	const char *notes[] = { node->reason, node->comment };
+	const char *first = panel->nodes[0].name, *last = panel->nodes[panel->count - 1].name;
+	const char *name = panel->name ? panel->name : "", *colon = panel->name ? ": " : "";
+	size_t length = strlen(name) + strlen(colon) + strlen(first);
 
-	fputs("<title>", out);
-	put_xml(out, node->name);
-	for (int r = 0; r < RESOURCES; r++) {
-		char *text = describe(&node->figures, r);
+	if (panel->count > 1 && length + 1 + strlen(last) <= room)
+		return format_text("%s%s%s-%s", name, colon, first, last);
+	if (length + strlen("...") <= room)
+		return format_text("%s%s%s%s", name, colon, first, panel->count > 1 ? "..." : "");
+	return format_text("%s", panel->name ? name : first);
+}
 
-		if (total_of(&node->figures, r))
-			fprintf(out, "\n%s: %s", resource_names[r], text);
-		free(text);
+static void draw_title(FILE *out, const struct scale *scale, const struct panel *panel)
+{
+	struct box box = { panel->box.x, panel->box.y + 10, panel->box.width - scale->gap, 0 };
+	uint64_t idle = idle_gpus(panel);
+
+	if (idle) {
+		char *count = format_text("%" PRIu64 " idle", idle);
+
+		svg_text(out, "count", box.x + box.width, box.y, count);
+		box.width -= LETTER_WIDTH * (int)strlen(count);
+		free(count);
 	}
-	for (size_t i = 0; i < COUNT_OF(notes); i++) {
-		if (!notes[i])
-			continue;
-		putc('\n', out);
-		put_xml(out, notes[i]);
-	}
-	fputs("</title>", out);
-}
+	/* These letters are bold. */
+	box.width = box.width * 9 / 10;
 
-static void put_tile(FILE *out, const struct scale *scale, int x, int y,
-		     const struct chart_node *node)
-{
-	struct box bar = { x, y + scale->label_height, scale->bar_width, scale->bar_height };
-	const size_t letters = 9;
-	size_t length = strlen(node->name);
+	char *title = title_of(panel, box.width / LETTER_WIDTH);
 
-	fputs("<g>", out);
-	put_tooltip(out, node);
-	/* The end of a long name tells more than its beginning. */
-	if (scale->label_height)
-		put_text(out, "node", x, bar.y - 2,
-			 node->name + (length > letters ? length - letters : 0));
-	for (int r = 0; r < RESOURCES; r++, bar.y += scale->bar_height + scale->bar_gap)
-		put_bar(out, bar, &node->figures, r);
-	fputs("</g>\n", out);
-}
-
-static int columns_of(const struct chart_group *group, const struct scale *scale)
-{
-	size_t most = (PAGE_WIDTH - 2 * MARGIN) / scale->tile_width;
-
-	return (int)(group->node_count < most ? group->node_count : most);
-}
-
-/* Returns the height of the page. */
-static int place_panels(const struct chart *chart, const struct scale *scale, struct box *panels)
-{
-	int x = MARGIN, y = HEAD_HEIGHT, bottom = HEAD_HEIGHT;
-
-	for (size_t g = 0; g < chart->group_count; g++) {
-		const struct chart_group *group = &chart->groups[g];
-		int columns = columns_of(group, scale);
-		int rows = ((int)group->node_count + columns - 1) / columns;
-		int title = group->name ? LETTER_WIDTH * (int)strnlen(group->name, PAGE_WIDTH) : 0;
-		int width =
-			columns * scale->tile_width > title ? columns * scale->tile_width : title;
-
-		if (x > MARGIN && x + width > PAGE_WIDTH - MARGIN) {
-			x = MARGIN;
-			y = bottom + PANEL_GAP / 2;
-		}
-		panels[g] = (struct box){ x, y, width, PANEL_TITLE + rows * scale->tile_height };
-		bottom = y + panels[g].height > bottom ? y + panels[g].height : bottom;
-		x += width + PANEL_GAP;
-	}
-	return bottom + MARGIN;
-}
-
-static void put_head(FILE *out, const struct chart *chart)
-{
-	char *title = format_text(
-		"%s%s%s: %s", chart->cluster, chart->partition ? ", partition " : "",
-		chart->partition ? chart->partition : "", counted(chart->node_count, "node").text);
-
-	put_text(out, "head", MARGIN, 30, title);
+	svg_label(out, "switch", box, title);
 	free(title);
-	for (int r = 0; r < RESOURCES; r++) {
-		int y = 44 + 18 * r;
-		char *text = describe(&chart->figures, r);
+}
 
-		put_text(out, "total", MARGIN, y + 10, resource_names[r]);
-		put_bar(out, (struct box){ MARGIN + 60, y, 400, 12 }, &chart->figures, r);
-		put_text(out, "total", MARGIN + 470, y + 10, text);
-		free(text);
-	}
-	for (int c = 0; c < CONDITIONS; c++) {
-		int x = MARGIN + 60 + 100 * c;
+static void draw_panel(FILE *out, const struct scale *scale, const struct panel *panel)
+{
+	struct box box = { 0, panel->box.y + PANEL_TITLE, scale->width, scale->height };
 
-		fprintf(out, "<rect class=\"%s\" x=\"%d\" y=\"106\" width=\"12\" height=\"12\"/>",
-			condition_names[c], x);
-		put_text(out, "key", x + 17, 116, condition_names[c]);
+	draw_title(out, scale, panel);
+	for (size_t first = 0; first < panel->count; first += scale->columns) {
+		box.x = panel->box.x;
+		for (size_t i = first; i < MIN(first + scale->columns, panel->count); i++) {
+			scale->draw(out, box, &panel->nodes[i]);
+			box.x += scale->width + scale->gap;
+		}
+		box.y += row_height(scale, panel, first);
 	}
-	put_text(out, "key", MARGIN + 470, 116,
-		 chart->guessed ? "Bars: cores, memory, GPUs. Stranded GPUs are an estimate."
-				: "Each node's bars are its cores, memory and GPUs.");
 }
 
 void chart_as_svg(const struct chart *chart, FILE *out)
 {
-	struct scale scale = scale_for(chart);
-	struct box *panels = allocated(calloc(chart->group_count + 1, sizeof(*panels)));
-	int height = place_panels(chart, &scale, panels);
+	struct findings findings = findings_of(chart);
+	int top = summary_bottom(chart, &findings);
+	struct page page = { .scale = scale_for(chart), .bottom = top + KEY_HEIGHT };
 
-	fprintf(out,
-		"<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
-		"<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%d\" viewBox=\"0 0 %d %d\">\n"
-		"<style>%s</style>\n<rect width=\"100%%\" height=\"100%%\" fill=\"#fff\"/>\n",
-		PAGE_WIDTH, height, PAGE_WIDTH, height, style);
-	put_head(out, chart);
-	for (size_t g = 0; g < chart->group_count; g++) {
-		const struct chart_group *group = &chart->groups[g];
-		int columns = columns_of(group, &scale);
-
-		if (group->name || g)
-			put_text(out, "switch", panels[g].x, panels[g].y + 11,
-				 group->name ? group->name : "on no switch");
-		for (int i = 0; i < (int)group->node_count; i++)
-			put_tile(out, &scale, panels[g].x + i % columns * scale.tile_width,
-				 panels[g].y + PANEL_TITLE + i / columns * scale.tile_height,
-				 &group->nodes[i]);
-	}
+	for (size_t g = 0; g < chart->group_count; g++)
+		add_group(&page, &chart->groups[g]);
+	svg_begin(out, page.bottom + MARGIN);
+	draw_summary(out, chart, &findings);
+	svg_text(out, "note", MARGIN, top + KEY_HEIGHT - 6, page.scale.key);
+	for (size_t i = 0; i < page.panel_count; i++)
+		draw_panel(out, &page.scale, &page.panels[i]);
 	fputs("</svg>\n", out);
-	free(panels);
+	free(page.panels);
+	findings_free(&findings);
 }

@@ -5,7 +5,9 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
+#include "cli/map/findings.h"
 #include "cli/text.h"
 
 #define STRIP_NODES 50
@@ -28,30 +30,14 @@ static int label_width(const struct chart *chart)
 	return width < MOST_LABEL_WIDTH ? (int)width : MOST_LABEL_WIDTH;
 }
 
-/* Whatever there is any of gets at least one character. */
-static void draw_bar(char *bar, const struct figures *figures, enum resource resource)
+static void draw_bar(char *bar, const uint64_t *parts)
 {
-	const uint64_t *parts = figures->of[resource];
-	uint64_t total = total_of(figures, resource);
-	uint64_t drawn = 0;
-	int later = 0;
-	int place = 0;
+	int widths[CONDITIONS];
 
-	for (int c = 0; c < CONDITIONS; c++)
-		later += parts[c] > 0;
-	for (int c = 0; c < CONDITIONS; c++) {
-		if (!parts[c])
-			continue;
-		drawn += parts[c];
-		later--;
-
-		uint64_t end = (2 * drawn * BAR_WIDTH + total) / (2 * total);
-
-		do
-			bar[place++] = "#.!x"[c];
-		while ((uint64_t)place < end && place < BAR_WIDTH - later);
-	}
-	bar[place] = '\0';
+	apportion(parts, BAR_WIDTH, widths);
+	for (int c = 0; c < CONDITIONS; bar += widths[c++])
+		memset(bar, "#.pr!x"[c], widths[c]);
+	*bar = '\0';
 }
 
 static void print_row(const char *label, int width, const struct figures *figures, const char *note)
@@ -60,11 +46,11 @@ static void print_row(const char *label, int width, const struct figures *figure
 
 	for (int r = 0; r < RESOURCES; r++) {
 		char bar[BAR_WIDTH + 1];
-		uint64_t total = total_of(figures, r);
+		uint64_t total = total_of(figures->of[r]);
 
 		if (!total)
 			continue;
-		draw_bar(bar, figures, r);
+		draw_bar(bar, figures->of[r]);
 
 		char *cell =
 			format_text("%s %5s/%-5s", bar, amount_text(r, figures->of[r][USED]).text,
@@ -81,7 +67,7 @@ static void print_row(const char *label, int width, const struct figures *figure
 static void print_rows(const struct chart *chart, int width)
 {
 	say("%-*s  %-20s  %s", width, "", "cores, used/all",
-	    total_of(&chart->figures, GPUS) ? "memory                GPUs" : "memory");
+	    chart->figures.type_count ? "memory                GPUs" : "memory");
 	for (size_t g = 0; g < chart->group_count; g++) {
 		const struct chart_group *group = &chart->groups[g];
 
@@ -92,28 +78,37 @@ static void print_rows(const struct chart *chart, int width)
 			const struct chart_node *node = &group->nodes[i];
 			char *label = format_text(" %s", node->name);
 
-			print_row(label, width, &node->figures,
+			print_row(label, width, &node->use.figures,
 				  node->reason ? node->reason : node->comment);
 			free(label);
 		}
 	}
-	puts("\n# used  . free  ! stranded  x down");
+	puts("\n# used  . free  p planned  r reserved  ! stranded  x down");
+}
+
+static bool has_any(const struct figures *figures, enum condition condition)
+{
+	return figures->of[GPUS][condition] || figures->of[CORES][condition];
 }
 
 static char symbol_of(const struct chart_node *node)
 {
-	const struct figures *figures = &node->figures;
+	const struct figures *figures = &node->use.figures;
 	uint64_t used = figures->of[CORES][USED];
-	uint64_t total = total_of(figures, CORES);
+	uint64_t total = total_of(figures->of[CORES]);
 
-	if (!node->up)
+	if (!node->up || has_any(figures, DOWN))
 		return 'x';
 	if (figures->of[GPUS][STRANDED])
 		return 'G';
+	if (has_any(figures, RESERVED))
+		return 'r';
+	if (has_any(figures, PLANNED))
+		return 'p';
 	if (figures->of[CORES][STRANDED])
 		return 'C';
 	if (used == total)
-		return figures->of[MEMORY][STRANDED] ? 'm' : '#';
+		return '#';
 	return used ? "1123456789"[used * 10 / total] : '.';
 }
 
@@ -126,10 +121,10 @@ static void print_strip(const char *label, int width, const struct chart_node *n
 
 	for (size_t i = 0; i < count; i++) {
 		strip[i] = symbol_of(&nodes[i]);
-		add_figures(&sum, &nodes[i].figures);
+		add_figures(&sum, &nodes[i].use.figures);
 	}
 	for (int r = 0; r < RESOURCES; r++) {
-		uint64_t total = total_of(&sum, r);
+		uint64_t total = total_of(sum.of[r]);
 
 		if (total)
 			snprintf(shares[r], sizeof(shares[r]), "%u%%",
@@ -139,6 +134,7 @@ static void print_strip(const char *label, int width, const struct chart_node *n
 	}
 	say("%-*s %-*s %5s %4s %4s", width, label, strip_width, strip, shares[CORES],
 	    shares[MEMORY], shares[GPUS]);
+	free(sum.types);
 }
 
 static void print_strips(const struct chart *chart, int width)
@@ -163,24 +159,56 @@ static void print_strips(const struct chart *chart, int width)
 			free(label);
 		}
 	}
-	puts("\n. idle  1-9 tenths of the cores used  # full  x down\n"
-	     "Stranded: G GPUs  C cores  m memory.  Percentages are of what is used.");
+	puts("\n. idle  1-9 tenths of the cores used  # full  p planned  r reserved  x down\n"
+	     "Stranded: G GPUs  C cores.  Percentages are of what is used.");
+}
+
+static void print_total(const char *label, int width, enum resource resource, const uint64_t *parts)
+{
+	char *safe = printable(label);
+
+	printf("%-*s", width, safe);
+	free(safe);
+	for (int c = 0; c < CONDITIONS; c++)
+		printf(" %8s", amount_text(resource, parts[c]).text);
+	printf(" %8s\n", amount_text(resource, total_of(parts)).text);
 }
 
 static void print_totals(const struct chart *chart)
 {
-	printf("\n%-12s", counted(chart->node_count, "node").text);
+	const struct figures *figures = &chart->figures;
+	/* A row for GPUs that all lack a type would repeat the one above it. */
+	size_t types = figures->type_count && figures->types[0].type ? figures->type_count : 0;
+	int width = (int)strlen("100000 nodes");
+
+	for (size_t t = 0; t < types; t++)
+		width = MAX(width, 1 + (int)strlen(type_label(figures->types[t].type)));
+	printf("\n%-*s", width, counted(chart->node_count, "node").text);
 	for (int c = 0; c < CONDITIONS; c++)
-		printf(" %10s", condition_names[c]);
-	printf(" %10s\n", "total");
-	for (int r = 0; r < RESOURCES; r++) {
-		printf("%-12s", resource_names[r]);
-		for (int c = 0; c < CONDITIONS; c++)
-			printf(" %10s", amount_text(r, chart->figures.of[r][c]).text);
-		printf(" %10s\n", amount_text(r, total_of(&chart->figures, r)).text);
+		printf(" %8s", condition_names[c]);
+	printf(" %8s\n", "total");
+	for (int r = 0; r < RESOURCES; r++)
+		print_total(resource_names[r], width, r, figures->of[r]);
+	for (size_t t = 0; t < types; t++) {
+		char *label = format_text(" %s", type_label(figures->types[t].type));
+
+		print_total(label, width, GPUS, figures->types[t].of);
+		free(label);
 	}
-	if (chart->guessed)
-		puts("PrivateData hides which cores others hold, so stranded GPUs are an estimate.");
+}
+
+static void print_findings(const struct chart *chart)
+{
+	struct findings findings = findings_of(chart);
+	char *headline = headline_of(chart);
+
+	printf("\n%s.\n", headline);
+	for (size_t i = 0; i < findings.count; i++)
+		say("  %s", findings.lines[i]);
+	if (chart->estimated)
+		puts(estimate_note);
+	free(headline);
+	findings_free(&findings);
 }
 
 void chart_as_text(const struct chart *chart, bool row_for_each_node)
@@ -190,4 +218,6 @@ void chart_as_text(const struct chart *chart, bool row_for_each_node)
 	else
 		print_strips(chart, label_width(chart));
 	print_totals(chart);
+	if (chart->figures.type_count)
+		print_findings(chart);
 }

@@ -1,93 +1,116 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "cli/map/chart.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 
-#include <berth/explain.h>
-
-#include "cli/live/live.h"
-#include "cli/text.h"
 #include "cli/live/model.h"
+#include "cli/map/plans.h"
+#include "cli/map/reservations.h"
+#include "cli/map/states.h"
+#include "cli/text.h"
 
-const char *const resource_names[RESOURCES] = { "cores", "memory", "GPUs" };
-const char *const condition_names[CONDITIONS] = { "used", "free", "stranded", "down" };
+/* The whole cluster, node by node. */
+struct survey {
+	struct live live;
+	uint32_t minutes;
+	struct claims *claims;
+	struct node_use *uses;
+	uint64_t *judged; /* have a use */
+	uint64_t *public; /* are in a partition that admits everyone */
+};
 
-void add_figures(struct figures *sum, const struct figures *part)
+static void keep_if_more_open(struct survey *survey, uint32_t node, struct node_use use)
 {
-	for (int r = 0; r < RESOURCES; r++)
-		for (int c = 0; c < CONDITIONS; c++)
-			sum->of[r][c] += part->of[r][c];
-}
-
-uint64_t total_of(const struct figures *figures, enum resource resource)
-{
-	uint64_t total = 0;
-
-	for (int c = 0; c < CONDITIONS; c++)
-		total += figures->of[resource][c];
-	return total;
-}
-
-struct amount_text amount_text(enum resource resource, uint64_t amount)
-{
-	struct amount_text result;
-	const char *unit = "MGTP";
-	double size = (double)amount;
-
-	if (resource != MEMORY || !amount) {
-		snprintf(result.text, sizeof(result.text), "%" PRIu64, amount);
-		return result;
+	if (berth_bits_test(survey->judged, node) && !is_more_open(&use, &survey->uses[node])) {
+		node_use_free(&use);
+		return;
 	}
-	for (; size >= 1000 && unit[1]; unit++)
-		size /= 1024;
-	snprintf(result.text, sizeof(result.text), "%.3g%c", size, *unit);
-	return result;
+	node_use_free(&survey->uses[node]);
+	survey->uses[node] = use;
+	berth_bits_set(survey->judged, node);
 }
 
-static void split_stock(uint64_t *parts, const struct berth_stock *stock, bool up)
+static void judge_partition(struct survey *survey, const partition_info_t *info,
+			    struct chart_partition *partition)
 {
-	parts[USED] = stock->used;
-	parts[STRANDED] = up ? stock->stranded : 0;
-	parts[up ? FREE : DOWN] = stock->total - stock->used - parts[STRANDED];
+	struct live *live = &survey->live;
+	struct ordinary_job job = ordinary_job_in(live, info, survey->minutes);
+	/* A partition for the few does not open a node that is meant for all. */
+	bool bars_public = is_for_members(info) && job.barrier.condition == FREE;
+	struct ordinary_job outsider = job;
+
+	if (bars_public)
+		outsider.barrier = outright_claim(
+			RESERVED, format_text("for the users of partition %s", info->name));
+	BERTH_FOR_EACH_BIT(node, partition->nodes, live->node_count) {
+		struct node_use use = judge_node(live, node, &survey->claims[node], &job);
+
+		add_figures(&partition->figures, &use.figures);
+		partition->node_count++;
+		if (bars_public && berth_bits_test(survey->public, node)) {
+			node_use_free(&use);
+			use = judge_node(live, node, &survey->claims[node], &outsider);
+		}
+		keep_if_more_open(survey, node, use);
+	}
 }
 
-static struct chart_node read_node(struct live *live, uint32_t index)
+static void judge_partitions(struct survey *survey, struct chart *chart,
+			     const partition_info_t *infos, size_t count)
 {
-	const node_info_t *info = &live->nodes->node_array[index];
-	struct chart_node node = {
-		.name = info->name,
-		.comment = info->comment,
-		.reason = info->reason,
-		.up = berth_bits_test(live->up, index),
-	};
-	struct berth_vacancy vacancy;
+	const struct live *live = &survey->live;
 
-	if (!berth_find_vacancy(live->cluster, index, &vacancy))
-		allocated(NULL);
-	split_stock(node.figures.of[CORES], &vacancy.cores, node.up);
-	split_stock(node.figures.of[MEMORY], &vacancy.memory, node.up);
-	split_stock(node.figures.of[GPUS], &vacancy.gpus, node.up);
-	return node;
+	for (size_t i = 0; i < count; i++) {
+		uint64_t *nodes = live_nodes_in(live, infos[i].nodes);
+
+		*APPEND(chart->partitions, chart->partition_count) = (struct chart_partition){
+			.name = infos[i].name,
+			.up = infos[i].state_up == PARTITION_UP,
+			.nodes = nodes,
+		};
+		if (!is_for_members(&infos[i]) &&
+		    !(infos[i].flags & (PART_FLAG_ROOT_ONLY | PART_FLAG_REQ_RESV)))
+			berth_bits_or(survey->public, survey->public, nodes, live->node_count);
+	}
+	for (size_t i = 0; i < count; i++)
+		judge_partition(survey, &infos[i], &chart->partitions[i]);
 }
 
-/* Takes the group's nodes out of `left`, so that one on two switches is counted once. */
-static void add_group(struct chart *chart, struct live *live, const struct live_switch *leaf,
-		      uint64_t *left)
+static void judge_other_nodes(struct survey *survey)
 {
+	struct live *live = &survey->live;
+	struct ordinary_job job = ordinary_job_in(live, NULL, survey->minutes);
+
+	if (live->partitions)
+		job.barrier = outright_claim(DOWN, "the node is in no partition");
+	BERTH_FOR_EACH_BIT(node, live->present, live->node_count)
+		if (!berth_bits_test(survey->judged, node))
+			keep_if_more_open(survey, node,
+					  judge_node(live, node, &survey->claims[node], &job));
+}
+
+/* Takes the group's nodes out of those judged, so that one on two switches is counted once. */
+static void add_group(struct chart *chart, struct survey *survey, const struct live_switch *leaf)
+{
+	const struct live *live = &survey->live;
 	struct chart_group group = { .name = leaf->name };
 
 	BERTH_FOR_EACH_BIT(index, leaf->nodes, live->node_count) {
-		if (!berth_bits_test(left, index))
+		const node_info_t *info = &live->nodes->node_array[index];
+
+		if (!berth_bits_test(survey->judged, index))
 			continue;
-		berth_bits_clear(left, index);
-
-		struct chart_node *node = APPEND(group.nodes, group.node_count);
-
-		*node = read_node(live, index);
-		add_figures(&group.figures, &node->figures);
-		chart->guessed |= berth_bits_test(live->guessed, index) &&
-				  total_of(&node->figures, GPUS) > node->figures.of[GPUS][USED];
+		berth_bits_clear(survey->judged, index);
+		*APPEND(group.nodes, group.node_count) = (struct chart_node){
+			.name = info->name,
+			.comment = info->comment,
+			.reason = info->reason,
+			.index = (uint32_t)index,
+			.up = berth_bits_test(live->up, index),
+			.use = survey->uses[index],
+		};
+		add_figures(&group.figures, &survey->uses[index].figures);
+		chart->estimated |= survey->uses[index].estimated;
 	}
 	if (!group.node_count)
 		return;
@@ -96,37 +119,57 @@ static void add_group(struct chart *chart, struct live *live, const struct live_
 	add_figures(&chart->figures, &group.figures);
 }
 
-static uint64_t *nodes_to_show(const struct live *live, const char *name)
+static const partition_info_t *partition_called(const struct live *live, const char *name)
 {
-	const partition_info_t *partition = name ? live_partition(live, name) : NULL;
+	const partition_info_t *partition = live_partition(live, name);
 
-	if (name && !live->partitions)
+	if (!live->partitions)
 		refuse(EXIT_FAILURE, "PrivateData hides the partitions from you");
-	if (name && !partition)
-		refuse(EXIT_FAILURE, "there is no partition named '%s'", name);
-
-	uint64_t *nodes = live_nodes_in(live, partition ? partition->nodes : NULL);
-
 	if (!partition)
-		berth_bits_copy(nodes, live->present, live->node_count);
-	return nodes;
+		refuse(EXIT_FAILURE, "there is no partition named '%s'", name);
+	return partition;
 }
 
-void chart_load(struct chart *chart, const char *partition)
+static void begin_survey(struct survey *survey)
 {
-	static struct live live;
+	struct live *live = &survey->live;
 
-	live_load(&live);
-	if (!live.nodes)
+	live_model(live);
+	survey->claims = allocated(calloc(live->node_count + 1, sizeof(*survey->claims)));
+	survey->uses = allocated(calloc(live->node_count + 1, sizeof(*survey->uses)));
+	survey->judged = live_nodes_in(live, NULL);
+	survey->public = live_nodes_in(live, NULL);
+	claim_by_reservations(live, survey->claims, latest_ordinary_end(live, survey->minutes));
+	claim_by_state(live, survey->claims);
+	claim_by_plans(live, survey->claims);
+}
+
+void chart_load(struct chart *chart, const struct chart_options *options)
+{
+	static struct survey survey;
+	struct live *live = &survey.live;
+
+	live_load(live);
+	if (!live->nodes)
 		refuse(EXIT_FAILURE, "PrivateData hides the nodes from you");
 
-	uint64_t *left = nodes_to_show(&live, partition);
+	const partition_info_t *only =
+		options->partition ? partition_called(live, options->partition) : NULL;
 
-	live_model(&live);
-	*chart = (struct chart){ .cluster = live.conf->cluster_name, .partition = partition };
-	for (size_t i = 0; i < live.switch_count; i++)
-		if (live.switches[i].level == 0)
-			add_group(chart, &live, &live.switches[i], left);
-	add_group(chart, &live, &(struct live_switch){ .nodes = live.present }, left);
-	free(left);
+	survey.minutes = options->minutes;
+	begin_survey(&survey);
+	*chart = (struct chart){ .cluster = live->conf->cluster_name,
+				 .partition = options->partition,
+				 .time = live->now };
+	if (only)
+		judge_partitions(&survey, chart, only, 1);
+	else if (live->partitions)
+		judge_partitions(&survey, chart, live->partitions->partition_array,
+				 live->partitions->record_count);
+	if (!only)
+		judge_other_nodes(&survey);
+	for (size_t i = 0; i < live->switch_count; i++)
+		if (live->switches[i].level == 0)
+			add_group(chart, &survey, &live->switches[i]);
+	add_group(chart, &survey, &(struct live_switch){ .nodes = live->present });
 }

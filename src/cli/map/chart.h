@@ -3,38 +3,16 @@
 #ifndef BERTH_CLI_MAP_CHART_H
 #define BERTH_CLI_MAP_CHART_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
 #include <stdio.h>
 
-enum resource {
-	CORES,
-	MEMORY, /* MB */
-	GPUS,
-	RESOURCES,
-};
-
-enum condition {
-	USED,
-	FREE,
-	STRANDED,
-	DOWN, /* unused, on a node that takes no jobs */
-	CONDITIONS,
-};
-
-extern const char *const resource_names[RESOURCES];
-extern const char *const condition_names[CONDITIONS];
-
-struct figures {
-	uint64_t of[RESOURCES][CONDITIONS];
-};
+#include "cli/map/causes.h"
 
 struct chart_node {
 	const char *name;
 	const char *comment, *reason; /* or NULL */
+	uint32_t index;
 	bool up;
-	struct figures figures;
+	struct node_use use; /* through the partition that is most open */
 };
 
 struct chart_group {
@@ -44,29 +22,31 @@ struct chart_group {
 	struct figures figures;
 };
 
+struct chart_partition {
+	const char *name;
+	bool up;
+	uint64_t *nodes;
+	struct figures figures; /* as a chart of it alone would have them */
+	size_t node_count;
+};
+
 struct chart {
 	const char *cluster;
 	const char *partition; /* or NULL */
+	time_t time;
 	struct chart_group *groups;
-	size_t group_count, node_count;
+	struct chart_partition *partitions;
+	size_t group_count, partition_count, node_count;
 	struct figures figures;
-	bool guessed; /* some cores belong to hidden jobs, and might lie on other sockets */
+	bool estimated; /* for some node */
 };
 
-/* Reads the cluster, or one partition of it. */
-void chart_load(struct chart *chart, const char *partition);
-
-/* Adds each figure of `part` to that of `sum`. */
-void add_figures(struct figures *sum, const struct figures *part);
-
-/* How much there is of the resource, in all conditions. */
-uint64_t total_of(const struct figures *figures, enum resource resource);
-
-struct amount_text {
-	char text[24];
+struct chart_options {
+	const char *partition; /* or NULL for all */
+	uint32_t minutes;      /* of the ordinary job, or 0 for the default */
 };
 
-/* Memory is rounded, and has its unit. */
-struct amount_text amount_text(enum resource resource, uint64_t amount);
+/* Reads the cluster, or one partition of it. The chart is never freed, so make it static. */
+void chart_load(struct chart *chart, const struct chart_options *options);
 
 #endif

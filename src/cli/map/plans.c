@@ -1,0 +1,122 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "cli/map/plans.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "cli/text.h"
+
+static bool is_queued(const slurm_job_info_t *job)
+{
+	return (job->job_state & JOB_STATE_BASE) == JOB_PENDING && job->priority;
+}
+
+static uint32_t number_of(const slurm_job_info_t *job)
+{
+	return job->array_job_id ? job->array_job_id : JOB_ID(job);
+}
+
+/* The next of the partitions in which a job waits, or NULL. *place begins at 0. */
+static const partition_info_t *next_partition(const struct live *live, const slurm_job_info_t *job,
+					      size_t *place)
+{
+	const partition_info_t *partition = NULL;
+
+	while (!partition && job->partition && job->partition[*place]) {
+		size_t length = strcspn(job->partition + *place, ",");
+		char *name = allocated(strndup(job->partition + *place, length));
+
+		partition = live_partition(live, name);
+		free(name);
+		*place += length + (job->partition[*place + length] == ',');
+	}
+	return partition;
+}
+
+static void claim_planned_nodes(const struct live *live, const slurm_job_info_t *job,
+				struct claims *claims)
+{
+	struct claim claim = {
+		.condition = PLANNED,
+		.why = format_text("for job %u, at %s", number_of(job),
+				   date_text(job->start_time).text),
+		.from = job->start_time,
+	};
+	size_t place = 0;
+
+	for (const partition_info_t *partition; (partition = next_partition(live, job, &place));)
+		claim.tier = MAX(claim.tier, partition->priority_tier);
+	claim_nodes(live, claims, job->sched_nodes, claim);
+}
+
+/* Slurm flags the nodes of plans that no record shows: hidden jobs', and later array tasks'. */
+static void claim_flagged_nodes(const struct live *live, struct claims *claims)
+{
+	struct claim claim = outright_claim(PLANNED, "for a waiting job");
+
+	claim.unsure = true;
+	BERTH_FOR_EACH_BIT(node, live->present, live->node_count)
+		if (live->nodes->node_array[node].node_state & NODE_STATE_PLANNED &&
+		    !is_claimed(&claims[node], PLANNED, UNKNOWN_END))
+			add_claim(&claims[node], claim);
+}
+
+static void claim_for_backfill(const struct live *live, struct claims *claims)
+{
+	bool any = false;
+
+	for (uint32_t i = 0; i < live->jobs->record_count; i++) {
+		const slurm_job_info_t *job = &live->jobs->job_array[i];
+
+		if (!is_queued(job) || !job->sched_nodes || !job->start_time)
+			continue;
+		claim_planned_nodes(live, job, claims);
+		any = true;
+	}
+	/* A flag outlasts its job until the next cycle. */
+	if (any || live->conf->private_data & PRIVATE_DATA_JOBS)
+		claim_flagged_nodes(live, claims);
+}
+
+/* Without backfill, no job passes one that waits for resources, on the nodes that it may use. */
+static void claim_for_first_jobs(const struct live *live, struct claims *claims)
+{
+	bool *blocked = allocated(calloc(live->partitions->record_count + 1, sizeof(bool)));
+
+	for (uint32_t i = 0; i < live->jobs->record_count; i++) {
+		const slurm_job_info_t *job = &live->jobs->job_array[i];
+		size_t place = 0;
+
+		if (!is_queued(job) || job->state_reason != WAIT_RESOURCES || job->resv_name)
+			continue;
+
+		uint64_t *named = live_nodes_in(live, job->req_nodes);
+		bool names_all =
+			berth_bits_count(named, live->node_count) >= MAX(job->num_nodes, 1);
+
+		free(named);
+		for (const partition_info_t *its; (its = next_partition(live, job, &place));) {
+			bool *done = &blocked[its - live->partitions->partition_array];
+
+			if (*done)
+				continue;
+			*done = !names_all;
+
+			struct claim claim = outright_claim(
+				PLANNED, format_text("for job %u, which is next", number_of(job)));
+
+			claim.tier = its->priority_tier;
+			claim_nodes(live, claims, names_all ? job->req_nodes : its->nodes, claim);
+		}
+	}
+	free(blocked);
+}
+
+void claim_by_plans(const struct live *live, struct claims *claims)
+{
+	if (strcmp(live->conf->schedtype, "sched/builtin") != 0)
+		claim_for_backfill(live, claims);
+	else if (live->partitions)
+		claim_for_first_jobs(live, claims);
+}
