@@ -270,6 +270,12 @@ def test_planned_gpus_go_only_to_a_job_that_ends_in_time(shared):
     assert [job.state for job in jobs[:2]] == ["PENDING", "PENDING"]
 
 
+def test_a_plan_ends_with_its_job(shared):
+    cluster = shared(GPUS)
+    plan_wide_job(cluster).cancel()
+    assert idle_gpus(proven(cluster))["n2"] == both("free")
+
+
 def test_without_backfill_the_first_job_keeps_its_partition(private):
     cluster = private(GPUS.plus("SchedulerType=sched/builtin\nPartitionName=urgent Nodes=n3 PriorityTier=2"))
     cluster.start("-w n1 --gres=gpu:big:2")

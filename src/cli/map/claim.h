@@ -35,6 +35,10 @@ void add_claim(struct claims *claims, struct claim claim);
 void claim_nodes(const struct live *live, struct claims *claims, const char *hostlist,
 		 struct claim claim);
 
+/* Whether that word of PrivateData, such as PRIVATE_DATA_JOBS, may hide something from this user.
+ */
+bool may_hide(const struct live *live, uint16_t private_data);
+
 /* Whether a node has a claim of that condition which has begun by `time`. */
 bool is_claimed(const struct claims *claims, enum condition condition, time_t time);
 

@@ -75,7 +75,7 @@ static void claim_for_backfill(const struct live *live, struct claims *claims)
 		any = true;
 	}
 	/* A flag outlasts its job until the next cycle. */
-	if (any || live->conf->private_data & PRIVATE_DATA_JOBS)
+	if (any || may_hide(live, PRIVATE_DATA_JOBS))
 		claim_flagged_nodes(live, claims);
 }
 
