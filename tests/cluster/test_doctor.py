@@ -118,7 +118,8 @@ def test_old_releases_need_a_named_plugin_on_every_host(on_a_node, tmp_path):
     ("PluginDir={cons}", "Slurm's own plugins.*set PluginDir={cons}:{stock} "),
     ("PluginDir={cons}:{cons}:{stock}", "more than one.*set PluginDir={cons}:{stock} "),
     ("PluginDir={cons}:{stock} SelectType=select/berth_cons_tres", "set PluginDir={named}:{stock} "),
-    ("PluginDir={cons}:{stock} SelectType=select/linear", "select/linear, which Berth does not provide"),
+    ("PluginDir={cons}:{stock} SelectType=select/linear", "select/linear, which Berth does not provide; drain"),
+    ("PluginDir={cons}:{stock} SelectType=select/cons_res", "; set SelectType=select/cons_tres"),
     ("PluginDir {cons}", "slurm.conf:3: expected Key=Value"),
     ("Include gone.conf", "slurm.conf:3: cannot include"),
 ])

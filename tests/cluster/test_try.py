@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""berth try, as an admin runs it. Whole trials mostly sleep, so they all run side by side."""
+"""berth try, as an admin runs it. Time is simulated, so the figures of a small replay are exact."""
 
 import gzip
+import html
 import json
 import os
 import pwd
@@ -21,7 +22,6 @@ from harness import stock_folder
 
 PREFIX = Path(os.environ.get("BERTH_PREFIX", "/nonexistent")).resolve()
 PLUGIN = "lib/berth/cons/select_cons_tres.so"
-SITES = Path(__file__).resolve().parents[3] / "shared/data/sites"
 PATIENCE = 300
 
 SMALL = """\
@@ -38,8 +38,9 @@ SCRIPT_KEYS = ["PrologSlurmctld", "EpilogSlurmctld", "Prolog", "Epilog", "Resume
 
 
 def swf(*jobs):
-    """Each job is (processors, seconds)."""
-    lines = [f"{i} 0 0 60 {size} -1 -1 {size} {seconds} -1 1 1 1 1 1 1 -1 -1" for i, (size, seconds) in enumerate(jobs)]
+    """Each job is (processors, seconds), and takes as long as it asks for."""
+    lines = [f"{i} 0 0 {seconds} {size} -1 -1 {size} {seconds} -1 1 1 1 1 1 1 -1 -1"
+             for i, (size, seconds) in enumerate(jobs)]
     return "; a comment\n" + "\n".join(lines) + "\n"
 
 
@@ -185,70 +186,150 @@ PartitionName=many Nodes=n[1-4] State=DOWN \\
     }
 
 
+GPU_SITE = SMALL + """\
+GresTypes=gpu
+NodeName=g1 CPUs=8 RealMemory=8000 Gres=gpu:old:2
+NodeName=g2 CPUs=8 RealMemory=8000 Gres=gpu:new:2 Features=fast
+PartitionName=gpu Nodes=g[1-2]
+"""
+GPU_SITE = GPU_SITE.replace("Nodes=ALL", "Nodes=n[1-4]")
+# The first job gets all the CPUs of g2, so the second waits for its other GPU, and the third for its feature.
+GPU_LOG = """\
+timelimit|JobName|JobID|Partition|Submit|ElapsedRaw|ReqTRES|AllocCPUS|Constraints|Start
+01:00:00|a|b|1|gpu|0|3600|cpu=1,gres/gpu:new=1,node=1|8||0
+|batch|1.batch||0|3600||8||0
+01:00:00|c|2|gpu|0|3600|cpu=1,gres/gpu:new=1,node=1|1||0
+01:00:00|d|3|gpu|0|3600|cpu=1,node=1|1|fast|fast|0
+UNLIMITED|e|4||36000|60|cpu=1,gres/gpu=1,node=1|1||0
+01:00:00|f|5|main|0|60|cpu=1,node=1|1||0
+1-00:00:00|too long|6|main|0|60|cpu=1,node=1|1||0
+01:00:00|too big|7|main|0|60|cpu=1,mem=9G,node=1|1||0
+01:00:00|retired|8|old|0|60|cpu=1,node=1|1||0
+01:00:00|never ran|9|main|0|0|cpu=1,node=1|0||None
+""".replace("\n", "\r\n")
+
+TIERS = """\
+SelectType=select/cons_tres
+SelectTypeParameters=CR_Core
+PreemptType=preempt/partition_prio
+PreemptMode=SUSPEND,GANG
+NodeName=n[1-4] CPUs=1
+PartitionName=requeue Nodes=n1 PreemptMode=REQUEUE
+PartitionName=cancel Nodes=n2 PreemptMode=CANCEL
+PartitionName=suspend Nodes=n3 PreemptMode=SUSPEND OverSubscribe=FORCE:1
+PartitionName=grace Nodes=n4 PreemptMode=CANCEL GraceTime=1000
+PartitionName=urgent Nodes=ALL PriorityTier=2 PreemptMode=OFF OverSubscribe=FORCE:1
+"""
+TIERS_LOG = """\
+Partition|NNodes|Submit|ElapsedRaw|TimelimitRaw
+requeue|1|0|20000|600
+cancel|1|0|20000|600
+suspend|1|0|20000|600
+grace|1|0|20000|600
+urgent|4|10000|5000|600
+urgent|1|100000|1|1
+"""
+MARKUP = "<script>&\"'"
+COLUMNS = "stock", "berth", "tuned"
+WITH_LOG = "slurm.conf", "--jobs", "log"
+
+
+def ordinary_user():
+    user = pwd.getpwnam("nobody")
+    return {"user": user.pw_uid, "group": user.pw_gid, "extra_groups": []} if os.getuid() == 0 else {}
+
+
 @pytest.fixture(scope="module")
 def trials(decoy):
     port = decoy.getsockname()[1]
     # Three nodes start. The job for all four must wait, and only the short one fits before it.
-    log = swf((8, 7200), (16, 7200), (32, 3600), (8, 30000), (8, 600), (-1, 60), (33, 60), (1, 90000))
-    sacct = """\
-timelimit|JobName|JobID|ReqTRES|NNodes|ReqMem
-01:00:00|a|b|1|cpu=2,mem=12G,node=2|2|12G
-|batch|1.batch||1|
-30:00|c|2|cpu=1,node=1|1|6Gn
-UNLIMITED|d|3_1|cpu=2,node=1|1|3000Mc
-1-00:00:00|too long|4|cpu=1,node=1|1|1G
-01:00:00|too big|5|cpu=1,node=1|1|9G
-01:00:00|no GPU here|6|cpu=1,gres/gpu=1,node=1|1|1G
-01:00:00|no memory left|7|cpu=1,node=1|1|4G
-""".replace("\n", "\r\n")
+    log = swf((8, 7200), (16, 7200), (32, 3600), (8, 7300), (8, 3000), (-1, 60), (33, 60), (1, 90000))
+    # The site's backfill does not look as far as the short job.
+    shallow = SMALL + "SchedulerParameters=bf_max_job_test=2,bf_max_job_user=1\n"
     linear = SMALL.replace("cons_tres", "linear").replace("CR_Core_Memory", "CR_Memory")
-    user = pwd.getpwnam("daemon")
-    ordinary = {"user": user.pw_uid, "group": user.pw_gid, "extra_groups": []} if os.getuid() == 0 else {}
-    with_log = ["slurm.conf", "--jobs", "log"]
     started = {
-        "swf": Trial({"slurm.conf": SMALL, "log": gzip.compress(log.encode())}, *with_log, "--json"),
-        "sacct": Trial({"slurm.conf": SMALL, "log": sacct}, *with_log, "--json"),
-        "linear": Trial({"slurm.conf": linear, "log": swf(*[(1, 600)] * 6)}, *with_log, prefix=copy_of_berth,
-                        **ordinary),
-        "production": Trial(production_site(port), "slurm.conf", "--json", env={
+        "swf": Trial({"slurm.conf": shallow, "log": gzip.compress(log.encode())}, *WITH_LOG, "--json"),
+        "gpu": Trial({"slurm.conf": GPU_SITE, MARKUP: GPU_LOG}, "slurm.conf", "--jobs", MARKUP, "--json",
+                     "--html", "page"),
+        "tiers": Trial({"slurm.conf": TIERS, "log": TIERS_LOG}, *WITH_LOG, "--json"),
+        "linear": Trial({"slurm.conf": linear, "log": swf(*[(1, 3600)] * 8)}, *WITH_LOG, prefix=copy_of_berth,
+                        **ordinary_user()),
+        "production": Trial(production_site(port), "slurm.conf", "--json", "--only=berth", env={
             "SLURM_CONF": "/nonexistent", "SLURM_CONF_SERVER": f"127.0.0.1:{port}", "SBATCH_PARTITION": "none"}),
     }
-    if SITES.exists():
-        started["galaxy"] = Trial({}, SITES / "galaxy-lln/slurm.conf", "--json")
     yield started
     for trial in started.values():
         trial.close()
 
 
-def test_both_sides_start_and_backfill_the_same_log(trials):
+def test_the_sites_backfill_is_kept_and_the_tuned_one_goes_deeper(trials):
     report = trials["swf"].report()
-    for side in report["stock"], report["berth"]:
-        assert side["jobs_started"] == 2
-        assert (side["backfill"]["depth"], side["backfill"]["jobs_started"]) == (3, 1)
+    for side in "stock", "berth":
+        assert report[side]["mean_wait_seconds"] == (7200 + 10800 + 10800) / 5
+        assert report[side]["longest_backfill_depth"] <= 2
+    assert report["tuned"]["mean_wait_seconds"] == (7200 + 10800 + 30) / 5
+    assert report["tuned"]["large_jobs_mean_wait_seconds"] == 7200
+    assert report["stretch"]["complete"] and report["tuning"]["stock_backfill"]["depth"] == 3
+
+
+def test_only_a_difference_beyond_the_noise_is_a_gain(trials):
+    report = trials["swf"].report()
+    assert report["tuned"]["beside_stock"]["mean_wait_seconds"] == "better"
+    assert "mean_wait_seconds" not in report["berth"]["beside_stock"]
+
+
+def test_tuning_is_recommended_only_where_it_helped(trials):
+    helped, did_not = trials["swf"].report(), trials["gpu"].report()
+    assert helped["tuning"]["recommended"] and not did_not["tuning"]["recommended"]
+    assert helped["steps"][-1]["lines"] == [
+        "SchedulerParameters=bf_max_job_user=1,bf_max_job_test=10000,bf_job_part_count_reserve=1,bf_continue"]
+    assert "SchedulerParameters" not in str(did_not["steps"])
 
 
 def test_skipped_jobs_are_counted_by_reason(trials):
-    jobs = trials["swf"].report()["jobs"]
-    assert (jobs["taken"], jobs["skipped"], jobs["refused_by_berth"]) == (5, 3, {})
-    assert list(jobs["skipped_because"].values()) == [1, 1, 1]
+    for name, taken, skipped in ("swf", 5, 3), ("gpu", 5, 4):
+        jobs = trials[name].report()["jobs"]
+        assert (jobs["taken"], jobs["skipped"], jobs["refused_by_berth"]) == (taken, skipped, {})
+        assert list(jobs["skipped_because"].values()) == [1] * skipped
 
 
-def test_each_side_ran_its_own_plugin(trials):
+def test_each_column_ran_its_own_plugin(trials):
     report = trials["swf"].report()
-    assert report["berth"]["plugin"] == str((PREFIX / PLUGIN).resolve())
+    assert report["berth"]["plugin"] == report["tuned"]["plugin"] == str((PREFIX / PLUGIN).resolve())
     assert not report["stock"]["plugin"].startswith(str(PREFIX / "lib/berth"))
 
 
-def test_sacct_columns_are_found_by_name(trials):
-    report = trials["sacct"].report()
-    assert (report["jobs"]["taken"], report["jobs"]["skipped"]) == (4, 3)
-    assert report["stock"]["jobs_started"] == report["berth"]["jobs_started"] == 3
+@pytest.mark.parametrize("column", COLUMNS)
+def test_partitions_gpu_types_constraints_and_exclusivity_count(trials, column):
+    report = trials["gpu"].report()
+    assert report["cluster"]["partitions"] == ["main", "gpu"]
+    assert report[column]["mean_wait_seconds"] == 2 * 3600 / 5
+    # Use is measured from 3,600 s to 36,000 s, in which one job has one of the four GPUs for an hour.
+    assert report[column]["gpu_utilisation"] == pytest.approx(3600 / 4 / 32400)
+
+
+@pytest.mark.parametrize("column", COLUMNS)
+def test_jobs_are_requeued_cancelled_suspended_and_given_grace(trials, column):
+    figures = trials["tiers"].report()[column]
+    assert figures["jobs_preempted"] == 4
+    # The urgent job waits out the grace time, and the requeued one for both.
+    assert figures["mean_wait_seconds"] == pytest.approx((1000 + 6000) / 6, abs=2)
+    # From 10,000 s on: the urgent job, a whole run again, the suspended job's rest, and the grace time.
+    assert figures["cpu_utilisation"] == pytest.approx((20000 + 20000 + 10000 + 1000) / 4 / 90000, abs=1e-4)
+
+
+def test_the_page_stands_alone_and_site_text_stays_text(trials):
+    trial = trials["gpu"]
+    trial.text()
+    page = (trial.dir / "page").read_text()
+    assert MARKUP in html.unescape(page) and not re.search("<script|src=|href=|url\\(", page)
+    assert page.count("<polyline") == 3 * 3 and "nan" not in page
 
 
 def test_a_linear_site_gets_whole_nodes_and_is_told_to_drain(trials):
     text = trials["linear"].text()
-    assert re.search(r"Jobs started +4 +4\n", text)
-    assert text.index("mkdir -p") < text.index("Drain") < text.index("PluginDir=")
+    assert re.search(r"Wait, mean( +30.0 min){3} ", text)
+    assert text.index("mkdir -p") < text.index("Drain") < text.index("PluginDir=") < text.index("In short:")
     assert "SelectType=select/cons_tres\n" in text and "SelectTypeParameters=CR_Core_Memory\n" in text
 
 
@@ -264,12 +345,11 @@ def test_the_steps_keep_the_sites_plugin_dir_and_avoid_a_build_folder(trials):
     assert "Drain" not in str(steps)
 
 
-def test_made_up_jobs_fill_the_largest_partition_and_leave_a_queue(trials):
+def test_made_up_jobs_go_to_every_partition_and_leave_a_queue(trials):
     report = trials["production"].report()
-    assert (report["cluster"]["nodes"], report["cluster"]["partition"]) == (4, "many")
-    assert report["jobs"]["skipped"] == 0
-    for side in report["stock"], report["berth"]:
-        assert side["jobs_started"] > 0 and side["backfill"]["depth"] > 0
+    assert (report["cluster"]["nodes"], report["cluster"]["partitions"]) == (4, ["many", "few"])
+    assert report["jobs"]["skipped"] == 0 and report["jobs"]["made_up_times"] and report["stock"] is None
+    assert report["berth"]["jobs_started"] == report["jobs"]["taken"] and report["berth"]["mean_wait_seconds"] > 0
 
 
 def test_a_production_file_runs_no_script_and_contacts_nothing(trials, decoy):
@@ -280,18 +360,43 @@ def test_a_production_file_runs_no_script_and_contacts_nothing(trials, decoy):
         decoy.accept()
 
 
-def test_a_real_site(trials):
-    if "galaxy" not in trials:
-        pytest.skip(f"needs {SITES}")
-    report = trials["galaxy"].report()
-    assert report["cluster"]["select_type"] == "select/cons_res"
-    assert report["berth"]["jobs_started"] > 0
-
-
-def test_nothing_is_left_after_success(trials):
+def test_a_good_run_shows_only_progress_and_leaves_nothing(trials):
     for trial in trials.values():
         assert trial.finish() == 0, trial.err
+        assert re.fullmatch(r"(\[ *\d+ s\] .*\n)+", trial.err)
         assert trial.leftovers() == []
+
+
+def test_load_partition_and_set_and_a_cons_res_site(start):
+    conf = GPU_SITE.replace("cons_tres", "cons_res")
+    log = "Partition;ReqTRES;Submit;Elapsed\nmain;cpu=1;0;01:00\n" + "".join(
+        f"gpu;cpu=8,gres/gpu=1,node=1;{submit};10:00:00\n" for submit in (0, 0, 72000))
+    report = start({"slurm.conf": conf, "log": log}, *WITH_LOG, "--json", "--only=tuned", "-p", "gpu", "--load=4",
+                   "--set", "bf_max_job_test=7", "--set=SelectTypeParameters=CR_CPU").report()
+    assert report["jobs"]["skipped_because"] == {"In a partition that was not chosen": 1}
+    assert report["tuned"]["mean_wait_seconds"] == (36000 - 72000 / 4) / 3
+    assert report["tuned"]["stranded_gpu_hours"] == 2 * 5
+    assert {"bf_max_job_test=7", "SelectTypeParameters=CR_CPU"} <= set(report["tuning"]["settings"])
+    assert "Drain" not in str(report["steps"]) and "SelectType=select/cons_tres" in str(report["steps"])
+
+
+def test_a_log_without_times_is_said_to_get_made_up_ones_and_a_shells_child_is_not_awaited(tmp_path):
+    (tmp_path / "slurm.conf").write_text(SMALL)
+    (tmp_path / "log").write_text("NCPUS\n8\n8\n")
+    command = ["bash", "-c", 'exec "$0" try slurm.conf --jobs log --only berth 2> >(cat)', PREFIX / "bin/berth"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=PATIENCE, check=True)
+    assert "no submit times" in done.stdout and "Run times are made up for 2 jobs" in done.stdout
+
+
+# Far more than stock could get through while a test waits.
+ENDLESS = {"slurm.conf": SMALL, "log": swf(*[(1, 600), (2, 900)] * 150) + "".join(
+    f"{i} {100 * i} 0 {600 + i % 997} 8 -1 -1 8 3600 -1 1 1 1 1 1 1 -1 -1\n" for i in range(1, 20000))}
+
+
+def test_when_time_runs_out_every_column_covers_the_same_stretch(start):
+    report = start(ENDLESS, *WITH_LOG, "--json", "--time=1").report()
+    assert not report["stretch"]["complete"] and 0 < report["stretch"]["seconds"] < 2000000
+    assert all(0 < report[column]["jobs_started"] < report["jobs"]["taken"] for column in COLUMNS)
 
 
 needs_yaml = pytest.mark.skipif(
@@ -327,8 +432,8 @@ def test_a_bad_topology_yaml_is_named(start):
 
 
 def test_the_daemons_use_loopback_alone_and_a_clean_environment(start):
-    trial = start({"slurm.conf": SMALL}, "slurm.conf", env={"SLURM_CLUSTERS": "real", "SBATCH_QOS": "real"})
-    trial.wait_for("starting jobs")
+    trial = start(ENDLESS, *WITH_LOG, "--only=stock", env={"SLURM_CLUSTERS": "real", "SBATCH_QOS": "real"})
+    trial.wait_for("replaying")
     assert b"=real" not in (trial.controller() / "environ").read_bytes()
     loopback = f"{socket.htonl(socket.INADDR_LOOPBACK):08X}"
     sockets = tcp_sockets(trial.processes())
@@ -336,10 +441,9 @@ def test_the_daemons_use_loopback_alone_and_a_clean_environment(start):
 
 
 @pytest.mark.parametrize("number, moment", [
-    (signal.SIGINT, "checking"), (signal.SIGINT, "starting jobs"), (signal.SIGTERM, "queueing"),
-    (signal.SIGHUP, "queueing")])
+    (signal.SIGINT, "reading"), (signal.SIGTERM, "replaying"), (signal.SIGHUP, "checking")])
 def test_nothing_is_left_after_a_signal(start, number, moment):
-    trial = start({"slurm.conf": SMALL}, "slurm.conf")
+    trial = start(ENDLESS, *WITH_LOG)
     trial.wait_for(moment)
     os.killpg(trial.process.pid, number)
     assert trial.finish() == -number
@@ -347,8 +451,8 @@ def test_nothing_is_left_after_a_signal(start, number, moment):
 
 
 def test_a_controller_that_dies_is_reported(start):
-    trial = start({"slurm.conf": SMALL}, "slurm.conf")
-    trial.wait_for("starting jobs")
+    trial = start(ENDLESS, *WITH_LOG, "--only=stock")
+    trial.wait_for("replaying")
     os.kill(int(trial.controller().name), signal.SIGKILL)
     assert trial.finish() == 1
     assert "slurmctld" in trial.err and trial.leftovers() == []
@@ -384,15 +488,17 @@ BAD_FILES = {
     "word in a log": ({"log": swf(("four", 60))}, r"log:2: field 5 .*'four'"),
     "huge job": ({"log": swf((10**12, 60))}, r"log:2: field 8 is too large"),
     "cut gzip": ({"log": gzip.compress(swf((1, 60)).encode())[:-6]}, r"log:\d+: .*cut short"),
-    "no header": ({"log": "17|a|4\n"}, r"log:1: .*header of 'sacct --parsable2'"),
+    "no header": ({"log": "17|a|4\n"}, r"log:1: .*header of sacct's output"),
     "lost column": ({"log": "JobID|NCPUS\n1|2\n3\n"}, r"log:3: the header has 2 columns"),
-    "commas": ({"log": "JobID,NCPUS\n1,2\n"}, r"log:1: .*\| between columns"),
+    "surplus column": ({"log": "JobID,NCPUS\n1,2,3\n"}, r"log:2: the header has 2 columns, and this line has 3"),
+    "cell cut short": ({"log": "JobID   ReqTRES\n----- ---------\n1     cpu=4,me+\n"}, r"log:3: sacct cut ReqTRES"),
+    "ambiguous date": ({"log": "NCPUS|Submit\n1|01/02/2024\n"}, r"log:2: Submit is '01/02/2024', not a date like"),
     "row of totals": ({"log": "JobID|NCPUS\n1|2\nTotal|2\n"}, r"log:3: JobID is 'Total', not the id of a job"),
     "log in UTF-16": ({"log": "NCPUS\n1\n".encode("utf-16")}, r"log:1: .*not ASCII or UTF-8"),
     "control character": ({"log": "NCPUS\n\033[2J\n"}, r"log:2: NCPUS is '\?\[2J'"),
     "bad time": ({"log": "NCPUS|Timelimit\n1|soon\n"}, r"log:2: Timelimit is 'soon'"),
     "bad memory": ({"log": "NCPUS|ReqMem\n1|4,5G\n"}, r"log:2: ReqMem is '4,5G'"),
-    "nothing fits": ({"log": swf((999, 60))}, r"log: none of the jobs can run in partition main"),
+    "nothing fits": ({"log": swf((999, 60))}, r"log: none of the jobs can run: "),
 }
 
 
@@ -404,9 +510,17 @@ def test_a_bad_file_is_named_with_line_and_cause(start, files, message):
     assert trial.out == "" and trial.leftovers() == []
 
 
+def test_a_setting_that_slurm_would_pass_over_is_refused(start):
+    trial = start({"slurm.conf": SMALL, "log": swf((1, 60))}, *WITH_LOG, "--set=bf_resolution=99999")
+    assert trial.finish() == 1 and "refuses --set bf_resolution=99999" in trial.err
+
+
 @pytest.mark.parametrize("arguments, status, expected", [
     (["--help"], 0, "try"), (["--version"], 0, "for Slurm"), (["try", "--help"], 0, "--jobs FILE"),
-    ([], 2, "Usage"), (["fly"], 2, "not a command"), (["try", "--jobs"], 2, "--help"),
+    ([], 2, "Usage"), (["fly"], 2, "not a command"), (["try", "--jobs"], 2, "--jobs"),
+    (["try", "--load=0"], 2, "a factor"), (["try", "--set=bf_windw=9"], 2, "cannot try 'bf_windw'"),
+    (["try", "--set=Prolog=/bin/true"], 2, "cannot try"), (["try", "--set=bf_window=1h"], 2, "whole number"),
+    (["try", "--html=/nonexistent/page"], 1, "cannot write"), (["try", "-p", "gpus"], 1, "only cpu, gpu"),
     (["try", "a", "b"], 2, "one slurm.conf"), (["try", "/nonexistent"], 1, "/nonexistent: No such file")])
 def test_the_command_line(arguments, status, expected):
     done = subprocess.run([PREFIX / "bin/berth", *arguments], capture_output=True, text=True)

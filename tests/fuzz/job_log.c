@@ -11,13 +11,15 @@ static void read_log(const uint8_t *data, size_t size)
 	job_log_read(scratch_file("jobs", data, size), &jobs, &skipped);
 	assert(jobs.count);
 	for (size_t i = 0; i < jobs.count; i++) {
-		const struct request *request = &jobs.list[i].request;
+		const struct job_size *asked = &jobs.list[i].request.size;
 
-		assert(request->tasks ? request->tasks >= request->nodes : request->nodes);
-		assert(!request->megabytes_per_cpu || !request->megabytes_per_node);
+		assert(asked->tasks ? asked->tasks >= asked->nodes : asked->nodes);
+		assert(!asked->megabytes_per_cpu || !asked->megabytes_per_node);
 		/* Slurm keeps the largest values for "not set" and "no limit". */
-		assert((request->tasks | request->nodes | request->gpus | jobs.list[i].minutes |
-			request->megabytes_per_cpu | request->megabytes_per_node) <= INT32_MAX);
+		assert((asked->tasks | asked->nodes | asked->gpus | asked->megabytes_per_cpu |
+			asked->megabytes_per_node) <= INT32_MAX);
+		assert(asked->minutes <= INT32_MAX || asked->minutes == NO_TIME_LIMIT);
+		assert(jobs.list[i].submit >= UNKNOWN_TIME);
 	}
 }
 

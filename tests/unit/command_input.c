@@ -16,9 +16,18 @@
 #define SWF_FIRST "1 0 0 9 1 -1 -1 64 3600 2048 1 1 1 1 1 1 -1 -1"
 #define SWF_SECOND "2 0 0 300 1 -1 -1 -1 -1 -1 1 1 1 1 1 1 -1 -1"
 
-/* Nodes, tasks, megabytes for a node and for a CPU, and minutes. */
+/* Nodes, tasks, megabytes for a node and for a CPU, and minutes; then whatever else is known. */
 #define SACCT_JOBS "2 64 4096 0 60; 1 1 1024 0 5; "
-#define SWF_JOBS "0 64 0 2 60; 0 1 0 0 5; "
+#define SWF_JOBS "0 64 0 2 60 at=0 run=9; 0 1 0 0 0 at=0 run=300; "
+
+/* One job as `sacct -P --delimiter` writes it, whose cells hold all the delimiters. */
+#define WIDE(d)                                                                                  \
+	"AllocTRES" d "Comment" d "Constraints" d "Elapsed" d "JobID" d "JobName" d "NodeList" d \
+	"Partition" d "ReqTRES" d "Submit" d "Timelimit\n"                                       \
+	"cpu=8,gres/gpu=2,node=2" d "a|b,c;d" d "ib|opa" d "00:01:40" d "9" d "x|y,z;" d         \
+	"n[1,3]" d "gpu" d "cpu=4,gres/gpu:a100=2,gres/gpu=2,mem=2G,node=2" d                    \
+	"1970-01-02T00:00:00" d "1-00:00:00\n"
+#define WIDE_JOB "2 4 1024 0 1440 at=86400 run=100 got=8 gpus=2 type=a100 in=gpu with=ib|opa; "
 
 static const struct {
 	const char *text, *jobs;
@@ -30,13 +39,57 @@ static const struct {
 	{ "Job Id|nnodes|REQ_CPUS| Req Mem |time-limit|Job Name\n" FIRST "\n" SECOND, SACCT_JOBS },
 	{ "JobName|Timelimit|ReqMem|ReqCPUS|NNodes\n# a note\n#1|1:00:00|8g|64|2\n;|b|05:00|1024|1|1",
 	  SACCT_JOBS },
+	{ WIDE("|"), WIDE_JOB },
+	{ WIDE(","), WIDE_JOB },
+	{ WIDE(";"), WIDE_JOB },
+	{ WIDE("\t"), WIDE_JOB },
+	{ "\"ReqTRES\",JobName,Timelimit\n\"cpu=4,node=2\",\"a \"\"b\"\",c\",05:00\n",
+	  "2 4 0 0 5; " },
+	{ "ReqTRES,AllocTRES,Partition\ncpu=1,node=1,cpu=2,node=1,a,b\n",
+	  "1 1 0 0 0 got=2 in=a,b; " },
+	{ "JobID           JobName  Partition    Account  AllocCPUS      State ExitCode \n"
+	  "------------ ---------- ---------- ---------- ---------- ---------- -------- \n"
+	  "7               my job+ general-c+                     4 CANCELLED+      0:0 \n"
+	  "7.batch           batch                                4  COMPLETED      0:0 \n"
+	  "12345678_99+      batch                                4  COMPLETED      0:0\n",
+	  "0 4 0 0 0 got=4 in=general-c+; " },
+	{ "NNodes|ReqGRES\n2|gpu:v100:2\n2|PER_JOB:gpu:3\n1|nic:1,gpu\n1|gpu:0\n",
+	  "2 0 0 0 0 gpus=4 type=v100; 2 0 0 0 0 gpus=3; 1 0 0 0 0 gpus=1; 1 0 0 0 0; " },
+	{ "NNodes|ReqGRES|AllocGRES\n2|PER_TASK:gpu:1|gpu:6\n", "2 0 0 0 0 gpus=6; " },
+	{ "NNodes|Submit|Eligible|Start|End|Exclusive\n1|10|20|30|90|NODE\n1|10|Unknown|30|30|USER\n",
+	  "1 0 0 0 0 at=20 run=60 exclusive; 1 0 0 0 0 at=10 run=1; " },
 	{ "; a note\n" SWF_FIRST "\n" SWF_SECOND "\n", SWF_JOBS },
 	{ "\xEF\xBB\xBF" SWF_FIRST " \r\n\r\n\t" SWF_SECOND, SWF_JOBS },
 };
 
+static void print_job(FILE *out, const struct job *job)
+{
+	const struct request *request = &job->request;
+	const struct job_size *size = &request->size;
+
+	fprintf(out, "%u %u %u %u %u", size->nodes, size->tasks, size->megabytes_per_node,
+		size->megabytes_per_cpu, size->minutes);
+	if (job->submit != UNKNOWN_TIME)
+		fprintf(out, " at=%lld", (long long)job->submit);
+	if (job->run_seconds)
+		fprintf(out, " run=%u", job->run_seconds);
+	if (job->allocated_cpus)
+		fprintf(out, " got=%u", job->allocated_cpus);
+	if (size->gpus)
+		fprintf(out, " gpus=%u", size->gpus);
+	if (request->gpu_type)
+		fprintf(out, " type=%s", request->gpu_type);
+	if (request->partition)
+		fprintf(out, " in=%s", request->partition);
+	if (request->constraint)
+		fprintf(out, " with=%s", request->constraint);
+	fputs(size->exclusive ? " exclusive; " : "; ", out);
+}
+
 START_TEST(a_log_is_read_however_it_was_saved)
 {
 	char path[] = "/tmp/berth-log-XXXXXX", text[256] = "";
+	FILE *out = fmemopen(text, sizeof(text), "w");
 	int file = mkstemp(path);
 	struct tally skipped = { 0 };
 	struct jobs jobs = { 0 };
@@ -46,9 +99,8 @@ START_TEST(a_log_is_read_however_it_was_saved)
 	job_log_read(path, &jobs, &skipped);
 	unlink(path);
 	for (const struct job *job = jobs.list; job < jobs.list + jobs.count; job++)
-		sprintf(strchr(text, '\0'), "%u %u %u %u %u; ", job->request.nodes,
-			job->request.tasks, job->request.megabytes_per_node,
-			job->request.megabytes_per_cpu, job->minutes);
+		print_job(out, job);
+	fclose(out);
 	ck_assert_str_eq(text, logs[_i].jobs);
 	ck_assert_uint_eq(skipped.jobs, 0);
 	free(jobs.list);

@@ -181,8 +181,11 @@ void check_plugin_dir(struct doctor *doctor)
 	if (!search.form) {
 		found_fault(doctor, "SelectType is select/%s, which Berth does not provide",
 			    doctor->select_type);
-		suggest_fix(doctor, "drain the cluster, set SelectType=select/cons_tres in "
-				    "slurm.conf, and restart every daemon");
+		/* Jobs survive the change from cons_res, and from no other. */
+		suggest_fix(
+			doctor,
+			"%sset SelectType=select/cons_tres in slurm.conf, and restart every daemon",
+			is_one_of(doctor->select_type, "cons_res") ? "" : "drain the cluster, ");
 		search.form = &forms[0];
 	}
 	survey_folders(&search, plugin_dir);

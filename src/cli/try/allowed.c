@@ -8,7 +8,7 @@
 static const char global_keys[] =
 	"SelectTypeParameters SchedulerParameters SchedulerTimeSlice GresTypes "
 	"DefCpuPerGPU DefMemPerCPU DefMemPerGPU DefMemPerNode MaxMemPerCPU MaxMemPerNode "
-	"MaxTasksPerNode AllowSpecResourcesUsage OverTimeLimit KillWait "
+	"MaxTasksPerNode AllowSpecResourcesUsage OverTimeLimit KillWait JobRequeue "
 	"PreemptType PreemptMode PreemptParameters PreemptExemptTime TopologyPlugin TopologyParam";
 
 static const char node_keys[] =
@@ -31,13 +31,8 @@ static const char gres_keys[] =
 
 static const char topology_keys[] = "SwitchName Switches Nodes LinkSpeed BlockName BlockSizes";
 
-/* The rest say when the schedulers run, which the trial decides, or ration users: it has one. */
-static const char scheduler_parameters[] =
-	"bf_busy_nodes bf_job_part_count_reserve bf_max_job_part bf_max_job_start bf_max_job_test "
-	"bf_node_space_size bf_one_resv_per_job bf_resolution bf_running_job_reserve bf_window "
-	"bf_window_linear bf_topopt_enable bf_topopt_iterations pack_serial_at_end "
-	"spec_cores_first preempt_reorder_count preempt_strict_order preempt_youngest_first "
-	"Ignore_NUMA";
+/* These would ration the whole queue, since all jobs have one owner. */
+static const char user_limits[] = "bf_max_job_user bf_max_job_user_part bf_max_job_assoc";
 
 static const char *allowed_keys(const struct statement *statement)
 {
@@ -52,6 +47,11 @@ static const char *allowed_keys(const struct statement *statement)
 	if (statement_is(statement, "PartitionName"))
 		return partition_keys;
 	return statement_is(statement, global_keys) ? global_keys : "";
+}
+
+bool is_allowed_global_key(const char *key)
+{
+	return is_one_of(key, global_keys);
 }
 
 static void filter_statement(struct statement *statement, char **left_out)
@@ -94,17 +94,22 @@ void keep_allowed_settings(struct conf *conf, char **left_out)
 	conf->nstatements = kept;
 }
 
-char *allowed_scheduler_parameters(const char *parameters)
+char *without_parameters(const char *parameters, const char *names)
 {
 	char *copy = format_text("%s", parameters), *rest = copy, *kept = NULL;
 
 	for (char *parameter; (parameter = strsep(&rest, ", \t"));) {
 		char *name = allocated(strndup(parameter, strcspn(parameter, "=")));
 
-		if (is_one_of(name, scheduler_parameters))
+		if (*name && !is_one_of(name, names))
 			append_item(&kept, ",", parameter);
 		free(name);
 	}
 	free(copy);
-	return kept;
+	return kept ? kept : format_text("%s", "");
+}
+
+char *allowed_scheduler_parameters(const char *parameters)
+{
+	return without_parameters(parameters, user_limits);
 }

@@ -8,7 +8,13 @@
 /* Removes every other setting, and adds its key to the list *left_out. */
 void keep_allowed_settings(struct conf *conf, char **left_out);
 
-/* Those of a site's SchedulerParameters that are allowed, or NULL. The caller frees them. */
+/* Whether it is one of slurm.conf's own keys that are kept. */
+bool is_allowed_global_key(const char *key);
+
+/* SchedulerParameters less those with these names, which have spaces between. The caller frees. */
+char *without_parameters(const char *parameters, const char *names);
+
+/* Likewise, less those that the replay cannot follow. */
 char *allowed_scheduler_parameters(const char *parameters);
 
 #endif

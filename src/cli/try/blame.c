@@ -20,15 +20,16 @@ static const char *last_line(const char *text)
 
 static bool fails_alike(struct setup setup, size_t nstatements, const char *errors)
 {
+	struct controller controller;
 	char *found;
 	bool alike;
 
 	setup.nstatements = nstatements;
-	found = controller_start(&setup);
-	if (!found) {
-		controller_kill();
+	controller_start(&controller, &setup);
+	found = controller_wait(&controller);
+	controller_end(&controller);
+	if (!found)
 		return false;
-	}
 	alike = strcmp(last_line(found), last_line(errors)) == 0;
 	free(found);
 	return alike;
@@ -52,7 +53,7 @@ static char *cause_of(const char *errors, const char *folder)
 			telling = line;
 	path = strstr(telling, folder);
 	cause = path ? format_text("%.*s%s", (int)(path - telling), telling,
-				   path + strlen(folder) + 1)
+				   path + strlen(folder) + strlen(SETUP_FOLDER "/"))
 		     : format_text("%s", telling);
 	free(copy);
 	return cause;

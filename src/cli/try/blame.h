@@ -5,7 +5,7 @@
 
 #include "cli/try/setup.h"
 
-/* Exits with the file, line and cause. `errors` is what controller_start returned. */
+/* Exits with the file, line and cause. `errors` is what controller_wait() returned. */
 _Noreturn void blame_site(struct setup setup, const char *errors);
 
 #endif

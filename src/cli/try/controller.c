@@ -1,151 +1,139 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "cli/try/controller.h"
 
-#include <arpa/inet.h>
 #include <err.h>
 #include <signal.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
-#include <unistd.h>
 
 #include "cli/installation.h"
 
-#define LOG_PATH "slurmctld.log"
-#define LOG_TAIL_BYTES 1000
 #define START_SECONDS 300
+#define LOG_BYTES 65536 /* of a longer log, only the beginning and the end are read */
 
-static struct {
-	pid_t pid;
-	FILE *log;
-	int log_descriptor;
-	bool has_read_conf;
-} controller;
-
-/* A signal handler, since libslurm would go on trying to reach the controller for minutes. */
-static void report_death(int number)
+FILE *controller_open(const struct controller *controller, const char *name)
 {
-	static const char message[] = "\nberth: the private slurmctld died. Its log ends:\n";
-	char tail[LOG_TAIL_BYTES];
-	ssize_t length;
+	char *path = format_text("%s/%s", controller->folder, name);
+	FILE *file = fopen(path, "re");
 
-	(void)number;
-	if (waitpid(controller.pid, NULL, WNOHANG) == 0)
-		return;
-	if (lseek(controller.log_descriptor, -LOG_TAIL_BYTES, SEEK_END) < 0)
-		lseek(controller.log_descriptor, 0, SEEK_SET);
-	length = read(controller.log_descriptor, tail, sizeof(tail));
-	if (write(STDERR_FILENO, message, sizeof(message) - 1) > 0 && length > 0)
-		(void)!write(STDERR_FILENO, tail, (size_t)length);
-	_exit(EXIT_FAILURE);
+	if (!file)
+		err(EXIT_FAILURE, "%s", path);
+	free(path);
+	return file;
 }
 
-char *controller_new_errors(void)
+bool next_event(FILE *events, struct replay_event *event)
 {
+	size_t length = fread(event, 1, sizeof(*event), events);
+
+	if (length < sizeof(*event))
+		fseek(events, -(long)length, SEEK_CUR);
+	return length == sizeof(*event);
+}
+
+char *controller_errors(const struct controller *controller)
+{
+	FILE *log = controller_open(controller, LOG_FILE);
 	char *line = NULL, *errors = NULL;
 	size_t capacity = 0;
+	bool has_skipped = false;
 
-	clearerr(controller.log);
-	for (ssize_t length; (length = getline(&line, &capacity, controller.log)) > 0;) {
-		char *error = strstr(line, "error: ");
+	while (getline(&line, &capacity, log) > 0) {
+		char *error = strcasestr(line, "error: ");
 
-		if (line[length - 1] != '\n') { /* still being written */
-			fseek(controller.log, -length, SEEK_CUR);
-			break;
-		}
 		if (!error)
 			error = strstr(line, "fatal: ");
 		if (error)
 			append_item(&errors, "\n", trim(strchr(error, ' ')));
-		if (strstr(line, "Running as primary controller"))
-			controller.has_read_conf = true;
+		else if (strstr(line, "symbol lookup error"))
+			append_item(&errors, "\n", trim(line));
+		if (!has_skipped && ftell(log) > 2L * LOG_BYTES)
+			has_skipped = fseek(log, -LOG_BYTES, SEEK_END) == 0;
 	}
 	free(line);
+	fclose(log);
 	return errors;
 }
 
-static bool is_listening(uint16_t port)
+void controller_start(struct controller *controller, const struct setup *setup)
 {
-	struct sockaddr_in address = { .sin_family = AF_INET, .sin_port = htons(port) };
-	int probe = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
-	bool connected;
+	const char *arguments[] = { setup->sandbox->slurmctld, "-D", "-i", NULL };
 
-	if (probe < 0)
-		err(EXIT_FAILURE, "cannot open a socket");
-	address.sin_addr.s_addr = htonl(INADDR_LOOPBACK);
-	connected = connect(probe, (struct sockaddr *)&address, sizeof(address)) == 0;
-	close(probe);
-	return connected;
+	*controller = (struct controller){ .folder = write_setup(setup),
+					   .began = seconds_now(),
+					   .reached = -1 };
+	controller->events = controller_open(controller, EVENT_FILE);
+	controller->pid = spawn(&(struct daemon){ arguments, controller->folder,
+						  LOOPBACK_LIBRARY ":" REPLAY_LIBRARY });
 }
 
-static char *wait_for_service(uint16_t port)
+/* Without its libraries it would be an ordinary controller, on the machine's own address. */
+static void check_start(const struct controller *controller)
 {
-	double deadline = seconds_now() + START_SECONDS;
-	char *errors = NULL;
+	char *errors = controller_errors(controller);
 
-	while (seconds_now() < deadline) {
-		bool ended = has_ended(controller.pid);
-		char *more = controller_new_errors();
-
-		if (more)
-			append_item(&errors, "\n", more);
-		free(more);
-		if (ended)
-			return errors ? errors : format_text("it ended without a message");
-		/* Newer releases listen before they know that the configuration is good. */
-		if (controller.has_read_conf && is_listening(port)) {
-			free(errors);
-			return NULL;
-		}
-		pause_briefly();
-	}
-	errx(EXIT_FAILURE, "the private slurmctld did not start in %d seconds", START_SECONDS);
+	if (errors && strstr(errors, "cannot be preloaded"))
+		errx(EXIT_FAILURE, "slurmctld cannot be confined:\n%s", errors);
+	if (seconds_now() > controller->began + START_SECONDS)
+		errx(EXIT_FAILURE, "the private slurmctld did not start in %d seconds",
+		     START_SECONDS);
+	free(errors);
 }
 
-char *controller_start(const struct setup *setup)
+char *controller_poll(struct controller *controller)
 {
-	const char *argv[] = { setup->sandbox->slurmctld, "-D", "-i", NULL };
-	char *conf = write_controller_conf(setup), *errors;
+	bool has_events = false;
+	char *errors;
 
-	setenv("SLURM_CONF", conf, 1);
-	free(conf);
-	controller.pid = spawn(argv, LOG_PATH);
-	controller.has_read_conf = false;
-	controller.log = fopen(LOG_PATH, "re");
-	if (!controller.log)
-		err(EXIT_FAILURE, LOG_PATH);
-	controller.log_descriptor = fileno(controller.log);
-
-	errors = wait_for_service(setup->sandbox->controller_port);
-	if (errors) {
-		fclose(controller.log);
-		return errors;
+	if (!controller->pid)
+		return NULL;
+	for (struct replay_event event; next_event(controller->events, &event); has_events = true) {
+		if (event.kind == EVENT_STATE)
+			controller->reached = event.time;
+		controller->backfill_cycles += event.kind == EVENT_BACKFILL;
+		controller->is_finished |= event.kind == EVENT_FINISHED;
 	}
-	signal(SIGCHLD, report_death);
-	report_death(SIGCHLD);
+	if (has_events && !controller->plugin)
+		controller->plugin = mapped_library(controller->pid, PLUGIN_LIBRARY);
+	if (has_ended(controller->pid)) {
+		controller->pid = 0;
+		errors = controller_errors(controller);
+		return errors ? errors : format_text("it ended without a message");
+	}
+	if (has_events && !controller->plugin)
+		errx(EXIT_FAILURE, "slurmctld has no " PLUGIN_LIBRARY " loaded");
+	if (!controller->plugin)
+		check_start(controller);
+	if (controller->is_finished)
+		controller_end(controller);
 	return NULL;
 }
 
-static void end_with(int number)
+char *controller_wait(struct controller *controller)
 {
-	signal(SIGCHLD, SIG_DFL);
-	kill(controller.pid, number);
-	waitpid(controller.pid, NULL, 0);
-	fclose(controller.log);
+	char *errors;
+
+	while (!(errors = controller_poll(controller)) && !controller->is_finished)
+		pause_briefly();
+	return errors;
 }
 
-void controller_stop(void)
+void controller_pause(struct controller *controller, bool is_paused)
 {
-	end_with(SIGTERM);
+	if (controller->pid && is_paused != controller->is_paused)
+		kill(controller->pid, is_paused ? SIGSTOP : SIGCONT);
+	controller->is_paused = is_paused;
 }
 
-void controller_kill(void)
+void controller_end(struct controller *controller)
 {
-	end_with(SIGKILL);
-}
-
-char *controller_library(const char *name)
-{
-	return mapped_library(controller.pid, name);
+	if (controller->pid) {
+		kill(controller->pid, SIGKILL);
+		waitpid(controller->pid, NULL, 0);
+	}
+	if (controller->events)
+		fclose(controller->events);
+	controller->pid = 0;
+	controller->events = NULL;
 }

@@ -5,56 +5,63 @@
 #include <string.h>
 
 #include "cli/lines.h"
-#include "cli/try/sacct.h"
-#include "cli/try/swf.h"
+#include "cli/try/log_formats.h"
 
-/* Passes over empty rows and comments. A job's name may begin as a comment does. */
-static char *next_entry(struct lines *lines, bool name_is_first)
+/* Passes over empty rows and comments. A row of a table may begin as a comment does. */
+static char *next_entry(struct lines *lines, const struct sacct_table *table)
 {
 	for (char *text; (text = lines_next(lines));) {
-		text = trim(text);
-		if (!text[strspn(text, "| \t")])
+		char first = text[strspn(text, " \t")];
+
+		if (!text[strspn(text, SACCT_DELIMITERS " ")])
 			continue;
-		if (!strchr(";#", *text) || (name_is_first && strchr(text, '|')))
+		if (!strchr(";#", first) || (table && sacct_could_be_row(table, text)))
 			return text;
 	}
 	return NULL;
 }
 
+static bool is_swf(const char *text)
+{
+	return strchr("0123456789", text[strspn(text, " \t")]) && !strpbrk(text, "|,;");
+}
+
 void job_log_read(const char *path, struct jobs *jobs, struct tally *skipped)
 {
 	struct place whole_file = { .path = path };
-	struct sacct_header header;
+	struct sacct_table sacct, *table = NULL;
 	struct lines lines;
-	bool is_sacct, name_is_first = false;
 	char *text;
 
 	if (!lines_open(&lines, path))
 		fail_at(whole_file, "%s", strerror(errno));
-	text = next_entry(&lines, false);
-	is_sacct = text && (strchr(text, '|') || !strchr("0123456789", *text));
-	if (is_sacct) {
-		sacct_parse_header(&header, text, lines.place);
-		name_is_first = header.name_column == 0;
-		text = next_entry(&lines, name_is_first);
+	text = next_entry(&lines, NULL);
+	if (text && !is_swf(text)) {
+		table = &sacct;
+		sacct_read_header(table, text, &lines);
+		text = next_entry(&lines, table);
 	}
 
-	for (; text; text = next_entry(&lines, name_is_first)) {
-		struct job job = { 0 };
+	for (; text; text = next_entry(&lines, table)) {
+		struct job job = { .submit = UNKNOWN_TIME, .order = jobs->count };
+		enum entry entry = table ? sacct_parse_job(&job, table, text, lines.place)
+					 : swf_parse_job(&job, text, lines.place);
 
-		if (!is_sacct)
-			swf_parse_job(&job, text, lines.place);
-		else if (!sacct_parse_job(&job, &header, text, lines.place))
+		if (entry == NOT_A_JOB)
 			continue;
-
-		if (!job.request.tasks && !job.request.nodes)
+		if (entry == JOB_THAT_NEVER_RAN)
+			tally_add(skipped, "Never ran", 1);
+		else if (!job.request.size.tasks && !job.request.size.nodes)
 			tally_add(skipped, "No processors in the log", 1);
 		else if (jobs->count == MAX_LOG_JOBS)
-			tally_add(skipped, OUT_OF_TIME, 1);
+			fail_at(lines.place, "there are more than %d jobs; take a shorter stretch",
+				MAX_LOG_JOBS);
 		else
 			*APPEND(jobs->list, jobs->count) = job;
 	}
 	lines_close(&lines);
+	if (table)
+		sacct_table_free(table);
 	if (jobs->count == 0)
-		fail_at(whole_file, "there is no job that asks for a processor");
+		fail_at(whole_file, "there is no job that ran and asked for a processor");
 }

@@ -5,9 +5,9 @@
 
 #include "cli/try/jobs.h"
 
-#define MAX_LOG_JOBS 200000
+#define MAX_LOG_JOBS 2000000
 
-/* Checks the whole file, and keeps its first MAX_LOG_JOBS jobs that can be used. */
+/* Takes the jobs that ran, and counts the others. Exits with the line and cause of any fault. */
 void job_log_read(const char *path, struct jobs *jobs, struct tally *skipped);
 
 #endif

@@ -1,26 +1,29 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Jobs to submit, and the reasons why others were not. */
+/* Jobs to replay, and the reasons why others were left out. */
 #ifndef BERTH_CLI_TRY_JOBS_H
 #define BERTH_CLI_TRY_JOBS_H
 
 #include <stdbool.h>
 #include <stddef.h>
-#include <stdint.h>
 
-/* What a job asks for. Zero leaves a field to Slurm's defaults. */
+#include "cli/try/replay/protocol.h"
+
+#define UNKNOWN_TIME (-1)
+
+/* What a job asks for. Its texts come from shared_text(), so equal requests have equal bytes. */
 struct request {
-	uint32_t nodes;
-	uint32_t tasks;
-	uint32_t cpus_per_task;
-	uint32_t gpus; /* in all */
-	uint32_t megabytes_per_cpu;
-	uint32_t megabytes_per_node;
-	uint32_t exclusive;
+	struct job_size size;
+	const char *partition;
+	const char *gpu_type;
+	const char *constraint;
 };
 
 struct job {
 	struct request request;
-	uint32_t minutes; /* 0 for the partition's default */
+	int64_t submit;		 /* in seconds, or UNKNOWN_TIME */
+	uint32_t run_seconds;	 /* 0 if unknown */
+	uint32_t allocated_cpus; /* 0 if unknown */
+	size_t order;		 /* decides among jobs that arrive together */
 };
 
 struct jobs {
@@ -37,9 +40,13 @@ struct tally {
 	size_t jobs; /* for all reasons together */
 };
 
-#define OUT_OF_TIME "More than fit in a minute"
+/* The one lasting copy of a text, or NULL if it is empty. */
+const char *shared_text(const char *text);
 
+/* Into order of arrival. */
+void sort_jobs(struct jobs *jobs);
+
+/* Counts jobs under a reason. */
 void tally_add(struct tally *tally, const char *reason, size_t jobs);
-bool tally_has(const struct tally *tally, const char *reason);
 
 #endif

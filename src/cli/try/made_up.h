@@ -3,10 +3,9 @@
 #ifndef BERTH_CLI_TRY_MADE_UP_H
 #define BERTH_CLI_TRY_MADE_UP_H
 
-#include "cli/try/jobs.h"
-#include "cli/try/partition.h"
+#include "cli/try/cluster.h"
 
-/* Enough to fill the partition and leave a queue. The same nodes always get the same jobs. */
-void make_up_jobs(struct jobs *jobs, const struct partition *partition);
+/* For every chosen partition, without submit times. The same nodes always get the same jobs. */
+void make_up_jobs(struct jobs *jobs, const struct cluster *cluster);
 
 #endif

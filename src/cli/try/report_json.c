@@ -1,21 +1,43 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-#include <err.h>
 #include <jansson.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "cli/try/report.h"
+#include "cli/try/words.h"
+
+static json_t *text_json(const char *text)
+{
+	char *safe = text ? printable(text) : NULL;
+	json_t *json = safe ? json_string(safe) : json_null();
+
+	free(safe);
+	return json;
+}
+
+static json_t *number_json(double value)
+{
+	return isfinite(value) ? json_real(value) : json_null();
+}
 
 static json_t *split_json(const char *list, const char *separator)
 {
+	char *copy = list ? format_text("%s", list) : NULL, *rest = copy;
 	json_t *items = json_array();
 
-	while (list && *list) {
-		size_t length = strcspn(list, separator);
+	for (const char *item; (item = strsep(&rest, separator));)
+		json_array_append_new(items, text_json(item));
+	free(copy);
+	return items;
+}
 
-		json_array_append_new(items, json_stringn(list, length));
-		list += length + (list[length] != '\0');
-	}
+static json_t *sentences_json(const struct sentences *sentences)
+{
+	json_t *items = json_array();
+
+	for (size_t i = 0; i < sentences->count; i++)
+		json_array_append_new(items, text_json(sentences->list[i]));
 	return items;
 }
 
@@ -29,44 +51,90 @@ static json_t *tally_json(const struct tally *tally)
 	return reasons;
 }
 
-static json_t *cluster_json(const struct trial *trial)
+static json_t *cluster_json(const struct report *report)
 {
+	const struct trial *trial = report->trial;
 	const struct site *site = &trial->site;
-	json_t *notes = json_array();
+	struct capacity capacity = trial->workload.capacity;
 
-	for (size_t i = 0; i < site->nnotes; i++)
-		json_array_append_new(notes, json_string(site->notes[i]));
-	return json_pack("{s:s, s:i, s:s, s:i, s:s, s:o, s:o}", "source", site->name, "nodes",
-			 (int)trial->partition.cluster_nodes, "partition", trial->partition.name,
-			 "partition_nodes", (int)trial->partition.nnodes, "select_type",
-			 site->other_select_type ? site->other_select_type : "select/cons_tres",
-			 "left_out", split_json(site->left_out, " "), "notes", notes);
+	return json_pack(
+		"{s:o, s:i, s:o, s:I, s:I, s:I, s:o, s:o, s:o}", "source", text_json(site->name),
+		"nodes", (int)trial->cluster.nnodes, "partitions",
+		split_json(report->partitions, ","), "partition_nodes", (json_int_t)capacity.nodes,
+		"cpus", (json_int_t)capacity.cpus, "gpus", (json_int_t)capacity.gpus, "select_type",
+		text_json(site->other_select_type ? site->other_select_type : "select/cons_tres"),
+		"left_out", split_json(site->left_out, " "), "notes",
+		sentences_json(&report->notes));
 }
 
 static json_t *jobs_json(const struct trial *trial)
 {
-	json_int_t skipped =
-		(json_int_t)trial->skipped.jobs + (json_int_t)trial->refused_by_berth.jobs;
+	const struct workload *workload = &trial->workload;
 
-	return json_pack("{s:s?, s:i, s:i, s:I, s:o, s:o, s:s?}", "source", trial->job_log, "taken",
-			 (int)(trial->jobs.count - trial->filler.jobs), "filler",
-			 (int)trial->filler.jobs, "skipped", skipped, "skipped_because",
-			 tally_json(&trial->skipped), "refused_by_berth",
-			 tally_json(&trial->refused_by_berth), "berth_error", trial->berth_error);
+	return json_pack("{s:o, s:i, s:i, s:o, s:o, s:o, s:b, s:o}", "source",
+			 text_json(workload->log), "taken", (int)workload->jobs.count, "skipped",
+			 (int)(workload->skipped.jobs + trial->refused_by_berth.jobs),
+			 "skipped_because", tally_json(&workload->skipped), "refused_by_berth",
+			 tally_json(&trial->refused_by_berth), "berth_error",
+			 text_json(trial->berth_error), "made_up_times",
+			 workload->without_submit || workload->without_run, "load",
+			 number_json(workload->load));
 }
 
-static json_t *outcome_json(const struct outcome *outcome)
+static json_t *stretch_json(const struct trial *trial)
 {
-	const struct figures *figures = &outcome->figures;
-	json_t *backfill = NULL;
+	return json_pack("{s:I, s:b, s:s?}", "seconds",
+			 (json_int_t)stretch_of(&trial->workload, trial->horizon), "complete",
+			 !trial->slowest, "slowest", trial->slowest);
+}
 
-	if (figures->has_backfill)
-		backfill = json_pack("{s:f, s:i, s:i}", "seconds", figures->backfill_seconds,
-				     "depth", (int)figures->backfill_depth, "jobs_started",
-				     (int)figures->backfilled_jobs);
-	return json_pack("{s:s, s:i, s:f, s:o?}", "plugin", outcome->plugin, "jobs_started",
-			 (int)figures->jobs_started, "start_seconds", figures->start_seconds,
-			 "backfill", backfill);
+static json_t *figures_json(const double values[FIGURES])
+{
+	json_t *json = json_object();
+
+	for (enum figure figure = 0; figure < FIGURES; figure++)
+		json_object_set_new(json, figure_kinds[figure].key,
+				    figure_kinds[figure].unit == COUNT &&
+						    figure != STRANDED_GPU_HOURS &&
+						    values[figure] == floor(values[figure])
+					    ? json_integer((json_int_t)values[figure])
+					    : number_json(values[figure]));
+	return json;
+}
+
+static json_t *column_json(const struct trial *trial, enum column column)
+{
+	json_t *json, *verdicts;
+
+	if (!has_column(trial, column))
+		return json_null();
+	json = figures_json(trial->figures[column].values);
+	json_object_set_new(json, "jobs_started",
+			    json_integer((json_int_t)trial->figures[column].jobs_started));
+	json_object_set_new(json, "plugin", text_json(trial->plugins[column]));
+	if (column == STOCK)
+		return json;
+	verdicts = json_object();
+	for (enum figure figure = 0; figure < FIGURES; figure++) {
+		enum verdict verdict = compare(trial, figure, column, STOCK);
+
+		if (verdict != WITHIN_NOISE)
+			json_object_set_new(verdicts, figure_kinds[figure].key,
+					    json_string(verdict_text(verdict)));
+	}
+	json_object_set_new(json, "beside_stock", verdicts);
+	return json;
+}
+
+static json_t *tuning_json(const struct trial *trial)
+{
+	const struct backfill_cycle *cycle = &trial->stock_when_tuned.cycle;
+
+	return json_pack("{s:o, s:b, s:o?}", "settings", split_json(trial->tuning.changes, " "),
+			 "recommended", tuning_helped(trial), "stock_backfill",
+			 cycle->depth ? json_pack("{s:f, s:i}", "seconds", cycle->seconds, "depth",
+						  (int)cycle->depth)
+				      : NULL);
 }
 
 static json_t *steps_json(const struct steps *steps)
@@ -80,17 +148,20 @@ static json_t *steps_json(const struct steps *steps)
 	return list;
 }
 
-void report_as_json(const struct trial *trial, const struct steps *steps)
+void report_as_json(const struct report *report)
 {
-	json_t *report =
-		json_pack("{s:s, s:o, s:o, s:o, s:o, s:o}", "slurm", BERTH_SLURM_VERSION, "cluster",
-			  cluster_json(trial), "jobs", jobs_json(trial), "stock",
-			  outcome_json(&trial->outcomes[STOCK]), "berth",
-			  outcome_json(&trial->outcomes[BERTH]), "steps", steps_json(steps));
+	const struct trial *trial = report->trial;
+	json_t *json = allocated(json_pack("{s:s, s:o, s:o, s:o}", "slurm", BERTH_SLURM_VERSION,
+					   "cluster", cluster_json(report), "jobs",
+					   jobs_json(trial), "stretch", stretch_json(trial)));
 
-	if (!report)
-		errx(EXIT_FAILURE, "cannot write JSON: a file's or partition's name is not UTF-8");
-	json_dumpf(report, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(9));
+	for (enum column column = 0; column < COLUMNS; column++)
+		json_object_set_new(json, column_names[column].key, column_json(trial, column));
+	json_object_set_new(json, "noise", figures_json(trial->noise));
+	json_object_set_new(json, "tuning", tuning_json(trial));
+	json_object_set_new(json, "summary", sentences_json(&report->summary));
+	json_object_set_new(json, "steps", steps_json(&report->steps));
+	json_dumpf(json, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(9));
 	putchar('\n');
-	json_decref(report);
+	json_decref(json);
 }

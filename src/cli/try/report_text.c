@@ -1,145 +1,95 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "cli/try/report.h"
-#include "cli/try/setup.h"
+#include "cli/try/words.h"
 
-#define PAGE_WIDTH 96
+#define PAGE_WIDTH 100
+#define LABEL_WIDTH 30
+#define VALUE_WIDTH 12
+#define VERDICT_WIDTH 6
 
-static void print_tally(const struct tally *tally)
+/* Breaks lines at spaces, and indents all but the first. */
+static void print_wrapped(const char *text, int indent)
 {
-	for (size_t i = 0; i < tally->nreasons; i++)
-		printf("          %7zu  %s\n", tally->reasons[i].jobs, tally->reasons[i].text);
-}
+	for (int margin = 0; *text; margin = indent) {
+		size_t length = strlen(text), room = (size_t)(PAGE_WIDTH - margin);
+		const char *space = length > room ? memrchr(text, ' ', room + 1) : NULL;
 
-static void print_left_out(const char *keys)
-{
-	int column = printf("Left out:");
-
-	while (*keys) {
-		int length = (int)strcspn(keys, " ");
-
-		if (column + length >= PAGE_WIDTH)
-			column = printf("\n%9s", "") - 1;
-		column += printf(" %.*s", length, keys);
-		keys += length + (keys[length] == ' ');
+		if (length > room)
+			length = space ? (size_t)(space - text) : strcspn(text, " ");
+		say("%*s%.*s", margin, "", (int)length, text);
+		text += length + strspn(text + length, " ");
 	}
-	putchar('\n');
 }
 
-static void print_inputs(const struct trial *trial)
+static void print_sentences(const struct sentences *sentences)
 {
-	const struct site *site = &trial->site;
-
-	printf("\nCluster:  %s, %zu nodes, on Slurm " BERTH_SLURM_VERSION "\n", site->name,
-	       trial->partition.cluster_nodes);
-	for (size_t i = 0; i < site->nnotes; i++)
-		printf("          %s\n", site->notes[i]);
-	if (site->left_out)
-		print_left_out(site->left_out);
-	printf("Jobs:     %s, in partition %s of %zu nodes\n",
-	       trial->job_log ? trial->job_log : "made up to suit the nodes", trial->partition.name,
-	       trial->partition.nnodes);
-	printf("          took %zu, skipped %zu\n", trial->jobs.count - trial->filler.jobs,
-	       trial->skipped.jobs + trial->refused_by_berth.jobs);
-	print_tally(&trial->skipped);
-	if (trial->refused_by_berth.jobs)
-		printf("          %7zu  Refused by Berth alone\n", trial->refused_by_berth.jobs);
-	if (trial->filler.jobs)
-		printf("          added %zu wide jobs to hold %zu spare nodes, so that a queue forms\n",
-		       trial->filler.jobs, trial->filler.nodes);
+	for (size_t i = 0; i < sentences->count; i++)
+		print_wrapped(sentences->list[i], 2);
+	if (sentences->count)
+		putchar('\n');
 }
 
-static void print_counts(const char *label, uint32_t stock, uint32_t berth)
+static void print_table(const struct trial *trial)
 {
-	printf("%-28s %9u    %9u\n", label, stock, berth);
-}
+	bool is_comparison = trial->only == COLUMNS;
 
-static void print_time(double seconds)
-{
-	if (seconds >= 1)
-		printf(" %9.2f s ", seconds);
-	else if (seconds >= 1e-3)
-		printf(" %9.1f ms", seconds * 1e3);
-	else
-		printf(" %9.0f us", seconds * 1e6);
-}
-
-static void print_times(const char *label, double stock, double berth)
-{
-	printf("%-28s", label);
-	print_time(stock);
-	print_time(berth);
-	if (stock > 0 && berth > 0)
-		printf(" %8.1fx", stock / berth);
-	putchar('\n');
-}
-
-static double seconds_per_job_tested(const struct figures *figures)
-{
-	return figures->backfill_depth ? figures->backfill_seconds / figures->backfill_depth : 0;
-}
-
-static void print_table(const struct figures *stock, const struct figures *berth)
-{
-	printf("\n%-28s %9s    %9s    %9s\n", "", side_names[STOCK], side_names[BERTH], "speed-up");
-	print_counts("Jobs started", stock->jobs_started, berth->jobs_started);
-	print_times("Time to start them", stock->start_seconds, berth->start_seconds);
-	if (stock->has_backfill || berth->has_backfill) {
-		print_times("Time of a backfill cycle", stock->backfill_seconds,
-			    berth->backfill_seconds);
-		print_counts("  its depth, in jobs", stock->backfill_depth, berth->backfill_depth);
-		print_times("  time for each", seconds_per_job_tested(stock),
-			    seconds_per_job_tested(berth));
-		print_counts("  more jobs that it started", stock->backfilled_jobs,
-			     berth->backfilled_jobs);
+	printf("%*s", LABEL_WIDTH, "");
+	for (enum column column = 0; column < COLUMNS; column++)
+		if (has_column(trial, column))
+			printf("%*s%*s", VALUE_WIDTH, column_names[column].title,
+			       is_comparison && column != STOCK ? VERDICT_WIDTH + 1 : 0, "");
+	printf("%*s\n", is_comparison ? VALUE_WIDTH : 0, is_comparison ? "noise" : "");
+	for (enum figure figure = 0; figure < FIGURES; figure++) {
+		if (!has_row(trial, figure))
+			continue;
+		printf("%-*s", LABEL_WIDTH, figure_kinds[figure].label);
+		for (enum column column = 0; column < COLUMNS; column++) {
+			if (has_column(trial, column))
+				printf("%*s", VALUE_WIDTH,
+				       figure_text(figure, trial->figures[column].values[figure])
+					       .text);
+			if (is_comparison && column != STOCK)
+				printf(" %-*s", VERDICT_WIDTH,
+				       verdict_text(compare(trial, figure, column, STOCK)));
+		}
+		if (is_comparison)
+			printf("%*s", VALUE_WIDTH, figure_text(figure, trial->noise[figure]).text);
+		putchar('\n');
 	}
-	puts("\nTimes are the whole controller's, as sdiag shows them.");
-}
-
-static void print_caveats(const struct trial *trial)
-{
-	for (enum side side = STOCK; side < SIDES; side++) {
-		const struct figures *figures = &trial->outcomes[side].figures;
-
-		if (!figures->has_backfill)
-			printf("With %s every job started, which left backfill nothing to do.\n",
-			       side_names[side]);
-		/* Slurm counts this limit in whole seconds. */
-		if (figures->backfill_seconds > BACKFILL_SECONDS - 1 &&
-		    figures->jobs_started + figures->backfill_depth < trial->jobs.count)
-			printf("With %s the backfill cycle reached the trial's limit of %d seconds.\n",
-			       side_names[side], BACKFILL_SECONDS);
-	}
-	if (trial->refused_by_berth.jobs) {
-		printf("\nWarning: Berth refuses %zu jobs that stock accepts. Both ran without them.\n",
-		       trial->refused_by_berth.jobs);
-		print_tally(&trial->refused_by_berth);
-		if (trial->berth_error)
-			printf("It logged: %s\n", trial->berth_error);
-	}
+	puts(is_comparison ? "\n" LEGEND "\n" : "");
 }
 
 static void print_steps(const struct steps *steps)
 {
-	puts("\nTo switch Berth on:");
+	puts("To switch Berth on:");
 	for (size_t i = 0; i < steps->count; i++) {
-		printf("  %zu. %s\n", i + 1, steps->list[i].instruction);
-		for (const char *line = steps->list[i].lines; line && *line;) {
-			int length = (int)strcspn(line, "\n");
+		char *copy = steps->list[i].lines ? format_text("%s", steps->list[i].lines) : NULL;
+		char *rest = copy;
 
-			printf("       %.*s\n", length, line);
-			line += length + (line[length] == '\n');
-		}
+		say("%zu. %s", i + 1, steps->list[i].instruction);
+		for (const char *line; (line = strsep(&rest, "\n"));)
+			say("     %s", line);
+		free(copy);
 	}
 }
 
-void report_as_text(const struct trial *trial, const struct steps *steps)
+void report_as_text(const struct report *report)
 {
-	print_inputs(trial);
-	print_table(&trial->outcomes[STOCK].figures, &trial->outcomes[BERTH].figures);
-	print_caveats(trial);
-	print_steps(steps);
+	char *summary = NULL;
+
+	print_sentences(&report->setting);
+	print_table(report->trial);
+	print_sentences(&report->tuning);
+	print_sentences(&report->notes);
+	print_steps(&report->steps);
+	for (size_t i = 0; i < report->summary.count; i++)
+		append_item(&summary, " ", report->summary.list[i]);
+	if (summary) {
+		puts("\nIn short:");
+		print_wrapped(summary, 0);
+	}
+	free(summary);
 }

@@ -1,115 +1,29 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-#include "cli/try/sacct.h"
-
+/* What the cells of a row of sacct's mean. */
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
-/* Where several columns tell the same thing, the first here that has a value is used. */
-enum column {
-	JOB_ID,
-	JOB_ID_RAW,
-	REQ_CPUS,
-	NCPUS,
-	ALLOC_CPUS,
-	NNODES,
-	ALLOC_NODES,
-	REQ_NODES,
-	REQ_TRES,
-	ALLOC_TRES,
-	REQ_MEM,
-	TIMELIMIT,
-	TIMELIMIT_RAW,
-	ELAPSED,
-	ELAPSED_RAW,
-	COLUMNS,
-};
+#include "cli/live/gres_text.h"
+#include "cli/try/log_formats.h"
 
-static const char *const column_names[COLUMNS] = {
-	"JobID",  "JobIDRaw",	"ReqCPUS",	"NCPUS",   "AllocCPUS",
-	"NNodes", "AllocNodes", "ReqNodes",	"ReqTRES", "AllocTRES",
-	"ReqMem", "Timelimit",	"TimelimitRaw", "Elapsed", "ElapsedRaw",
-};
+#define TYPED_GPUS "gres/gpu:"
+#define LAST_DATE 253402300799 /* the end of the year 9999 */
 
-struct row {
-	const char *cells[COLUMNS]; /* empty where the file has no such column */
-	struct place place;
-};
-
-/* A spreadsheet's user may write "Req CPUS" or "req_cpus". */
-static char *without_gaps(char *name)
+static _Noreturn void fail_in(const struct sacct_row *row, enum sacct_column column,
+			      const char *expected)
 {
-	char *to = name;
-
-	for (const char *from = name; *from; from++)
-		if (!isspace((unsigned char)*from) && !strchr("_-", *from))
-			*to++ = *from;
-	*to = '\0';
-	return name;
-}
-
-void sacct_parse_header(struct sacct_header *header, char *text, struct place place)
-{
-	bool tells_size = false;
-
-	*header = (struct sacct_header){ .name_column = MAX_SACCT_COLUMNS };
-	for (char *name; (name = strsep(&text, "|")); header->ncolumns++) {
-		int known = COLUMNS - 1;
-
-		if (header->ncolumns == MAX_SACCT_COLUMNS)
-			fail_at(place, "there are more than %d columns", MAX_SACCT_COLUMNS);
-		name = without_gaps(name);
-		while (known >= 0 && !is_one_of(name, column_names[known]))
-			known--;
-		header->known[header->ncolumns] = known;
-		tells_size |= known >= REQ_CPUS && known <= ALLOC_TRES;
-		if (is_one_of(name, "JobName"))
-			header->name_column = header->ncolumns;
-	}
-	if (!tells_size)
-		fail_at(place,
-			"expected a Standard Workload Format line, or the header of "
-			"'sacct --parsable2': | between columns, and one such as ReqCPUS, NNodes or ReqTRES");
-}
-
-static void split_row(struct row *row, const struct sacct_header *header, char *text)
-{
-	size_t count = 1, surplus;
-
-	for (const char *bar = text; (bar = strchr(bar, '|')); bar++)
-		count++;
-	/* sacct does not escape a bar in a job's name. */
-	surplus = count > header->ncolumns && header->name_column < header->ncolumns
-			  ? count - header->ncolumns
-			  : 0;
-	if (count - surplus != header->ncolumns)
-		fail_at(row->place, "the header has %zu columns, and this line has %zu",
-			header->ncolumns, count);
-
-	for (size_t i = 0; i < COLUMNS; i++)
-		row->cells[i] = "";
-	for (size_t i = 0; i < header->ncolumns; i++) {
-		char *cell = strsep(&text, "|");
-
-		if (header->known[i] >= 0)
-			row->cells[header->known[i]] = trim(cell);
-		for (; i == header->name_column && surplus > 0; surplus--)
-			strsep(&text, "|");
-	}
-}
-
-static _Noreturn void fail_in(const struct row *row, enum column column, const char *expected)
-{
-	fail_at(row->place, "%s is '%s', not %s", column_names[column], row->cells[column],
+	fail_at(row->place, "%s is '%s', not %s", sacct_column_name(column), row->cells[column],
 		expected);
 }
 
-static uint32_t rounded_up(const struct row *row, enum column column, double value)
+static uint32_t rounded_up(const struct sacct_row *row, enum sacct_column column, double value)
 {
 	uint32_t whole;
 
 	if (!(value < INT32_MAX))
-		fail_at(row->place, "%s is too large", column_names[column]);
+		fail_at(row->place, "%s is too large", sacct_column_name(column));
 	whole = (uint32_t)value;
 	return whole + (whole < value);
 }
@@ -135,9 +49,10 @@ static const char *parse_scaled(const char *text, double plain, double *value)
 	return end + 1;
 }
 
-static uint32_t first_count(const struct row *row, enum column first, enum column last)
+static uint32_t first_count(const struct sacct_row *row, enum sacct_column first,
+			    enum sacct_column last)
 {
-	for (enum column column = first; column <= last; column++) {
+	for (enum sacct_column column = first; column <= last; column++) {
 		const char *cell = row->cells[column];
 		double count;
 		const char *rest = parse_scaled(cell, 1, &count);
@@ -152,10 +67,15 @@ static uint32_t first_count(const struct row *row, enum column first, enum colum
 	return 0;
 }
 
-/* The sum of the entries that start with `prefix`, in a list like cpu=4,mem=8G,gres/gpu=1. */
-static uint32_t trackable(const struct row *row, const char *prefix, double unit)
+static enum sacct_column tres_column(const struct sacct_row *row)
 {
-	enum column column = *row->cells[REQ_TRES] ? REQ_TRES : ALLOC_TRES;
+	return *row->cells[REQ_TRES] ? REQ_TRES : ALLOC_TRES;
+}
+
+/* The sum of the entries that start with `prefix`, in a list like cpu=4,mem=8G,gres/gpu=1. */
+static uint32_t trackable(const struct sacct_row *row, enum sacct_column column, const char *prefix,
+			  double unit)
+{
 	double sum = 0, value;
 
 	for (const char *entry = row->cells[column]; *entry; entry += *entry == ',') {
@@ -174,7 +94,7 @@ static uint32_t trackable(const struct row *row, const char *prefix, double unit
 	return rounded_up(row, column, sum);
 }
 
-static void parse_memory(struct request *request, const struct row *row)
+static void parse_memory(struct job_size *size, const struct sacct_row *row)
 {
 	const double megabyte = 1024 * 1024;
 	double bytes;
@@ -183,23 +103,23 @@ static void parse_memory(struct request *request, const struct row *row)
 
 	/* Up to Slurm 20.11 a letter says per what. Since then it is the whole job's. */
 	if (is_one_of(per, "c")) {
-		request->megabytes_per_cpu = megabytes;
+		size->megabytes_per_cpu = megabytes;
 	} else if (is_one_of(per, "n")) {
-		request->megabytes_per_node = megabytes;
+		size->megabytes_per_node = megabytes;
 	} else if (*per && *per != '?') {
 		fail_in(row, REQ_MEM, "an amount like 4G");
 	} else {
 		if (!megabytes)
-			megabytes = trackable(row, "mem=", megabyte);
-		if (request->nodes)
-			request->megabytes_per_node = megabytes / request->nodes;
-		else if (request->tasks)
-			request->megabytes_per_cpu = megabytes / request->tasks;
+			megabytes = trackable(row, tres_column(row), "mem=", megabyte);
+		if (size->nodes)
+			size->megabytes_per_node = megabytes / size->nodes;
+		else if (size->tasks)
+			size->megabytes_per_cpu = megabytes / size->tasks;
 	}
 }
 
 /* Reads [days-][hours:]minutes:seconds. */
-static double clock_seconds(const struct row *row, enum column column)
+static double clock_seconds(const struct sacct_row *row, enum sacct_column column)
 {
 	const char *text = row->cells[column];
 	double days = 0, seconds = 0;
@@ -224,59 +144,171 @@ static double clock_seconds(const struct row *row, enum column column)
 	fail_in(row, column, "a time like 1-12:00:00");
 }
 
-static uint32_t parse_minutes(const struct row *row)
+static uint32_t parse_minutes(const struct sacct_row *row)
 {
-	for (enum column column = TIMELIMIT; column <= ELAPSED_RAW; column++) {
+	for (enum sacct_column column = TIMELIMIT; column <= TIMELIMIT_RAW; column++) {
 		const char *cell = row->cells[column];
-		double seconds;
 
-		if (!*cell || is_one_of(cell, "UNLIMITED Partition_Limit INVALID"))
-			continue;
-		if (column == TIMELIMIT || column == ELAPSED)
-			seconds = clock_seconds(row, column);
-		else
-			seconds = (column == TIMELIMIT_RAW ? 60.0 : 1.0) *
-				  first_count(row, column, column);
-		if (seconds > 0)
-			return rounded_up(row, column, seconds / 60);
+		if (is_one_of(cell, "UNLIMITED INVALID") || starts_with(cell, "Partition"))
+			return NO_TIME_LIMIT;
+		if (*cell && column == TIMELIMIT)
+			return rounded_up(row, column, clock_seconds(row, column) / 60);
 	}
-	return 0;
+	return first_count(row, TIMELIMIT_RAW, TIMELIMIT_RAW);
 }
 
-static bool is_job(const struct row *row)
+/* Dates are taken as they stand, since a log does not name its time zone. */
+static int64_t parse_date(const struct sacct_row *row, enum sacct_column column)
 {
-	for (enum column column = 0; column < COLUMNS; column++)
-		if (is_one_of(row->cells[column], column_names[column]))
-			return false;
+	static const char *const formats[] = { "%Y-%m-%dT%H:%M:%S", "%Y-%m-%d %H:%M:%S",
+					       "%Y-%m-%d %H:%M" };
+	const char *cell = row->cells[column], *rest;
+
+	if (!*cell || is_one_of(cell, "Unknown None"))
+		return UNKNOWN_TIME;
+	if (!cell[strspn(cell, "0123456789")] && strtod(cell, NULL) <= LAST_DATE)
+		return strtoll(cell, NULL, 10);
+	for (size_t i = 0; i < COUNT_OF(formats); i++) {
+		struct tm parts = { 0 };
+
+		rest = strptime(cell, formats[i], &parts);
+		if (rest && !*rest && parts.tm_year >= 70)
+			return timegm(&parts);
+	}
+	fail_in(row, column, "a date like 2025-01-31T14:00:00; is SLURM_TIME_FORMAT set?");
+}
+
+static int64_t parse_run_seconds(const struct sacct_row *row)
+{
+	int64_t start = parse_date(row, START), end = parse_date(row, END);
+
+	if (*row->cells[ELAPSED])
+		return rounded_up(row, ELAPSED, clock_seconds(row, ELAPSED));
+	if (*row->cells[ELAPSED_RAW])
+		return first_count(row, ELAPSED_RAW, ELAPSED_RAW);
+	if (start == UNKNOWN_TIME || end < start)
+		return UNKNOWN_TIME;
+	return rounded_up(row, END, (double)(end - start));
+}
+
+/* Returns false if the job never ran. */
+static bool parse_times(struct job *job, const struct sacct_row *row)
+{
+	int64_t run_seconds = parse_run_seconds(row);
+	const char *state = row->cells[STATE];
+
+	for (enum sacct_column column = ELIGIBLE; column <= START; column++)
+		if (job->submit == UNKNOWN_TIME)
+			job->submit = parse_date(row, column);
+	if (run_seconds != UNKNOWN_TIME)
+		job->run_seconds = run_seconds ? (uint32_t)run_seconds : 1;
+	job->request.size.minutes = parse_minutes(row);
+	return !is_one_of(row->cells[START], "Unknown None") && !starts_with(state, "PENDING") &&
+	       !(run_seconds == 0 && starts_with(state, "CANCELLED"));
+}
+
+/* A list like cpu=4,gres/gpu=2,gres/gpu:a100=2. A job with several types is taken to want any. */
+static void parse_gpu_tres(struct request *request, const struct sacct_row *row)
+{
+	enum sacct_column column = tres_column(row);
+	const char *typed = strcasestr(row->cells[column], TYPED_GPUS);
+
+	request->size.gpus = trackable(row, column, "gres/gpu=", 1);
+	if (!request->size.gpus)
+		request->size.gpus = trackable(row, column, TYPED_GPUS, 1);
+	/* AllocTRES gives the type that the job got, whether or not it asked for one. */
+	if (typed && column == REQ_TRES && !strcasestr(typed + 1, TYPED_GPUS)) {
+		const char *name = typed + strlen(TYPED_GPUS);
+		char *type = allocated(strndup(name, strcspn(name, "=")));
+
+		request->gpu_type = shared_text(type);
+		free(type);
+	}
+}
+
+/* Up to Slurm 20.02: ReqGRES is like gpu:v100:2 or PER_JOB:gpu:4, and AllocGRES is a total. */
+static void parse_gres(struct request *request, const struct sacct_row *row,
+		       enum sacct_column column)
+{
+	const char *list = row->cells[column];
+
+	while (*(list += strspn(list, ","))) {
+		uint32_t times = column == REQ_GRES ? request->size.nodes : 1;
+		struct gres_item item;
+
+		if (starts_with(list, "PER_TASK:") || starts_with(list, "PER_SOCKET:"))
+			return; /* a log lacks those counts; AllocGRES may tell */
+		if (starts_with(list, "PER_JOB:"))
+			times = 1;
+		if (starts_with(list, "PER_JOB:") || starts_with(list, "PER_NODE:"))
+			list = strchr(list, ':') + 1;
+		/* Some releases wrote the number that Slurm makes of the name. */
+		if (!next_gres(&list, &item) || !is_one_of(item.name, "gpu 7696487") || !item.count)
+			continue;
+		if (column == REQ_GRES)
+			request->gpu_type = request->size.gpus ? NULL : shared_text(item.type);
+		request->size.gpus = rounded_up(
+			row, column, request->size.gpus + (double)item.count * (times ? times : 1));
+	}
+}
+
+static void parse_gpus(struct request *request, const struct sacct_row *row)
+{
+	const char *asked = row->cells[REQ_GRES];
+
+	parse_gpu_tres(request, row);
+	for (enum sacct_column column = REQ_GRES; column <= ALLOC_GRES; column++)
+		if (!request->size.gpus)
+			parse_gres(request, row, column);
+	if (!request->size.gpus)
+		request->size.gpus = trackable(row, ALLOC_TRES, "gres/gpu=", 1);
+	if (!request->size.gpus && (strstr(asked, "TASK:gpu") || strstr(asked, "SOCKET:gpu")))
+		fail_in(row, REQ_GRES, "a count of the job's GPUs; add the column AllocGRES");
+}
+
+static void parse_size(struct job *job, const struct sacct_row *row)
+{
+	struct job_size *size = &job->request.size;
+
+	size->tasks = first_count(row, REQ_CPUS, REQ_CPUS);
+	if (!size->tasks)
+		size->tasks = trackable(row, REQ_TRES, "cpu=", 1);
+	job->allocated_cpus = first_count(row, NCPUS, ALLOC_CPUS);
+	if (!job->allocated_cpus)
+		job->allocated_cpus = trackable(row, ALLOC_TRES, "cpu=", 1);
+	if (!size->tasks)
+		size->tasks = job->allocated_cpus;
+	size->nodes = first_count(row, NNODES, REQ_NODES);
+	if (!size->nodes)
+		size->nodes = trackable(row, tres_column(row), "node=", 1);
+	if (size->tasks && size->tasks < size->nodes)
+		size->tasks = size->nodes;
+	size->exclusive = is_one_of(row->cells[EXCLUSIVE], "NODE TOPO YES TRUE 1");
+	parse_memory(size, row);
+}
+
+static bool is_step(const struct sacct_row *row, enum sacct_column column)
+{
+	const char *id = row->cells[column];
+
 	/* Such as a row of totals. */
-	for (enum column column = JOB_ID; column <= JOB_ID_RAW; column++)
-		if (*row->cells[column] && !strpbrk(row->cells[column], "0123456789"))
-			fail_in(row, column, "the id of a job");
-	return !strchr(row->cells[JOB_ID], '.') && !strchr(row->cells[JOB_ID_RAW], '.');
+	if (*id && !strpbrk(id, "0123456789"))
+		fail_in(row, column, "the id of a job");
+	/* A fixed width may have cut the dot off. A step has no partition. */
+	return strchr(id, '.') || (*id && id[strlen(id) - 1] == '+' && !*row->cells[PARTITION]);
 }
 
-bool sacct_parse_job(struct job *job, const struct sacct_header *header, char *text,
-		     struct place place)
+enum entry sacct_parse_job(struct job *job, struct sacct_table *table, char *text,
+			   struct place place)
 {
-	struct request *request = &job->request;
-	struct row row = { .place = place };
+	struct sacct_row row = { .place = place };
 
-	split_row(&row, header, text);
-	if (!is_job(&row))
-		return false;
-
-	request->tasks = first_count(&row, REQ_CPUS, ALLOC_CPUS);
-	if (!request->tasks)
-		request->tasks = trackable(&row, "cpu=", 1);
-	request->nodes = first_count(&row, NNODES, REQ_NODES);
-	if (!request->nodes)
-		request->nodes = trackable(&row, "node=", 1);
-	if (request->tasks && request->tasks < request->nodes)
-		request->tasks = request->nodes;
-	request->gpus = trackable(&row, "gres/gpu=", 1);
-	if (!request->gpus)
-		request->gpus = trackable(&row, "gres/gpu:", 1);
-	parse_memory(request, &row);
-	job->minutes = parse_minutes(&row);
-	return true;
+	if (!sacct_split_row(&row, table, text) || is_step(&row, JOB_ID) ||
+	    is_step(&row, JOB_ID_RAW))
+		return NOT_A_JOB;
+	parse_size(job, &row);
+	parse_gpus(&job->request, &row);
+	job->request.partition = shared_text(row.cells[PARTITION]);
+	job->request.constraint = shared_text(row.cells[CONSTRAINTS]);
+	return parse_times(job, &row) ? JOB_THAT_RAN : JOB_THAT_NEVER_RAN;
 }

@@ -8,26 +8,41 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/random.h>
-#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "cli/installation.h"
 #include "cli/support.h"
 #include "cli/text.h"
+#include "cli/try/replay/protocol.h"
 #include "cli/try/supervisor.h"
 #include "system/program.h"
 
+#define LIBRARY_FOLDER "lib/berth/try"
+
 void pause_briefly(void)
 {
-	usleep(25000);
+	usleep(10000);
 }
 
-pid_t spawn(const char *const *argv, const char *log)
+pid_t spawn(const struct daemon *daemon)
 {
+	const char *path = getenv("PATH"), *search = getenv("LD_LIBRARY_PATH");
+	/* Libraries go by name and folder, because LD_PRELOAD cannot hold a path with a space. */
+	char *environment[] = {
+		format_text("PATH=%s", path ? path : "/usr/bin:/bin"),
+		format_text("LD_LIBRARY_PATH=%s/" LIBRARY_FOLDER "%s%s", install_prefix(),
+			    search && *search ? ":" : "", search ? search : ""),
+		format_text("LD_PRELOAD=%s", daemon->preloaded),
+		format_text("SLURM_CONF=%s/slurm.conf", daemon->folder),
+		format_text(REPLAY_FOLDER "=%s", daemon->folder),
+		NULL,
+	};
+	char *log = format_text("%s/" LOG_FILE, daemon->folder);
 	FILE *output = create_file(log);
 	struct program program = {
-		.arguments = argv,
-		.environment = environ,
+		.arguments = daemon->arguments,
+		.environment = environment,
 		.fds = { NULL_FD, fileno(output), fileno(output), INHERITED_FD },
 		.dies_with_caller = true,
 	};
@@ -36,6 +51,9 @@ pid_t spawn(const char *const *argv, const char *log)
 	if ((errno = start_program(&program, &child)))
 		err(EXIT_FAILURE, "cannot fork");
 	finish_file(output, log);
+	free(log);
+	for (char **variable = environment; *variable; variable++)
+		free(*variable);
 	return child;
 }
 
@@ -63,9 +81,9 @@ static char *find_program(const char *name)
 	errx(EXIT_FAILURE, "%s is not installed, or not on PATH", name);
 }
 
-/* The socket stays open and never listens. That keeps the port from other programs between
- * one controller and the next, while SO_REUSEADDR lets each controller listen on it. */
-static uint16_t reserve_port(void)
+/* The socket stays open and never listens. That keeps the port from other programs, while
+ * SO_REUSEADDR lets a controller listen on it. */
+uint16_t reserve_port(void)
 {
 	struct sockaddr_in address = { .sin_family = AF_INET };
 	socklen_t size = sizeof(address);
@@ -103,7 +121,7 @@ static void start_munged(const char *folder)
 	fwrite(key, sizeof(key), 1, key_file);
 	finish_file(key_file, "munge.key");
 
-	munged = spawn(argv, "munged.log");
+	munged = spawn(&(struct daemon){ argv, folder, LOOPBACK_LIBRARY });
 	while (access("munge.pid", F_OK) != 0 || access("munge.socket", F_OK) != 0) {
 		if (has_ended(munged))
 			errx(EXIT_FAILURE, "%s did not start", program);
@@ -113,18 +131,27 @@ static void start_munged(const char *folder)
 	free(program);
 }
 
+static void check_installed(const char *name)
+{
+	char *library = format_text("%s/" LIBRARY_FOLDER "/%s", install_prefix(), name);
+
+	if (access(library, R_OK) != 0)
+		err(EXIT_FAILURE, "run berth from where it is installed: %s", library);
+	free(library);
+}
+
 void sandbox_open(struct sandbox *sandbox)
 {
 	const struct passwd *user = getpwuid(getuid());
 
 	if (!user)
 		errx(EXIT_FAILURE, "user %u has no name, and Slurm needs one", getuid());
+	check_installed(LOOPBACK_LIBRARY);
+	check_installed(REPLAY_LIBRARY);
 	sandbox->user = format_text("%s", user->pw_name);
 	sandbox->slurmctld = find_program("slurmctld");
 	sandbox->no_op = find_program("true");
-	umask(077);
 	sandbox->folder = start_supervisor();
-	sandbox->controller_port = reserve_port();
 	sandbox->node_port = reserve_port();
 	start_munged(sandbox->folder);
 }

@@ -4,67 +4,73 @@
 #include <search.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
-#include "cli/try/client.h"
-#include "cli/try/controller.h"
+#include "slurm/compat/libslurm.h"
 
-struct verdict {
-	struct request request; /* first, so that a request can stand for its verdict */
-	const char *refusal;
-};
-
-struct screen {
-	const struct partition *partition;
-	void *verdicts;
-	char *first_error;
-};
-
-static int compare_requests(const void *a, const void *b)
+static int compare_requests(const void *left, const void *right)
 {
-	return memcmp(a, b, sizeof(struct request));
+	const struct job *a = left, *b = right;
+
+	/* NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): it has no padding */
+	return memcmp(&a->request, &b->request, sizeof(a->request));
 }
 
-static const char *refusal_of(struct screen *screen, const struct job *job)
+static void keep_job(void *job)
 {
-	struct verdict *const *known = tfind(&job->request, &screen->verdicts, compare_requests);
-	struct verdict *verdict;
-	char *errors;
-
-	if (job->minutes > screen->partition->max_minutes)
-		return "Time limit is above the partition's MaxTime";
-	if (known)
-		return (*known)->refusal;
-
-	verdict = allocated(malloc(sizeof(*verdict)));
-	verdict->request = job->request;
-	verdict->refusal = client_submit(job, screen->partition->name);
-	allocated(tsearch(verdict, &screen->verdicts, compare_requests));
-
-	errors = controller_new_errors();
-	if (errors && verdict->refusal && !screen->first_error)
-		screen->first_error = allocated(strndup(errors, strcspn(errors, "\n")));
-	free(errors);
-	return verdict->refusal;
+	(void)job;
 }
 
-char *screen_jobs(struct jobs *jobs, const struct screening *screening)
+void screen_open(struct screen *screen, const struct jobs *jobs)
 {
-	struct screen screen = { .partition = screening->partition };
-	double deadline = seconds_now() + screening->most_seconds;
+	size_t *request_of = allocated(calloc(jobs->count, sizeof(*request_of)));
+	void *seen = NULL;
+
+	*screen = (struct screen){ .request_of = request_of };
+	for (size_t i = 0; i < jobs->count; i++) {
+		const struct job *const *first =
+			allocated(tsearch(&jobs->list[i], &seen, compare_requests));
+
+		if (*first == &jobs->list[i]) {
+			request_of[i] = screen->requests.count;
+			*APPEND(screen->requests.list, screen->requests.count) = jobs->list[i];
+		} else {
+			request_of[i] = request_of[*first - jobs->list];
+		}
+	}
+	tdestroy(seen, keep_job);
+	screen->answered = screen->requests.count;
+	screen->answers = allocated(calloc(screen->answered + 1, sizeof(*screen->answers)));
+}
+
+void screen_read(struct screen *screen, const struct controller *controller, bool is_berth)
+{
+	FILE *events = controller_open(controller, EVENT_FILE);
+
+	for (struct replay_event event; next_event(events, &event);)
+		if (event.kind == EVENT_REFUSED && !screen->answers[event.job].error)
+			screen->answers[event.job] = (struct answer){ event.code, is_berth };
+	screen->answered = MIN(screen->answered, (size_t)controller->reached + 1);
+	fclose(events);
+}
+
+void screen_apply(struct screen *screen, struct workload *workload, struct tally *refused_by_berth)
+{
+	struct jobs *jobs = &workload->jobs;
 	size_t seen = 0, kept = 0;
 
-	free(controller_new_errors());
-	for (; seen < jobs->count && kept < screening->most_jobs && seconds_now() < deadline;
-	     seen++) {
-		const char *refusal = refusal_of(&screen, &jobs->list[seen]);
+	for (; seen < jobs->count && screen->request_of[seen] < screen->answered; seen++) {
+		const struct answer *answer = &screen->answers[screen->request_of[seen]];
 
-		if (refusal)
-			tally_add(screening->rejected, refusal, 1);
+		if (answer->error)
+			tally_add(answer->is_berths_alone ? refused_by_berth : &workload->skipped,
+				  slurm_strerror(answer->error), 1);
 		else
 			jobs->list[kept++] = jobs->list[seen];
 	}
-	tally_add(screening->rejected, OUT_OF_TIME, jobs->count - seen);
+	tally_add(&workload->skipped, "Beyond what there was time to check", jobs->count - seen);
 	jobs->count = kept;
-	tdestroy(screen.verdicts, free);
-	return screen.first_error;
+	free(screen->requests.list);
+	free(screen->request_of);
+	free(screen->answers);
 }

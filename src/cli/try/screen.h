@@ -1,21 +1,28 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Picks the jobs for the comparison: those that both plugins accept. */
+/* Keeps the jobs that both plugins accept, by offering them each distinct request once. */
 #ifndef BERTH_CLI_TRY_SCREEN_H
 #define BERTH_CLI_TRY_SCREEN_H
 
-#include "cli/try/jobs.h"
-#include "cli/try/partition.h"
+#include "cli/try/controller.h"
+#include "cli/try/workload.h"
 
-struct screening {
-	const struct partition *partition;
-	size_t most_jobs;
-	double most_seconds;
-	struct tally *rejected; /* gets each job that is removed */
+struct screen {
+	struct jobs requests; /* one job for each, in order of first arrival */
+	size_t *request_of;   /* for each of the workload's jobs */
+	struct answer {
+		int error; /* Slurm's code, or 0 */
+		bool is_berths_alone;
+	} * answers;
+	size_t answered; /* how many requests every controller got to */
 };
 
-/* Offers each distinct request to the running controller once, and removes the jobs that it
- * refuses or that lie beyond the limits. Returns the first error logged for a refusal, or NULL;
- * the caller frees it. */
-char *screen_jobs(struct jobs *jobs, const struct screening *screening);
+/* Lists the distinct requests. */
+void screen_open(struct screen *screen, const struct jobs *jobs);
+
+/* Reads the answers of a controller that has ended. Stock's come before Berth's. */
+void screen_read(struct screen *screen, const struct controller *controller, bool is_berth);
+
+/* Removes and counts the jobs that were refused or not reached, and frees the screen. */
+void screen_apply(struct screen *screen, struct workload *workload, struct tally *refused_by_berth);
 
 #endif

@@ -9,68 +9,59 @@
 #include "cli/text.h"
 #include "cli/try/allowed.h"
 
-static void write_connection(FILE *out, const struct sandbox *sandbox)
-{
-	fprintf(out,
-		"ClusterName=berthtry\n"
-		"SlurmctldHost=localhost(127.0.0.1)\n"
-		"SlurmctldPort=%u\n"
-		"SlurmdPort=%u\n"
-		"CommunicationParameters=NoCtldInAddrAny,NoInAddrAny\n"
-		"AuthInfo=socket=%s/munge.socket\n"
-		"SlurmUser=%s\n"
-		"SlurmdUser=%s\n"
-		"MessageTimeout=100\n"
-		"SelectType=select/cons_tres\n",
-		sandbox->controller_port, sandbox->node_port, sandbox->folder, sandbox->user,
-		sandbox->user);
-}
+#define SPARE_JOB_RECORDS 100
 
-static void write_controller(FILE *out, const struct setup *setup)
+static void write_controller(FILE *out, const struct setup *setup, const char *folder)
 {
 	const struct sandbox *sandbox = setup->sandbox;
 
-	fprintf(out, "StateSaveLocation=%s/%s\n", sandbox->folder, setup->state);
-	fprintf(out, "SlurmctldPidFile=%s/slurmctld.pid\n", sandbox->folder);
+	fprintf(out, "SlurmctldPort=%u\nSlurmdPort=%u\n", reserve_port(), sandbox->node_port);
+	fprintf(out, "AuthInfo=socket=%s/munge.socket\n", sandbox->folder);
+	fprintf(out, "SlurmUser=%s\nSlurmdUser=%s\n", sandbox->user, sandbox->user);
+	fprintf(out, "StateSaveLocation=%s/state\nSlurmctldPidFile=%s/pid\n", folder, folder);
 	fprintf(out, "MailProg=\"%s\"\n", sandbox->no_op);
 	if (setup->plugin_dir)
 		fprintf(out, "PluginDir=\"%s\"\n", setup->plugin_dir);
-	fputs("SlurmctldLogFile=/dev/null\n"
-	      "SlurmctldDebug=info\n"
+	fputs("ClusterName=berthtry\n"
+	      "SlurmctldHost=localhost(127.0.0.1)\n"
+	      "CommunicationParameters=NoCtldInAddrAny,NoInAddrAny\n"
+	      "SelectType=select/cons_tres\n"
+	      "SlurmctldLogFile=/dev/null\n"
+	      "SlurmctldDebug=error\n"
 	      "ProctrackType=proctrack/linuxproc\n"
 	      "PriorityType=priority/basic\n"
-	      "EnforcePartLimits=ALL\n"
-	      "MaxJobCount=300000\n",
+	      "EnforcePartLimits=ANY\n"
+	      "MinJobAge=2\n",
 	      out);
+	fprintf(out, "MaxJobCount=%zu\n", setup->jobs.count + SPARE_JOB_RECORDS);
 
-	/* Cloud nodes that never finish booting take jobs, and are never contacted. */
-	fprintf(out, "ResumeProgram=\"%s\"\nSuspendProgram=\"%s\"\n", sandbox->no_op,
-		sandbox->no_op);
-	fputs("ResumeRate=0\n"
-	      "ResumeTimeout=36000\n"
-	      "SuspendTime=36000\n"
-	      "SlurmctldParameters=power_save_interval=1\n"
-	      "SlurmdTimeout=0\n"
-	      "PrivateData=cloud\n",
-	      out);
+	/* Only for cloud nodes does the controller read gres.conf itself, and they need these. */
+	fprintf(out, "ResumeProgram=\"%s\"\nSuspendProgram=\"%s\"\nSuspendTime=36000\n",
+		sandbox->no_op, sandbox->no_op);
 }
 
 static void write_scheduler(FILE *out, const struct setup *setup)
 {
-	const struct setting *sites = conf_find(&setup->site->conf, "SchedulerParameters");
-	char *allowed = sites ? allowed_scheduler_parameters(sites->value) : NULL;
+	char *allowed = allowed_scheduler_parameters(
+		setup->tuning ? setup->tuning->parameters : setup->site->scheduler_parameters);
 
-	fprintf(out,
-		"SchedulerParameters=sched_interval=%d,bf_interval=%d,bf_max_time=%d,"
-		"default_queue_depth=1000000,max_sched_time=50,batch_sched_delay=0,"
-		"bf_continue,bf_yield_sleep=1000%s%s\n",
-		setup->stage == SCHEDULING ? 3600 : -1,
-		setup->stage == SCHEDULING ? setup->backfill_interval : -1, BACKFILL_SECONDS,
-		allowed ? "," : "", allowed ? allowed : "");
+	if (*allowed && setup->nstatements > 0)
+		fprintf(out, "SchedulerParameters=\"%s\"\n", allowed);
 	free(allowed);
+	for (size_t i = 0; setup->tuning && i < setup->tuning->nsettings; i++)
+		fprintf(out, "%s=\"%s\"\n", setup->tuning->settings[i].key,
+			setup->tuning->settings[i].value);
 }
 
-static void write_statement(FILE *out, const struct statement *statement, enum stage stage)
+static bool is_replaced(const struct statement *statement, const struct tuning *tuning)
+{
+	for (size_t i = 0; tuning && i < tuning->nsettings; i++)
+		if (statement_is(statement, tuning->settings[i].key))
+			return true;
+	return statement_is(statement, "SchedulerParameters");
+}
+
+static void write_statement(FILE *out, const struct statement *statement)
 {
 	const char *name = statement->settings[0].value;
 
@@ -82,51 +73,73 @@ static void write_statement(FILE *out, const struct statement *statement, enum s
 		for (size_t left = count_hosts(name); left > 1; left--)
 			fputs(",127.0.0.1", out);
 	}
-	if (statement_is(statement, "PartitionName") && stage != SCREENING)
-		fputs("State=DOWN", out);
 	fputc('\n', out);
 }
 
-static void link_topology_yaml(const char *path)
+static FILE *create_in(const char *folder, const char *name)
 {
-	unlink(TOPOLOGY_YAML);
-	if (path && symlink(path, TOPOLOGY_YAML) != 0)
-		err(EXIT_FAILURE, "cannot make a link to %s", path);
+	char *path = format_text("%s/%s", folder, name);
+	FILE *file = create_file(path);
+
+	free(path);
+	return file;
 }
 
-char *write_controller_conf(const struct setup *setup)
+static void write_conf(const struct setup *setup, const char *folder)
 {
-	FILE *files[CONF_FILES] = { [SLURM_CONF] = create_file(conf_file_names[SLURM_CONF]) };
+	FILE *files[CONF_FILES] = { [SLURM_CONF] = create_in(folder, conf_file_names[SLURM_CONF]) };
 
-	write_connection(files[SLURM_CONF], setup->sandbox);
-	write_controller(files[SLURM_CONF], setup);
+	write_controller(files[SLURM_CONF], setup, folder);
 	write_scheduler(files[SLURM_CONF], setup);
 	for (size_t i = 0; i < setup->nstatements; i++) {
 		const struct statement *statement = &setup->site->conf.statements[i];
 
 		if (!files[statement->file])
-			files[statement->file] = create_file(conf_file_names[statement->file]);
-		if (!statement_is(statement, "SchedulerParameters"))
-			write_statement(files[statement->file], statement, setup->stage);
+			files[statement->file] =
+				create_in(folder, conf_file_names[statement->file]);
+		if (!is_replaced(statement, setup->tuning))
+			write_statement(files[statement->file], statement);
 	}
-	for (enum conf_file file = SLURM_CONF; file < CONF_FILES; file++) {
+	for (enum conf_file file = SLURM_CONF; file < CONF_FILES; file++)
 		if (files[file])
-			finish_file(files[file], conf_file_names[file]);
-		else
-			unlink(conf_file_names[file]);
-	}
-	link_topology_yaml(setup->topology_yaml);
-	return format_text("%s/%s", setup->sandbox->folder, conf_file_names[SLURM_CONF]);
+			finish_file(files[file], folder);
 }
 
-/* It has nothing of the site's, because libslurm exits on a line that it cannot read. */
-char *write_client_conf(const struct sandbox *sandbox)
+static void put_text(FILE *out, const char *text)
 {
-	char *path = format_text("%s/client.conf", sandbox->folder);
-	FILE *out = create_file(path);
+	fputs(text ? text : "", out);
+	fputc('\0', out);
+}
 
-	write_connection(out, sandbox);
-	fputs("SelectTypeParameters=CR_Core\n", out);
-	finish_file(out, path);
-	return path;
+static void write_plan(const struct setup *setup, const char *folder)
+{
+	FILE *out = create_in(folder, PLAN_FILE);
+
+	fwrite(&setup->plan, sizeof(setup->plan), 1, out);
+	for (size_t i = 0; i < setup->jobs.count; i++) {
+		const struct job *job = &setup->jobs.list[i];
+		struct job_numbers numbers = { job->submit, job->run_seconds, job->request.size };
+
+		fwrite(&numbers, sizeof(numbers), 1, out);
+		put_text(out, job->request.partition);
+		put_text(out, job->request.gpu_type);
+		put_text(out, job->request.constraint);
+	}
+	finish_file(out, folder);
+}
+
+char *write_setup(const struct setup *setup)
+{
+	char *folder = format_text("%s" SETUP_FOLDER, setup->sandbox->folder), *link;
+
+	if (!mkdtemp(folder))
+		err(EXIT_FAILURE, "cannot make a folder in %s", setup->sandbox->folder);
+	write_conf(setup, folder);
+	write_plan(setup, folder);
+	finish_file(create_in(folder, EVENT_FILE), folder);
+	link = format_text("%s/" TOPOLOGY_YAML, folder);
+	if (setup->topology_yaml && symlink(setup->topology_yaml, link) != 0)
+		err(EXIT_FAILURE, "cannot make a link to %s", setup->topology_yaml);
+	free(link);
+	return folder;
 }

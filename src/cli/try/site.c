@@ -6,8 +6,9 @@
 #include <string.h>
 
 #include "cli/try/allowed.h"
-#include "cli/try/example.h"
 #include "slurm/compat/libslurm.h"
+
+#define DEFAULT_MAX_JOB_COUNT 10000
 
 size_t count_hosts(const char *hosts)
 {
@@ -145,7 +146,7 @@ static void find_topology_yaml(struct site *site)
 
 void site_load(struct site *site, const char *path)
 {
-	const struct setting *plugin_dir, *scheduler;
+	const struct setting *plugin_dir, *scheduler, *parameters, *job_count;
 	struct berth_conf_error error;
 
 	*site = (struct site){ .name = path ? path : EXAMPLE_NAME };
@@ -157,6 +158,11 @@ void site_load(struct site *site, const char *path)
 	plugin_dir = conf_find(&site->conf, "PluginDir");
 	if (plugin_dir)
 		site->plugin_dir = format_text("%s", plugin_dir->value);
+	parameters = conf_find(&site->conf, "SchedulerParameters");
+	site->scheduler_parameters = format_text("%s", parameters ? parameters->value : "");
+	job_count = conf_find(&site->conf, "MaxJobCount");
+	site->max_job_count =
+		job_count ? strtoul(job_count->value, NULL, 10) : DEFAULT_MAX_JOB_COUNT;
 	scheduler = conf_find(&site->conf, "SchedulerType");
 	if (scheduler && !strcasestr(scheduler->value, "backfill"))
 		add_note(site, "Run with sched/backfill, which this site does not use.");

@@ -57,20 +57,17 @@ void steps_plan(struct steps *steps, const struct trial *trial)
 	add_step(steps,
 		 "Create this folder on every host that reads slurm.conf, even if it stays empty:")
 		->lines = format_text("mkdir -p %s%s%s", quote, folder, quote);
-	if (site->other_select_type)
+	if (site->other_select_type && !strcasestr(site->other_select_type, "cons_res"))
 		add_step(steps,
-			 "Drain the cluster first: jobs do not survive a change of SelectType.");
+			 "Drain the cluster first: jobs do not survive this change of SelectType.");
 	add_step(steps, "Set in slurm.conf:")->lines = conf_lines(trial, folder, quote);
 	if (site->whole_nodes)
 		add_step(steps, "Keep whole-node jobs by setting on every partition:")->lines =
 			format_text("OverSubscribe=EXCLUSIVE");
 	add_step(steps, site->other_select_type ? "Restart slurmctld and every slurmd."
 						: "Restart slurmctld. Running jobs carry on.");
+	if (tuning_helped(trial))
+		add_step(steps, "Once Berth has proved itself, tune Slurm in slurm.conf:")->lines =
+			tuning_lines(&trial->tuning);
 	free(folder);
-}
-
-void steps_free(struct steps *steps)
-{
-	for (size_t i = 0; i < steps->count; i++)
-		free(steps->list[i].lines);
 }

@@ -5,7 +5,7 @@
 
 #include "cli/try/trial.h"
 
-#define MAX_STEPS 6
+#define MAX_STEPS 7
 
 struct steps {
 	struct step {
@@ -15,7 +15,7 @@ struct steps {
 	size_t count;
 };
 
+/* For a trial that has run. They last as long as the process. */
 void steps_plan(struct steps *steps, const struct trial *trial);
-void steps_free(struct steps *steps);
 
 #endif

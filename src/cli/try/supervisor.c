@@ -63,7 +63,8 @@ static _Noreturn void clean_up_after(pid_t child, const char *folder, const sigs
 
 	kill(-child, SIGKILL);
 	waitpid(child, &status, 0);
-	while (wait(NULL) > 0)
+	/* Its group alone: a shell may have left this process children, as for 2> >(tee log). */
+	while (waitpid(-child, NULL, 0) > 0)
 		continue;
 	nftw(folder, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
 

@@ -1,18 +1,22 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-#include "cli/try/swf.h"
-
 #include <stdlib.h>
 #include <string.h>
 
+#include "cli/try/log_formats.h"
+
 /* Numbered from 1, as the format's definition does. */
 enum field {
+	SUBMIT_SECONDS = 2,
 	RUN_SECONDS = 4,
 	USED_PROCESSORS = 5,
 	ASKED_PROCESSORS = 8,
 	ASKED_SECONDS = 9,
 	ASKED_KILOBYTES_PER_PROCESSOR = 10,
+	STATUS = 11,
 	FIELDS = 18,
 };
+
+#define CANCELLED 5 /* a status */
 
 struct record {
 	double fields[FIELDS + 1];
@@ -33,9 +37,10 @@ static uint32_t amount(const struct record *record, enum field field, double uni
 	return whole + (whole < value);
 }
 
-void swf_parse_job(struct job *job, char *text, struct place place)
+enum entry swf_parse_job(struct job *job, char *text, struct place place)
 {
 	struct record record = { .place = place };
+	struct job_size *size = &job->request.size;
 	char *rest, *end;
 	int count = 0;
 
@@ -54,11 +59,17 @@ void swf_parse_job(struct job *job, char *text, struct place place)
 		fail_at(place, "a Standard Workload Format line has %d fields, and this has %d",
 			FIELDS, count);
 
-	job->request.tasks = amount(&record, ASKED_PROCESSORS, 1);
-	if (!job->request.tasks)
-		job->request.tasks = amount(&record, USED_PROCESSORS, 1);
-	job->minutes = amount(&record, ASKED_SECONDS, 60);
-	if (!job->minutes)
-		job->minutes = amount(&record, RUN_SECONDS, 60);
-	job->request.megabytes_per_cpu = amount(&record, ASKED_KILOBYTES_PER_PROCESSOR, 1024);
+	size->tasks = amount(&record, ASKED_PROCESSORS, 1);
+	if (!size->tasks)
+		size->tasks = amount(&record, USED_PROCESSORS, 1);
+	size->minutes = amount(&record, ASKED_SECONDS, 60);
+	size->megabytes_per_cpu = amount(&record, ASKED_KILOBYTES_PER_PROCESSOR, 1024);
+	if (record.fields[SUBMIT_SECONDS] >= 0)
+		job->submit = amount(&record, SUBMIT_SECONDS, 1);
+	job->run_seconds = amount(&record, RUN_SECONDS, 1);
+	if (!job->run_seconds && record.fields[STATUS] == CANCELLED)
+		return JOB_THAT_NEVER_RAN;
+	if (record.fields[RUN_SECONDS] == 0)
+		job->run_seconds = 1;
+	return JOB_THAT_RAN;
 }

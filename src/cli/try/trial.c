@@ -3,199 +3,316 @@
 
 #include <err.h>
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
 #include "cli/installation.h"
 #include "cli/try/blame.h"
-#include "cli/try/client.h"
-#include "cli/try/confine.h"
-#include "cli/try/controller.h"
+#include "cli/try/lockstep.h"
 #include "cli/try/made_up.h"
 #include "cli/try/screen.h"
+#include "cli/try/words.h"
 
-/* What fits in a minute. Stock's time for a job grows with the number of nodes. Counts, unlike
- * a clock, give the same jobs on every run; the clock is for logs with few repeated requests. */
-#define MAX_JOBS 4000
-#define MAX_JOBS_TIMES_NODES 12000000
-#define SCREENING_SECONDS 10
+/* Shares of the trial's time. */
+#define SCREENING_SHARE 0.25
+#define TUNED_STOCK_SHARE 0.15
+#define MIN_SCREENING_SECONDS 10
 
-/* Seconds. The first is enough for the nodes to power up and the main scheduler to begin. */
-#define FIRST_BACKFILL_INTERVAL 4
-#define LAST_BACKFILL_INTERVAL 32
+const struct column_name column_names[COLUMNS] = {
+	[STOCK] = { "stock", "stock" },
+	[BERTH] = { "berth", "Berth" },
+	[TUNED] = { "tuned", "Berth, tuned" },
+};
 
-const char *const side_names[SIDES] = { "stock", "Berth" };
-
-static void show_progress(enum side side, const char *activity)
+bool has_column(const struct trial *trial, enum column column)
 {
-	static double began;
-
-	if (began == 0)
-		began = seconds_now();
-	fprintf(stderr, "[%3.0f s] %s: %s\n", seconds_now() - began, side_names[side], activity);
+	return trial->only == COLUMNS || trial->only == column;
 }
 
-static void check_libraries(struct trial *trial, enum side side)
+static struct setup sites_setup(const struct trial *trial)
 {
-	char *loopback = controller_library(LOOPBACK_LIBRARY);
-	char *plugin = controller_library(PLUGIN_LIBRARY);
-	char **expected = &trial->outcomes[side].plugin;
-
-	if (!loopback)
-		errx(EXIT_FAILURE,
-		     "slurmctld cannot be confined: it did not load " LOOPBACK_LIBRARY);
-	if (!plugin)
-		errx(EXIT_FAILURE, "slurmctld did not load any " PLUGIN_LIBRARY);
-	if (!*expected) {
-		*expected = format_text("%s", plugin);
-		trial->stock_plugin_dir =
-			allocated(strndup(plugin, (size_t)(basename(plugin) - plugin) - 1));
-	}
-	if (strcmp(plugin, *expected) != 0)
-		errx(EXIT_FAILURE,
-		     "slurmctld loaded %s instead of %s. Was Berth built for this Slurm?", plugin,
-		     *expected);
-	if (side == STOCK && strcmp(plugin, trial->outcomes[BERTH].plugin) == 0)
-		errx(EXIT_FAILURE, "Berth's plugin and Slurm's own are the same file, %s", plugin);
-	free(plugin);
-	free(loopback);
+	return (struct setup){ .sandbox = &trial->sandbox,
+			       .site = &trial->site,
+			       .nstatements = trial->site.conf.nstatements,
+			       .topology_yaml = trial->site.topology_yaml };
 }
 
-/* Completes `setup`, which gives the stage and its details. */
-static void start_controller(struct trial *trial, enum side side, struct setup setup)
+/* Starts a controller with the column's plugin. `setup` comes from sites_setup(). */
+static void add_run(struct lockstep *lockstep, const struct trial *trial, enum column column,
+		    struct setup setup)
 {
-	bool is_first = !trial->stock_plugin_dir;
-	char *plugin_dir = NULL, *errors;
+	struct run *run = &lockstep->runs[lockstep->count++];
+	char *plugin_dir =
+		format_text("%s/" PLUGIN_FOLDER ":%s", install_prefix(), trial->stock_plugin_dir);
 
-	if (side == BERTH)
-		plugin_dir = format_text("%s/" PLUGIN_FOLDER ":%s", install_prefix(),
-					 trial->stock_plugin_dir);
-	setup.plugin_dir = plugin_dir;
-	setup.sandbox = &trial->sandbox;
-	setup.site = &trial->site;
-	setup.nstatements = trial->site.conf.nstatements;
-	setup.topology_yaml = trial->site.topology_yaml;
-	errors = controller_start(&setup);
-	if (errors && is_first)
-		blame_site(setup, errors);
-	if (errors)
-		errx(EXIT_FAILURE, "slurmctld does not start with %s's plugin:\n%s",
-		     side_names[side], errors);
-	check_libraries(trial, side);
+	if (column != STOCK)
+		setup.plugin_dir = plugin_dir;
+	run->name = column_names[column].title;
+	run->plugin = trial->plugins[column];
+	controller_start(&run->controller, &setup);
 	free(plugin_dir);
 }
 
-static void screen_with_stock(struct trial *trial)
+static void read_cluster(struct trial *trial)
 {
-	struct screening screening = {
-		.partition = &trial->partition,
-		.most_seconds = SCREENING_SECONDS,
-		.rejected = &trial->skipped,
-	};
+	struct setup setup = sites_setup(trial);
+	struct controller stock;
+	char *errors;
 
-	show_progress(STOCK, "checking which jobs it accepts");
-	start_controller(trial, STOCK,
-			 (struct setup){ .stage = SCREENING, .state = side_names[STOCK] });
-	partition_load(&trial->partition);
-	if (trial->partition.nnodes == 0)
+	show_progress("reading the configuration");
+	setup.plan.task = TASK_DESCRIBE;
+	controller_start(&stock, &setup);
+	errors = controller_wait(&stock);
+	if (errors)
+		blame_site(setup, errors);
+	trial->plugins[STOCK] = stock.plugin;
+	trial->stock_plugin_dir = allocated(
+		strndup(stock.plugin, (size_t)(basename(stock.plugin) - stock.plugin) - 1));
+	if (strcmp(stock.plugin, trial->plugins[BERTH]) == 0)
+		errx(EXIT_FAILURE, "Berth's plugin and Slurm's own are the same file, %s",
+		     stock.plugin);
+	cluster_read(&trial->cluster, controller_open(&stock, CLUSTER_FILE));
+	if (trial->cluster.npartitions == 0)
 		fail_at((struct place){ .path = trial->site.name }, "no partition has any nodes");
-	if (!trial->job_log)
-		make_up_jobs(&trial->jobs, &trial->partition);
-	for (size_t i = 0; i < trial->jobs.count; i++)
-		trial->jobs.list[i].request.exclusive = trial->site.whole_nodes;
-
-	screening.most_jobs = MIN(MAX_JOBS, MAX_JOBS_TIMES_NODES / trial->partition.cluster_nodes);
-	free(screen_jobs(&trial->jobs, &screening));
-	controller_kill();
-	if (trial->jobs.count == 0)
-		fail_at((struct place){ .path = trial->job_log ? trial->job_log
-							       : trial->site.name },
-			"none of the jobs can run in partition %s: %s", trial->partition.name,
-			trial->skipped.reasons[trial->skipped.nreasons - 1].text);
+	cluster_choose(&trial->cluster, trial->partitions);
 }
 
-static void screen_with_berth(struct trial *trial)
+static void check_any_job_left(const struct trial *trial)
 {
-	struct screening screening = {
-		.partition = &trial->partition,
-		.most_jobs = trial->jobs.count,
-		.most_seconds = INFINITY,
-		.rejected = &trial->refused_by_berth,
-	};
+	const struct workload *workload = &trial->workload;
+	const struct tally *refused = &trial->refused_by_berth;
 
-	show_progress(BERTH, "checking which jobs it accepts");
-	start_controller(trial, BERTH,
-			 (struct setup){ .stage = SCREENING, .state = side_names[BERTH] });
-	trial->berth_error = screen_jobs(&trial->jobs, &screening);
-	controller_kill();
-	if (trial->jobs.count == 0)
-		errx(EXIT_FAILURE,
-		     "Berth refuses all %zu jobs that stock accepts, so do not switch: %s",
-		     trial->refused_by_berth.jobs,
-		     trial->berth_error ? trial->berth_error
-					: trial->refused_by_berth.reasons[0].text);
+	if (workload->jobs.count > 0)
+		return;
+	if (refused->jobs)
+		refuse(EXIT_FAILURE,
+		       "Berth refuses all %zu jobs that stock accepts, so do not switch: %s",
+		       refused->jobs,
+		       trial->berth_error ? trial->berth_error : refused->reasons[0].text);
+	fail_at((struct place){ .path = workload->log ? workload->log : trial->site.name },
+		"none of the jobs can run: %s",
+		workload->skipped.reasons[workload->skipped.nreasons - 1].text);
 }
 
-static void queue_jobs(struct trial *trial, enum side side, const char *state)
+/* The first error in its log that has this text, or NULL. The caller frees it. */
+static char *find_error(const struct controller *controller, const char *text)
 {
-	char *activity = format_text("queueing %zu jobs", trial->jobs.count);
+	char *errors = controller_errors(controller), *rest = errors, *found = NULL;
 
-	show_progress(side, activity);
-	free(activity);
-	start_controller(trial, side, (struct setup){ .stage = QUEUEING, .state = state });
-	for (size_t i = 0; i < trial->jobs.count; i++) {
-		const char *refusal = client_submit(&trial->jobs.list[i], trial->partition.name);
+	for (const char *line; !found && (line = strsep(&rest, "\n"));)
+		if (strcasestr(line, text))
+			found = format_text("%s", line);
+	free(errors);
+	return found;
+}
 
-		if (refusal)
-			errx(EXIT_FAILURE, "%s refuses a job that it accepted before: %s",
-			     side_names[side], refusal);
+static void screen_jobs(struct trial *trial)
+{
+	struct lockstep lockstep = { .deadline = seconds_now() +
+						 fmax(MIN_SCREENING_SECONDS,
+						      SCREENING_SHARE * trial->seconds) };
+	struct setup setup = sites_setup(trial);
+	struct screen screen;
+
+	screen_open(&screen, &trial->workload.jobs);
+	show_progress("checking %s", counted(screen.requests.count, "distinct request").text);
+	setup.plan.task = TASK_SCREEN;
+	setup.jobs = screen.requests;
+	add_run(&lockstep, trial, STOCK, setup);
+	add_run(&lockstep, trial, BERTH, setup);
+	run_in_lockstep(&lockstep);
+	screen_read(&screen, &lockstep.runs[STOCK].controller, false);
+	screen_read(&screen, &lockstep.runs[BERTH].controller, true);
+	screen_apply(&screen, &trial->workload, &trial->refused_by_berth);
+	if (trial->refused_by_berth.jobs)
+		trial->berth_error = find_error(&lockstep.runs[BERTH].controller, "berth:");
+}
+
+static void prepare_jobs(struct trial *trial)
+{
+	struct workload *workload = &trial->workload;
+
+	if (!workload->log)
+		make_up_jobs(&workload->jobs, &trial->cluster);
+	for (size_t i = 0; i < workload->jobs.count; i++)
+		workload->jobs.list[i].request.size.exclusive |= trial->site.whole_nodes;
+	workload_complete(workload, &trial->cluster);
+	check_any_job_left(trial);
+	screen_jobs(trial);
+	check_any_job_left(trial);
+	workload_set_times(workload, &trial->cluster, trial->speed);
+	tuning_plan(&trial->tuning, &trial->site, &workload->jobs);
+}
+
+/* Slurm logs a value that is out of range, and goes on with its default. */
+static void check_wishes(const struct trial *trial)
+{
+	struct lockstep lockstep = { .deadline = INFINITY };
+	struct setup setup = sites_setup(trial);
+
+	setup.plan.task = TASK_REPLAY;
+	setup.jobs = (struct jobs){ trial->workload.jobs.list, 1 };
+	setup.tuning = &trial->tuning;
+	add_run(&lockstep, trial, TUNED, setup);
+	run_in_lockstep(&lockstep);
+	for (size_t i = 0; i < trial->tuning.nwishes; i++) {
+		const char *wish = trial->tuning.wishes[i];
+		char *key = allocated(strndup(wish, strcspn(wish, "=")));
+		char *error = find_error(&lockstep.runs[0].controller, key);
+
+		if (error)
+			refuse(EXIT_FAILURE, "slurmctld refuses --set %s: %s", wish, error);
+		free(key);
 	}
-	controller_stop();
 }
 
-/* A fresh controller waits one interval before it backfills, which lets the main scheduler go
- * first. If the machine is too busy for that, the run is thrown away and done again. */
-static void run_side(struct trial *trial, enum side side)
+static void measure_noise(struct trial *trial, const struct run *jittered_runs)
 {
-	for (int interval = FIRST_BACKFILL_INTERVAL; interval <= LAST_BACKFILL_INTERVAL;
-	     interval *= 2) {
-		char *state = format_text("%s-%d", side_names[side], interval);
-		struct setup setup = { .stage = SCHEDULING,
-				       .state = state,
-				       .backfill_interval = interval };
-		bool in_order;
+	struct figures repeats[JITTERED_RUNS];
+	const struct figures *all[JITTERED_RUNS + 1] = { [JITTERED_RUNS] = &trial->figures[BERTH] };
 
-		queue_jobs(trial, side, state);
-		show_progress(side, "starting jobs, then one backfill cycle");
-		start_controller(trial, side, setup);
-		in_order = measure_schedulers(&trial->outcomes[side].figures, trial->partition.name,
-					      trial->jobs.count);
-		controller_kill();
-		free(state);
-		if (in_order)
-			return;
-		show_progress(side, "backfill came too early; trying again");
+	for (unsigned short i = 0; i < JITTERED_RUNS; i++) {
+		struct workload workload = trial->workload;
+
+		workload.jobs = jittered(&trial->workload.jobs, i);
+		measure(&repeats[i], &jittered_runs[i].controller, &workload, trial->horizon);
+		all[i] = &repeats[i];
+		free(repeats[i].starts);
+		free(workload.jobs.list);
 	}
-	errx(EXIT_FAILURE, "this machine is too busy for a fair comparison");
+	find_noise(trial->noise, all, COUNT_OF(all));
+}
+
+static void replay_columns(struct trial *trial, double deadline)
+{
+	const struct workload *workload = &trial->workload;
+	struct lockstep lockstep = { .deadline = deadline,
+				     .least = 1,
+				     .length = workload->seconds };
+	struct setup setup = sites_setup(trial);
+	const struct run *slowest, *run = lockstep.runs;
+
+	show_progress("replaying %s", counted(workload->jobs.count, "job").text);
+	setup.plan = plan_for(&workload->jobs);
+	setup.jobs = workload->jobs;
+	for (enum column column = 0; column < COLUMNS; column++) {
+		setup.tuning = column == TUNED ? &trial->tuning : NULL;
+		if (has_column(trial, column))
+			add_run(&lockstep, trial, column, setup);
+	}
+	setup.tuning = NULL;
+	for (unsigned short i = 0; trial->only == COLUMNS && i < JITTERED_RUNS; i++) {
+		setup.jobs = jittered(&workload->jobs, i);
+		add_run(&lockstep, trial, BERTH, setup);
+		free(setup.jobs.list);
+	}
+
+	slowest = run_in_lockstep(&lockstep);
+	trial->slowest = slowest ? slowest->name : NULL;
+	trial->horizon = slowest ? slowest->controller.reached : WHOLE_LOG;
+	for (enum column column = 0; column < COLUMNS; column++)
+		if (has_column(trial, column))
+			measure(&trial->figures[column], &run++->controller, workload,
+				trial->horizon);
+	if (trial->only == COLUMNS)
+		measure_noise(trial, run);
+	else
+		find_noise(trial->noise, NULL, 0);
+}
+
+/* The jobs that ran or waited at that moment, all arriving at once, those that ran first. */
+static struct jobs jobs_at(const struct jobs *jobs, const int64_t *starts, int64_t moment)
+{
+	struct jobs present = { 0 };
+
+	for (size_t i = 0; i < jobs->count && jobs->list[i].submit <= moment; i++) {
+		struct job job = jobs->list[i];
+		int64_t ran = moment - starts[i];
+
+		if (ran >= job.run_seconds)
+			continue;
+		job.submit = 0;
+		if (ran <= 0) {
+			job.order += jobs->count;
+		} else {
+			job.run_seconds -= (uint32_t)ran;
+			if (job.request.size.minutes != NO_TIME_LIMIT)
+				job.request.size.minutes -= (uint32_t)(ran / 60);
+		}
+		*APPEND(present.list, present.count) = job;
+	}
+	sort_jobs(&present);
+	return present;
+}
+
+/* Times one cycle of stock's with the tuned settings, on the deepest queue that they met. */
+static void try_tuned_stock(struct trial *trial)
+{
+	const struct figures *tuned = &trial->figures[TUNED];
+	double seconds = TUNED_STOCK_SHARE * trial->seconds;
+	struct lockstep lockstep = { .deadline = seconds_now() + seconds,
+				     .least = -1,
+				     .one_cycle = true };
+	struct setup setup = sites_setup(trial);
+	FILE *events;
+
+	show_progress("timing a backfill cycle of stock's with the tuned settings");
+	setup.plan.task = TASK_REPLAY;
+	setup.tuning = &trial->tuning;
+	setup.jobs = jobs_at(&trial->workload.jobs, tuned->starts, tuned->deepest_cycle_time);
+	add_run(&lockstep, trial, STOCK, setup);
+	if (run_in_lockstep(&lockstep) || lockstep.runs[0].controller.backfill_cycles)
+		trial->stock_when_tuned.jobs = tuned->deepest_cycle;
+	trial->stock_when_tuned.seconds_allowed = seconds;
+	events = controller_open(&lockstep.runs[0].controller, EVENT_FILE);
+	for (struct replay_event event; next_event(events, &event);)
+		if (event.kind == EVENT_BACKFILL && !trial->stock_when_tuned.cycle.depth)
+			trial->stock_when_tuned.cycle = event.cycle;
+	fclose(events);
+	free(setup.jobs.list);
 }
 
 void trial_run(struct trial *trial)
 {
 	char *plugin = format_text("%s/" PLUGIN_FOLDER "/" PLUGIN_LIBRARY, install_prefix());
+	bool is_comparison = trial->only == COLUMNS;
+	double deadline =
+		seconds_now() + trial->seconds * (is_comparison ? 1 - TUNED_STOCK_SHARE : 1);
 
-	trial->outcomes[BERTH].plugin = realpath(plugin, NULL);
-	if (!trial->outcomes[BERTH].plugin)
+	trial->plugins[BERTH] = trial->plugins[TUNED] = realpath(plugin, NULL);
+	if (!trial->plugins[BERTH])
 		err(EXIT_FAILURE, "Berth's plugin is not installed: %s", plugin);
 	free(plugin);
 
 	sandbox_open(&trial->sandbox);
-	client_init(&trial->sandbox);
-	screen_with_stock(trial);
-	screen_with_berth(trial);
-	if (tally_has(&trial->skipped, OUT_OF_TIME))
-		trial->filler = add_filler(&trial->jobs, &trial->partition);
-	run_side(trial, STOCK);
-	run_side(trial, BERTH);
+	read_cluster(trial);
+	prepare_jobs(trial);
+	if (trial->tuning.nwishes)
+		check_wishes(trial);
+	replay_columns(trial, deadline);
+	if (is_comparison && trial->figures[TUNED].deepest_cycle)
+		try_tuned_stock(trial);
+}
+
+enum verdict compare(const struct trial *trial, enum figure figure, enum column column,
+		     enum column base)
+{
+	return judge(figure, trial->figures[column].values[figure],
+		     trial->figures[base].values[figure], trial->noise);
+}
+
+bool tuning_helped(const struct trial *trial)
+{
+	static const enum figure decisive[] = { CPU_USE, GPU_USE, MEAN_WAIT };
+	bool gains = false;
+
+	for (size_t i = 0; i < COUNT_OF(decisive); i++) {
+		enum verdict verdict = compare(trial, decisive[i], TUNED, BERTH);
+
+		if (verdict == WORSE)
+			return false;
+		gains |= verdict == BETTER;
+	}
+	return gains;
 }

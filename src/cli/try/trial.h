@@ -1,46 +1,64 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Gives the same jobs to stock and to Berth, and records what each does with them. */
+/* Replays the same jobs under stock and under Berth, and records what each does with them. */
 #ifndef BERTH_CLI_TRY_TRIAL_H
 #define BERTH_CLI_TRY_TRIAL_H
 
-#include "cli/try/filler.h"
-#include "cli/try/jobs.h"
-#include "cli/try/measure.h"
-#include "cli/try/partition.h"
-#include "cli/try/sandbox.h"
-#include "cli/try/site.h"
+#include "cli/try/figures.h"
 
 #define PLUGIN_FOLDER "lib/berth/cons"
-#define PLUGIN_LIBRARY "select_cons_tres.so"
+#define JITTERED_RUNS 4 /* figures.c counts on this many */
 
-enum side {
+enum column {
 	STOCK,
 	BERTH,
-	SIDES
+	TUNED,
+	COLUMNS
 };
 
-extern const char *const side_names[SIDES];
-
-struct outcome {
-	char *plugin; /* the library that the controller had mapped */
-	struct figures figures;
-};
+extern const struct column_name {
+	const char *key; /* in JSON, and for --only */
+	const char *title;
+} column_names[COLUMNS];
 
 struct trial {
+	/* What the user asks for. */
 	struct site site;
-	const char *job_log; /* NULL if the jobs are made up */
-	struct jobs jobs;    /* at the end, those that were used, filler included */
-	struct filler filler;
-	struct tally skipped;
-	struct tally refused_by_berth;
-	char *berth_error; /* what Berth logged about its first refusal, or NULL */
+	struct workload workload;
+	struct tuning tuning;
+	char *partitions; /* NULL for all */
+	double speed;	  /* of arrivals */
+	double seconds;	  /* for the whole trial */
+	enum column only; /* COLUMNS for all three */
+
+	/* What is found. */
 	struct sandbox sandbox;
-	struct partition partition;
+	struct cluster cluster;
 	char *stock_plugin_dir;
-	struct outcome outcomes[SIDES];
+	char *plugins[COLUMNS]; /* the library that each column's controller had loaded */
+	struct tally refused_by_berth;
+	char *berth_error; /* the first that Berth logged about those, or NULL */
+	struct figures figures[COLUMNS];
+	double noise[FIGURES]; /* NAN where it is not known */
+	int64_t horizon;       /* the time that every column reached, or WHOLE_LOG */
+	const char *slowest;   /* the column that got no further, or NULL */
+	struct {
+		uint32_t jobs;		     /* waiting; 0 if it was not tried */
+		struct backfill_cycle cycle; /* of depth 0 if it did not end in time */
+		double seconds_allowed;
+	} stock_when_tuned;
 };
 
-/* Needs the site, and the log's jobs if there is one. Shows progress on standard error. */
+/* Needs what the user asks for. Shows progress on standard error. */
 void trial_run(struct trial *trial);
+
+/* Whether the column was run. */
+bool has_column(const struct trial *trial, enum column column);
+
+/* Of one column's figure beside another's. */
+enum verdict compare(const struct trial *trial, enum figure figure, enum column column,
+		     enum column base);
+
+/* Whether the tuned column beats Berth's in use or mean wait, and loses in neither. */
+bool tuning_helped(const struct trial *trial);
 
 #endif

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * Preloaded into `berth try` and its daemons: every host is 127.0.0.1, and no name is looked up.
+ * Preloaded into the private daemons: every host is 127.0.0.1, and no name is looked up.
  * Settings cannot do this. With NoCtldInAddrAny, slurmctld listens on whatever address the
  * machine's name has; and Slurm resolves nothing at all on a machine that is offline.
  */
@@ -8,9 +8,6 @@
 #include <netdb.h>
 #include <stdio.h>
 #include <unistd.h>
-
-/* Lets a process tell that this library is loaded. */
-const char berth_loopback_only = 1;
 
 /* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): libc's are reserved */
 

@@ -1,0 +1,179 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "cli/try/replay/threads.h"
+
+#include "slurm/compat/replay.h"
+
+#include <dlfcn.h>
+#include <semaphore.h>
+#include <stdatomic.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+
+/* Takes the place of libc's function. Weak, since no other part of Berth links to it. */
+#define INTERPOSED __attribute__((weak, visibility("default")))
+#define LIBC(function) ((__typeof__(function) *)dlsym(RTLD_NEXT, #function))
+
+static struct {
+	const char *thread_name;
+	sem_t woken, asleep;
+	int64_t wake_time;
+} schedulers[SCHEDULERS] = {
+	[MAIN_SCHEDULER] = { .thread_name = MAIN_SCHEDULER_THREAD },
+	[BACKFILL] = { .thread_name = BACKFILL_THREAD },
+};
+
+static _Atomic int64_t now;
+static atomic_bool is_taken_over;
+
+__attribute__((constructor)) static void init_semaphores(void)
+{
+	for (int i = 0; i < SCHEDULERS; i++) {
+		sem_init(&schedulers[i].woken, 0, 0);
+		sem_init(&schedulers[i].asleep, 0, 0);
+	}
+}
+
+static void await(sem_t *semaphore)
+{
+	while (sem_wait(semaphore) != 0)
+		continue;
+}
+
+int64_t simulated_time(void)
+{
+	return now;
+}
+
+void set_simulated_time(int64_t seconds)
+{
+	now = seconds;
+}
+
+int64_t wake_time(enum scheduler scheduler)
+{
+	return schedulers[scheduler].wake_time;
+}
+
+void run_scheduler(enum scheduler scheduler)
+{
+	sem_post(&schedulers[scheduler].woken);
+	await(&schedulers[scheduler].asleep);
+}
+
+/* SCHEDULERS if the calling thread is neither. */
+static enum scheduler this_scheduler(void)
+{
+	static _Thread_local enum scheduler found = SCHEDULERS;
+	char name[16] = "";
+
+	if (found == SCHEDULERS) {
+		prctl(PR_GET_NAME, name);
+		for (found = 0; found < SCHEDULERS; found++)
+			if (strcmp(name, schedulers[found].thread_name) == 0)
+				break;
+	}
+	return found;
+}
+
+static int sleep_until_turn(enum scheduler scheduler, pthread_mutex_t *mutex,
+			    const struct timespec *until)
+{
+	schedulers[scheduler].wake_time =
+		until ? until->tv_sec + (until->tv_nsec > 0) - START_DATE : NEVER;
+	pthread_mutex_unlock(mutex);
+	sem_post(&schedulers[scheduler].asleep);
+	await(&schedulers[scheduler].woken);
+	pthread_mutex_lock(mutex);
+	return until ? ETIMEDOUT : 0;
+}
+
+/* The main thread's first timed wait in service is at the top of its loop of periodic work. */
+static void take_over_if_ready(pthread_mutex_t *held)
+{
+	if (is_taken_over || syscall(SYS_gettid) != getpid() || !controller_is_in_charge())
+		return;
+	if (held)
+		pthread_mutex_unlock(held);
+	for (int i = 0; i < SCHEDULERS; i++)
+		await(&schedulers[i].asleep);
+	is_taken_over = true;
+	take_over();
+}
+
+static void stop_if_taken_over(pthread_mutex_t *held)
+{
+	if (!is_taken_over || syscall(SYS_gettid) == getpid())
+		return;
+	if (held)
+		pthread_mutex_unlock(held);
+	for (;;)
+		pause();
+}
+
+/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): libc's are reserved */
+
+INTERPOSED time_t time(time_t *out)
+{
+	time_t date = START_DATE + now;
+
+	if (out)
+		*out = date;
+	return date;
+}
+
+INTERPOSED int gettimeofday(struct timeval *restrict out, void *restrict zone)
+{
+	(void)zone;
+	*out = (struct timeval){ .tv_sec = START_DATE + now };
+	return 0;
+}
+
+/* A deadline on the simulated clock means nothing to libc, so other threads wait without one. */
+static int wait_for(pthread_cond_t *condition, pthread_mutex_t *mutex, const struct timespec *until)
+{
+	enum scheduler scheduler = this_scheduler();
+	int result;
+
+	if (scheduler != SCHEDULERS)
+		return sleep_until_turn(scheduler, mutex, until);
+	stop_if_taken_over(mutex);
+	result = LIBC(pthread_cond_wait)(condition, mutex);
+	stop_if_taken_over(mutex);
+	return result;
+}
+
+INTERPOSED int pthread_cond_wait(pthread_cond_t *restrict condition,
+				 pthread_mutex_t *restrict mutex)
+{
+	return wait_for(condition, mutex, NULL);
+}
+
+INTERPOSED int pthread_cond_timedwait(pthread_cond_t *restrict condition,
+				      pthread_mutex_t *restrict mutex,
+				      const struct timespec *restrict until)
+{
+	take_over_if_ready(mutex);
+	return wait_for(condition, mutex, until);
+}
+
+static void sleep_for(struct timespec length)
+{
+	take_over_if_ready(NULL);
+	nanosleep(&length, NULL);
+	if (this_scheduler() == SCHEDULERS)
+		stop_if_taken_over(NULL);
+}
+
+INTERPOSED int usleep(useconds_t microseconds)
+{
+	sleep_for((struct timespec){ microseconds / 1000000, microseconds % 1000000 * 1000L });
+	return 0;
+}
+
+INTERPOSED unsigned sleep(unsigned seconds)
+{
+	sleep_for((struct timespec){ .tv_sec = seconds });
+	return 0;
+}
+
+/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
