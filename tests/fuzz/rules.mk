@@ -14,7 +14,7 @@ all: $(addprefix run-,$(targets))
 
 basil conf torus: %: tests/fuzz/%.o library.a
 job_log layout_lists sbatch slurm_conf words: %: tests/fuzz/%.o $(command) library.a
-job_log: $(addprefix src/cli/try/,job_log.o jobs.o sacct.o swf.o)
+job_log: $(addprefix src/cli/try/,job_log.o jobs.o sacct.o sacct_table.o swf.o) src/cli/live/gres_text.o
 layout_lists: src/cli/hosts.o src/cli/layout/lists.o
 sbatch: $(addprefix src/cli/,live/gres_text.o why/options.o why/settings.o)
 slurm_conf: $(addprefix src/cli/,slurm_conf.o try/allowed.o try/example.o try/site.o)

@@ -71,6 +71,7 @@ tests_unit_command_input_SOURCES = \
 	src/cli/try/job_log.c \
 	src/cli/try/jobs.c \
 	src/cli/try/sacct.c \
+	src/cli/try/sacct_table.c \
 	src/cli/try/swf.c
 
 EXTRA_DIST += tests/unit/interface.sh
