@@ -76,17 +76,14 @@ static void share_processors(struct lockstep *lockstep, int64_t slowest)
 	}
 }
 
-static void show_simulated_time(const struct lockstep *lockstep, const struct run *slowest)
+static void show_simulated_time(int64_t reached, int64_t length)
 {
-	int64_t reached = MAX(0, slowest->controller.reached);
-
-	if (reached <= lockstep->length)
-		show_progress("simulated %s of %s; slowest: %s",
-			      duration_text((double)reached).text,
-			      duration_text((double)lockstep->length).text, slowest->name);
+	if (reached <= length)
+		show_progress("simulated %s of %s", duration_text((double)reached).text,
+			      duration_text((double)length).text);
 	else
-		show_progress("simulated %s, and the last jobs are draining; slowest: %s",
-			      duration_text((double)reached).text, slowest->name);
+		show_progress("simulated %s; the last jobs are running",
+			      duration_text((double)reached).text);
 }
 
 const struct run *run_in_lockstep(struct lockstep *lockstep)
@@ -107,7 +104,7 @@ const struct run *run_in_lockstep(struct lockstep *lockstep)
 			break;
 		share_processors(lockstep, slowest->controller.reached);
 		if (lockstep->length && seconds_now() > next_progress) {
-			show_simulated_time(lockstep, slowest);
+			show_simulated_time(slowest->controller.reached, lockstep->length);
 			next_progress = seconds_now() + PROGRESS_SECONDS;
 		}
 	}

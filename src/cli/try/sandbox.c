@@ -142,13 +142,10 @@ static void check_installed(const char *name)
 
 void sandbox_open(struct sandbox *sandbox)
 {
-	const struct passwd *user = getpwuid(getuid());
-
-	if (!user)
+	if (!getpwuid(getuid()))
 		errx(EXIT_FAILURE, "user %u has no name, and Slurm needs one", getuid());
 	check_installed(LOOPBACK_LIBRARY);
 	check_installed(REPLAY_LIBRARY);
-	sandbox->user = format_text("%s", user->pw_name);
 	sandbox->slurmctld = find_program("slurmctld");
 	sandbox->no_op = find_program("true");
 	sandbox->folder = start_supervisor();

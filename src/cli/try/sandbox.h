@@ -13,7 +13,6 @@
 
 struct sandbox {
 	char *folder; /* also the working directory */
-	char *user;
 	char *slurmctld;
 	char *no_op;	    /* a program that does nothing */
 	uint16_t node_port; /* nothing ever listens here */

@@ -17,7 +17,8 @@ static void write_controller(FILE *out, const struct setup *setup, const char *f
 
 	fprintf(out, "SlurmctldPort=%u\nSlurmdPort=%u\n", reserve_port(), sandbox->node_port);
 	fprintf(out, "AuthInfo=socket=%s/munge.socket\n", sandbox->folder);
-	fprintf(out, "SlurmUser=%s\nSlurmdUser=%s\n", sandbox->user, sandbox->user);
+	/* By number, since Slurm 26.05 refuses the name "nobody". */
+	fprintf(out, "SlurmUser=%u\nSlurmdUser=%u\n", getuid(), getuid());
 	fprintf(out, "StateSaveLocation=%s/state\nSlurmctldPidFile=%s/pid\n", folder, folder);
 	fprintf(out, "MailProg=\"%s\"\n", sandbox->no_op);
 	if (setup->plugin_dir)

@@ -184,6 +184,17 @@ static void measure_noise(struct trial *trial, const struct run *jittered_runs)
 	find_noise(trial->noise, all, COUNT_OF(all));
 }
 
+static enum column costliest_column(const struct trial *trial)
+{
+	enum column found = trial->only == COLUMNS ? STOCK : trial->only;
+
+	for (enum column column = 0; column < COLUMNS; column++)
+		if (trial->figures[column].values[CONTROLLER_SECONDS] >
+		    trial->figures[found].values[CONTROLLER_SECONDS])
+			found = column;
+	return found;
+}
+
 static void replay_columns(struct trial *trial, double deadline)
 {
 	const struct workload *workload = &trial->workload;
@@ -209,12 +220,13 @@ static void replay_columns(struct trial *trial, double deadline)
 	}
 
 	slowest = run_in_lockstep(&lockstep);
-	trial->slowest = slowest ? slowest->name : NULL;
 	trial->horizon = slowest ? slowest->controller.reached : WHOLE_LOG;
 	for (enum column column = 0; column < COLUMNS; column++)
 		if (has_column(trial, column))
 			measure(&trial->figures[column], &run++->controller, workload,
 				trial->horizon);
+	if (slowest)
+		trial->slowest = column_names[costliest_column(trial)].title;
 	if (trial->only == COLUMNS)
 		measure_noise(trial, run);
 	else

@@ -40,7 +40,7 @@ struct trial {
 	struct figures figures[COLUMNS];
 	double noise[FIGURES]; /* NAN where it is not known */
 	int64_t horizon;       /* the time that every column reached, or WHOLE_LOG */
-	const char *slowest;   /* the column that got no further, or NULL */
+	const char *slowest;   /* the column that took most of the time, if that ran out */
 	struct {
 		uint32_t jobs;		     /* waiting; 0 if it was not tried */
 		struct backfill_cycle cycle; /* of depth 0 if it did not end in time */
