@@ -37,9 +37,9 @@ SCRIPT_KEYS = ["PrologSlurmctld", "EpilogSlurmctld", "Prolog", "Epilog", "Resume
                "SlurmctldPrimaryOffProg"]
 
 
-def swf(*jobs):
+def swf(*jobs, submits=()):
     """Each job is (processors, seconds), and takes as long as it asks for."""
-    lines = [f"{i} 0 0 {seconds} {size} -1 -1 {size} {seconds} -1 1 1 1 1 1 1 -1 -1"
+    lines = [f"{i} {dict(enumerate(submits)).get(i, 0)} 0 {seconds} {size} -1 -1 {size} {seconds} -1 1 1 1 1 1 1 -1 -1"
              for i, (size, seconds) in enumerate(jobs)]
     return "; a comment\n" + "\n".join(lines) + "\n"
 
@@ -243,7 +243,8 @@ def ordinary_user():
 def trials(decoy):
     port = decoy.getsockname()[1]
     # Three nodes start. The job for all four must wait, and only the short one fits before it.
-    log = swf((8, 7200), (16, 7200), (32, 3600), (8, 7300), (8, 3000), (-1, 60), (33, 60), (1, 90000))
+    log = swf((8, 7200), (16, 7200), (32, 3600), (8, 7300), (8, 3000), (-1, 60), (33, 60), (1, 90000),
+              submits=(0, 0, 300, 600, 900))
     # The site's backfill does not look as far as the short job.
     shallow = SMALL + "SchedulerParameters=bf_max_job_test=2,bf_max_job_user=1\n"
     linear = SMALL.replace("cons_tres", "linear").replace("CR_Core_Memory", "CR_Memory")
@@ -265,10 +266,10 @@ def trials(decoy):
 def test_the_sites_backfill_is_kept_and_the_tuned_one_goes_deeper(trials):
     report = trials["swf"].report()
     for side in "stock", "berth":
-        assert report[side]["mean_wait_seconds"] == (7200 + 10800 + 10800) / 5
+        assert report[side]["mean_wait_seconds"] == (6900 + 10200 + 9900) / 5
         assert report[side]["longest_backfill_depth"] <= 2
-    assert report["tuned"]["mean_wait_seconds"] == (7200 + 10800 + 30) / 5
-    assert report["tuned"]["large_jobs_mean_wait_seconds"] == 7200
+    assert report["tuned"]["mean_wait_seconds"] == (6900 + 10200) / 5
+    assert report["tuned"]["large_jobs_mean_wait_seconds"] == 6900
     assert report["stretch"]["complete"] and report["tuning"]["stock_backfill"]["depth"] == 3
 
 

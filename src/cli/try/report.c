@@ -6,7 +6,6 @@
 
 #include "cli/try/words.h"
 
-#define SHORT_STRETCH_SECONDS (6 * 3600)
 #define OVERLOAD 1.5
 
 PRINTF_LIKE(2, 3) static void add(struct sentences *sentences, const char *format, ...)
@@ -153,7 +152,7 @@ static void describe_tuning(struct sentences *tuning, const struct trial *trial)
 	if (trial->only == COLUMNS)
 		add(tuning, tuning_helped(trial)
 				    ? "They helped here, so they are recommended."
-				    : "They were no clear gain here, so keep your own.");
+				    : "No clear gain was shown here, so keep your own.");
 }
 
 /* Such as "the mean wait fell from 3.0 h to 2.0 h", or NULL if none differs. The caller frees. */
@@ -185,11 +184,28 @@ static char *list_changes(const struct trial *trial, enum column column, enum co
 	return changes;
 }
 
+static void sum_up_gains(struct sentences *summary, const struct trial *trial)
+{
+	char *untuned = list_changes(trial, BERTH, STOCK);
+	char *tuned = list_changes(trial, TUNED, BERTH);
+
+	if (untuned)
+		add(summary, "With our present settings, %s.", untuned);
+	else
+		add(summary,
+		    "With our present settings, use and mean waits were the same, within the noise.");
+	if (tuning_helped(trial))
+		add(summary,
+		    "With some of Slurm's own settings changed, which stock can use too, %s.",
+		    tuned);
+	else
+		add(summary, "Tuning Slurm's own settings as well brought no clear gain.");
+	free(untuned);
+	free(tuned);
+}
+
 static void sum_up(struct sentences *summary, const struct trial *trial)
 {
-	char *untuned = list_changes(trial, BERTH, STOCK),
-	     *tuned = list_changes(trial, TUNED, BERTH);
-
 	add(summary,
 	    "We replayed %s of %s jobs in a private copy of the scheduler, with and without Berth.",
 	    stretch_text(trial).text, trial->workload.log ? "our own" : "made-up");
@@ -204,20 +220,10 @@ static void sum_up(struct sentences *summary, const struct trial *trial)
 		add(summary, "With Berth the scheduler needed %s of processor time instead of %s.",
 		    value_text(trial, BERTH, CONTROLLER_SECONDS).text,
 		    value_text(trial, STOCK, CONTROLLER_SECONDS).text);
-	if (untuned)
-		add(summary, "With our present settings, %s.", untuned);
+	if (is_too_short(trial))
+		add(summary, "That stretch is too short to say anything about use or waits.");
 	else
-		add(summary,
-		    "With our present settings, use and mean waits were the same, within the noise.");
-	if (tuning_helped(trial))
-		add(summary, "With Slurm's own settings tuned as well, %s.", tuned);
-	else
-		add(summary, "Tuning Slurm's own settings as well brought no clear gain.");
-	if (trial->slowest && trial->horizon < SHORT_STRETCH_SECONDS)
-		add(summary,
-		    "So short a stretch shows the scheduler's speed, but little about use or waits.");
-	free(untuned);
-	free(tuned);
+		sum_up_gains(summary, trial);
 }
 
 void report_prepare(struct report *report, const struct trial *trial)

@@ -8,12 +8,15 @@
 
 #include "slurm/compat/libslurm.h"
 
+/* Time limits are checked beforehand, and would multiply the requests. */
 static int compare_requests(const void *left, const void *right)
 {
-	const struct job *a = left, *b = right;
+	struct request a = ((const struct job *)left)->request;
+	struct request b = ((const struct job *)right)->request;
 
-	/* NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): it has no padding */
-	return memcmp(&a->request, &b->request, sizeof(a->request));
+	a.size.minutes = b.size.minutes = 0;
+	return memcmp(&a, &b,
+		      sizeof(a)); /* NOLINT(bugprone-suspicious-memory-comparison): no padding */
 }
 
 static void keep_job(void *job)

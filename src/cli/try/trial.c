@@ -17,7 +17,9 @@
 /* Shares of the trial's time. */
 #define SCREENING_SHARE 0.25
 #define TUNED_STOCK_SHARE 0.15
-#define MIN_SCREENING_SECONDS 10
+
+#define SHORT_STRETCH_SECONDS (6L * 3600)
+#define MIN_SCREENED_REQUESTS 300 /* however long they take */
 
 const struct column_name column_names[COLUMNS] = {
 	[STOCK] = { "stock", "stock" },
@@ -109,9 +111,8 @@ static char *find_error(const struct controller *controller, const char *text)
 
 static void screen_jobs(struct trial *trial)
 {
-	struct lockstep lockstep = { .deadline = seconds_now() +
-						 fmax(MIN_SCREENING_SECONDS,
-						      SCREENING_SHARE * trial->seconds) };
+	struct lockstep lockstep = { .deadline = seconds_now() + SCREENING_SHARE * trial->seconds,
+				     .least = MIN_SCREENED_REQUESTS };
 	struct setup setup = sites_setup(trial);
 	struct screen screen;
 
@@ -182,6 +183,9 @@ static void measure_noise(struct trial *trial, const struct run *jittered_runs)
 		free(workload.jobs.list);
 	}
 	find_noise(trial->noise, all, COUNT_OF(all));
+	for (enum figure figure = 0; figure < FIGURES; figure++)
+		if (is_too_short(trial) && figure_kinds[figure].unit != CPU_SECONDS)
+			trial->noise[figure] = NAN;
 }
 
 static enum column costliest_column(const struct trial *trial)
@@ -312,6 +316,11 @@ enum verdict compare(const struct trial *trial, enum figure figure, enum column 
 {
 	return judge(figure, trial->figures[column].values[figure],
 		     trial->figures[base].values[figure], trial->noise);
+}
+
+bool is_too_short(const struct trial *trial)
+{
+	return trial->horizon < SHORT_STRETCH_SECONDS;
 }
 
 bool tuning_helped(const struct trial *trial)

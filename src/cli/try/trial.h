@@ -58,6 +58,9 @@ bool has_column(const struct trial *trial, enum column column);
 enum verdict compare(const struct trial *trial, enum figure figure, enum column column,
 		     enum column base);
 
+/* Whether time ran out too soon for use and waits to mean much. */
+bool is_too_short(const struct trial *trial);
+
 /* Whether the tuned column beats Berth's in use or mean wait, and loses in neither. */
 bool tuning_helped(const struct trial *trial);
 

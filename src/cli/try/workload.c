@@ -129,6 +129,12 @@ void workload_complete(struct workload *workload, const struct cluster *cluster)
 				  1);
 			continue;
 		}
+		if (job.request.size.minutes > partition->limits.max_minutes &&
+		    job.request.size.minutes != NO_TIME_LIMIT) {
+			tally_add(&workload->skipped, "Time limit is above the partition's MaxTime",
+				  1);
+			continue;
+		}
 		workload->without_partition += !named;
 		job.request.partition = partition->name;
 		job.request.size.exclusive |= got_whole_nodes(&job, partition);
@@ -217,13 +223,12 @@ struct jobs jittered(const struct jobs *jobs, unsigned short seed)
 {
 	struct jobs copy = { allocated(calloc(jobs->count, sizeof(*copy.list))), jobs->count };
 	double usual_gap = (double)jobs->list[jobs->count - 1].submit / (double)jobs->count;
-	double most = fmax(MIN_JITTER_SECONDS, usual_gap), shift = 0;
+	double most = fmax(MIN_JITTER_SECONDS, usual_gap);
 	unsigned short state[3] = { 7, seed, seed };
 
 	for (size_t i = 0; i < jobs->count; i++) {
-		/* Jobs that came together, as those of an array do, stay together. */
-		if (i > 0 && jobs->list[i].submit != jobs->list[i - 1].submit)
-			shift = most * (2 * erand48(state) - 1);
+		double shift = most * (2 * erand48(state) - 1);
+
 		copy.list[i] = jobs->list[i];
 		copy.list[i].submit = MAX(0, jobs->list[i].submit + (int64_t)shift);
 	}
