@@ -231,7 +231,7 @@ urgent|1|100000|1|1
 """
 MARKUP = "<script>&\"'"
 COLUMNS = "stock", "berth", "tuned"
-WITH_LOG = "slurm.conf", "--jobs", "log"
+WITH_LOG = "slurm.conf", "--jobs", "log", f"--time={10 * PATIENCE}"
 
 
 def ordinary_user():

@@ -168,7 +168,7 @@ static void screen_jobs(void)
 	}
 }
 
-void take_over(void)
+static void follow_plan(void)
 {
 	struct replay_plan plan = read_plan();
 
@@ -181,6 +181,9 @@ void take_over(void)
 		replay_jobs();
 	add_event((struct replay_event){ .kind = EVENT_FINISHED });
 	flush_events();
-	for (;;) /* berth try has yet to see which plugin is loaded */
-		pause();
+}
+
+__attribute__((constructor)) static void prepare(void)
+{
+	take_over_with(follow_plan);
 }

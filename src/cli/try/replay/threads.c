@@ -11,7 +11,6 @@
 
 /* Takes the place of libc's function. Weak, since no other part of Berth links to it. */
 #define INTERPOSED __attribute__((weak, visibility("default")))
-#define LIBC(function) ((__typeof__(function) *)dlsym(RTLD_NEXT, #function))
 
 static struct {
 	const char *thread_name;
@@ -24,9 +23,16 @@ static struct {
 
 static _Atomic int64_t now;
 static atomic_bool is_taken_over;
+static void (*main_work)(void);
+static __typeof__(pthread_cond_wait) *libc_cond_wait;
 
-__attribute__((constructor)) static void init_semaphores(void)
+void take_over_with(void (*work)(void))
 {
+	main_work = work;
+	/* Where glibc has two, dlsym() before 2.36 finds the one for another kind of condition. */
+	libc_cond_wait = dlvsym(RTLD_NEXT, "pthread_cond_wait", "GLIBC_2.3.2");
+	if (!libc_cond_wait)
+		libc_cond_wait = dlsym(RTLD_NEXT, "pthread_cond_wait");
 	for (int i = 0; i < SCHEDULERS; i++) {
 		sem_init(&schedulers[i].woken, 0, 0);
 		sem_init(&schedulers[i].asleep, 0, 0);
@@ -97,7 +103,9 @@ static void take_over_if_ready(pthread_mutex_t *held)
 	for (int i = 0; i < SCHEDULERS; i++)
 		await(&schedulers[i].asleep);
 	is_taken_over = true;
-	take_over();
+	main_work();
+	for (;;) /* berth try has yet to see which plugin is loaded */
+		pause();
 }
 
 static void stop_if_taken_over(pthread_mutex_t *held)
@@ -137,7 +145,7 @@ static int wait_for(pthread_cond_t *condition, pthread_mutex_t *mutex, const str
 	if (scheduler != SCHEDULERS)
 		return sleep_until_turn(scheduler, mutex, until);
 	stop_if_taken_over(mutex);
-	result = LIBC(pthread_cond_wait)(condition, mutex);
+	result = libc_cond_wait(condition, mutex);
 	stop_if_taken_over(mutex);
 	return result;
 }

@@ -18,9 +18,9 @@ enum scheduler {
 	SCHEDULERS
 };
 
-/* Defined by the library's user. It takes the place of slurmctld's loop of periodic work, once
- * both schedulers sleep. All other threads stop for good at their next wait. */
-_Noreturn void take_over(void);
+/* `work` will take the place of slurmctld's loop of periodic work, once both schedulers sleep. All
+ * other threads then stop for good at their next wait. Call this before slurmctld begins. */
+void take_over_with(void (*work)(void));
 
 /* In seconds from the start. */
 int64_t simulated_time(void);
