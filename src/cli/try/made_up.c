@@ -47,7 +47,7 @@ static double make_size(struct maker *maker, struct job_size *size)
 	size->nodes = is_whole ? width : 1;
 	size->megabytes_per_cpu = memory_share / 4 * (1 + below(maker, 4));
 	if (gpus) { /* a task for each GPU, some with more than their share of CPUs */
-		uint32_t wanted = 1U << below(maker, 2), halves = 1 + below(maker, 3);
+		uint32_t wanted = below(maker, 2) ? 2 : 1, halves = 1 + below(maker, 3);
 		uint32_t each = is_whole ? gpus : MIN(gpus, wanted);
 
 		size->tasks = MIN(each, cpus) * size->nodes;

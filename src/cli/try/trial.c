@@ -174,13 +174,14 @@ static void measure_noise(struct trial *trial, const struct run *jittered_runs)
 	const struct figures *all[JITTERED_RUNS + 1] = { [JITTERED_RUNS] = &trial->figures[BERTH] };
 
 	for (unsigned short i = 0; i < JITTERED_RUNS; i++) {
+		struct jobs jobs = jittered(&trial->workload.jobs, i);
 		struct workload workload = trial->workload;
 
-		workload.jobs = jittered(&trial->workload.jobs, i);
+		workload.jobs = jobs;
 		measure(&repeats[i], &jittered_runs[i].controller, &workload, trial->horizon);
 		all[i] = &repeats[i];
 		free(repeats[i].starts);
-		free(workload.jobs.list);
+		free(jobs.list);
 	}
 	find_noise(trial->noise, all, COUNT_OF(all));
 	for (enum figure figure = 0; figure < FIGURES; figure++)

@@ -196,6 +196,7 @@ void workload_set_times(struct workload *workload, struct cluster *cluster, doub
 {
 	struct jobs *jobs = &workload->jobs;
 	int64_t first, last;
+	bool has_times;
 	double work;
 
 	for (size_t i = 0; i < jobs->count; i++) {
@@ -204,10 +205,11 @@ void workload_set_times(struct workload *workload, struct cluster *cluster, doub
 	}
 	workload->capacity = used_capacity(cluster);
 	work = work_seconds(jobs, cluster, workload->capacity);
-	if (workload->without_submit == jobs->count)
+	has_times = workload->without_submit < jobs->count;
+	if (!has_times)
 		make_up_arrivals(jobs, work);
 	/* They are sorted, so any without a time come first, and go with the first that has one. */
-	first = jobs->list[workload->without_submit % jobs->count].submit;
+	first = has_times ? jobs->list[workload->without_submit].submit : 0;
 	for (size_t i = 0; i < jobs->count; i++) {
 		struct job *job = &jobs->list[i];
 

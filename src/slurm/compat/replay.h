@@ -60,6 +60,9 @@ static inline void purge_ended_jobs(void)
 	purge_old_job();
 	unlock_slurmctld(scheduling_locks());
 #endif
+#if SLURM_SINCE(24, 5)
+	free_old_jobs(); /* otherwise the work of a thread that the replay stops */
+#endif
 }
 
 #endif

@@ -15,7 +15,7 @@ struct queue_counts {
 void screen_job(const struct planned_job *job);
 
 /* It is next seen by follow_jobs(). */
-void submit_job(const struct planned_job *job);
+void submit_job(const struct planned_job *planned);
 
 /* Ends the jobs whose run is over. True if that, or any other time that has come, may let
  * another job start. */

@@ -4,12 +4,18 @@
  * event, and runs Slurm's schedulers when the site's settings say that they are due. A pass that
  * would find nothing changed since the last one is left out.
  */
+#include <sys/param.h>
+
 #include "cli/try/replay/nodes.h"
 #include "cli/try/replay/queue.h"
 #include "cli/try/replay/threads.h"
 
 #define DEFAULT_QUEUE_DEPTH 100
 #define QUEUE_DEPTH_KEY "default_queue_depth="
+
+/* A pass sorts the whole queue. While that is deep, passes are gathered into one a minute. */
+#define DEEP_QUEUE_JOBS 1000
+#define DEEP_QUEUE_INTERVAL 60
 
 struct replay {
 	const struct planned_job *arriving; /* the next, or NULL */
@@ -34,8 +40,10 @@ static void want_passes(struct replay *replay, int64_t quick_pass)
 {
 	int64_t interval = MAX(1, sched_interval);
 
+	if (queue_counts().waiting > DEEP_QUEUE_JOBS)
+		quick_pass = roundup(quick_pass, DEEP_QUEUE_INTERVAL);
 	replay->quick_pass = MIN(replay->quick_pass, quick_pass);
-	replay->full_pass = MIN(replay->full_pass, (simulated_time() / interval + 1) * interval);
+	replay->full_pass = MIN(replay->full_pass, roundup(simulated_time(), interval));
 	replay->backfill_has_news = true;
 }
 
