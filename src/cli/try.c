@@ -156,7 +156,8 @@ int try_main(int argc, char **argv)
 
 	site_load(&trial.site, options.conf);
 	if (trial.workload.log)
-		job_log_read(trial.workload.log, &trial.workload.jobs, &trial.workload.skipped);
+		job_log_read(trial.workload.log, &trial.workload.jobs, &trial.workload.texts,
+			     &trial.workload.skipped);
 	trial_run(&trial);
 
 	report_prepare(&report, &trial);

@@ -6,9 +6,10 @@
 static void read_log(const uint8_t *data, size_t size)
 {
 	struct tally skipped = { 0 };
+	struct texts texts = { 0 };
 	struct jobs jobs = { 0 };
 
-	job_log_read(scratch_file("jobs", data, size), &jobs, &skipped);
+	job_log_read(scratch_file("jobs", data, size), &jobs, &texts, &skipped);
 	assert(jobs.count);
 	for (size_t i = 0; i < jobs.count; i++) {
 		const struct job_size *asked = &jobs.list[i].request.size;

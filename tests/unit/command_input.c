@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* What the berth command reads from logs of jobs and from lists of GRES and hosts. */
+#include <search.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -92,17 +93,19 @@ START_TEST(a_log_is_read_however_it_was_saved)
 	FILE *out = fmemopen(text, sizeof(text), "w");
 	int file = mkstemp(path);
 	struct tally skipped = { 0 };
+	struct texts texts = { 0 };
 	struct jobs jobs = { 0 };
 
 	ck_assert_int_gt(dprintf(file, "%s", logs[_i].text), 0);
 	close(file);
-	job_log_read(path, &jobs, &skipped);
+	job_log_read(path, &jobs, &texts, &skipped);
 	unlink(path);
 	for (const struct job *job = jobs.list; job < jobs.list + jobs.count; job++)
 		print_job(out, job);
 	fclose(out);
 	ck_assert_str_eq(text, logs[_i].jobs);
 	ck_assert_uint_eq(skipped.jobs, 0);
+	tdestroy(texts.tree, free);
 	free(jobs.list);
 }
 

@@ -54,7 +54,7 @@ void cluster_read(struct cluster *cluster, FILE *file)
 	while (fread(&partition.limits, sizeof(partition.limits), 1, file) == 1) {
 		partition.nodes = read_array(file, partition.limits.nnodes, sizeof(uint32_t));
 		if (getdelim(&name, &capacity, '\0', file) > 1 && partition.limits.nnodes) {
-			partition.name = shared_text(name);
+			partition.name = format_text("%s", name);
 			find_classes(&partition, cluster);
 			*APPEND(cluster->partitions, cluster->npartitions) = partition;
 		} else {

@@ -8,7 +8,7 @@
 #include "cli/try/jobs.h"
 
 struct partition {
-	const char *name; /* from shared_text() */
+	const char *name;
 	struct partition_limits limits;
 	uint32_t *nodes; /* indexes */
 	struct node_class {

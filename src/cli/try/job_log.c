@@ -26,7 +26,7 @@ static bool is_swf(const char *text)
 	return strchr("0123456789", text[strspn(text, " \t")]) && !strpbrk(text, "|,;");
 }
 
-void job_log_read(const char *path, struct jobs *jobs, struct tally *skipped)
+void job_log_read(const char *path, struct jobs *jobs, struct texts *texts, struct tally *skipped)
 {
 	struct place whole_file = { .path = path };
 	struct sacct_table sacct, *table = NULL;
@@ -44,7 +44,7 @@ void job_log_read(const char *path, struct jobs *jobs, struct tally *skipped)
 
 	for (; text; text = next_entry(&lines, table)) {
 		struct job job = { .submit = UNKNOWN_TIME, .order = jobs->count };
-		enum entry entry = table ? sacct_parse_job(&job, table, text, lines.place)
+		enum entry entry = table ? sacct_parse_job(&job, texts, table, text, lines.place)
 					 : swf_parse_job(&job, text, lines.place);
 
 		if (entry == NOT_A_JOB)

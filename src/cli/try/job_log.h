@@ -8,6 +8,6 @@
 #define MAX_LOG_JOBS 2000000
 
 /* Takes the jobs that ran, and counts the others. Exits with the line and cause of any fault. */
-void job_log_read(const char *path, struct jobs *jobs, struct tally *skipped);
+void job_log_read(const char *path, struct jobs *jobs, struct texts *texts, struct tally *skipped);
 
 #endif

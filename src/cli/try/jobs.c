@@ -12,16 +12,15 @@ static int compare_texts(const void *a, const void *b)
 	return strcmp(a, b);
 }
 
-const char *shared_text(const char *text)
+const char *shared_text(struct texts *texts, const char *text)
 {
-	static void *texts;
 	const char *const *known;
 
 	if (!*text)
 		return NULL;
-	known = tfind(text, &texts, compare_texts);
+	known = tfind(text, &texts->tree, compare_texts);
 	if (!known)
-		known = allocated(tsearch(format_text("%s", text), &texts, compare_texts));
+		known = allocated(tsearch(format_text("%s", text), &texts->tree, compare_texts));
 	return *known;
 }
 

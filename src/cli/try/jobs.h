@@ -10,7 +10,7 @@
 
 #define UNKNOWN_TIME (-1)
 
-/* What a job asks for. Its texts come from shared_text(), so equal requests have equal bytes. */
+/* What a job asks for. Each text has one copy, so equal requests have equal bytes. */
 struct request {
 	struct job_size size;
 	const char *partition;
@@ -24,6 +24,11 @@ struct job {
 	uint32_t run_seconds;	 /* 0 if unknown */
 	uint32_t allocated_cpus; /* 0 if unknown */
 	size_t order;		 /* decides among jobs that arrive together */
+};
+
+/* Holds one copy of each text. */
+struct texts {
+	void *tree; /* of tsearch() */
 };
 
 struct jobs {
@@ -40,8 +45,8 @@ struct tally {
 	size_t jobs; /* for all reasons together */
 };
 
-/* The one lasting copy of a text, or NULL if it is empty. */
-const char *shared_text(const char *text);
+/* The one copy of a text, or NULL if it is empty. */
+const char *shared_text(struct texts *texts, const char *text);
 
 /* Into order of arrival. */
 void sort_jobs(struct jobs *jobs);

@@ -16,7 +16,7 @@ enum entry {
 enum entry swf_parse_job(struct job *job, char *text, struct place place);
 
 /* The output of sacct, with any columns in any order. */
-enum entry sacct_parse_job(struct job *job, struct sacct_table *table, char *text,
-			   struct place place);
+enum entry sacct_parse_job(struct job *job, struct texts *texts, const struct sacct_table *table,
+			   char *text, struct place place);
 
 #endif

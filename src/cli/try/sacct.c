@@ -208,7 +208,8 @@ static bool parse_times(struct job *job, const struct sacct_row *row)
 }
 
 /* A list like cpu=4,gres/gpu=2,gres/gpu:a100=2. A job with several types is taken to want any. */
-static void parse_gpu_tres(struct request *request, const struct sacct_row *row)
+static void parse_gpu_tres(struct request *request, struct texts *texts,
+			   const struct sacct_row *row)
 {
 	enum sacct_column column = tres_column(row);
 	const char *typed = strcasestr(row->cells[column], TYPED_GPUS);
@@ -221,13 +222,13 @@ static void parse_gpu_tres(struct request *request, const struct sacct_row *row)
 		const char *name = typed + strlen(TYPED_GPUS);
 		char *type = allocated(strndup(name, strcspn(name, "=")));
 
-		request->gpu_type = shared_text(type);
+		request->gpu_type = shared_text(texts, type);
 		free(type);
 	}
 }
 
 /* Up to Slurm 20.02: ReqGRES is like gpu:v100:2 or PER_JOB:gpu:4, and AllocGRES is a total. */
-static void parse_gres(struct request *request, const struct sacct_row *row,
+static void parse_gres(struct request *request, struct texts *texts, const struct sacct_row *row,
 		       enum sacct_column column)
 {
 	const char *list = row->cells[column];
@@ -246,20 +247,21 @@ static void parse_gres(struct request *request, const struct sacct_row *row,
 		if (!next_gres(&list, &item) || !is_one_of(item.name, "gpu 7696487") || !item.count)
 			continue;
 		if (column == REQ_GRES)
-			request->gpu_type = request->size.gpus ? NULL : shared_text(item.type);
+			request->gpu_type =
+				request->size.gpus ? NULL : shared_text(texts, item.type);
 		request->size.gpus = rounded_up(
 			row, column, request->size.gpus + (double)item.count * (times ? times : 1));
 	}
 }
 
-static void parse_gpus(struct request *request, const struct sacct_row *row)
+static void parse_gpus(struct request *request, struct texts *texts, const struct sacct_row *row)
 {
 	const char *asked = row->cells[REQ_GRES];
 
-	parse_gpu_tres(request, row);
+	parse_gpu_tres(request, texts, row);
 	for (enum sacct_column column = REQ_GRES; column <= ALLOC_GRES; column++)
 		if (!request->size.gpus)
-			parse_gres(request, row, column);
+			parse_gres(request, texts, row, column);
 	if (!request->size.gpus)
 		request->size.gpus = trackable(row, ALLOC_TRES, "gres/gpu=", 1);
 	if (!request->size.gpus && (strstr(asked, "TASK:gpu") || strstr(asked, "SOCKET:gpu")))
@@ -298,8 +300,8 @@ static bool is_step(const struct sacct_row *row, enum sacct_column column)
 	return strchr(id, '.') || (*id && id[strlen(id) - 1] == '+' && !*row->cells[PARTITION]);
 }
 
-enum entry sacct_parse_job(struct job *job, struct sacct_table *table, char *text,
-			   struct place place)
+enum entry sacct_parse_job(struct job *job, struct texts *texts, const struct sacct_table *table,
+			   char *text, struct place place)
 {
 	struct sacct_row row = { .place = place };
 
@@ -307,8 +309,8 @@ enum entry sacct_parse_job(struct job *job, struct sacct_table *table, char *tex
 	    is_step(&row, JOB_ID_RAW))
 		return NOT_A_JOB;
 	parse_size(job, &row);
-	parse_gpus(&job->request, &row);
-	job->request.partition = shared_text(row.cells[PARTITION]);
-	job->request.constraint = shared_text(row.cells[CONSTRAINTS]);
+	parse_gpus(&job->request, texts, &row);
+	job->request.partition = shared_text(texts, row.cells[PARTITION]);
+	job->request.constraint = shared_text(texts, row.cells[CONSTRAINTS]);
 	return parse_times(job, &row) ? JOB_THAT_RAN : JOB_THAT_NEVER_RAN;
 }

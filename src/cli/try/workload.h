@@ -8,6 +8,7 @@
 struct workload {
 	const char *log; /* NULL if the jobs are made up */
 	struct jobs jobs;
+	struct texts texts; /* those of the log */
 	struct tally skipped;
 	/* How many jobs lacked each of these, and were given one. */
 	size_t without_partition, without_submit, without_run, without_limit;
