@@ -10,7 +10,8 @@
 #include "cli/try/numbers.h"
 
 #define MADE_UP_MINUTES 240 /* the longest limit, for a job with neither a limit nor a run time */
-#define EARLY_SHARE 0.2	    /* of jobs without a submit time: they are there from the start */
+#define EARLY_SHARE 0.2	    /* of jobs without a submit time: they come at the start */
+#define EARLY_SECONDS 600
 #define MIN_JITTER_SECONDS 60
 
 static uint32_t per_node(uint64_t amount, uint32_t nodes)
@@ -184,12 +185,14 @@ static double work_seconds(const struct jobs *jobs, const struct cluster *cluste
 		    gpu_seconds / (double)MAX(1, capacity.gpus));
 }
 
-/* Some form a queue at the start, and the others arrive as fast as the cluster could run them. */
+/* Some form a queue at the start, and the others arrive as fast as the cluster could run them.
+ * The first come a second apart, because a replay can stop only between two seconds. */
 static void make_up_arrivals(struct jobs *jobs, double work)
 {
 	for (size_t i = 0; i < jobs->count; i++)
 		jobs->list[i].submit =
-			(int64_t)(fmax(0, (double)i / (double)jobs->count - EARLY_SHARE) * work);
+			(int64_t)fmax(fmin((double)i, EARLY_SECONDS),
+				      ((double)i / (double)jobs->count - EARLY_SHARE) * work);
 }
 
 void workload_set_times(struct workload *workload, struct cluster *cluster, double speed)
