@@ -10,6 +10,8 @@
 # Slurm's commands load the plugins too, and lack the controller's functions.
 %undefine _hardened_build
 %undefine _strict_symbol_defs_build
+# Otherwise the command would hold back a new release of Slurm.
+%global __requires_exclude ^libslurm\\.so
 %global __provides_exclude_from ^%{plugindir}/
 
 Name: berth

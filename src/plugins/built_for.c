@@ -13,7 +13,7 @@ bool may_load(void)
 		return true;
 
 	/* Nothing stands behind a plugin that is selected by name. */
-	bool stock_follows = strcmp(slurm_conf.select_type, "select/cons_tres") == 0;
+	bool stock_follows = !strstr(slurm_conf.select_type, "berth");
 
 	error("berth: Berth was built for another %s, and must be built again; %s", path,
 	      stock_follows ? "stock takes over"

@@ -40,10 +40,19 @@ libberth_built_for_la_CPPFLAGS = $(libberth_slurm_la_CPPFLAGS)
 libberth_built_for_la_LIBADD = libberth_binaries.la
 CLEANFILES += slurm_binaries.c
 
-# Looked at every time, since a package's files may be older than those that they replace.
+# Looked at every time, since a package's files may be older than those that they replace. Only
+# configure may pair new binaries with the headers.
 slurm_binaries.c: always
-	@$(SHELL) $(srcdir)/src/plugins/slurm-binaries.sh '$(SLURM_VERSION)' '$(SLURMCTLD)' \
-		'$(SLURM_PLUGIN_DIR)' >$@.$$$$ && { cmp -s $@.$$$$ $@ && rm $@.$$$$ || mv $@.$$$$ $@; }
+	@set -e; trap 'rm -f $@.$$$$' EXIT; \
+	$(SHELL) $(srcdir)/src/plugins/slurm-binaries.sh '$(SLURM_VERSION)' '$(SLURMCTLD)' \
+		'$(SLURM_PLUGIN_DIR)' >$@.$$$$; \
+	if cmp -s $@.$$$$ $@; then exit; elif [ $@ -nt config.status ]; then \
+		echo 'Slurm has changed since configure ran: run it again, with the source of the new Slurm.' >&2; \
+		exit 1; \
+	fi; \
+	grep -q '^"' $@.$$$$ || \
+		echo 'No build id of slurmctld $(SLURM_VERSION) was found, so the plugins will not notice another build of it.' >&2; \
+	mv $@.$$$$ $@
 .PHONY: always
 
 libberth_entry_la_SOURCES = \
