@@ -77,6 +77,7 @@ enum berth_basil_method {
 	BERTH_BASIL_RELEASE,
 	BERTH_BASIL_SWITCH_OUT,
 	BERTH_BASIL_SWITCH_IN,
+	BERTH_BASIL_STATUS, /* how far a SWITCH has got */
 };
 
 struct berth_basil_request {
@@ -84,7 +85,7 @@ struct berth_basil_request {
 	struct berth_basil_dialect dialect;
 	const struct berth_basil_job *job; /* RESERVE */
 	const char *user;		   /* RESERVE */
-	uint32_t reservation;		   /* CONFIRM, RELEASE, SWITCH */
+	uint32_t reservation;		   /* CONFIRM, RELEASE, SWITCH, STATUS */
 	uint32_t job_id;		   /* CONFIRM */
 	uint64_t session;		   /* CONFIRM */
 };
@@ -117,7 +118,8 @@ struct berth_basil_node {
 	uint32_t held_by; /* the first reservation with an allocation here, or 0 */
 	uint64_t memory_mb;
 	enum berth_basil_condition condition;
-	bool batch; /* its role, whatever its state */
+	bool batch;	    /* its role, whatever its state */
+	uint32_t gpus_down; /* those of its `gpus` that are not UP */
 };
 
 struct berth_basil_reservation {
@@ -134,6 +136,7 @@ struct berth_basil_inventory {
 	size_t node_count, reservation_count, apid_count;
 	uint32_t *ranks; /* by nid: the place in `nodes` plus one, or 0 */
 	size_t rank_count;
+	bool lists_gpus; /* as protocols do from 1.2 */
 };
 
 /* NULL if the inventory does not list it. */
@@ -160,6 +163,21 @@ enum berth_basil_outcome {
 	BERTH_BASIL_UNKNOWN, /* no sound reply: ALPS may or may not have acted */
 };
 
+/* What a reservation's applications are doing. */
+enum berth_basil_status {
+	BERTH_BASIL_STATUS_UNKNOWN,
+	BERTH_BASIL_STATUS_RUN,
+	BERTH_BASIL_STATUS_SUSPEND,
+	BERTH_BASIL_STATUS_SWITCH,
+	BERTH_BASIL_STATUS_MIX,
+	BERTH_BASIL_STATUS_EMPTY, /* it has none */
+	BERTH_BASIL_STATUS_INVALID,
+	BERTH_BASIL_STATUSES,
+};
+
+/* ALPS's word, such as "RUN". */
+const char *berth_basil_status_name(enum berth_basil_status status);
+
 /* All but the outcome and the message is empty unless the request succeeded. */
 struct berth_basil_reply {
 	enum berth_basil_outcome outcome;
@@ -172,6 +190,7 @@ struct berth_basil_reply {
 	uint32_t *nids;				/* RESERVE, where ALPS lists them; ascending */
 	size_t nid_count;
 	struct berth_basil_inventory inventory;
+	enum berth_basil_status status; /* STATUS */
 };
 
 struct berth_basil_reader;

@@ -21,7 +21,8 @@ struct berth_cray_conf {
 	bool sub_allocate, no_apid_signal_on_kill;
 };
 
-/* A missing file gives the defaults. On a mistake, fills *error and leaves *cray alone. */
+/* Follows Include lines. A missing file gives the defaults, but a missing included one is a
+ * mistake. On a mistake, fills *error and leaves *cray alone. */
 bool berth_cray_conf_read(const char *path, struct berth_cray_conf *cray,
 			  struct berth_conf_error *error);
 

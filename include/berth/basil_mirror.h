@@ -116,12 +116,24 @@ bool berth_mirror_has_result(const struct berth_mirror *mirror);
 /* Gives each one once, and none about a run that has ended. */
 bool berth_mirror_take_result(struct berth_mirror *mirror, struct berth_mirror_result *result);
 
+/* Why a job waits for ALPS: to start, or to be switched out or in. */
+struct berth_mirror_delay {
+	uint32_t job_id;
+	char why[BERTH_BASIL_MESSAGE_SIZE]; /* empty once it no longer does */
+};
+
+/* Whether there may be a delay to take. They are only for show, and need never be taken. */
+bool berth_mirror_has_delay(const struct berth_mirror *mirror);
+/* Gives a job's latest once, and none about a run that has ended. */
+bool berth_mirror_take_delay(struct berth_mirror *mirror, struct berth_mirror_delay *delay);
+
 /* Nodes */
 
 enum berth_mirror_hold {
 	BERTH_MIRROR_CLEAR,
-	BERTH_MIRROR_RELEASING, /* by the reservation of a job that has ended */
-	BERTH_MIRROR_FOREIGN,	/* by a reservation that belongs to no job */
+	BERTH_MIRROR_RELEASING,	 /* by the reservation of a job that has ended */
+	BERTH_MIRROR_FOREIGN,	 /* by a reservation that belongs to no job */
+	BERTH_MIRROR_UNSWITCHED, /* by a suspended job that ALPS is late in switching out */
 };
 
 /* *since is set unless the node is clear. */
@@ -140,6 +152,8 @@ struct berth_mirror_counts berth_mirror_counts(const struct berth_mirror *mirror
 const struct berth_basil_inventory *berth_mirror_inventory(const struct berth_mirror *mirror);
 /* False if there is none, or ALPS has missed too many: no job should start then. */
 bool berth_mirror_is_fresh(const struct berth_mirror *mirror, int64_t now);
+/* How the last query of the engine or the inventory failed; empty if it did not. */
+const char *berth_mirror_query_failure(const struct berth_mirror *mirror);
 
 #ifdef __cplusplus
 }

@@ -19,6 +19,8 @@ libberth_basil_la_SOURCES = \
 	src/basil/mirror.h \
 	src/basil/mirror_inventory.c \
 	src/basil/mirror_inventory.h \
+	src/basil/mirror_switch.c \
+	src/basil/mirror_switch.h \
 	src/basil/mirror_tasks.c \
 	src/basil/rank.c \
 	src/basil/read_answer.c \

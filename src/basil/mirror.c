@@ -6,8 +6,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "core/array.h"
+#include "core/printable.h"
+
+#define LONGEST_DOUBLING 5U
 
 struct berth_mirror *berth_mirror_create(const struct berth_mirror_settings *settings)
 {
@@ -100,21 +104,33 @@ bool mirror_cover_nid(struct berth_mirror *mirror, uint32_t nid)
 void mirror_recount(struct berth_mirror *mirror, struct berth_mirror_entry *entry, int64_t now)
 {
 	bool in_alps = entry->stage != SETTLED && (entry->stage != TO_RESERVE || entry->busy);
-	bool occupying = in_alps && (!entry->switched_out || entry->switch_unsure);
+	bool occupying =
+		in_alps && (!entry->switched_out || entry->switching.active || entry->missing);
 	bool blocking = in_alps && entry->ended;
+	bool unswitched = !entry->ended && entry->stage == RESERVED && entry->job.suspended &&
+			  entry->switching.out && entry->switching.late;
 
 	for (uint32_t i = 0; i < entry->job.basil.host_count; i++) {
 		struct node_use *node = &mirror->nodes[entry->job.basil.hosts[i].nid];
 
 		if (blocking && !node->releasing)
 			node->releasing_since = now;
+		if (unswitched && !node->unswitched)
+			node->unswitched_since = now;
 		node->occupants += occupying - entry->occupying;
 		node->releasing += blocking - entry->blocking;
+		node->unswitched += unswitched - entry->unswitched;
 	}
 	mirror->lingering += blocking - entry->blocking;
-	mirror->counts.holds += blocking != entry->blocking;
+	mirror->counts.holds += blocking != entry->blocking || unswitched != entry->unswitched;
 	entry->occupying = occupying;
 	entry->blocking = blocking;
+	entry->unswitched = unswitched;
+}
+
+int64_t mirror_pause_after(unsigned failures)
+{
+	return SECOND << MIN(failures - 1, LONGEST_DOUBLING);
 }
 
 void mirror_enter(struct berth_mirror *mirror, struct berth_mirror_entry *entry, enum stage stage,
@@ -123,8 +139,10 @@ void mirror_enter(struct berth_mirror *mirror, struct berth_mirror_entry *entry,
 	entry->stage = stage;
 	entry->changed = ++mirror->tick;
 	entry->due = now;
-	if (stage != TO_RESERVE && stage != IN_DOUBT)
+	if (stage != TO_RESERVE && stage != IN_DOUBT) {
 		entry->attempts = 0;
+		mirror_explain(mirror, entry, "");
+	}
 	if (stage == RELEASING) {
 		entry->may_release = !entry->missing;
 		entry->release_at = now;
@@ -148,6 +166,24 @@ void mirror_tell(struct berth_mirror *mirror, struct berth_mirror_entry *entry,
 		return;
 	set_result(mirror, entry, verdict);
 	snprintf(entry->why, sizeof(entry->why), "%s", why);
+}
+
+void mirror_explain(struct berth_mirror *mirror, struct berth_mirror_entry *entry, const char *why)
+{
+	if (entry->ended || !strcmp(entry->delay, why))
+		return;
+	snprintf(entry->delay, sizeof(entry->delay), "%s", why);
+	mirror->has_delay = entry->delay_is_new = true;
+}
+
+void mirror_explain_failure(struct berth_mirror *mirror, struct berth_mirror_entry *entry,
+			    enum berth_basil_method method, const struct berth_basil_reply *reply)
+{
+	char why[sizeof(entry->delay)];
+
+	snprintf(why, sizeof(why), "%s failed: %.220s", berth_basil_method_name(method),
+		 reply->message);
+	mirror_explain(mirror, entry, berth_make_printable(why));
 }
 
 void mirror_lose(struct berth_mirror *mirror, struct berth_mirror_entry *entry, int64_t now)
@@ -224,6 +260,8 @@ bool berth_mirror_begin(struct berth_mirror *mirror, const struct berth_mirror_j
 	} else if (entry->reservation) {
 		/* The last SWITCH may never have been sent, and the id is yet to be seen. */
 		entry->switched_out = job->ever_suspended && !job->suspended;
+		entry->switching =
+			(struct switching){ .active = job->suspended, .out = true, .began = now };
 		entry->missing = true;
 		mirror_enter(mirror, entry, RESERVED, now);
 	} else {
@@ -262,8 +300,13 @@ bool berth_mirror_suspend(struct berth_mirror *mirror, uint32_t job_id, bool sus
 
 	if (entry && suspended && mirror->knows_dialect && mirror->dialect.minor < 2)
 		return false;
-	if (entry)
-		entry->job.suspended = suspended;
+	if (!entry)
+		return true;
+	/* The pause before a SWITCH is repeated must not hold up the opposite one. */
+	if (entry->stage == RESERVED && entry->switching.active && !entry->missing &&
+	    entry->job.suspended != suspended)
+		entry->due = ALWAYS;
+	entry->job.suspended = suspended;
 	return true;
 }
 
@@ -343,15 +386,44 @@ bool berth_mirror_take_result(struct berth_mirror *mirror, struct berth_mirror_r
 	return true;
 }
 
+bool berth_mirror_has_delay(const struct berth_mirror *mirror)
+{
+	return mirror->has_delay;
+}
+
+bool berth_mirror_take_delay(struct berth_mirror *mirror, struct berth_mirror_delay *delay)
+{
+	struct berth_mirror_entry *entry = mirror->has_delay ? mirror->entries : NULL;
+
+	while (entry && (!entry->delay_is_new || entry->ended))
+		entry = entry->next;
+	mirror->has_delay = entry;
+	if (!entry)
+		return false;
+	delay->job_id = entry->job.basil.id;
+	memcpy(delay->why, entry->delay, sizeof(delay->why));
+	entry->delay_is_new = false;
+	return true;
+}
+
 enum berth_mirror_hold berth_mirror_hold_on(const struct berth_mirror *mirror, uint32_t nid,
 					    int64_t *since)
 {
 	const struct node_use *node = nid < mirror->node_count ? &mirror->nodes[nid] : NULL;
 
-	if (!node || (!node->releasing && !node->foreign))
-		return BERTH_MIRROR_CLEAR;
-	*since = node->foreign ? node->foreign_since : node->releasing_since;
-	return node->foreign ? BERTH_MIRROR_FOREIGN : BERTH_MIRROR_RELEASING;
+	if (node && node->foreign) {
+		*since = node->foreign_since;
+		return BERTH_MIRROR_FOREIGN;
+	}
+	if (node && node->releasing) {
+		*since = node->releasing_since;
+		return BERTH_MIRROR_RELEASING;
+	}
+	if (node && node->unswitched) {
+		*since = node->unswitched_since;
+		return BERTH_MIRROR_UNSWITCHED;
+	}
+	return BERTH_MIRROR_CLEAR;
 }
 
 struct berth_mirror_counts berth_mirror_counts(const struct berth_mirror *mirror)
@@ -369,4 +441,9 @@ bool berth_mirror_is_fresh(const struct berth_mirror *mirror, int64_t now)
 	return mirror->counts.inventories &&
 	       now - mirror->inventory_at <=
 		       2 * mirror->settings.inventory_interval + mirror->settings.request_timeout;
+}
+
+const char *berth_mirror_query_failure(const struct berth_mirror *mirror)
+{
+	return mirror->query_failure;
 }

@@ -25,6 +25,17 @@ enum stage {
 	SETTLED, /* it has no reservation, and will get none */
 };
 
+/* A SWITCH that has been sent, and is not yet known to have worked. */
+struct switching {
+	bool active, out;
+	bool accepted; /* the last time that it was sent */
+	bool polling;  /* with QUERY STATUS, rather than sending it again */
+	bool late;
+	unsigned failures;
+	int64_t began, sent_at;
+	int64_t empty_from; /* the time from which the status EMPTY is believed */
+};
+
 /* One run of a job, or one orphaned reservation. */
 struct berth_mirror_entry {
 	struct berth_mirror_entry *next;
@@ -36,8 +47,9 @@ struct berth_mirror_entry {
 	unsigned attempts;
 	bool busy; /* a task is out */
 	bool orphan, ended, started;
-	bool occupying, blocking; /* counted in its nodes' `occupants` and `releasing` */
-	bool switched_out, switch_unsure;
+	bool occupying, blocking, unswitched; /* counted in its nodes' `struct node_use` */
+	bool switched_out;
+	struct switching switching;
 	bool missing; /* from the last inventory */
 
 	/* ALPS reuses ids, so only a first RELEASE is sent without proof that the id is ours. */
@@ -52,13 +64,15 @@ struct berth_mirror_entry {
 
 	enum berth_mirror_verdict result;
 	char why[BERTH_BASIL_MESSAGE_SIZE];
+	bool delay_is_new;
+	char delay[BERTH_BASIL_MESSAGE_SIZE];
 };
 
 struct node_use {
 	uint32_t occupants; /* reservations that are switched in, or may be */
-	uint32_t releasing;
+	uint32_t releasing, unswitched;
 	bool foreign;
-	int64_t releasing_since, foreign_since;
+	int64_t releasing_since, unswitched_since, foreign_since;
 };
 
 struct berth_mirror {
@@ -72,12 +86,14 @@ struct berth_mirror {
 	uint64_t tick, last_doubt;
 	size_t job_tasks, reserves, proven_releases; /* that are out */
 	size_t result_count;
+	bool has_delay;
 	size_t lingering; /* entries of ended jobs and orphans that are not settled */
 
 	struct berth_basil_inventory inventory;
 	bool querying, wants_inventory;
 	uint64_t query_tick;
 	unsigned query_failures;
+	char query_failure[BERTH_BASIL_MESSAGE_SIZE];
 	int64_t query_began, query_not_before, inventory_at;
 };
 
@@ -102,6 +118,15 @@ void mirror_lose(struct berth_mirror *mirror, struct berth_mirror_entry *entry, 
 /* Sets the result for the scheduler to take, unless the run has ended. */
 void mirror_tell(struct berth_mirror *mirror, struct berth_mirror_entry *entry,
 		 enum berth_mirror_verdict verdict, const char *why);
+/* Says why the job waits, or with "" that it does not. */
+void mirror_explain(struct berth_mirror *mirror, struct berth_mirror_entry *entry, const char *why);
+/* Says that it waits because a request has failed. */
+void mirror_explain_failure(struct berth_mirror *mirror, struct berth_mirror_entry *entry,
+			    enum berth_basil_method method, const struct berth_basil_reply *reply);
+
+/* The pause after so many failures in a row: 1, 2, 4, ... 32 seconds. */
+int64_t mirror_pause_after(unsigned failures);
+
 /* Drops the settled entries that no inventory to come can show. */
 void mirror_forget(struct berth_mirror *mirror);
 

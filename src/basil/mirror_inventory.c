@@ -108,12 +108,24 @@ static void continue_release(struct berth_mirror *mirror, struct berth_mirror_en
 	address_signals(mirror, entry, listed);
 }
 
+/* A restart takes a resumed job to be still out, so that it gets its SWITCH IN. It may be in. */
+static void doubt_switch(const struct berth_mirror *mirror, struct berth_mirror_entry *entry,
+			 int64_t now)
+{
+	if (entry->switched_out && !entry->switching.active &&
+	    holder_of(mirror, &entry->job.basil) == listing_of(mirror, entry))
+		entry->switching = (struct switching){ .active = true, .began = now };
+}
+
 static void review_entry(struct berth_mirror *mirror, struct berth_mirror_entry *entry, int64_t now)
 {
 	const struct berth_basil_reservation *listed = listing_of(mirror, entry);
 	bool was_missing = entry->missing && mirror->counts.inventories > 1;
 
+	if (listed && entry->missing)
+		doubt_switch(mirror, entry, now);
 	entry->missing = !listed;
+	mirror_recount(mirror, entry, now);
 	if (entry->stage == UNCLAIMED || entry->stage == RELEASING) {
 		if (!listed) {
 			mirror_enter(mirror, entry, SETTLED, now);

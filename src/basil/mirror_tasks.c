@@ -2,30 +2,16 @@
 /* Decides what to send next, and what each reply means. */
 #include "basil/mirror.h"
 #include "basil/mirror_inventory.h"
+#include "basil/mirror_switch.h"
 
 #include <signal.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/param.h>
 
 /* Slow reservations must leave room for releases. */
 #define MOST_RESERVES (BERTH_MIRROR_WORKERS / 2)
 #define LEAST_QUERY_GAP (SECOND / 10)
-#define LONGEST_DOUBLING 5U
-
-/* 1, 2, 4, ... 32 seconds. */
-static int64_t delay_after(unsigned failures)
-{
-	return SECOND << MIN(failures - 1, LONGEST_DOUBLING);
-}
-
-static bool nodes_are_vacant(const struct berth_mirror *mirror,
-			     const struct berth_mirror_entry *entry)
-{
-	for (uint32_t i = 0; i < entry->job.basil.host_count; i++)
-		if (mirror->nodes[entry->job.basil.hosts[i].nid].occupants > entry->occupying)
-			return false;
-	return true;
-}
 
 /* A RESERVE of unknown outcome may have been given the id since the proof. */
 static bool release_is_due(const struct berth_mirror *mirror,
@@ -79,19 +65,6 @@ static void take_signals(struct berth_mirror_entry *entry, struct berth_mirror_t
 	entry->ready_signals = 0;
 }
 
-static bool choose_switch(struct berth_mirror *mirror, struct berth_mirror_entry *entry,
-			  struct berth_mirror_task *task)
-{
-	bool out = entry->job.suspended;
-
-	if ((out == entry->switched_out && !entry->switch_unsure) || entry->missing ||
-	    mirror->dialect.minor < 2 || (!out && !nodes_are_vacant(mirror, entry)))
-		return false;
-	entry->switch_unsure = true;
-	task->request.method = out ? BERTH_BASIL_SWITCH_OUT : BERTH_BASIL_SWITCH_IN;
-	return true;
-}
-
 static bool choose_task(struct berth_mirror *mirror, struct berth_mirror_entry *entry,
 			bool may_reserve, int64_t now, struct berth_mirror_task *task)
 {
@@ -111,7 +84,8 @@ static bool choose_task(struct berth_mirror *mirror, struct berth_mirror_entry *
 	if (now < entry->due)
 		return false;
 	if (entry->stage == TO_RESERVE) {
-		if (!may_reserve || entry->job.suspended || !nodes_are_vacant(mirror, entry) ||
+		if (!may_reserve || entry->job.suspended ||
+		    mirror_awaits_nodes(mirror, entry, now) ||
 		    berth_mirror_lingers(mirror, entry->job.basil.id))
 			return false;
 		mirror->reserves++;
@@ -122,7 +96,7 @@ static bool choose_task(struct berth_mirror *mirror, struct berth_mirror_entry *
 		task->request.method = BERTH_BASIL_CONFIRM;
 		return !entry->missing;
 	}
-	return entry->stage == RESERVED && choose_switch(mirror, entry, task);
+	return entry->stage == RESERVED && mirror_choose_switch(mirror, entry, now, task);
 }
 
 /* No id may be given out between the proof that it is ours and its release. */
@@ -176,11 +150,16 @@ static void finish_query(struct berth_mirror *mirror, const struct berth_mirror_
 	if (reply->outcome != BERTH_BASIL_SUCCESS) {
 		mirror->wants_inventory = true;
 		mirror->query_failures++;
-		mirror->query_not_before = now + MIN(delay_after(mirror->query_failures),
+		memcpy(mirror->query_failure, reply->message, sizeof(mirror->query_failure));
+		for (struct berth_mirror_entry *entry = mirror->entries; entry; entry = entry->next)
+			if (entry->stage == IN_DOUBT && !entry->started)
+				mirror_explain_failure(mirror, entry, task->request.method, reply);
+		mirror->query_not_before = now + MIN(mirror_pause_after(mirror->query_failures),
 						     mirror->settings.inventory_interval);
 		return;
 	}
 	mirror->query_failures = 0;
+	*mirror->query_failure = '\0';
 	if (task->request.method == BERTH_BASIL_ENGINE) {
 		if (!mirror->settings.assume_dialect)
 			mirror->dialect = reply->dialect;
@@ -209,7 +188,10 @@ static bool retry(struct berth_mirror *mirror, struct berth_mirror_entry *entry,
 		entry->due = NEVER;
 		return false;
 	}
-	entry->due = now + delay_after(entry->attempts);
+	entry->due = now + mirror_pause_after(entry->attempts);
+	mirror_explain_failure(
+		mirror, entry,
+		entry->stage == TO_CONFIRM ? BERTH_BASIL_CONFIRM : BERTH_BASIL_RESERVE, reply);
 	return true;
 }
 
@@ -279,7 +261,7 @@ static void finish_release(struct berth_mirror *mirror, struct berth_mirror_entr
 		return;
 	}
 	entry->changed = ++mirror->tick;
-	entry->release_at = now + delay_after(++entry->attempts);
+	entry->release_at = now + mirror_pause_after(++entry->attempts);
 	entry->due = entry->release_at;
 	if (!entry->released) /* for the applications' ids */
 		entry->due = now;
@@ -287,22 +269,6 @@ static void finish_release(struct berth_mirror *mirror, struct berth_mirror_entr
 		entry->due = MIN(entry->due, entry->kill_at);
 	entry->may_release = false;
 	entry->released = true;
-}
-
-/* Slurm has suspended or resumed the job whatever ALPS says, so in the end a failure is let be. */
-static void finish_switch(struct berth_mirror_entry *entry, const struct berth_mirror_task *task,
-			  const struct berth_basil_reply *reply, int64_t now)
-{
-	bool passing =
-		reply->outcome == BERTH_BASIL_TRANSIENT || reply->outcome == BERTH_BASIL_UNKNOWN;
-
-	if (passing && entry->stage == RESERVED && ++entry->attempts < BERTH_MIRROR_ATTEMPTS) {
-		entry->due = now + delay_after(entry->attempts);
-		return;
-	}
-	entry->attempts = 0;
-	entry->switch_unsure = false;
-	entry->switched_out = task->request.method == BERTH_BASIL_SWITCH_OUT;
 }
 
 void berth_mirror_finish(struct berth_mirror *mirror, struct berth_mirror_task *task,
@@ -325,6 +291,6 @@ void berth_mirror_finish(struct berth_mirror *mirror, struct berth_mirror_task *
 	else if (task->request.method == BERTH_BASIL_RELEASE)
 		finish_release(mirror, entry, reply, now);
 	else
-		finish_switch(entry, task, reply, now);
+		mirror_finish_switch(mirror, task, reply, now);
 	mirror_recount(mirror, entry, now);
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Reads the short replies: engine, reserve, confirm, release and switch. */
+/* Reads the short replies: engine, reserve, confirm, release, switch and status. */
 #include "basil/read_answer.h"
 
 #include <inttypes.h>
@@ -93,8 +93,29 @@ static void read_reservation_echo(struct berth_basil_reader *reader, const char 
 static void read_switched(struct berth_basil_reader *reader, const char **attributes)
 {
 	read_reservation_echo(reader, attributes);
-	if (basil_attribute_is(attributes, "status", "FAILURE"))
+	if (basil_attribute_is(attributes, "status", "FAILURE") ||
+	    basil_attribute_is(attributes, "status", "INVALID"))
 		reader->reply.outcome = BERTH_BASIL_PERMANENT;
+}
+
+const char *berth_basil_status_name(enum berth_basil_status status)
+{
+	static const char *const names[BERTH_BASIL_STATUSES] = {
+		[BERTH_BASIL_STATUS_UNKNOWN] = "UNKNOWN", [BERTH_BASIL_STATUS_RUN] = "RUN",
+		[BERTH_BASIL_STATUS_SUSPEND] = "SUSPEND", [BERTH_BASIL_STATUS_SWITCH] = "SWITCH",
+		[BERTH_BASIL_STATUS_MIX] = "MIX",	  [BERTH_BASIL_STATUS_EMPTY] = "EMPTY",
+		[BERTH_BASIL_STATUS_INVALID] = "INVALID",
+	};
+
+	return names[status];
+}
+
+static void read_status(struct berth_basil_reader *reader, const char **attributes)
+{
+	read_reservation_echo(reader, attributes);
+	for (enum berth_basil_status status = 0; status < BERTH_BASIL_STATUSES; status++)
+		if (basil_attribute_is(attributes, "status", berth_basil_status_name(status)))
+			reader->reply.status = status;
 }
 
 void basil_open_answer(struct berth_basil_reader *reader, const char *name, const char **attributes)
@@ -117,6 +138,8 @@ void basil_open_answer(struct berth_basil_reader *reader, const char *name, cons
 	} else if ((method == BERTH_BASIL_SWITCH_OUT || method == BERTH_BASIL_SWITCH_IN) &&
 		   (!strcmp(name, "Reservation") || !strcmp(name, "Application"))) {
 		read_switched(reader, attributes);
+	} else if (method == BERTH_BASIL_STATUS && !strcmp(name, "Reservation")) {
+		read_status(reader, attributes);
 	}
 }
 

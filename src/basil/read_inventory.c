@@ -81,6 +81,7 @@ static void open_in_node(struct berth_basil_reader *reader, const char *name,
 		node->memory_mb = reader->memory_kb / 1024;
 	} else if (!strcmp(name, "Accelerator")) {
 		node->gpus++;
+		node->gpus_down += !basil_attribute_is(attributes, "state", "UP");
 	}
 }
 
@@ -154,6 +155,7 @@ void basil_finish_inventory(struct berth_basil_reader *reader)
 {
 	struct berth_basil_inventory *inventory = &reader->reply.inventory;
 
+	inventory->lists_gpus = reader->request->dialect.minor >= 2;
 	if (!reader->has_nodes)
 		basil_reject(reader, "there is no NodeArray");
 	if (inventory->reservation_count)

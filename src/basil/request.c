@@ -15,7 +15,7 @@ const char *berth_basil_method_name(enum berth_basil_method method)
 		[BERTH_BASIL_ENGINE] = "QUERY ENGINE", [BERTH_BASIL_INVENTORY] = "QUERY INVENTORY",
 		[BERTH_BASIL_RESERVE] = "RESERVE",     [BERTH_BASIL_CONFIRM] = "CONFIRM",
 		[BERTH_BASIL_RELEASE] = "RELEASE",     [BERTH_BASIL_SWITCH_OUT] = "SWITCH OUT",
-		[BERTH_BASIL_SWITCH_IN] = "SWITCH IN",
+		[BERTH_BASIL_SWITCH_IN] = "SWITCH IN", [BERTH_BASIL_STATUS] = "QUERY STATUS",
 	};
 
 	return names[method];
@@ -142,6 +142,11 @@ char *berth_basil_write(const struct berth_basil_request *request)
 			"method=\"SWITCH\">\n<ReservationArray><Reservation reservation_id=\"%u\" action=\"%s\"/></ReservationArray>\n</BasilRequest>\n",
 			request->reservation,
 			request->method == BERTH_BASIL_SWITCH_OUT ? "OUT" : "IN");
+		break;
+	case BERTH_BASIL_STATUS:
+		fprintf(out,
+			"method=\"QUERY\" type=\"STATUS\">\n<ReservationArray><Reservation reservation_id=\"%u\"/></ReservationArray>\n</BasilRequest>\n",
+			request->reservation);
 		break;
 	}
 

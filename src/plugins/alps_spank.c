@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Confirms a batch job's ALPS reservation from its first node, which alone knows its session. */
+/*
+ * Confirms a batch job's ALPS reservation from its first node, which alone knows its
+ * session, and gives the reservation's id to the tasks of every step.
+ */
 #include "config.h"
 
 #include "src/common/read_config.h"
@@ -7,7 +10,7 @@
 #include "src/common/xmalloc.h"
 
 #include "apbasil/apbasil.h"
-#include "slurm/alps/comment.h"
+#include "apbasil/comment.h"
 #include "slurm/compat/terms.h"
 
 #include <slurm/slurm.h>
@@ -25,6 +28,9 @@
 #define ATTEMPTS 6
 /* No orphan is released sooner than this after slurmctld has vouched for its id. */
 #define TRUSTED_MS 1000
+/* "JOB:RESERVATION". srun passes on a variable that begins with SLURM_, whatever --export says. */
+#define FORWARDED "SLURM_BERTH_ALPS"
+#define FORWARDED_SIZE sizeof("4294967295:4294967295")
 
 SPANK_PLUGIN(berth_alps, 1)
 
@@ -36,13 +42,11 @@ static struct {
 	char trouble[sizeof(struct berth_conf_error)];
 } batch = { .link = { .stop_fd = NO_FD, .lease_fd = NO_FD } };
 
-static bool is_batch_step(spank_t spank)
-{
-	uint32_t step;
-
-	return spank_remote(spank) == 1 && !spank_get_item(spank, S_JOB_STEPID, &step) &&
-	       step == SLURM_BATCH_SCRIPT;
-}
+/* What slurmctld says of a job. */
+struct standing {
+	uint32_t reservation; /* or 0 */
+	bool needs_none;      /* another select plugin started it */
+};
 
 /* Sleeps for 1, 2, 4... seconds. False after the last attempt. */
 static bool await_retry(unsigned *attempts)
@@ -53,63 +57,146 @@ static bool await_retry(unsigned *attempts)
 	return true;
 }
 
-static int load_job(job_info_msg_t **jobs)
-{
-	batch.asked_at = monotonic_ms();
-	return load_one_job(jobs, batch.job_id, SHOW_ALL);
-}
-
-/* Users can set any variable, so the id comes from the controller. */
-static void ask_controller(void)
+/* False, with errno set, if there is no answer. */
+static bool look_up(uint32_t job_id, struct standing *standing)
 {
 	job_info_msg_t *jobs = NULL;
-	unsigned attempts = 0;
-	bool needs_none = false;
 
-	while (load_job(&jobs)) {
-		int cause = errno;
-
-		if (cause != ESLURM_INVALID_JOB_ID && await_retry(&attempts))
-			continue;
-		snprintf(batch.trouble, sizeof(batch.trouble), "cannot ask slurmctld: %s",
-			 slurm_strerror(cause));
-		return;
-	}
+	*standing = (struct standing){ 0 };
+	if (load_one_job(&jobs, job_id, SHOW_ALL))
+		return false;
 	/* The id of an array's last task stands for all of its tasks. */
 	for (uint32_t i = 0; i < jobs->record_count; i++) {
 		const slurm_job_info_t *job = &jobs->job_array[i];
 
-		if (job->job_id != batch.job_id || (!IS_JOB_RUNNING(job) && !IS_JOB_SUSPENDED(job)))
+		if (job->job_id != job_id || (!IS_JOB_RUNNING(job) && !IS_JOB_SUSPENDED(job)))
 			continue;
-		if (job->system_comment &&
-		    !strncmp(job->system_comment, RESERVATION_LABEL, strlen(RESERVATION_LABEL)))
-			batch.reservation =
-				strtoul(job->system_comment + strlen(RESERVATION_LABEL), NULL, 10);
-		else
-			needs_none = true; /* Another select plugin started it. */
+		standing->reservation = comment_reservation(job->system_comment);
+		standing->needs_none = !comment_is_labelled(job->system_comment);
 	}
 	slurm_free_job_info_msg(jobs);
-	if (!batch.reservation && !needs_none)
-		snprintf(batch.trouble, sizeof(batch.trouble), "slurmctld knows of none");
+	return true;
+}
+
+/* Steps */
+
+static void write_forwarded(char *text, uint32_t job_id, uint32_t reservation)
+{
+	snprintf(text, FORWARDED_SIZE, "%u:%u", job_id, reservation);
+}
+
+/* The text may be NULL, or inherited from another job. False if it cannot be found out. */
+static bool find_reservation(uint32_t job_id, const char *forwarded, uint32_t *reservation)
+{
+	struct standing standing;
+	char *rest;
+
+	if (forwarded && strtoul(forwarded, &rest, 10) == job_id && *rest == ':') {
+		*reservation = strtoul(rest + 1, NULL, 10);
+		return true;
+	}
+	if (!look_up(job_id, &standing)) {
+		slurm_error("berth: cannot ask slurmctld for the ALPS reservation of job %u: %s",
+			    job_id, slurm_strerror(errno));
+		return false;
+	}
+	*reservation = standing.reservation;
+	return true;
+}
+
+/* In srun, which asks once, so that its nodes need not ask one by one. */
+int slurm_spank_local_user_init(spank_t spank, int count, char **arguments)
+{
+	char text[FORWARDED_SIZE];
+	uint32_t job_id, reservation;
+
+	(void)count, (void)arguments;
+	if (spank_get_item(spank, S_JOB_ID, &job_id) ||
+	    !find_reservation(job_id, getenv(FORWARDED), &reservation))
+		return ESPANK_SUCCESS;
+	write_forwarded(text, job_id, reservation);
+	setenv(FORWARDED, text, 1);
+	return ESPANK_SUCCESS;
+}
+
+static void export_reservation(spank_t spank, uint32_t job_id, uint32_t reservation)
+{
+	char text[FORWARDED_SIZE];
+
+	write_forwarded(text, job_id, reservation);
+	spank_setenv(spank, FORWARDED, text, 1);
+	if (reservation)
+		spank_setenv(spank, RESERVATION_VARIABLE, strchr(text, ':') + 1, 1);
+	else
+		spank_unsetenv(spank, RESERVATION_VARIABLE);
+}
+
+/* Nothing is done here on the strength of the id, so the user's environment may be believed. */
+static void prepare_step(spank_t spank, uint32_t job_id)
+{
+	char text[FORWARDED_SIZE];
+	bool is_forwarded = !spank_getenv(spank, FORWARDED, text, sizeof(text));
+	uint32_t reservation;
+
+	if (find_reservation(job_id, is_forwarded ? text : NULL, &reservation))
+		export_reservation(spank, job_id, reservation);
+}
+
+/* Batch scripts */
+
+/* Users can set any variable, so the id to confirm comes from the controller. */
+static bool ask_controller(struct standing *standing)
+{
+	for (unsigned attempts = 0;;) {
+		batch.asked_at = monotonic_ms();
+		if (look_up(batch.job_id, standing))
+			return true;
+
+		int cause = errno;
+
+		if (cause == ESLURM_INVALID_JOB_ID || !await_retry(&attempts)) {
+			snprintf(batch.trouble, sizeof(batch.trouble), "cannot ask slurmctld: %s",
+				 slurm_strerror(cause));
+			return false;
+		}
+	}
 }
 
 /* A failure here would drain the node, so it is kept for the task to report. */
-int slurm_spank_init(spank_t spank, int count, char **arguments)
+static void prepare_batch(spank_t spank, uint32_t job_id)
 {
 	struct berth_conf_error mistake;
+	struct standing standing;
 
-	(void)count, (void)arguments;
-	if (!is_batch_step(spank) || spank_get_item(spank, S_JOB_ID, &batch.job_id))
-		return ESPANK_SUCCESS;
-	ask_controller();
-	if (!batch.reservation)
-		return ESPANK_SUCCESS;
+	batch.job_id = job_id;
+	if (!ask_controller(&standing) || standing.needs_none)
+		return;
+	batch.reservation = standing.reservation;
+	if (!batch.reservation) {
+		snprintf(batch.trouble, sizeof(batch.trouble), "slurmctld knows of none");
+		return;
+	}
+	export_reservation(spank, job_id, batch.reservation);
 
 	char *path = get_extra_conf_path("cray.conf");
 
 	if (!berth_cray_conf_read(path, &batch.link.conf, &mistake))
 		snprintf(batch.trouble, sizeof(batch.trouble), "%s", mistake.text);
 	xfree(path);
+}
+
+int slurm_spank_init(spank_t spank, int count, char **arguments)
+{
+	uint32_t job_id, step;
+
+	(void)count, (void)arguments;
+	if (spank_remote(spank) != 1 || spank_get_item(spank, S_JOB_ID, &job_id) ||
+	    spank_get_item(spank, S_JOB_STEPID, &step))
+		return ESPANK_SUCCESS;
+	if (step == SLURM_BATCH_SCRIPT)
+		prepare_batch(spank, job_id);
+	else if (step != SLURM_EXTERN_CONT)
+		prepare_step(spank, job_id);
 	return ESPANK_SUCCESS;
 }
 
@@ -125,16 +212,17 @@ static uint64_t session_of_task(void)
 	return container && container != UINT64_MAX ? container : (uint64_t)getsid(0);
 }
 
-static bool lists_as_ours(const struct berth_basil_inventory *inventory)
+/* slurmctld takes the id from a job before it releases it, or as it gives it to another. */
+static bool is_still_ours(void)
 {
-	const struct berth_basil_reservation *listed =
-		berth_basil_find_reservation(inventory, batch.reservation);
+	struct standing standing;
 
-	if (listed && (!listed->labelled || listed->job_id == batch.job_id))
-		return true;
-	snprintf(batch.trouble, sizeof(batch.trouble), "id %u is no longer the job's",
-		 batch.reservation);
-	return false;
+	if (!ask_controller(&standing))
+		return false;
+	if (standing.reservation != batch.reservation)
+		snprintf(batch.trouble, sizeof(batch.trouble), "id %u is no longer the job's",
+			 batch.reservation);
+	return standing.reservation == batch.reservation;
 }
 
 /* Stores the dialect if ALPS gives one. */
@@ -155,8 +243,6 @@ static bool ask_alps(struct berth_basil_request *request)
 			 berth_basil_method_name(request->method), reply.message);
 	else if (request->method == BERTH_BASIL_ENGINE)
 		request->dialect = reply.dialect;
-	else if (request->method == BERTH_BASIL_INVENTORY)
-		succeeded = lists_as_ours(&reply.inventory);
 	berth_basil_reply_clear(&reply);
 	return succeeded;
 }
@@ -176,10 +262,8 @@ static bool confirm(void)
 	request.method = BERTH_BASIL_CONFIRM;
 	if (!ask_alps(&request))
 		return false;
-	/* During a delay the reservation may have been released, and its id given to another job.
-	 */
-	request.method = BERTH_BASIL_INVENTORY;
-	return monotonic_ms() - batch.asked_at < TRUSTED_MS || ask_alps(&request);
+	/* During a delay the reservation may have gone, and its id been given to another job. */
+	return monotonic_ms() - batch.asked_at < TRUSTED_MS || is_still_ours();
 }
 
 int slurm_spank_task_init_privileged(spank_t spank, int count, char **arguments)

@@ -17,6 +17,7 @@ import xml.etree.ElementTree as ET
 from collections import defaultdict
 from contextlib import suppress
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from harness import numbers
 
@@ -44,6 +45,7 @@ class Node:
     threads: int = 1
     memory: int = 8000
     gpus: int = 0
+    gpus_down: int = 0
     state: str = "UP"
     role: str = "BATCH"
     architecture: str = "XT"
@@ -68,6 +70,7 @@ class Reservation:
     session: int | None = None
     released: bool = False
     switched_out: bool = False
+    switching: str | None = None  # IN or OUT, from when that is accepted until it is done.
     applications: list[Application] = field(default_factory=list)
 
 
@@ -88,12 +91,14 @@ class Alps:
         self.lock = threading.RLock()
         self.reservations, self.history = {}, []
         self.requests = []  # (method, the reservation's id or None), as ALPS acted on them
+        self.callers = set()  # (method, the program that ran apbasil)
         self.signals = []  # (signal, apid, time)
         self.launches = []  # (aprun's arguments, its Reservation or None if it was refused)
         self.offences = []  # What a correct client never causes.
         self.faults = defaultdict(list)  # By method, each for one request.
         self.choose_fault = lambda method: None  # For the other requests.
         self.reuse_ids, self.hold_claims, self.confirm_within = False, False, 300
+        self.slow_switches = False  # While it is set, a SWITCH is accepted and does not finish.
         self.last_id, self.last_apid, self.gates = 0, 1000, []
         self._serve()
 
@@ -144,7 +149,7 @@ class Alps:
         while self.gates:
             self.gates.pop().opened.set()
         with self.lock:
-            self.hold_claims = False
+            self.hold_claims = self.slow_switches = False
             self._tidy()
 
     def of(self, job):
@@ -204,7 +209,7 @@ class Alps:
                     return 0, ""
         return 1, "apkill: no such application\n"
 
-    def _apbasil(self, _, arguments, text):
+    def _apbasil(self, pid, arguments, text):
         try:
             request = ET.fromstring(text)
         except ET.ParseError as error:
@@ -212,6 +217,9 @@ class Alps:
             return 1, self._failure("", "UNDEFINED", Refusal(str(error), "PARSER"))
         protocol, method = request.get("protocol", ""), request.get("method", "UNDEFINED")
         name = request.get("type", "") if method == "QUERY" else method
+        with suppress(OSError):
+            parent = Path(f"/proc/{pid}/stat").read_text().rsplit(")")[-1].split()[1]
+            self.callers.add((name, Path(f"/proc/{parent}/comm").read_text().strip()))
         with self.lock:
             fault = self.faults[name].pop(0) if self.faults[name] else self.choose_fault(name)
         if fault == "hang":
@@ -252,6 +260,8 @@ class Alps:
 
     def _tidy(self):
         for each in list(self.reservations.values()):
+            if each.switching and not self.slow_switches:
+                each.switched_out, each.switching = each.switching == "OUT", None
             expired = each.session is None and time.monotonic() - each.made > self.confirm_within
             if (expired or each.released) and not self._claims(each):
                 del self.reservations[each.id]
@@ -294,7 +304,9 @@ class Alps:
         if minor >= 3:
             inside = f'<SocketArray><Socket ordinal="0">{inside}</Socket></SocketArray>'
         if minor >= 2 and node.gpus:
-            gpus = "".join(f'<Accelerator ordinal="{n}" type="GPU" state="UP"/>' for n in range(node.gpus))
+            states = ["DOWN"] * node.gpus_down + ["UP"] * (node.gpus - node.gpus_down)
+            gpus = "".join(f'<Accelerator ordinal="{n}" type="GPU" state="{each}"/>'
+                           for n, each in enumerate(states))
             inside += f"<AcceleratorArray>{gpus}</AcceleratorArray>"
         return (f'<Node node_id="{nid}" name="c0-0c0s{nid // 4}n{nid % 4}" architecture="{node.architecture}" '
                 f'role="{node.role}" state="{node.state}">{inside}</Node>\n')
@@ -319,7 +331,8 @@ class Alps:
         return f"<Inventory><NodeArray>\n{nodes}</NodeArray><ReservationArray>{listed}</ReservationArray></Inventory>"
 
     def _holder(self, nid):
-        return next((each for each in self.reservations.values() if nid in each.nids and not each.switched_out), None)
+        return next((each for each in self.reservations.values()
+                     if nid in each.nids and (each.switching or not each.switched_out)), None)
 
     def _place(self, param, minor):
         """The nodes that one ReserveParam takes, and its numbers."""
@@ -337,11 +350,14 @@ class Alps:
         for nid in numbers(lists[0].text):
             if not (node := self.nodes.get(nid)) or node.role != "BATCH" or node.architecture != "XT":
                 raise Refusal(f"node {nid} is no batch node")
-            if node.state != "UP" or self._holder(nid):
+            if (holder := self._holder(nid)) and holder.switching:
+                self.offences.append(f"node {nid} was asked for while job {holder.batch_id} was being switched")
+            if node.state != "UP" or holder:
                 raise Refusal(f"node {nid} is not available", kind="TRANSIENT")
             room = node.cores * (shape.get("nppcu") or node.threads) // shape.get("depth", 1)
             tasks = shape.get("nppn") or room
-            if tasks > room or tasks * shape.get("size_mb", 0) > node.memory or ("gpu_mb" in shape) > node.gpus:
+            lacks_gpu = "gpu_mb" in shape and node.gpus == node.gpus_down
+            if tasks > room or tasks * shape.get("size_mb", 0) > node.memory or lacks_gpu:
                 raise Refusal(f"claim exceeds the resources of node {nid}")
             nids += [nid] * (left > 0)
             left -= tasks
@@ -400,9 +416,24 @@ class Alps:
         if minor < 2 or element is None or element.get("action") not in ("IN", "OUT"):
             raise Refusal("no such SWITCH", "SYNTAX")
         reservation = self._find(element, f"SWITCH {element.get('action')}", "No entry for resId")
-        out = element.get("action") == "OUT"
-        if not out and any(self._holder(nid) not in (None, reservation) for nid in reservation.nids):
+        if reservation.switching:
+            raise Refusal("the last switch has not finished", kind="TRANSIENT")
+        if element.get("action") == "IN" and any(self._holder(nid) not in (None, reservation) for nid in reservation.nids):
             self.offences.append(f"job {reservation.batch_id} was switched in on top of another")
             raise Refusal("the nodes are in use", kind="TRANSIENT")
-        reservation.switched_out = out
+        reservation.switching = element.get("action")
+        self._tidy()
         return f'<ReservationArray><Reservation reservation_id="{reservation.id}" status="SUCCESS"/></ReservationArray>'
+
+    def _answer_status(self, request, minor):
+        self._check(request, "protocol method type")
+        if minor < 2 or (element := request.find("ReservationArray/Reservation")) is None:
+            raise Refusal("no such QUERY", "SYNTAX")
+        self._check(element, "reservation_id")
+        reservation = self.reservations.get(number := int(element.get("reservation_id")))
+        self.requests.append(("STATUS", reservation))
+        if not reservation or reservation.switching:
+            status = "SWITCH" if reservation else "INVALID"
+        else:
+            status = "EMPTY" if not reservation.applications else "SUSPEND" if reservation.switched_out else "RUN"
+        return f'<ReservationArray><Reservation reservation_id="{number}" status="{status}"/></ReservationArray>'

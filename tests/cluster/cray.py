@@ -75,6 +75,16 @@ class Cray(Cluster):
     def output(self, job):
         return (self.dir / f"slurm-{job}.out").read_text()
 
+    def why(self, question):
+        return self.run(f"{PREFIX}/bin/berth why {question}")
+
+    def node_is(self, number, state, reason=""):
+        """Waits for it. The state is a pattern."""
+        def matches():
+            text = self.run(f"scontrol show node {nid(number)}")
+            return re.search(rf"State={state}(\+NOT_RESPONDING)? ", text) and reason in text
+        until(matches, f"{nid(number)} to be {state}")
+
     def all_released(self):
         until(lambda: not self.alps.reservations, "every reservation to go")
 

@@ -4,7 +4,7 @@
 import re
 import shlex
 import subprocess
-from signal import SIGCONT, SIGHUP, SIGKILL, SIGTERM, SIGUSR1
+from signal import SIGCONT, SIGHUP, SIGKILL, SIGSTOP, SIGTERM, SIGUSR1
 
 import pytest
 
@@ -21,6 +21,7 @@ PartitionName=main Nodes=ALL Default=YES
 PartitionName=urgent Nodes=ALL PriorityTier=2
 """)
 ALPS_ORDER = [3, 1, 4, 2]
+PRINT_ID = "/usr/bin/printenv BASIL_RESERVATION_ID"
 
 
 @pytest.fixture(scope="module")
@@ -65,11 +66,41 @@ def test_batch_job_runs_in_its_reservation(cray):
     assert cray.alps.methods(made) == ["RESERVE", "CONFIRM", "RELEASE"]
 
 
+@pytest.mark.parametrize("options, nppn, nppcu", [
+    ("--hint=multithread", 4, 0), ("--hint=nomultithread", 2, 1), ("--threads-per-core=2", 4, 2),
+    ("--threads-per-core=2 --ntasks-per-core=1", 2, 1)])
+def test_every_limit_on_threads_becomes_nppcu(cray, options, nppn, nppcu):
+    shape, = cray.reservation(cray.submit(options)).shapes
+    assert (shape["width"], shape["nppn"], shape["nppcu"]) == (nppn, nppn, nppcu)
+
+
+def test_sruns_own_tasks_have_the_id(cray):
+    stale = {"BASIL_RESERVATION_ID": "999", "SLURM_BERTH_ALPS": "4711:999"}
+    output = cray.run(f"srun -N2 --hint=nomultithread {PRINT_ID}", **stale)
+    assert output.split() == [str(cray.alps.history[-1].id)] * 2
+    assert cray.alps.history[-1].shapes[0]["nppcu"] == 1
+
+
+@pytest.mark.parametrize("kind", ["batch", "interactive"])
+def test_every_step_has_the_id(cray, kind):
+    steps = f"srun {PRINT_ID}; srun --export=NONE {PRINT_ID}"
+    job = start(cray, kind, script=f"({steps}) >ids; mv ids ids-$SLURM_JOB_ID; exec sleep 600")
+    until((ids := cray.dir / f"ids-{job}").exists)
+    assert ids.read_text().split() + job.step(PRINT_ID) == [str(cray.reservation(job).id)] * 3
+
+
+def test_a_step_has_the_id_though_srun_lacks_the_spank_plugin(cray):
+    cray.write("bare.conf", (cray.dir / "slurm.conf").read_text() + "PlugStackConfig=/dev/null")
+    output = cray.run(f"srun {PRINT_ID}", SLURM_CONF=str(cray.dir / "bare.conf"))
+    assert output.split() == [str(cray.alps.history[-1].id)]
+
+
 def test_interactive_job_starts_only_once_confirmed(cray):
     gate = cray.alps.gate("CONFIRM")
     job, salloc = cray.interact("-N1", "$DIR/aprun true")
     until(gate.reached.is_set)
     assert job.state == "CONFIGURING"
+    assert "waiting for ALPS to reserve" in cray.why(job)
     gate.opened.set()
     assert f"ran in {cray.alps.history[-1].id}" in salloc.output()
     assert cray.alps.history[-1].session == salloc.pid
@@ -128,8 +159,10 @@ def test_nodes_wait_for_the_claims_to_end(cray):
     second = cray.submit("-N1")
     until(lambda: cray.alps.methods(held).count("RELEASE") >= 2)
     assert second.state == "PENDING"
+    until(lambda: cray.node_states() <= {"comp", "drng"} and "ALPS has released it: 4 nodes" in cray.why(second))
     cray.alps.calm()
     second.reaches("RUNNING")
+    until(lambda: cray.node_states() == {"idle", "alloc"})
 
 
 @pytest.mark.skipif(release() > (22, 5), reason="only Slurm 22.05 tells the plugin of signals")
@@ -167,16 +200,62 @@ def test_suspend_resume_and_cancel_while_suspended(cray, kind):
     assert signals_to(cray, application)[:2] == [SIGCONT, SIGTERM]
 
 
+def preempt(cray):
+    """Returns the victim, its reservation and the urgent job."""
+    low = cray.submit("-N4 --mem=100", cray.expand("$DIR/aprun sleep"))
+    cray.application(low)
+    return low, cray.reservation(low), cray.submit("-N1 --mem=100 -p urgent", cray.expand("$DIR/aprun true"))
+
+
+def switches(cray, reservation):
+    return [method for method in cray.alps.methods(reservation) if method.startswith("SWITCH")]
+
+
 def test_a_preempted_job_is_switched_out_before_the_next_reserves(cray):
-    low = cray.submit("-N4 --mem=100")
-    victim = cray.reservation(low)
-    gate = cray.alps.gate("SWITCH")
-    urgent = cray.submit("-N1 --mem=100 -p urgent", cray.expand("$DIR/aprun true"))
-    until(gate.reached.is_set)
-    assert urgent.state == "CONFIGURING"
-    gate.opened.set()
-    urgent.reaches("COMPLETED")
-    until(lambda: cray.alps.methods(victim)[-2:] == ["SWITCH OUT", "SWITCH IN"])
+    cray.alps.slow_switches = True
+    low, victim, urgent = preempt(cray)
+    until(lambda: cray.alps.methods(victim).count("STATUS") >= 3)
+    until(lambda: "has not been switched out" in cray.why(urgent) and "SWITCH OUT is SWITCH" in cray.why(low))
+    assert urgent.state == "CONFIGURING" and urgent["Reason"].startswith("waiting_for_ALPS")
+    cray.alps.calm()
+    assert (urgent.reaches("COMPLETED")["Restarts"], "waiting" in urgent.show()) == ("0", False)
+    until(lambda: switches(cray, victim) == ["SWITCH OUT", "SWITCH IN"] and "waiting" not in low.show())
+
+
+def test_a_refused_switch_does_not_count_as_done(cray):
+    cray.expect_error("SWITCH OUT failed")
+    cray.alps.faults["SWITCH"].append("permanent")
+    _, victim, urgent = preempt(cray)
+    assert urgent.reaches("COMPLETED")["Restarts"] == "0"
+    requests = [request for request in cray.alps.requests if request[1] is victim or request[0] == "RESERVE"]
+    reserve = requests.index(("RESERVE", cray.alps.history[-1]))
+    assert requests[reserve - 2:reserve] == [("SWITCH OUT", victim), ("STATUS", victim)]
+
+
+def test_the_node_of_a_job_that_alps_will_not_switch_out_is_drained(cray):
+    job = cray.submit(f"-w {nid(1)}", cray.expand("$DIR/aprun sleep"))
+    cray.application(job)
+    cray.expect_error("SWITCH OUT failed")
+    cray.alps.choose_fault = lambda method: "permanent" if method == "SWITCH" else None
+    cray.run(f"scontrol suspend {job}")
+    cray.node_is(1, r"(IDLE|MIXED)\+DRAIN", "has not switched a suspended job out")
+    assert "suspended in Slurm, but not yet in ALPS: SWITCH OUT failed" in cray.why(job)
+    cray.alps.calm()
+    until(lambda: cray.reservation(job).switched_out and "DRAIN" not in cray.node(nid(1))["State"])
+
+
+def test_a_job_says_that_apbasil_is_missing(cray):
+    cray.submit("", "true").reaches("COMPLETED")
+    cray.all_released()
+    cray.expect_error("cannot run")
+    away = (cray.dir / "apbasil").rename(cray.dir / "away")
+    try:
+        job = cray.submit("")
+        until(lambda: re.search("waiting for ALPS: RESERVE failed: cannot run .*/apbasil", cray.why(job)))
+        assert "is running" not in cray.why(job) and "apbasil" in cray.run(f"squeue -h -j {job} -o %r")
+    finally:
+        away.rename(cray.dir / "apbasil")
+    assert "apbasil" not in job.reaches("RUNNING").show() and "is running" in cray.why(job)
 
 
 @pytest.mark.parametrize("fault", ["transient", "lost", "cut"])
@@ -212,17 +291,34 @@ def test_a_batch_script_never_runs_unconfirmed(cray):
     assert cray.node(job["BatchHost"])["State"].startswith("IDLE")
 
 
-@pytest.mark.parametrize("reused, state", [(False, "COMPLETED"), (True, "FAILED")])
-def test_a_late_confirm_counts_only_if_the_id_is_still_the_jobs(cray, reused, state):
+def test_a_late_confirm_counts_only_if_the_id_is_still_the_jobs(cray):
+    cray.expect_error("vanished")
     cray.alps.faults["CONFIRM"].append("transient")
     gate = cray.alps.gate("CONFIRM")
-    job = cray.submit("", "echo it ran")
+    late = cray.submit("--no-requeue", "echo it ran")
     until(gate.reached.is_set)
-    if reused:
-        cray.alps.of(job).batch_id = "4711"
-    gate.opened.set()
-    assert job.reaches("COMPLETED", "FAILED").state == state
-    assert ("no longer the job's" if reused else "it ran") in cray.output(job)
+    # Its reservation expires, and the next job is given the id, but has yet to confirm it.
+    with cray.alps.lock:
+        cray.alps.last_id = cray.alps.reservations.pop(cray.alps.of(late).id).id - 1
+    slurmd = cray.daemons[late["BatchHost"]]
+    slurmd.send_signal(SIGSTOP)  # Or the order to end the job would race with the check.
+    try:
+        second_gate = cray.alps.gate("CONFIRM")
+        cray.submit("")
+        until(second_gate.reached.is_set)
+        late.reaches("CANCELLED", "COMPLETING")
+        gate.opened.set()
+        until(lambda: "no longer the job's" in cray.output(late))
+    finally:
+        slurmd.send_signal(SIGCONT)
+    assert "it ran" not in cray.output(late)
+
+
+def test_a_late_confirm_needs_no_inventory(cray):
+    cray.alps.faults["CONFIRM"].append("transient")
+    job = cray.submit("", "echo it ran").reaches("COMPLETED")
+    assert "it ran" in cray.output(job)
+    assert ("INVENTORY", "slurmstepd") not in cray.alps.callers and ("CONFIRM", "slurmstepd") in cray.alps.callers
 
 
 def test_a_job_without_nodes_skips_alps(cray):

@@ -18,48 +18,87 @@ pytestmark = pytest.mark.berth_only
 WATCHFUL = "SchedulerParameters=$EAGER,inventory_interval=1\n"
 
 
-def node_is(cray, number, state, reason=""):
-    def matches():
-        text = cray.run(f"scontrol show node {nid(number)}")
-        return re.search(rf"State={state}(\+NOT_RESPONDING)? ", text) and reason in text
-    until(matches, f"{nid(number)} to be {state}")
-
-
 def test_nodes_follow_the_inventory(make_cray):
     nodes = {1: Node(), 2: Node(), 3: Node(), 4: Node(cores=2), 9: Node()}
     cray = make_cray(cray_site(4, WATCHFUL + "SlurmdTimeout=10\nReturnToService=0"), nodes=nodes)
     cray.expect_error("DOWN: |nid00004")
-    node_is(cray, 4, r"IDLE\+DRAIN", "other CPUs")
+    cray.node_is(4, r"IDLE\+DRAIN", "other CPUs")
     assert "lacks 1 of ALPS's batch nodes, such as nid00009" in cray.log()
     job = cray.submit(f"--no-requeue -w {nid(1)}").reaches("RUNNING")
     cray.run(f"scontrol update NodeName={nid(2)} State=DRAIN Reason=fan")
     cray.run(f"scontrol update NodeName={nid(3)} State=DOWN Reason=mine")
     for number in (1, 2, 3):
         nodes[number].state = "SUSPECT"
-    node_is(cray, 1, "DOWN", "entered SUSPECT mode")
-    node_is(cray, 2, r"DOWN\+DRAIN")
+    until(lambda: "entered SUSPECT mode" in cray.run(f"sinfo -h -R -n {nid(1)} -o %E"))
+    cray.node_is(1, "DOWN", "entered SUSPECT mode")
+    cray.node_is(2, r"DOWN\+DRAIN")
     job.reaches("NODE_FAIL")
     cray.alps.nodes = {number: Node() for number in nodes}
-    node_is(cray, 1, "IDLE")
-    node_is(cray, 2, r"IDLE\+DRAIN", "Reason=fan [")
-    node_is(cray, 4, "IDLE")
+    cray.node_is(1, "IDLE")
+    cray.node_is(2, r"IDLE\+DRAIN", "Reason=fan [")
+    cray.node_is(4, "IDLE")
     assert "Reason" not in cray.node(nid(1))
-    node_is(cray, 3, "DOWN", "Reason=mine")
+    cray.node_is(3, "DOWN", "Reason=mine")
     cray.submit("-N2", "true").reaches("COMPLETED")
 
 
 def test_orphans_are_released_and_others_reservations_hide_their_nodes(make_cray):
     cray = make_cray(cray_site(3, WATCHFUL), cray_conf="SyncTimeout=3")
-    cray.expect_error("draining nid00002")
+    cray.expect_error("ALPS still holds")
     orphan, foreign = cray.alps.add("4711", [1]), cray.alps.add("UNKNOWN", [2])
     application = cray.alps.launch(orphan, stubborn=True)
     until(lambda: orphan.id not in cray.alps.reservations)
     assert [entry[:2] for entry in cray.alps.signals] == [(SIGKILL, application.apid)]
     assert cray.submit("-N2").reaches("RUNNING")["NodeList"] == "nid[00001,00003]"
-    node_is(cray, 2, r"IDLE\+DRAIN", "not Slurm's")
+    cray.node_is(2, r"IDLE\+DRAIN", "not Slurm's")
+    until(lambda: re.search(r"error: berth: ALPS still holds \S*00002", cray.log()))
     assert not foreign.released
     del cray.alps.reservations[foreign.id]
-    node_is(cray, 2, "IDLE")
+    cray.node_is(2, "IDLE")
+
+
+def test_nodes_that_alps_withholds_do_not_look_idle(make_cray):
+    """With SlurmdTimeout=0 and the default SyncTimeout, so that no timeout does it."""
+    cray = make_cray(cray_site(4, WATCHFUL))
+    foreign = cray.alps.add("UNKNOWN", [1])
+    cray.alps.nodes[2].state = "ADMIN"
+    job = cray.submit(f"-w {nid(3)}")
+    cray.reservation(job)
+    cray.alps.hold_claims = True
+    job.cancel()
+    cray.node_is(1, r"IDLE\+DRAIN", "not Slurm's")
+    cray.node_is(2, r"IDLE\+DRAIN", "node is ADMINDOWN")
+    cray.node_is(3, r"IDLE\+COMPLETING\+DRAIN", "has not released")
+    assert "drained" in cray.why("-- -N2")
+    assert f"Nodes={nid(4)} " in cray.reserve("NodeCnt=1")
+    cray.run("scontrol delete ReservationName=held")
+    cray.run(f"scontrol update NodeName={nid(2)} State=DRAIN Reason=fan")
+    cray.alps.nodes[2].state, foreign.released = "UP", True
+    cray.alps.calm()
+    cray.submit("-N3", "true").reaches("COMPLETED")
+    cray.node_is(2, r"IDLE\+DRAIN", "Reason=fan [")
+    assert "Reason" not in cray.node(nid(1))
+
+
+def test_pending_jobs_say_that_there_is_no_inventory(make_cray):
+    cray = make_cray(cray_site(1, WATCHFUL), cray_conf="apbasil=$DIR/later")
+    cray.expect_error("cannot run")
+    first, second = cray.submit(""), cray.submit("")
+    for question in (first, second, "-- -N1"):
+        until(lambda: re.search("waiting for ALPS: no recent inventory: cannot run .*/later", cray.why(question)))
+    assert len(cray.why(first).splitlines()) == 1
+    (cray.dir / "later").write_text(cray.expand("#!/bin/sh\nexec $DIR/apbasil\n"))
+    (cray.dir / "later").chmod(0o755)
+    first.reaches("RUNNING")
+    until(lambda: "ALPS" not in cray.run("squeue -h -O Reason:99,system_comment:200") + cray.why(second))
+
+
+def test_an_old_cray_conf_with_include_and_infinite(make_cray):
+    files = ("site.conf", "apbasilTimeout=INFINITE\nInclude $DIR/more.conf"), ("more.conf", "SubAllocate=Yes")
+    cray = make_cray(replace(cray_site(1), files=files), cray_conf="SyncTimeout=UNLIMITED\nInclude site.conf")
+    cray.submit("-n1", cray.expand("$DIR/aprun true")).reaches("COMPLETED")
+    assert cray.alps.history[-1].shapes[0]["width"] == 1
+    assert faults_found_by_doctor(cray) == []
 
 
 @pytest.mark.parametrize("engine, protocol", [("1.0.0", "1.0"), ("1.2.0", "1.1"), ("4.0.0", "1.2"), ("6.2.0", "1.4")])
@@ -74,13 +113,22 @@ def test_other_engines(make_cray, engine, protocol):
     assert f"speaking BASIL {protocol}" in cray.log()
 
 
-def test_only_gpus_that_were_asked_for_are_reserved(make_cray):
-    site = cray_site(1, "GresTypes=gpu,gpu_mem", "CPUs=4 RealMemory=8000 Gres=gpu:k20:1,gpu_mem:4G")
+def test_only_gpus_that_were_asked_for_are_reserved_and_a_failed_one_drains(make_cray):
+    site = cray_site(1, WATCHFUL + "GresTypes=gpu,gpu_mem", "CPUs=4 RealMemory=8000 Gres=gpu:k20:1,gpu_mem:4G")
     gres = "Name=gpu Type=k20 File=$DIR/dev0\nName=gpu_mem Count=4G Flags=CountOnly"
     cray = make_cray(replace(site, gres=gres), nodes={1: Node(gpus=1)})
     for options, gpu_mb in [("--gpus=1", 0), ("--gres=gpu:k20", 0), ("--gres=gpu:1,gpu_mem:2G", 2048), ("", None)]:
         cray.submit(options, "true").reaches("COMPLETED")
         assert cray.alps.history[-1].shapes[0].get("gpu_mb") == gpu_mb, options
+
+    cray.expect_error("0 of its GPUs UP")
+    for broken in (Node(gpus=1, gpus_down=1), Node(gpus=0)):
+        cray.alps.nodes[1] = broken
+        cray.node_is(1, r"IDLE\+DRAIN", "fewer working GPUs")
+        assert [text.split(", ")[-1] for text in faults_found_by_doctor(cray)] == ["where ALPS finds 0 of 1 UP"]
+        job = cray.submit("--gpus=1", "true")
+        cray.alps.nodes[1] = Node(gpus=2, gpus_down=1)
+        assert job.reaches("COMPLETED")["Restarts"] == "0"
 
 
 def test_expanding_is_refused(make_cray):

@@ -6,14 +6,16 @@ from signal import SIGKILL
 
 import pytest
 
-from cray import cray_site
+from alps_emulator import Node
+from cray import cray_site, nid
 from harness import until
 
 pytestmark = pytest.mark.berth_only
 
 
 def test_a_restart_keeps_ids_resumes_starts_and_requeues_the_bereft(make_cray):
-    cray = make_cray(cray_site(3))
+    cray = make_cray(cray_site(4), nodes={1: Node(), 2: Node(), 3: Node(), 4: Node(state="ADMIN")})
+    cray.node_is(4, r"IDLE\+DRAIN", "ADMINDOWN")
     cray.expect_error("interrupted|vanished")
     kept, bereft = cray.submit(""), cray.submit("")
     reservation, lost = cray.reservation(kept), cray.reservation(bereft)
@@ -24,8 +26,10 @@ def test_a_restart_keeps_ids_resumes_starts_and_requeues_the_bereft(make_cray):
     gate.opened.set()
     until(lambda: cray.alps.of(starting))
     del cray.alps.reservations[lost.id]
+    cray.alps.nodes[4].state = "UP"
     cray.start_controller()
     starting.reaches("COMPLETED")
+    until(lambda: "DRAIN" not in cray.node(nid(4))["State"])
     until(lambda: bereft["Restarts"] == "1")
     cray.reconfigure()
     assert kept["SystemComment"] == f"resId={reservation.id}" and cray.alps.of(kept) is reservation

@@ -6,7 +6,7 @@
 
 #include "fuzz.h"
 
-#define METHODS (BERTH_BASIL_SWITCH_IN + 1)
+#define METHODS (BERTH_BASIL_STATUS + 1)
 
 static struct berth_basil_reply read_reply(enum berth_basil_method method, const uint8_t *data,
 					   size_t size, size_t cut)
@@ -52,7 +52,7 @@ static void check_reply(enum berth_basil_method method, const uint8_t *data, siz
 	check_inventory(&whole.inventory);
 
 	assert(whole.outcome == halves.outcome && whole.reservation == halves.reservation);
-	assert(whole.nid_count == halves.nid_count &&
+	assert(whole.status == halves.status && whole.nid_count == halves.nid_count &&
 	       whole.inventory.node_count == halves.inventory.node_count);
 	assert(whole.outcome == BERTH_BASIL_UNKNOWN || !strcmp(whole.message, halves.message));
 	berth_basil_reply_clear(&whole);

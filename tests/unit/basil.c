@@ -147,6 +147,8 @@ static const struct {
 	{ { BERTH_BASIL_RELEASE, .reservation = 8 }, "method=\"RELEASE\" reservation_id=\"8\"/>" },
 	{ { BERTH_BASIL_SWITCH_OUT, .reservation = 8 }, "reservation_id=\"8\" action=\"OUT\"/>" },
 	{ { BERTH_BASIL_SWITCH_IN, .reservation = 8 }, "reservation_id=\"8\" action=\"IN\"/>" },
+	{ { BERTH_BASIL_STATUS, .reservation = 8 },
+	  "method=\"QUERY\" type=\"STATUS\">\n<ReservationArray><Reservation reservation_id=\"8\"/>" },
 };
 
 START_TEST(short_requests_are_written_so)
@@ -241,6 +243,10 @@ static const struct {
 	  REPLY("SWITCH", "<Reservation reservation_id='20' status='SUCCESS'/>"), "" },
 	{ BERTH_BASIL_SWITCH_OUT, BERTH_BASIL_PERMANENT,
 	  REPLY("SWITCH", "<Application application_id='5' status='FAILURE'/>"), "no reason" },
+	{ BERTH_BASIL_SWITCH_OUT, BERTH_BASIL_PERMANENT,
+	  REPLY("SWITCH", "<Reservation reservation_id='20' status='INVALID'/>"), "no reason" },
+	{ BERTH_BASIL_STATUS, BERTH_BASIL_UNKNOWN,
+	  REPLY("QUERY", "<Reservation reservation_id='21' status='RUN'/>"), "is 21, but 20" },
 	{ BERTH_BASIL_RELEASE, BERTH_BASIL_UNKNOWN, "", "no reply" },
 	{ BERTH_BASIL_RELEASE, BERTH_BASIL_UNKNOWN, "\nSegmentation fault\n",
 	  "line 2 of the reply: syntax error" },
@@ -286,6 +292,39 @@ START_TEST(only_zero_claims_mean_gone)
 	ck_assert(read_reply(BERTH_BASIL_RELEASE, REPLY("RELEASE", "<Released claims='0'/>")).gone);
 	ck_assert(
 		!read_reply(BERTH_BASIL_RELEASE, REPLY("RELEASE", "<Released claims='2'/>")).gone);
+}
+END_TEST
+
+static const struct {
+	const char *word;
+	enum berth_basil_status status;
+} statuses[] = {
+	{ "RUN", BERTH_BASIL_STATUS_RUN },	 { "SUSPEND", BERTH_BASIL_STATUS_SUSPEND },
+	{ "SWITCH", BERTH_BASIL_STATUS_SWITCH }, { "MIX", BERTH_BASIL_STATUS_MIX },
+	{ "EMPTY", BERTH_BASIL_STATUS_EMPTY },	 { "INVALID", BERTH_BASIL_STATUS_INVALID },
+	{ "NEW", BERTH_BASIL_STATUS_UNKNOWN },
+};
+
+START_TEST(the_status_is_the_reservations)
+{
+	char text[512];
+
+	sprintf(text,
+		REPLY("QUERY",
+		      "<Reservation reservation_id='20' status='%s'/><Application status='RUN'/>"),
+		statuses[_i].word);
+	ck_assert_int_eq(read_reply(BERTH_BASIL_STATUS, text).status, statuses[_i].status);
+}
+END_TEST
+
+START_TEST(a_gpu_is_down_unless_it_is_up)
+{
+	struct berth_basil_reply reply = read_reply(
+		BERTH_BASIL_INVENTORY,
+		NODES("<Node node_id='0'><Accelerator state='UP'/><Accelerator state='DOWN'/><Accelerator state='UNKNOWN'/></Node>"));
+
+	ck_assert(reply.inventory.nodes[0].gpus == 3 && reply.inventory.nodes[0].gpus_down == 2);
+	berth_basil_reply_clear(&reply);
 }
 END_TEST
 
@@ -517,7 +556,68 @@ START_TEST(cray_conf_has_defaults_and_every_old_key)
 }
 END_TEST
 
+static const struct {
+	const char *text;
+	uint32_t timeout, sync_timeout;
+} numbers_of_seconds[] = {
+	{ "apbasilTimeout=INFINITE SyncTimeout=unlimited", UINT16_MAX, 0 },
+	{ "apbasilTimeout=0x5a SyncTimeout=2k", 90, 2048 },
+	{ "apbasilTimeout=+5 SyncTimeout=090", 5, 90 },
+};
+
+START_TEST(cray_conf_has_slurms_numbers)
+{
+	struct berth_cray_conf conf;
+	struct berth_conf_error error;
+
+	ck_assert(read_conf(numbers_of_seconds[_i].text, &conf, &error));
+	ck_assert_uint_eq(conf.timeout, numbers_of_seconds[_i].timeout);
+	ck_assert_uint_eq(conf.sync_timeout, numbers_of_seconds[_i].sync_timeout);
+}
+END_TEST
+
+/* The first file includes the second, which has `text`, or with NULL includes itself. */
+static bool read_included(const char *text, struct berth_cray_conf *conf,
+			  struct berth_conf_error *error)
+{
+	FILE *file = tmpfile();
+	char outer[128];
+
+	if (text)
+		fputs(text, file);
+	else
+		fprintf(file, "Include /dev/fd/%d", fileno(file));
+	fflush(file);
+	sprintf(outer, "SyncTimeout=1 apbasilTimeout=1\ninclude %d\nSyncTimeout=3", fileno(file));
+
+	bool sound = read_conf(outer, conf, error);
+
+	fclose(file);
+	return sound;
+}
+
+START_TEST(an_included_file_stands_in_its_lines_place)
+{
+	struct berth_cray_conf conf;
+	struct berth_conf_error error;
+
+	ck_assert(read_included("SyncTimeout=2 apbasilTimeout=2", &conf, &error));
+	ck_assert(conf.timeout == 2 && conf.sync_timeout == 3);
+	ck_assert(!read_included(NULL, &conf, &error));
+	assert_has(error.text, "circle");
+	ck_assert(!read_included("\n\n\nSDBpass=top secret", &conf, &error));
+	assert_has(error.text, ":4: ");
+	assert_lacks(error.text, "secret");
+}
+END_TEST
+
 static const char *const mistakes[][2] = {
+	{ "\nInclude /nonexistent", ":2: cannot include /nonexistent" },
+	{ "apbasilTimeout=64K", ":1: apbasilTimeout" },
+	{ "SyncTimeout=-1", ":1: SyncTimeout" },
+	{ "SyncTimeout=K", ":1: SyncTimeout" },
+	{ "SyncTimeout=0x", ":1: SyncTimeout" },
+	{ "SyncTimeout=99999999999999999999K", ":1: SyncTimeout" },
 	{ "\napbasil=apbasil", ":2: apbasil must be an absolute path" },
 	{ "AlpsEngine=new", ":1: AlpsEngine must be a version" },
 	{ "SyncTimeout=1h", ":1: SyncTimeout" },
@@ -610,12 +710,16 @@ void add_tests(TCase *tcase)
 	tcase_add_test(tcase, an_engines_version_cannot_break_a_log);
 	tcase_add_loop_test(tcase, a_reply_has_this_outcome, 0, COUNT_OF(outcomes));
 	tcase_add_test(tcase, only_zero_claims_mean_gone);
+	tcase_add_loop_test(tcase, the_status_is_the_reservations, 0, COUNT_OF(statuses));
+	tcase_add_test(tcase, a_gpu_is_down_unless_it_is_up);
 	tcase_add_loop_test(tcase, the_first_fault_of_a_node_is_its_reason, 0,
 			    COUNT_OF(conditions));
 	tcase_add_test(tcase, an_inventory_keeps_its_order_and_skips_the_unknown);
 	tcase_add_test(tcase, no_part_of_a_cut_inventory_is_kept);
 	tcase_add_loop_test(tcase, an_endless_reply_is_given_up, 0, COUNT_OF(endless));
 	tcase_add_test(tcase, cray_conf_has_defaults_and_every_old_key);
+	tcase_add_loop_test(tcase, cray_conf_has_slurms_numbers, 0, COUNT_OF(numbers_of_seconds));
+	tcase_add_test(tcase, an_included_file_stands_in_its_lines_place);
 	tcase_add_loop_test(tcase, a_mistake_in_cray_conf_is_placed, 0, COUNT_OF(mistakes));
 	tcase_add_test(tcase, only_nid_names_have_a_nid);
 	tcase_add_loop_test(tcase, the_chosen_span_is_the_best_of_all, 0, seeds(100));

@@ -27,6 +27,8 @@ enum fault {
 struct reservation {
 	uint32_t job, nodes; /* a bit for each node; 0 for a free id */
 	bool confirmed, released, out, application, stubborn;
+	bool switching; /* from `out` to its opposite */
+	int64_t switched_at;
 };
 
 struct job {
@@ -51,8 +53,10 @@ static struct world {
 	struct job jobs[JOBS + 1];
 	struct flight flights[BERTH_MIRROR_WORKERS];
 	unsigned fault_percent, delay_percent;
-	enum fault always[BERTH_BASIL_SWITCH_IN + 1];
-	unsigned sent[BERTH_BASIL_SWITCH_IN + 1];
+	enum fault always[BERTH_BASIL_STATUS + 1];
+	unsigned sent[BERTH_BASIL_STATUS + 1];
+	int64_t switch_time;
+	int64_t empty_until; /* before which STATUS wrongly says EMPTY */
 	int64_t signalled_at[65];
 	bool signalled_before_release;
 } world;
@@ -71,7 +75,8 @@ static bool chance(unsigned percent)
 static uint32_t holder(uint32_t nodes)
 {
 	for (uint32_t id = 1; id < IDS; id++)
-		if (world.alps[id].nodes & nodes && !world.alps[id].out)
+		if (world.alps[id].nodes & nodes &&
+		    (!world.alps[id].out || world.alps[id].switching))
 			return id;
 	return 0;
 }
@@ -134,6 +139,39 @@ static void tidy(struct reservation *reservation)
 		*reservation = (struct reservation){ 0 };
 }
 
+static void finish_switches(void)
+{
+	for (struct reservation *each = world.alps; each < world.alps + IDS; each++) {
+		if (each->switching && world.now >= each->switched_at) {
+			each->switching = false;
+			each->out = !each->out;
+		}
+	}
+}
+
+static void begin_switch(struct reservation *reservation, bool out, struct berth_basil_reply *reply)
+{
+	if (reservation->switching) {
+		reply->outcome = BERTH_BASIL_TRANSIENT;
+	} else if (reservation->out != out) {
+		ck_assert_msg(out || !holder(reservation->nodes),
+			      "job %u is switched in on top of another", reservation->job);
+		reservation->switching = true;
+		reservation->switched_at = world.now + world.switch_time;
+	}
+}
+
+static enum berth_basil_status status_of(const struct reservation *reservation)
+{
+	if (world.now < world.empty_until)
+		return BERTH_BASIL_STATUS_EMPTY;
+	if (reservation->switching)
+		return BERTH_BASIL_STATUS_SWITCH;
+	if (!reservation->application)
+		return BERTH_BASIL_STATUS_EMPTY;
+	return reservation->out ? BERTH_BASIL_STATUS_SUSPEND : BERTH_BASIL_STATUS_RUN;
+}
+
 static void answer(const struct berth_basil_request *request, struct berth_basil_reply *reply)
 {
 	struct reservation *reservation = &world.alps[request->reservation];
@@ -152,8 +190,10 @@ static void answer(const struct berth_basil_request *request, struct berth_basil
 			      reservation->job);
 		reservation->confirmed |= request->method == BERTH_BASIL_CONFIRM;
 		reservation->released |= request->method == BERTH_BASIL_RELEASE;
-		if (request->method >= BERTH_BASIL_SWITCH_OUT)
-			reservation->out = request->method == BERTH_BASIL_SWITCH_OUT;
+		if (request->method == BERTH_BASIL_STATUS)
+			reply->status = status_of(reservation);
+		else if (request->method >= BERTH_BASIL_SWITCH_OUT)
+			begin_switch(reservation, request->method == BERTH_BASIL_SWITCH_OUT, reply);
 		tidy(reservation);
 		reply->gone = !reservation->nodes;
 	}
@@ -274,6 +314,7 @@ static void land(struct flight *flight)
 static void pass(int64_t time)
 {
 	for (int64_t until = world.now + time; world.now < until; world.now += TICK) {
+		finish_switches();
 		for (struct flight *f = world.flights; f < world.flights + BERTH_MIRROR_WORKERS;
 		     f++) {
 			f->used = f->used || berth_mirror_next(world.mirror, world.now, &f->task);
@@ -446,8 +487,112 @@ START_TEST(jobs_take_turns_on_a_node)
 	pass(SECOND);
 	ck_assert(world.alps[1].out);
 	suspend(2, true);
-	pass(SECOND);
+	pass(3 * SECOND); /* It has no application, and the status EMPTY is doubted at first. */
 	ck_assert(!world.alps[1].out && world.alps[2].out);
+}
+END_TEST
+
+/* Job 2 preempts job 1. */
+static void preempt(void)
+{
+	run_job();
+	suspend(1, true);
+	begin(2, 2, false);
+}
+
+static const char *delay_of(uint32_t id)
+{
+	static char latest[JOBS + 1][BERTH_BASIL_MESSAGE_SIZE];
+	struct berth_mirror_delay delay;
+
+	while (berth_mirror_take_delay(world.mirror, &delay))
+		memcpy(latest[delay.job_id], delay.why, sizeof(delay.why));
+	return latest[id];
+}
+
+START_TEST(a_slow_switch_is_waited_for)
+{
+	world.switch_time = 100 * SECOND;
+	world.empty_until = _i ? world.now + 5 * SECOND / 2 : 0;
+	preempt();
+	pass(5 * SECOND);
+	ck_assert(!hold_on(0));
+	pass(94 * SECOND);
+	ck_assert(hold_on(0) == BERTH_MIRROR_UNSWITCHED && !world.jobs[2].verdict);
+	ck_assert(strstr(delay_of(1), "SWITCH OUT is SWITCH"));
+	ck_assert(strstr(delay_of(2), "not been switched out"));
+	pass(8 * SECOND);
+	ck_assert(!hold_on(0) && world.jobs[2].verdict == BERTH_MIRROR_START);
+	ck_assert(!*delay_of(1) && !*delay_of(2));
+	ck_assert(world.sent[BERTH_BASIL_RESERVE] == 2 && world.sent[BERTH_BASIL_SWITCH_OUT] == 1);
+	ck_assert_uint_lt(world.sent[BERTH_BASIL_STATUS], 70);
+}
+END_TEST
+
+START_TEST(a_switch_that_fails_is_never_taken_for_done)
+{
+	enum berth_basil_method method = _i % 2 ? BERTH_BASIL_STATUS : BERTH_BASIL_SWITCH_OUT;
+
+	world.always[method] = TRANSIENT + _i / 2;
+	preempt();
+	pass(400 * SECOND);
+	ck_assert(hold_on(0) == BERTH_MIRROR_UNSWITCHED && !world.jobs[2].verdict);
+	ck_assert_uint_eq(world.sent[BERTH_BASIL_RESERVE], 1);
+	ck_assert(strstr(delay_of(1), "failed: a fault"));
+	world.always[method] = NONE;
+	pass(40 * SECOND);
+	ck_assert(!hold_on(0) && world.jobs[2].verdict == BERTH_MIRROR_START);
+}
+END_TEST
+
+START_TEST(a_job_does_not_wait_for_ever_for_a_switch)
+{
+	world.always[BERTH_BASIL_SWITCH_OUT] = PERMANENT;
+	preempt();
+	pass(510 * SECOND);
+	ck_assert_int_eq(world.jobs[2].verdict, BERTH_MIRROR_REQUEUE);
+	suspend(1, false);
+	pass(SECOND);
+	ck_assert(!hold_on(0) && !*delay_of(1) && world.jobs[1].reservation);
+}
+END_TEST
+
+START_TEST(a_resume_follows_an_unfinished_suspend)
+{
+	const struct reservation *reservation = run_job();
+
+	world.switch_time = 20 * SECOND;
+	suspend(1, true);
+	pass(SECOND);
+	suspend(1, false);
+	pass(45 * SECOND);
+	ck_assert(!reservation->out && !reservation->switching && !hold_on(0));
+	ck_assert_uint_eq(world.sent[BERTH_BASIL_SWITCH_IN], 1);
+}
+END_TEST
+
+START_TEST(a_job_that_is_resumed_just_after_a_restart_is_switched_in)
+{
+	const struct reservation *reservation = run_job();
+
+	suspend(1, true);
+	pass(SECOND);
+	restart();
+	suspend(1, false);
+	pass(SECOND);
+	ck_assert(!reservation->out);
+}
+END_TEST
+
+START_TEST(a_job_that_vanishes_in_a_switch_makes_way)
+{
+	world.switch_time = 100 * SECOND;
+	preempt();
+	pass(SECOND);
+	world.alps[1] = (struct reservation){ 0 };
+	pass(5 * SECOND);
+	ck_assert_int_eq(world.jobs[1].verdict, BERTH_MIRROR_REQUEUE);
+	ck_assert_int_eq(world.jobs[2].verdict, BERTH_MIRROR_START);
 }
 END_TEST
 
@@ -517,6 +662,7 @@ START_TEST(random_history)
 	world.seed = _i;
 	world.fault_percent = 1 + _i % 30;
 	world.delay_percent = _i * 7 % 90;
+	world.switch_time = _i % 4 * SECOND;
 	for (int step = 0; step < 1000; step++) {
 		do_something();
 		pass(TICK * random_below(&world.seed, 4));
@@ -551,7 +697,13 @@ void add_tests(TCase *tcase)
 	tcase_add_test(tcase, an_orphan_goes_at_the_second_look_and_others_stay);
 	tcase_add_loop_test(tcase, a_job_that_loses_its_reservation_is_requeued, 0, 2);
 	tcase_add_test(tcase, jobs_take_turns_on_a_node);
+	tcase_add_loop_test(tcase, a_slow_switch_is_waited_for, 0, 2);
+	tcase_add_loop_test(tcase, a_switch_that_fails_is_never_taken_for_done, 0, 2 * REPLY_LOST);
+	tcase_add_test(tcase, a_job_does_not_wait_for_ever_for_a_switch);
+	tcase_add_test(tcase, a_resume_follows_an_unfinished_suspend);
+	tcase_add_test(tcase, a_job_that_is_resumed_just_after_a_restart_is_switched_in);
+	tcase_add_test(tcase, a_job_that_vanishes_in_a_switch_makes_way);
 	tcase_add_test(tcase, an_old_protocol_cannot_suspend);
 	tcase_add_test(tcase, failing_inventories_stop_starts_but_not_releases);
-	tcase_add_loop_test(tcase, random_history, 0, 150);
+	tcase_add_loop_test(tcase, random_history, 0, seeds(150));
 }

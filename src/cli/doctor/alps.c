@@ -11,6 +11,7 @@
 #include "apbasil/apbasil.h"
 #include "cli/doctor/findings.h"
 #include "cli/hosts.h"
+#include "cli/live/gres_text.h"
 
 enum {
 	CPUS,
@@ -19,6 +20,7 @@ enum {
 	CORES,
 	THREADS,
 	MEMORY,
+	GPUS,
 	SIZES
 };
 
@@ -32,7 +34,7 @@ struct survey {
 	const struct berth_basil_inventory *inventory;
 	bool *configured; /* by rank */
 	size_t usable;
-	struct group misnamed, absent, different, out_of_use;
+	struct group misnamed, absent, different, short_of_gpus, out_of_use;
 };
 
 /* Takes `text`. */
@@ -44,17 +46,34 @@ static void add_to(struct group *group, char *text)
 		group->first = text;
 }
 
+static uint64_t count_gpus(const char *list)
+{
+	struct gres_item item;
+	uint64_t count = 0;
+
+	while (next_gres(&list, &item))
+		if (is_one_of(item.name, "gpu"))
+			count += item.count;
+	return count;
+}
+
 static void read_sizes(const struct statement *statement, uint64_t *sizes)
 {
-	static const char *const keys[SIZES] = {
-		"CPUs Procs",	  "Boards",	    "Sockets SocketsPerBoard",
-		"CoresPerSocket", "ThreadsPerCore", "RealMemory"
-	};
+	static const char *const keys[SIZES] = { "CPUs Procs",
+						 "Boards",
+						 "Sockets SocketsPerBoard",
+						 "CoresPerSocket",
+						 "ThreadsPerCore",
+						 "RealMemory",
+						 "Gres" };
 
 	for (size_t i = 1; i < statement->nsettings; i++)
 		for (int size = 0; size < SIZES; size++)
 			if (is_one_of(statement->settings[i].key, keys[size]))
-				sizes[size] = strtoull(statement->settings[i].value, NULL, 10);
+				sizes[size] =
+					size == GPUS
+						? count_gpus(statement->settings[i].value)
+						: strtoull(statement->settings[i].value, NULL, 10);
 }
 
 static void survey_node(struct survey *survey, const char *name, const uint64_t *sizes)
@@ -83,6 +102,10 @@ static void survey_node(struct survey *survey, const char *name, const uint64_t 
 		add_to(&survey->different,
 		       format_text("%s, where ALPS finds CPUs=%u RealMemory=%" PRIu64, name,
 				   node->cpus, node->memory_mb));
+	else if (survey->inventory->lists_gpus && node->gpus - node->gpus_down < sizes[GPUS])
+		add_to(&survey->short_of_gpus,
+		       format_text("%s, where ALPS finds %u of %" PRIu64 " UP", name,
+				   node->gpus - node->gpus_down, sizes[GPUS]));
 	else
 		survey->usable++;
 }
@@ -144,6 +167,8 @@ static void compare_nodes(struct doctor *doctor, const struct berth_basil_invent
 	       "check the hardware, or remove them from slurm.conf");
 	report(doctor, &survey.different, "nodes with other CPUs or less memory than in slurm.conf",
 	       "give them ALPS's figures in slurm.conf; until then they get no jobs");
+	report(doctor, &survey.short_of_gpus, "nodes with fewer working GPUs than in slurm.conf",
+	       "repair the GPUs, or lower Gres= in slurm.conf; until then these nodes get no jobs");
 	report(doctor, &unconfigured, "batch nodes that slurm.conf lacks",
 	       "add them to slurm.conf, or make them interactive in ALPS");
 	free(survey.configured);

@@ -4,6 +4,7 @@
 
 #include <sys/eventfd.h>
 
+#include "slurm/alps/barred.h"
 #include "slurm/alps/lease.h"
 #include "slurm/alps/life_cycle.h"
 #include "slurm/alps/node_states.h"
@@ -14,11 +15,14 @@
 #define NS_PER_SECOND 1000000000L
 /* Nodes are looked over at least this often, even if ALPS is silent. */
 #define REVIEW_INTERVAL (10 * MS_PER_SECOND)
+/* Most releases are over sooner, and are not worth showing. */
+#define HOLD_REVIEW_INTERVAL MS_PER_SECOND
 
 /* What Slurm was last told. */
 struct told {
 	struct berth_mirror_counts counts;
 	int64_t review_at;
+	bool reviews_often;
 };
 
 /* The rest is called, and returns, with the mutex held. */
@@ -64,22 +68,33 @@ static void tell_slurm(struct alps_agent *agent, struct told *told)
 				   .fed = READ_LOCK };
 	struct berth_mirror_counts counts = berth_mirror_counts(alps->mirror);
 	int64_t now = monotonic_ms();
+	bool holds_changed = counts.holds != told->counts.holds;
+
+	if (holds_changed)
+		told->review_at = MIN(told->review_at,
+				      told->reviews_often ? now : now + HOLD_REVIEW_INTERVAL);
+
 	bool review = counts.inventories != told->counts.inventories || now >= told->review_at;
 
-	if (review || berth_mirror_has_result(alps->mirror)) {
+	if (review || berth_mirror_has_result(alps->mirror) ||
+	    berth_mirror_has_delay(alps->mirror)) {
 		pthread_mutex_unlock(&alps->mutex);
 		lock_slurmctld(locks);
 		if (review && controller_is_in_charge()) {
 			alps_forget_vanished_jobs(alps);
-			alps_review_nodes(alps, agent->map);
-			told->review_at = now + REVIEW_INTERVAL;
+			alps_review_barred_jobs(alps);
+			told->reviews_often = alps_review_nodes(alps, agent->map);
+			told->review_at = now + (told->reviews_often ? HOLD_REVIEW_INTERVAL
+								     : REVIEW_INTERVAL);
 		}
-		if (controller_is_in_charge())
+		if (controller_is_in_charge()) {
 			alps_deliver_results(alps);
+			alps_deliver_delays(alps);
+		}
 		unlock_slurmctld(locks);
 		pthread_mutex_lock(&alps->mutex);
 	}
-	if (counts.holds != told->counts.holds) {
+	if (holds_changed) {
 		pthread_mutex_unlock(&alps->mutex);
 		queue_job_scheduler();
 		pthread_mutex_lock(&alps->mutex);

@@ -4,6 +4,7 @@
 
 #include <berth/basil_rank.h>
 
+#include "slurm/alps/barred.h"
 #include "slurm/job_test/recent.h"
 #include "slurm/sync/state.h"
 
@@ -19,23 +20,18 @@ static void hide(bitstr_t *nodes, bitstr_t *hidden)
 			   MIN(size_of_bitmap(nodes), size_of_bitmap(hidden)));
 }
 
-/* False if the job must wait whatever the nodes. */
-static bool hide_nodes(struct node_choice *choice, struct job_test *test)
+static void hide_nodes(struct node_choice *choice, struct job_test *test)
 {
-	bool starts = test->mode == SELECT_MODE_RUN_NOW;
 	int64_t now;
 	const struct berth_mirror *mirror = lock_mirror(choice->alps, &now);
-	bool waits = starts && (!mirror || !berth_mirror_is_fresh(mirror, now) ||
-				berth_mirror_lingers(mirror, test->job->job_id));
 
 	if (mirror)
 		node_map_refresh(choice->map, mirror, now);
 	pthread_mutex_unlock(&choice->alps->mutex);
 	hide(test->nodes, choice->map->unusable);
 	/* A release takes moments, so plans may count on those nodes. */
-	if (starts)
+	if (test->mode == SELECT_MODE_RUN_NOW)
 		hide(test->nodes, choice->map->releasing);
-	return !waits;
 }
 
 /* ALPS's order is only a preference, and gives way to anything that the job or the site asks. */
@@ -125,7 +121,8 @@ int choose_nodes(struct node_choice *choice, struct job_test *test,
 		job->details->share_res = 0;
 	if (test->mode == SELECT_MODE_TEST_ONLY)
 		return inner(test);
-	if (!hide_nodes(choice, test))
+	hide_nodes(choice, test);
+	if (test->mode == SELECT_MODE_RUN_NOW && alps_bars_job(choice->alps, job))
 		return ESLURM_NODES_BUSY;
 	return may_rank(test) && try_close_nodes(choice, test, inner) ? SLURM_SUCCESS : inner(test);
 }

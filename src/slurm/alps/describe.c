@@ -48,6 +48,14 @@ static void describe_gres(const job_record_t *job, struct berth_basil_job *basil
 	basil->gpu_memory_mb = memory >= BYTES_PER_MB ? memory / BYTES_PER_MB : memory;
 }
 
+/* By now Slurm has put --hint and CR_ONE_TASK_PER_CORE in these two fields. */
+static uint16_t tasks_per_core(const multi_core_data_t *layout)
+{
+	uint16_t tasks = given(layout->ntasks_per_core), threads = given(layout->threads_per_core);
+
+	return tasks && threads ? MIN(tasks, threads) : MAX(tasks, threads);
+}
+
 static void describe_tasks(const job_record_t *job, struct berth_basil_job *basil)
 {
 	const multi_core_data_t *layout = job->details->mc_ptr;
@@ -57,9 +65,7 @@ static void describe_tasks(const job_record_t *job, struct berth_basil_job *basi
 		basil->tasks = job->details->num_tasks;
 	basil->tasks_per_node = given(job->details->ntasks_per_node);
 	basil->cpus_per_task = given(job->details->cpus_per_task);
-	basil->tasks_per_core = layout ? given(layout->ntasks_per_core) : 0;
-	if (!basil->tasks_per_core && slurm_conf.select_type_param & CR_ONE_TASK_PER_CORE)
-		basil->tasks_per_core = 1;
+	basil->tasks_per_core = layout ? tasks_per_core(layout) : 0;
 	if (memory == NO_VAL64)
 		return;
 	if (memory & MEM_PER_CPU)

@@ -5,10 +5,10 @@
  */
 #include "slurm/alps/label.h"
 
-#include "slurm/alps/comment.h"
+#include "apbasil/comment.h"
 #include "slurm/sync/job_env.h"
 
-#define VARIABLE "BASIL_RESERVATION_ID="
+#define VARIABLE RESERVATION_VARIABLE "="
 
 uint32_t labelled_reservation(const job_record_t *job)
 {
@@ -32,7 +32,7 @@ void label_comment(job_record_t *job, uint32_t reservation, const char *why)
 	char *comment = reservation ? xstrdup_printf(RESERVATION_LABEL "%u", reservation)
 				    : xstrdup(RESERVATION_LABEL "none");
 
-	if (!strncmp(others, RESERVATION_LABEL, strlen(RESERVATION_LABEL))) {
+	if (comment_is_labelled(others)) {
 		others += strcspn(others, "\n");
 		others += *others == '\n';
 	}
@@ -43,4 +43,29 @@ void label_comment(job_record_t *job, uint32_t reservation, const char *why)
 	xfree(job->system_comment);
 	job->system_comment = comment;
 	last_job_update = time(NULL);
+}
+
+void label_wait(job_record_t *job, const char *cause)
+{
+	int length;
+	const char *old = comment_wait(job->system_comment, &length);
+
+	if (job->state_desc && !strncmp(job->state_desc, WAIT_LABEL, strlen(WAIT_LABEL)))
+		xfree(job->state_desc);
+	if (!cause) {
+		if (old)
+			label_comment(job, comment_reservation(job->system_comment), NULL);
+		return;
+	}
+
+	char *why = xstrdup_printf(WAIT_LABEL "%s", cause);
+
+	if (!old || strlen(cause) != (size_t)length || strncmp(old, cause, length) != 0)
+		label_comment(job,
+			      IS_JOB_PENDING(job) ? 0 : comment_reservation(job->system_comment),
+			      why);
+	/* Slurm's schedulers keep rewriting the reason of a pending job. */
+	if (!IS_JOB_PENDING(job) && !job->state_desc)
+		job->state_desc = xstrdup(why);
+	xfree(why);
 }

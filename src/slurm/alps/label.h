@@ -14,4 +14,7 @@ void label_environment(job_record_t *job, uint32_t reservation);
 /* Shows the id in SystemComment; 0 as "none". `why` may be NULL. */
 void label_comment(job_record_t *job, uint32_t reservation, const char *why);
 
+/* Shows why the job waits for ALPS, in SystemComment and as its reason. NULL ends that. */
+void label_wait(job_record_t *job, const char *cause);
+
 #endif

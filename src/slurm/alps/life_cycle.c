@@ -69,6 +69,7 @@ static void drop_run(struct alps *alps, uint32_t job_id, job_record_t *job)
 	if (held_back && job->details->prolog_running)
 		job->details->prolog_running--;
 	label_environment(job, 0);
+	label_wait(job, NULL);
 }
 
 int begin_run(struct alps *alps, job_record_t *job)
@@ -82,6 +83,7 @@ int begin_run(struct alps *alps, job_record_t *job)
 
 void recover_run(struct alps *alps, job_record_t *job)
 {
+	label_wait(job, NULL);
 	if (is_active(job) && has_nodes(job))
 		mirror_job(alps, job,
 			   awaits_reservation(job) ? BERTH_MIRROR_WAS_STARTING
@@ -127,6 +129,7 @@ static void let_start(job_record_t *job, uint32_t reservation)
 {
 	label_environment(job, reservation);
 	label_comment(job, reservation, NULL);
+	label_wait(job, NULL);
 	prolog_running_decr(job);
 }
 
@@ -172,6 +175,27 @@ void alps_deliver_results(struct alps *alps)
 		else
 			reject_job(job, &result);
 		schedule_job_save();
+	}
+}
+
+static bool take_delay(struct alps *alps, struct berth_mirror_delay *delay)
+{
+	int64_t now;
+	bool taken = lock_mirror(alps, &now) && berth_mirror_take_delay(alps->mirror, delay);
+
+	pthread_mutex_unlock(&alps->mutex);
+	return taken;
+}
+
+void alps_deliver_delays(struct alps *alps)
+{
+	struct berth_mirror_delay delay;
+
+	while (take_delay(alps, &delay)) {
+		job_record_t *job = find_job_record(delay.job_id);
+
+		if (job && is_active(job))
+			label_wait(job, *delay.why ? delay.why : NULL);
 	}
 }
 

@@ -27,6 +27,9 @@ void signal_run(struct alps *alps, job_record_t *job, int signal);
 /* Starts, requeues or ends the jobs that ALPS has answered for. */
 void alps_deliver_results(struct alps *alps);
 
+/* Shows in their records why jobs that have nodes wait for ALPS. */
+void alps_deliver_delays(struct alps *alps);
+
 /* Ends the runs of jobs that Slurm has dropped without notice. */
 void alps_forget_vanished_jobs(struct alps *alps);
 

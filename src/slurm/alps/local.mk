@@ -7,9 +7,10 @@ select_berth_alps_la_SOURCES = \
 	src/plugins/alps.c \
 	src/slurm/alps/agent.c \
 	src/slurm/alps/agent.h \
+	src/slurm/alps/barred.c \
+	src/slurm/alps/barred.h \
 	src/slurm/alps/choose.c \
 	src/slurm/alps/choose.h \
-	src/slurm/alps/comment.h \
 	src/slurm/alps/describe.c \
 	src/slurm/alps/describe.h \
 	src/slurm/alps/hooks.c \

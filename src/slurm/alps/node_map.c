@@ -4,6 +4,8 @@
 
 #include <berth/bitstring.h>
 
+#include "slurm/sync/gres.h"
+
 void node_map_free(struct node_map *map)
 {
 	xfree(map->nodes);
@@ -61,6 +63,19 @@ static void compare_node(struct alps_node *node, const node_record_t *record,
 	node->differs = differs;
 }
 
+static void compare_gpus(struct alps_node *node, const node_record_t *record,
+			 const struct berth_basil_node *listed)
+{
+	const gres_node_state_t *gpus =
+		listed && !listed->condition ? node_gres(record, gres_build_id("gpu")) : NULL;
+	bool lacks_gpus = gpus && listed->gpus - listed->gpus_down < gpus->gres_cnt_config;
+
+	if (lacks_gpus && !node->lacks_gpus)
+		error("berth: %s is out of use: ALPS finds %u of its GPUs UP, but slurm.conf says %" PRIu64,
+		      record->name, listed->gpus - listed->gpus_down, gpus->gres_cnt_config);
+	node->lacks_gpus = lacks_gpus;
+}
+
 static void read_inventory(struct node_map *map, const struct berth_basil_inventory *inventory,
 			   int64_t now)
 {
@@ -82,6 +97,7 @@ static void read_inventory(struct node_map *map, const struct berth_basil_invent
 		if (listed)
 			indexes[listed - inventory->nodes] = i + 1;
 		compare_node(node, node_record_table_ptr[i], listed, now);
+		compare_gpus(node, node_record_table_ptr[i], inventory->lists_gpus ? listed : NULL);
 	}
 	map->ranked_count = 0;
 	for (size_t rank = 0; rank < inventory->node_count; rank++) {
@@ -102,13 +118,15 @@ static void read_holds(struct node_map *map, const struct berth_mirror *mirror)
 	bit_clear_all(map->unusable);
 	bit_clear_all(map->releasing);
 	for (uint32_t i = 0; i < map->count; i++) {
-		const struct alps_node *node = &map->nodes[i];
-		int64_t since;
-		enum berth_mirror_hold hold = berth_mirror_hold_on(mirror, node->nid, &since);
+		struct alps_node *node = &map->nodes[i];
 
-		if (node->condition || node->differs || hold == BERTH_MIRROR_FOREIGN)
+		node->hold = node->has_nid
+				     ? berth_mirror_hold_on(mirror, node->nid, &node->held_since)
+				     : BERTH_MIRROR_CLEAR;
+		if (node->condition || node->differs || node->lacks_gpus ||
+		    node->hold == BERTH_MIRROR_FOREIGN)
 			berth_bits_set(words_of(map->unusable), i);
-		else if (hold == BERTH_MIRROR_RELEASING)
+		else if (node->hold)
 			berth_bits_set(words_of(map->releasing), i);
 	}
 }

@@ -11,9 +11,12 @@ struct alps_node {
 	uint32_t nid;
 	bool has_nid;
 	enum berth_basil_condition condition;
-	bool differs;		/* from slurm.conf */
-	bool set_down;		/* by Berth */
-	int64_t unusable_since; /* or 0 */
+	bool differs, lacks_gpus; /* compared with slurm.conf */
+	int64_t unusable_since;
+	enum berth_mirror_hold hold;
+	int64_t held_since;
+	bool set_down, set_completing; /* by Berth */
+	bool overdue;		       /* its hold has been logged as an error */
 };
 
 struct node_map {

@@ -6,7 +6,7 @@
 #include "slurm/alps/node_map.h"
 #include "slurm/alps/shared.h"
 
-/* Downs, drains and resumes nodes. It needs write locks on jobs, nodes and partitions. */
-void alps_review_nodes(struct alps *alps, struct node_map *map);
+/* Under write locks on jobs, nodes and partitions. True if nodes may soon change again. */
+bool alps_review_nodes(struct alps *alps, struct node_map *map);
 
 #endif
