@@ -27,10 +27,14 @@ required PREFIX/lib/berth/alps/spank_berth_alps.so
 The plugin gives each job whole nodes, close together in ALPS's order, and reserves them through
 *apbasil* with BASIL 1.0 to 1.4. The job is CONFIGURING until ALPS has answered; slurmctld never
 waits. The reservation is confirmed for the job's session, switched out and in when the job is
-suspended and resumed, and released when it ends. Nodes follow their states in ALPS's inventory.
+suspended and resumed, and released when it ends. A switch counts only once ALPS reports it done.
 
-The reservation's id is in the job's *SystemComment*, and for batch scripts in
-*BASIL_RESERVATION_ID*. Jobs cannot be resized or heterogeneous.
+A node that ALPS has out of use, holds for someone else, or finds short of CPUs, memory or working
+GPUs is drained until that ends; *sinfo -R* gives the cause.
+
+The reservation's id is in the job's *SystemComment*, and for batch scripts and *srun*'s tasks in
+*BASIL_RESERVATION_ID*. While a job waits for ALPS, that comment and *berth why* say why. Jobs
+cannot be resized or heterogeneous.
 
 Every node needs a name like nid00042 and a slurmd. *SlurmUser* must be an ALPS administrator.
 Install the plugin on every host, restart slurmctld and every slurmd, and run *berth doctor*.
@@ -39,7 +43,8 @@ The plugin has been tested against an emulator and other BASIL clients' samples,
 
 # CONFIGURATION
 
-_cray.conf_ lies beside _slurm.conf_, and is optional.
+_cray.conf_ lies beside _slurm.conf_, and is optional. It may have *Include* lines, and _SECONDS_
+may be *INFINITE*.
 
 *apbasil*=_PATH_, *apkill*=_PATH_
 	The programs; by default in _/usr/bin_.
@@ -51,7 +56,8 @@ _cray.conf_ lies beside _slurm.conf_, and is optional.
 	The engine to assume, rather than ask.
 
 *SyncTimeout*=_SECONDS_
-	Until a node that someone else holds in ALPS is drained. The default is 3600; 0 is never.
+	Until a node that someone else holds in ALPS is logged as an error. The default is 3600; 0 is
+	never.
 
 *SubAllocate*=Yes
 	Reserve only what the tasks need. The job still has whole nodes.
