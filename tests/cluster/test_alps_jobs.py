@@ -35,6 +35,7 @@ def machine(shim):
 def cray(machine):
     yield machine
     machine.clear()
+    until(lambda: machine.node_states() == {"idle"}, "the plugin to hear of the releases")
     machine.check()
 
 
@@ -198,6 +199,18 @@ def test_suspend_resume_and_cancel_while_suspended(cray, kind):
     cray.run(f"scancel {job}")
     cray.all_released()
     assert signals_to(cray, application)[:2] == [SIGCONT, SIGTERM]
+
+
+def test_a_job_that_is_suspended_before_it_has_a_reservation_still_starts(cray):
+    """As happens to every job that gang scheduling adds to busy nodes."""
+    gate = cray.alps.gate("RESERVE")
+    job = cray.submit("", cray.expand("$DIR/aprun true"))
+    until(gate.reached.is_set)
+    cray.run(f"scontrol suspend {job}")
+    cray.run(f"scontrol resume {job}")
+    job.reaches("CONFIGURING")
+    gate.opened.set()
+    assert "ran in" in cray.output(job.reaches("COMPLETED"))
 
 
 def preempt(cray):

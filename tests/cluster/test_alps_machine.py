@@ -19,10 +19,12 @@ WATCHFUL = "SchedulerParameters=$EAGER,inventory_interval=1\n"
 
 
 def test_nodes_follow_the_inventory(make_cray):
-    nodes = {1: Node(), 2: Node(), 3: Node(), 4: Node(cores=2), 9: Node()}
-    cray = make_cray(cray_site(4, WATCHFUL + "SlurmdTimeout=10\nReturnToService=0"), nodes=nodes)
-    cray.expect_error("DOWN: |nid00004")
+    nodes = {1: Node(), 2: Node(), 3: Node(), 4: Node(cores=2), 5: Node(cores=2), 9: Node()}
+    cray = make_cray(cray_site(5, WATCHFUL + "SlurmdTimeout=10\nReturnToService=0"), nodes=nodes)
+    cray.expect_error("DOWN: |nid0000[45]")
     cray.node_is(4, r"IDLE\+DRAIN", "other CPUs")
+    cray.node_is(5, r"IDLE\+DRAIN", "other CPUs")
+    cray.stop(nid(5))
     assert "lacks 1 of ALPS's batch nodes, such as nid00009" in cray.log()
     job = cray.submit(f"--no-requeue -w {nid(1)}").reaches("RUNNING")
     cray.run(f"scontrol update NodeName={nid(2)} State=DRAIN Reason=fan")
@@ -33,12 +35,14 @@ def test_nodes_follow_the_inventory(make_cray):
     cray.node_is(1, "DOWN", "entered SUSPECT mode")
     cray.node_is(2, r"DOWN\+DRAIN")
     job.reaches("NODE_FAIL")
+    cray.node_is(5, "DOWN", "Reason=Not responding [")  # Slurm's doing, and so for ReturnToService to end.
     cray.alps.nodes = {number: Node() for number in nodes}
     cray.node_is(1, "IDLE")
     cray.node_is(2, r"IDLE\+DRAIN", "Reason=fan [")
     cray.node_is(4, "IDLE")
     assert "Reason" not in cray.node(nid(1))
     cray.node_is(3, "DOWN", "Reason=mine")
+    cray.node_is(5, "DOWN", "Reason=Not responding [")
     cray.submit("-N2", "true").reaches("COMPLETED")
 
 

@@ -74,14 +74,16 @@ static void tell_slurm(struct alps_agent *agent, struct told *told)
 		told->review_at = MIN(told->review_at,
 				      told->reviews_often ? now : now + HOLD_REVIEW_INTERVAL);
 
-	bool review = counts.inventories != told->counts.inventories || now >= told->review_at;
+	bool review = alps->wants_review || counts.inventories != told->counts.inventories ||
+		      now >= told->review_at;
 
+	alps->wants_review = false;
 	if (review || berth_mirror_has_result(alps->mirror) ||
 	    berth_mirror_has_delay(alps->mirror)) {
 		pthread_mutex_unlock(&alps->mutex);
 		lock_slurmctld(locks);
 		if (review && controller_is_in_charge()) {
-			alps_forget_vanished_jobs(alps);
+			alps_review_runs(alps);
 			alps_review_barred_jobs(alps);
 			told->reviews_often = alps_review_nodes(alps, agent->map);
 			told->review_at = now + (told->reviews_often ? HOLD_REVIEW_INTERVAL

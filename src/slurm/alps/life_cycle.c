@@ -10,6 +10,7 @@
 
 #include <signal.h>
 
+#include "apbasil/comment.h"
 #include "slurm/compat/controller.h"
 #include "slurm/alps/describe.h"
 #include "slurm/alps/label.h"
@@ -26,9 +27,17 @@ static bool is_active(const job_record_t *job)
 	return IS_JOB_RUNNING(job) || IS_JOB_SUSPENDED(job);
 }
 
+/* To suspend or resume a job, Slurm overwrites its state, JOB_CONFIGURING and all. */
+static bool may_have_lost_flag(const job_record_t *job)
+{
+	return job->suspend_time && is_active(job) && comment_is_labelled(job->system_comment) &&
+	       !comment_reservation(job->system_comment);
+}
+
 bool awaits_reservation(const job_record_t *job)
 {
-	return IS_JOB_CONFIGURING(job) && has_nodes(job) && !labelled_reservation(job);
+	return (IS_JOB_CONFIGURING(job) || may_have_lost_flag(job)) && has_nodes(job) &&
+	       !labelled_reservation(job);
 }
 
 static bool mirror_job(struct alps *alps, job_record_t *job, enum berth_mirror_past past)
@@ -105,6 +114,7 @@ int suspend_run(struct alps *alps, job_record_t *job, bool suspended)
 	bool possible = !lock_mirror(alps, &now) ||
 			berth_mirror_suspend(alps->mirror, job->job_id, suspended);
 
+	alps->wants_review |= awaits_reservation(job);
 	unlock_and_wake(alps);
 	if (possible)
 		return SLURM_SUCCESS;
@@ -130,6 +140,7 @@ static void let_start(job_record_t *job, uint32_t reservation)
 	label_environment(job, reservation);
 	label_comment(job, reservation, NULL);
 	label_wait(job, NULL);
+	mark_configuring(job); /* Slurm launches no job that has lost the flag. */
 	prolog_running_decr(job);
 }
 
@@ -199,7 +210,7 @@ void alps_deliver_delays(struct alps *alps)
 	}
 }
 
-void alps_forget_vanished_jobs(struct alps *alps)
+void alps_review_runs(struct alps *alps)
 {
 	int64_t now;
 	size_t count = lock_mirror(alps, &now) ? berth_mirror_jobs(alps->mirror, NULL, 0) : 0;
@@ -211,8 +222,12 @@ void alps_forget_vanished_jobs(struct alps *alps)
 	for (size_t i = 0; i < count; i++) {
 		job_record_t *job = find_job_record(ids[i]);
 
-		if (!job || !is_active(job))
+		if (!job || !is_active(job)) {
 			drop_run(alps, ids[i], job);
+		} else if (!IS_JOB_CONFIGURING(job) && awaits_reservation(job)) {
+			mark_configuring(job);
+			last_job_update = time(NULL);
+		}
 	}
 	xfree(ids);
 }

@@ -30,7 +30,7 @@ void alps_deliver_results(struct alps *alps);
 /* Shows in their records why jobs that have nodes wait for ALPS. */
 void alps_deliver_delays(struct alps *alps);
 
-/* Ends the runs of jobs that Slurm has dropped without notice. */
-void alps_forget_vanished_jobs(struct alps *alps);
+/* Ends the runs that Slurm has dropped without notice, and keeps waiting jobs CONFIGURING. */
+void alps_review_runs(struct alps *alps);
 
 #endif

@@ -27,6 +27,7 @@ struct alps {
 	bool active; /* the workers may talk to ALPS */
 	unsigned busy_workers;
 	bool closing;
+	bool wants_review;    /* of jobs and nodes, by the agent */
 	bool has_barred_jobs; /* some pending job may show a wait for ALPS */
 };
 
