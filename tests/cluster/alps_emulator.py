@@ -418,7 +418,8 @@ class Alps:
         reservation = self._find(element, f"SWITCH {element.get('action')}", "No entry for resId")
         if reservation.switching:
             raise Refusal("the last switch has not finished", kind="TRANSIENT")
-        if element.get("action") == "IN" and any(self._holder(nid) not in (None, reservation) for nid in reservation.nids):
+        is_blocked = any(self._holder(nid) not in (None, reservation) for nid in reservation.nids)
+        if element.get("action") == "IN" and is_blocked:
             self.offences.append(f"job {reservation.batch_id} was switched in on top of another")
             raise Refusal("the nodes are in use", kind="TRANSIENT")
         reservation.switching = element.get("action")

@@ -128,10 +128,12 @@ static void leave_to_slurm(node_record_t *record)
 	const char *added = strstr(record->reason, JOINT);
 
 	record->node_state &= ~NODE_STATE_DRAIN;
-	replace_reason(record, added ? added + strlen(JOINT)
-			       : IS_NODE_NO_RESPOND(record)
-				       ? "Not responding"
-				       : "set DOWN by Slurm while drained for ALPS");
+	if (added)
+		replace_reason(record, added + strlen(JOINT));
+	else if (IS_NODE_NO_RESPOND(record))
+		replace_reason(record, "Not responding");
+	else
+		replace_reason(record, "set DOWN by Slurm while drained for ALPS");
 }
 
 static void follow_condition(struct alps_node *node, node_record_t *record, int64_t now)
