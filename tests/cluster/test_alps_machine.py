@@ -19,12 +19,17 @@ WATCHFUL = "SchedulerParameters=$EAGER,inventory_interval=1\n"
 
 
 def test_nodes_follow_the_inventory(make_cray):
-    nodes = {1: Node(), 2: Node(), 3: Node(), 4: Node(cores=2), 5: Node(cores=2), 9: Node()}
-    cray = make_cray(cray_site(5, WATCHFUL + "SlurmdTimeout=10\nReturnToService=0"), nodes=nodes)
+    nodes = {1: Node(), 2: Node(), 3: Node(), 4: Node(cores=2), 5: Node(cores=2), 6: Node(), 9: Node()}
+    cray = make_cray(cray_site(6, WATCHFUL + "SlurmdTimeout=10\nReturnToService=0"), nodes=nodes)
     cray.expect_error("DOWN: |nid0000[45]")
     cray.node_is(4, r"IDLE\+DRAIN", "other CPUs")
     cray.node_is(5, r"IDLE\+DRAIN", "other CPUs")
-    cray.stop(nid(5))
+    # What Slurm writes when a drained node's slurmd is lost. To wait for that would take half a minute.
+    reason = "ALPS finds other CPUs or less memory than slurm.conf : Not responding"
+    cray.run(f"scontrol update NodeName={nid(5)} State=DOWN Reason='{reason}'")
+    cray.application(unreleased := cray.submit(f"-w {nid(6)}", cray.expand("$DIR/aprun sleep")))
+    cray.alps.hold_claims = True
+    unreleased.cancel()
     assert "lacks 1 of ALPS's batch nodes, such as nid00009" in cray.log()
     job = cray.submit(f"--no-requeue -w {nid(1)}").reaches("RUNNING")
     cray.run(f"scontrol update NodeName={nid(2)} State=DRAIN Reason=fan")
@@ -36,7 +41,10 @@ def test_nodes_follow_the_inventory(make_cray):
     cray.node_is(2, r"DOWN\+DRAIN")
     job.reaches("NODE_FAIL")
     cray.node_is(5, "DOWN", "Reason=Not responding [")  # Slurm's doing, and so for ReturnToService to end.
+    cray.node_is(6, r"IDLE\+COMPLETING\+DRAIN", "has not released")
+    cray.alps.calm()
     cray.alps.nodes = {number: Node() for number in nodes}
+    cray.node_is(6, "IDLE")
     cray.node_is(1, "IDLE")
     cray.node_is(2, r"IDLE\+DRAIN", "Reason=fan [")
     cray.node_is(4, "IDLE")
@@ -63,23 +71,17 @@ def test_orphans_are_released_and_others_reservations_hide_their_nodes(make_cray
 
 def test_nodes_that_alps_withholds_do_not_look_idle(make_cray):
     """With SlurmdTimeout=0 and the default SyncTimeout, so that no timeout does it."""
-    cray = make_cray(cray_site(4, WATCHFUL))
+    cray = make_cray(cray_site(3, WATCHFUL))
     foreign = cray.alps.add("UNKNOWN", [1])
     cray.alps.nodes[2].state = "ADMIN"
-    job = cray.submit(f"-w {nid(3)}")
-    cray.reservation(job)
-    cray.alps.hold_claims = True
-    job.cancel()
     cray.node_is(1, r"IDLE\+DRAIN", "not Slurm's")
     cray.node_is(2, r"IDLE\+DRAIN", "node is ADMINDOWN")
-    cray.node_is(3, r"IDLE\+COMPLETING\+DRAIN", "has not released")
     assert "drained" in cray.why("-- -N2")
-    assert f"Nodes={nid(4)} " in cray.reserve("NodeCnt=1")
+    assert f"Nodes={nid(3)} " in cray.reserve("NodeCnt=1")
     cray.run("scontrol delete ReservationName=held")
     cray.run(f"scontrol update NodeName={nid(2)} State=DRAIN Reason=fan")
     cray.alps.nodes[2].state, foreign.released = "UP", True
-    cray.alps.calm()
-    cray.submit("-N3", "true").reaches("COMPLETED")
+    cray.submit("-N2", "true").reaches("COMPLETED")
     cray.node_is(2, r"IDLE\+DRAIN", "Reason=fan [")
     assert "Reason" not in cray.node(nid(1))
 
