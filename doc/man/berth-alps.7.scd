@@ -32,8 +32,8 @@ suspended and resumed, and released when it ends. A switch counts only once ALPS
 A node that ALPS has out of use, holds for someone else, or finds short of CPUs, memory or working
 GPUs is drained until that ends; *sinfo -R* gives the cause.
 
-The reservation's id is in the job's *SystemComment*, and for batch scripts and *srun*'s tasks in
-*BASIL_RESERVATION_ID*. While a job waits for ALPS, that comment and *berth why* say why. Jobs
+The reservation's id is in the job's *SystemComment*, and for batch scripts, *salloc*'s command and
+*srun*'s tasks in *BASIL_RESERVATION_ID*. While a job waits for ALPS, *berth why* says why. Jobs
 cannot be resized or heterogeneous.
 
 Every node needs a name like nid00042 and a slurmd. *SlurmUser* must be an ALPS administrator.

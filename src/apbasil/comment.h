@@ -5,6 +5,10 @@
  *
  *	resId=7
  *	resId=none (waiting for ALPS: RESERVE failed: ...)
+ *
+ * And the note that ends a node's Comment or a job's AdminComment, after the site's own text:
+ *
+ *	rack 4; waiting for ALPS: no recent inventory: ...
  */
 #ifndef BERTH_APBASIL_COMMENT_H
 #define BERTH_APBASIL_COMMENT_H
@@ -19,8 +23,6 @@
 
 #define RESERVATION_LABEL "resId="
 #define WAIT_LABEL "waiting for ALPS: "
-/* A cause that begins so keeps every job from starting. */
-#define NO_INVENTORY "no recent inventory"
 
 /* Whether the select plugin wrote it. Here and below, the comment may be NULL. */
 static inline bool comment_is_labelled(const char *comment)
@@ -47,6 +49,14 @@ static inline const char *comment_wait(const char *comment, int *length)
 	*length = (int)strcspn(rest, "\n");
 	*length -= *length && rest[*length - 1] == ')';
 	return rest;
+}
+
+/* The cause that a note gives, or NULL. */
+static inline const char *comment_note(const char *comment)
+{
+	const char *note = comment ? strstr(comment, WAIT_LABEL) : NULL;
+
+	return note ? note + strlen(WAIT_LABEL) : NULL;
 }
 
 #endif

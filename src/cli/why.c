@@ -85,8 +85,8 @@ int why_main(int argc, char **argv)
 	} else if (argc >= 2 && strcmp(argv[1], "--") == 0) {
 		submission_from_options(&submission, argc - 1, argv + 1);
 		live_load(&live);
-		tell_alps(&live, NULL);
-		answer_for_submission(&live, &submission);
+		if (!tell_alps(&live, NULL))
+			answer_for_submission(&live, &submission);
 	} else if (argc == 2 && argv[1][0] != '-') {
 		ask_about_job(&live, argv[1]);
 	} else {

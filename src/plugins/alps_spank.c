@@ -1,23 +1,23 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * Confirms a batch job's ALPS reservation from its first node, which alone knows its
- * session, and gives the reservation's id to the tasks of every step.
+ * session, and gives the reservation's id to salloc's command and to the tasks of every step.
  */
 #include "config.h"
 
 #include "src/common/read_config.h"
-#include "src/common/slurm_protocol_defs.h"
 #include "src/common/xmalloc.h"
 
 #include "apbasil/apbasil.h"
 #include "apbasil/comment.h"
-#include "slurm/compat/terms.h"
+#include "slurm/alps/standing.h"
 
 #include <slurm/slurm.h>
 #include <slurm/spank.h>
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -38,15 +38,10 @@ SPANK_PLUGIN(berth_alps, 1)
 static struct {
 	uint32_t job_id, reservation;
 	int64_t asked_at;
+	bool has_note;
 	struct alps_link link;
 	char trouble[sizeof(struct berth_conf_error)];
 } batch = { .link = { .stop_fd = NO_FD, .lease_fd = NO_FD } };
-
-/* What slurmctld says of a job. */
-struct standing {
-	uint32_t reservation; /* or 0 */
-	bool needs_none;      /* another select plugin started it */
-};
 
 /* Sleeps for 1, 2, 4... seconds. False after the last attempt. */
 static bool await_retry(unsigned *attempts)
@@ -54,27 +49,6 @@ static bool await_retry(unsigned *attempts)
 	if (++*attempts >= ATTEMPTS)
 		return false;
 	sleep(1U << (*attempts - 1));
-	return true;
-}
-
-/* False, with errno set, if there is no answer. */
-static bool look_up(uint32_t job_id, struct standing *standing)
-{
-	job_info_msg_t *jobs = NULL;
-
-	*standing = (struct standing){ 0 };
-	if (load_one_job(&jobs, job_id, SHOW_ALL))
-		return false;
-	/* The id of an array's last task stands for all of its tasks. */
-	for (uint32_t i = 0; i < jobs->record_count; i++) {
-		const slurm_job_info_t *job = &jobs->job_array[i];
-
-		if (job->job_id != job_id || (!IS_JOB_RUNNING(job) && !IS_JOB_SUSPENDED(job)))
-			continue;
-		standing->reservation = comment_reservation(job->system_comment);
-		standing->needs_none = !comment_is_labelled(job->system_comment);
-	}
-	slurm_free_job_info_msg(jobs);
 	return true;
 }
 
@@ -95,7 +69,7 @@ static bool find_reservation(uint32_t job_id, const char *forwarded, uint32_t *r
 		*reservation = strtoul(rest + 1, NULL, 10);
 		return true;
 	}
-	if (!look_up(job_id, &standing)) {
+	if (!ask_standing(job_id, &standing)) {
 		slurm_error("berth: cannot ask slurmctld for the ALPS reservation of job %u: %s",
 			    job_id, slurm_strerror(errno));
 		return false;
@@ -142,6 +116,45 @@ static void prepare_step(spank_t spank, uint32_t job_id)
 		export_reservation(spank, job_id, reservation);
 }
 
+/* salloc */
+
+/* The job whose variables the environment has: at first an enclosing one, or 0. */
+static uint32_t exported_job;
+
+static uint32_t job_in_environment(void)
+{
+	const char *text = getenv("SLURM_JOB_ID");
+
+	return text ? strtoul(text, NULL, 10) : 0;
+}
+
+static void export_to_command(void)
+{
+	char text[FORWARDED_SIZE];
+	uint32_t job_id = job_in_environment(), reservation;
+
+	if (!job_id || job_id == exported_job)
+		return;
+	exported_job = job_id;
+	unsetenv(RESERVATION_VARIABLE);
+	if (!find_reservation(job_id, NULL, &reservation) || !reservation)
+		return;
+	write_forwarded(text, job_id, reservation);
+	setenv(FORWARDED, text, 1);
+	setenv(RESERVATION_VARIABLE, strchr(text, ':') + 1, 1);
+}
+
+/*
+ * salloc calls no plugin once its job is ready: it sets SLURM_JOB_ID, and forks the command.
+ * Handlers run in reverse order, so this one comes before the one that locks Slurm's log.
+ */
+static void prepare_allocator(void)
+{
+	exported_job = job_in_environment();
+	if (pthread_atfork(export_to_command, NULL, NULL))
+		slurm_error("berth: no memory to set " RESERVATION_VARIABLE);
+}
+
 /* Batch scripts */
 
 /* Users can set any variable, so the id to confirm comes from the controller. */
@@ -149,7 +162,7 @@ static bool ask_controller(struct standing *standing)
 {
 	for (unsigned attempts = 0;;) {
 		batch.asked_at = monotonic_ms();
-		if (look_up(batch.job_id, standing))
+		if (ask_standing(batch.job_id, standing))
 			return true;
 
 		int cause = errno;
@@ -172,6 +185,7 @@ static void prepare_batch(spank_t spank, uint32_t job_id)
 	if (!ask_controller(&standing) || standing.needs_none)
 		return;
 	batch.reservation = standing.reservation;
+	batch.has_note = standing.has_note;
 	if (!batch.reservation) {
 		snprintf(batch.trouble, sizeof(batch.trouble), "slurmctld knows of none");
 		return;
@@ -190,6 +204,8 @@ int slurm_spank_init(spank_t spank, int count, char **arguments)
 	uint32_t job_id, step;
 
 	(void)count, (void)arguments;
+	if (spank_context() == S_CTX_ALLOCATOR)
+		prepare_allocator();
 	if (spank_remote(spank) != 1 || spank_get_item(spank, S_JOB_ID, &job_id) ||
 	    spank_get_item(spank, S_JOB_STEPID, &step))
 		return ESPANK_SUCCESS;
@@ -225,26 +241,52 @@ static bool is_still_ours(void)
 	return standing.reservation == batch.reservation;
 }
 
+/* Slurm has launched the job, and would show only that it runs. */
+static void note_trouble(void)
+{
+	batch.has_note = true;
+	note_job_wait(batch.job_id, batch.reservation, batch.trouble);
+}
+
+static void withdraw_note(void)
+{
+	unsigned attempts = 0;
+
+	while (batch.has_note && !note_job_wait(batch.job_id, batch.reservation, NULL) &&
+	       await_retry(&attempts))
+		continue;
+}
+
 /* Stores the dialect if ALPS gives one. */
-static bool ask_alps(struct berth_basil_request *request)
+static enum berth_basil_outcome ask_alps_once(struct berth_basil_request *request)
 {
 	struct berth_basil_reply reply;
+
+	run_apbasil(&batch.link, request, &reply);
+
+	enum berth_basil_outcome outcome = reply.outcome;
+
+	if (outcome != BERTH_BASIL_SUCCESS) {
+		snprintf(batch.trouble, sizeof(batch.trouble), "%s failed: %s",
+			 berth_basil_method_name(request->method), reply.message);
+		note_trouble();
+	} else if (request->method == BERTH_BASIL_ENGINE) {
+		request->dialect = reply.dialect;
+	}
+	berth_basil_reply_clear(&reply);
+	return outcome;
+}
+
+static bool ask_alps(struct berth_basil_request *request)
+{
+	enum berth_basil_outcome outcome;
 	unsigned attempts = 0;
 
 	do
-		run_apbasil(&batch.link, request, &reply);
-	while ((reply.outcome == BERTH_BASIL_TRANSIENT || reply.outcome == BERTH_BASIL_UNKNOWN) &&
+		outcome = ask_alps_once(request);
+	while ((outcome == BERTH_BASIL_TRANSIENT || outcome == BERTH_BASIL_UNKNOWN) &&
 	       await_retry(&attempts));
-
-	bool succeeded = reply.outcome == BERTH_BASIL_SUCCESS;
-
-	if (!succeeded)
-		snprintf(batch.trouble, sizeof(batch.trouble), "%s failed: %s",
-			 berth_basil_method_name(request->method), reply.message);
-	else if (request->method == BERTH_BASIL_ENGINE)
-		request->dialect = reply.dialect;
-	berth_basil_reply_clear(&reply);
-	return succeeded;
+	return outcome == BERTH_BASIL_SUCCESS;
 }
 
 static bool confirm(void)
@@ -262,6 +304,7 @@ static bool confirm(void)
 	request.method = BERTH_BASIL_CONFIRM;
 	if (!ask_alps(&request))
 		return false;
+	withdraw_note();
 	/* During a delay the reservation may have gone, and its id been given to another job. */
 	return monotonic_ms() - batch.asked_at < TRUSTED_MS || is_still_ours();
 }

@@ -90,6 +90,11 @@ def test_every_step_has_the_id(cray, kind):
     assert ids.read_text().split() + job.step(PRINT_ID) == [str(cray.reservation(job).id)] * 3
 
 
+def test_sallocs_own_command_has_the_id(cray):
+    enclosing = {"SLURM_JOB_ID": "4711", "BASIL_RESERVATION_ID": "999", "SLURM_BERTH_ALPS": "4711:999"}
+    assert cray.run(f"setsid -w salloc {PRINT_ID}", **enclosing).split() == [str(cray.alps.history[-1].id)]
+
+
 def test_a_step_has_the_id_though_srun_lacks_the_spank_plugin(cray):
     cray.write("bare.conf", (cray.dir / "slurm.conf").read_text() + "PlugStackConfig=/dev/null")
     output = cray.run(f"srun {PRINT_ID}", SLURM_CONF=str(cray.dir / "bare.conf"))
@@ -301,6 +306,7 @@ def test_a_batch_script_never_runs_unconfirmed(cray):
     cray.alps.faults["CONFIRM"] += ["transient", "permanent"]
     job = cray.submit("", "echo it ran").reaches("FAILED")
     assert "it ran" not in cray.output(job) and "permanent mood" in cray.output(job)
+    assert re.search("ended before its script could start: CONFIRM failed: .*permanent mood", cray.why(job))
     assert cray.node(job["BatchHost"])["State"].startswith("IDLE")
 
 

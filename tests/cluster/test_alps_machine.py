@@ -86,17 +86,44 @@ def test_nodes_that_alps_withholds_do_not_look_idle(make_cray):
     assert "Reason" not in cray.node(nid(1))
 
 
-def test_pending_jobs_say_that_there_is_no_inventory(make_cray):
+def test_jobs_and_nodes_say_that_there_is_no_inventory(make_cray):
     cray = make_cray(cray_site(1, WATCHFUL), cray_conf="apbasil=$DIR/later")
     cray.expect_error("cannot run")
+    cause = "waiting for ALPS: no recent inventory: cannot run .*/later"
+    cray.run(f"scontrol update NodeName={nid(1)} Comment='rack 4'")
+    until(lambda: re.fullmatch(f"No job can start, since all are {cause}.*\n", cray.why("-- -N1")))
+    assert re.match(f"rack 4; {cause}", cray.run("sinfo -h -O Comment:200"))
     first, second = cray.submit(""), cray.submit("")
-    for question in (first, second, "-- -N1"):
-        until(lambda: re.search("waiting for ALPS: no recent inventory: cannot run .*/later", cray.why(question)))
-    assert len(cray.why(first).splitlines()) == 1
-    (cray.dir / "later").write_text(cray.expand("#!/bin/sh\nexec $DIR/apbasil\n"))
-    (cray.dir / "later").chmod(0o755)
+    until(lambda: re.search(cause, cray.run(f"squeue -h -j {first} -O system_comment:200")))
+    assert re.search(cause, cray.why(second))
+    cray.write("next", "#!/bin/sh\nexec $DIR/apbasil", mode=0o755)
+    (cray.dir / "next").rename(cray.dir / "later")
     first.reaches("RUNNING")
     until(lambda: "ALPS" not in cray.run("squeue -h -O Reason:99,system_comment:200") + cray.why(second))
+    assert cray.run("sinfo -h -O Comment:200").strip() == "rack 4"
+
+
+def test_a_job_says_that_its_first_node_repeats_the_confirm(make_cray):
+    """It is an array's last task, whose id also stands for the other."""
+    cray = make_cray(cray_site(2, WATCHFUL))
+    job = cray.submit("--hold -a 1-2")
+    job.update("AdminComment=checked")
+    cray.run(f"scontrol release {job}_1")
+    until(lambda: any(each.session for each in cray.alps.history))
+    cray.alps.faults["CONFIRM"].append("transient")
+    gate = cray.alps.gate("CONFIRM")
+
+    def shown():
+        return sorted(cray.run("squeue -h -O Reason:|,admin_comment:").splitlines())
+
+    cray.run(f"scontrol release {job}_2")
+    until(gate.reached.is_set)
+    cause = "waiting for ALPS: CONFIRM failed: ALPS error: apsched is in a transient mood"
+    assert f"its script is {cause}" in cray.why(f"{job}_2")
+    until(lambda: shown() == ["None|checked", f"{cause}|checked; {cause}"])
+    gate.opened.set()
+    until(lambda: shown() == ["None|checked"] * 2)
+    assert "is running" in cray.why(f"{job}_2")
 
 
 def test_an_old_cray_conf_with_include_and_infinite(make_cray):
@@ -175,6 +202,8 @@ def test_doctor_and_a_bad_cray_conf(make_cray):
     cray.expect_error("cray.conf:3: SyncTimeout")
     cray.reconfigure()
     assert "cray.conf:3: SyncTimeout" in cray.log()
+    cray.restart()
+    until(lambda: "cray.conf has a mistake" in cray.why("-- -N1"))
     cray.cray_conf = ""
     cray.reconfigure()
     cray.submit("", cray.expand("$DIR/aprun true")).reaches("COMPLETED")

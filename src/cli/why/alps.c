@@ -30,17 +30,26 @@ static bool tell_of_job_with_nodes(const slurm_job_info_t *job)
 	return cause;
 }
 
-/* Only the jobs that Slurm has tried to start bear this cause, but it holds for all. */
+/* The note of a pending job is from an earlier run. */
+static bool tell_of_unconfirmed_job(const slurm_job_info_t *job)
+{
+	const char *cause = comment_note(job->admin_comment);
+
+	if (cause && state_of(job) <= JOB_SUSPENDED)
+		say("Job %u has its nodes, but its script is waiting for ALPS: %s.", JOB_ID(job),
+		    cause);
+	else if (cause)
+		say("Job %u ended before its script could start: %s.", JOB_ID(job), cause);
+	return cause;
+}
+
 static bool tell_of_missing_inventory(const struct live *live)
 {
-	for (uint32_t i = 0; i < live->jobs->record_count; i++) {
-		const slurm_job_info_t *job = &live->jobs->job_array[i];
-		int length;
-		const char *cause = comment_wait(job->system_comment, &length);
+	for (uint32_t i = 0; i < live->named_count; i++) {
+		const char *cause = comment_note(live->by_name[i]->comment);
 
-		if (cause && state_of(job) == JOB_PENDING && starts_with(cause, NO_INVENTORY)) {
-			say("Whatever room there is, all jobs are waiting for ALPS: %.*s.", length,
-			    cause);
+		if (cause) {
+			say("No job can start, since all are waiting for ALPS: %s.", cause);
 			return true;
 		}
 	}
@@ -62,8 +71,8 @@ static void tell_of_completing_nodes(const struct live *live)
 
 static bool has_no_other_cause(const slurm_job_info_t *job)
 {
-	return job && (job->state_reason == WAIT_NO_REASON || job->state_reason == WAIT_PRIORITY ||
-		       job->state_reason == WAIT_RESOURCES);
+	return job->state_reason == WAIT_NO_REASON || job->state_reason == WAIT_PRIORITY ||
+	       job->state_reason == WAIT_RESOURCES;
 }
 
 bool tell_alps(const struct live *live, const slurm_job_info_t *job)
@@ -71,9 +80,10 @@ bool tell_alps(const struct live *live, const slurm_job_info_t *job)
 	if (!is_one_of(live->conf->select_type, "select/berth_alps"))
 		return false;
 	if (job && state_of(job) != JOB_PENDING)
-		return state_of(job) <= JOB_SUSPENDED && tell_of_job_with_nodes(job);
+		return (state_of(job) <= JOB_SUSPENDED && tell_of_job_with_nodes(job)) ||
+		       tell_of_unconfirmed_job(job);
 	if (tell_of_missing_inventory(live))
-		return has_no_other_cause(job);
+		return !job || has_no_other_cause(job);
 
 	int length;
 	const char *cause = job ? comment_wait(job->system_comment, &length) : NULL;

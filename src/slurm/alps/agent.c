@@ -23,6 +23,7 @@ struct told {
 	struct berth_mirror_counts counts;
 	int64_t review_at;
 	bool reviews_often;
+	char *silence; /* why there is no inventory, or NULL */
 };
 
 /* The rest is called, and returns, with the mutex held. */
@@ -74,18 +75,22 @@ static void tell_slurm(struct alps_agent *agent, struct told *told)
 		told->review_at = MIN(told->review_at,
 				      told->reviews_often ? now : now + HOLD_REVIEW_INTERVAL);
 
+	char *silence = alps_cause_of_silence(alps, now);
 	bool review = alps->wants_review || counts.inventories != told->counts.inventories ||
-		      now >= told->review_at;
+		      now >= told->review_at || xstrcmp(silence, told->silence);
 
+	xfree(told->silence);
+	told->silence = silence;
 	alps->wants_review = false;
 	if (review || berth_mirror_has_result(alps->mirror) ||
 	    berth_mirror_has_delay(alps->mirror)) {
 		pthread_mutex_unlock(&alps->mutex);
 		lock_slurmctld(locks);
 		if (review && controller_is_in_charge()) {
-			alps_review_runs(alps);
+			told->reviews_often = alps_review_runs(alps);
 			alps_review_barred_jobs(alps);
-			told->reviews_often = alps_review_nodes(alps, agent->map);
+			alps_note_silence(silence);
+			told->reviews_often |= alps_review_nodes(alps, agent->map);
 			told->review_at = now + (told->reviews_often ? HOLD_REVIEW_INTERVAL
 								     : REVIEW_INTERVAL);
 		}
@@ -128,7 +133,7 @@ static void *run_agent(void *context)
 			activate(agent);
 		else if (!wanted && alps->active)
 			deactivate(alps);
-		else if (wanted)
+		if (controller_is_in_charge() && alps->mirror && !alps->closing)
 			tell_slurm(agent, &told);
 		pthread_cond_signal(&alps->work);
 		if (!alps->closing)
@@ -137,6 +142,7 @@ static void *run_agent(void *context)
 	if (alps->active)
 		deactivate(alps);
 	pthread_mutex_unlock(&alps->mutex);
+	xfree(told.silence);
 	return NULL;
 }
 

@@ -3,22 +3,50 @@
 
 #include "apbasil/comment.h"
 #include "slurm/alps/label.h"
+#include "slurm/alps/note.h"
 
-/* NULL if nothing bars it. The caller holds the mutex, and passes the text to xfree(). */
-static char *cause_of_bar(const struct alps *alps, uint32_t job_id, int64_t now)
+#define NO_INVENTORY "no recent inventory"
+
+char *alps_cause_of_silence(const struct alps *alps, int64_t now)
 {
 	if (!alps->mirror)
 		return xstrdup(NO_INVENTORY ": slurmctld is short of memory");
 	if (!alps->has_conf)
 		return xstrdup(NO_INVENTORY ": cray.conf has a mistake");
-	if (!berth_mirror_is_fresh(alps->mirror, now)) {
-		const char *failure = berth_mirror_query_failure(alps->mirror);
+	if (berth_mirror_is_fresh(alps->mirror, now))
+		return NULL;
 
-		return xstrdup_printf(NO_INVENTORY ": %s", *failure ? failure : "no answer yet");
+	const char *failure = berth_mirror_query_failure(alps->mirror);
+
+	return xstrdup_printf(NO_INVENTORY ": %s", *failure ? failure : "no answer yet");
+}
+
+void alps_note_silence(const char *cause)
+{
+	for (int i = 0; i < node_record_count; i++) {
+		node_record_t *node = node_record_table_ptr[i];
+
+		if (!node || !xstrcmp(comment_note(node->comment), cause))
+			continue;
+
+		char *comment = with_note(node->comment, cause);
+
+		if (!*comment)
+			xfree(comment);
+		xfree(node->comment);
+		node->comment = comment;
+		last_node_update = time(NULL);
 	}
-	return berth_mirror_lingers(alps->mirror, job_id)
+}
+
+/* NULL if nothing bars it. The caller holds the mutex, and passes the text to xfree(). */
+static char *cause_of_bar(const struct alps *alps, uint32_t job_id, int64_t now)
+{
+	char *silence = alps_cause_of_silence(alps, now);
+
+	return !silence && berth_mirror_lingers(alps->mirror, job_id)
 		       ? xstrdup("the reservation of its last run is not yet released")
-		       : NULL;
+		       : silence;
 }
 
 bool alps_bars_job(struct alps *alps, job_record_t *job)

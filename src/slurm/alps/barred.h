@@ -6,6 +6,12 @@
 #include "slurm/alps/shared.h"
 #include "slurm/compat/release.h"
 
+/* Why no job at all can start, for xfree(); else NULL. It needs only the mutex. */
+char *alps_cause_of_silence(const struct alps *alps, int64_t now);
+
+/* Ends every node's Comment with that cause, under the node write lock. NULL takes it away. */
+void alps_note_silence(const char *cause);
+
 /* Whether it is such a job. Its SystemComment then says why. */
 bool alps_bars_job(struct alps *alps, job_record_t *job);
 

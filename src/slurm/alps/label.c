@@ -45,12 +45,17 @@ void label_comment(job_record_t *job, uint32_t reservation, const char *why)
 	last_job_update = time(NULL);
 }
 
+static bool reason_is_wait(const job_record_t *job)
+{
+	return job->state_desc && !strncmp(job->state_desc, WAIT_LABEL, strlen(WAIT_LABEL));
+}
+
 void label_wait(job_record_t *job, const char *cause)
 {
 	int length;
 	const char *old = comment_wait(job->system_comment, &length);
 
-	if (job->state_desc && !strncmp(job->state_desc, WAIT_LABEL, strlen(WAIT_LABEL)))
+	if (reason_is_wait(job))
 		xfree(job->state_desc);
 	if (!cause) {
 		if (old)
@@ -68,4 +73,20 @@ void label_wait(job_record_t *job, const char *cause)
 	if (!IS_JOB_PENDING(job) && !job->state_desc)
 		job->state_desc = xstrdup(why);
 	xfree(why);
+}
+
+bool label_note(job_record_t *job)
+{
+	int length;
+	const char *cause = comment_note(job->admin_comment);
+	const char *reason = cause ? cause - strlen(WAIT_LABEL) : NULL;
+	bool is_taken = comment_wait(job->system_comment, &length) ||
+			(job->state_desc && !reason_is_wait(job));
+
+	if (!is_taken && xstrcmp(job->state_desc, reason)) {
+		xfree(job->state_desc);
+		job->state_desc = xstrdup(reason);
+		last_job_update = time(NULL);
+	}
+	return cause;
 }

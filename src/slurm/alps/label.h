@@ -17,4 +17,7 @@ void label_comment(job_record_t *job, uint32_t reservation, const char *why);
 /* Shows why the job waits for ALPS, in SystemComment and as its reason. NULL ends that. */
 void label_wait(job_record_t *job, const char *cause);
 
+/* Keeps the reason in step with the note from its first node. True if there is a note. */
+bool label_note(job_record_t *job);
+
 #endif

@@ -210,8 +210,9 @@ void alps_deliver_delays(struct alps *alps)
 	}
 }
 
-void alps_review_runs(struct alps *alps)
+bool alps_review_runs(struct alps *alps)
 {
+	bool any_unconfirmed = false;
 	int64_t now;
 	size_t count = lock_mirror(alps, &now) ? berth_mirror_jobs(alps->mirror, NULL, 0) : 0;
 	uint32_t *ids = xcalloc(count + 1, sizeof(*ids));
@@ -227,7 +228,10 @@ void alps_review_runs(struct alps *alps)
 		} else if (!IS_JOB_CONFIGURING(job) && awaits_reservation(job)) {
 			mark_configuring(job);
 			last_job_update = time(NULL);
+		} else if (labelled_reservation(job)) {
+			any_unconfirmed |= label_note(job);
 		}
 	}
 	xfree(ids);
+	return any_unconfirmed;
 }

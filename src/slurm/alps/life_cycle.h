@@ -30,7 +30,7 @@ void alps_deliver_results(struct alps *alps);
 /* Shows in their records why jobs that have nodes wait for ALPS. */
 void alps_deliver_delays(struct alps *alps);
 
-/* Ends the runs that Slurm has dropped without notice, and keeps waiting jobs CONFIGURING. */
-void alps_review_runs(struct alps *alps);
+/* Ends runs that Slurm has dropped silently, and shows waits. True if it should look again soon. */
+bool alps_review_runs(struct alps *alps);
 
 #endif

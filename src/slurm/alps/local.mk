@@ -25,6 +25,8 @@ select_berth_alps_la_SOURCES = \
 	src/slurm/alps/node_map.h \
 	src/slurm/alps/node_states.c \
 	src/slurm/alps/node_states.h \
+	src/slurm/alps/note.c \
+	src/slurm/alps/note.h \
 	src/slurm/alps/settings.c \
 	src/slurm/alps/settings.h \
 	src/slurm/alps/shared.c \
@@ -36,7 +38,11 @@ select_berth_alps_la_CFLAGS = $(libberth_slurm_la_CFLAGS) -pthread
 select_berth_alps_la_LDFLAGS = $(plugin_link_flags)
 select_berth_alps_la_LIBADD = libberth_entry.la libberth_apbasil.la
 
-spank_berth_alps_la_SOURCES = src/plugins/alps_spank.c
+spank_berth_alps_la_SOURCES = \
+	src/plugins/alps_spank.c \
+	src/slurm/alps/note.c \
+	src/slurm/alps/standing.c \
+	src/slurm/alps/standing.h
 spank_berth_alps_la_CPPFLAGS = $(libberth_slurm_la_CPPFLAGS)
 spank_berth_alps_la_LDFLAGS = $(module_link_flags) \
 	-export-symbols-regex '^(plugin_|spank_plugin_|slurm_spank_)'
