@@ -131,8 +131,8 @@ bool berth_mirror_take_delay(struct berth_mirror *mirror, struct berth_mirror_de
 
 enum berth_mirror_hold {
 	BERTH_MIRROR_CLEAR,
-	BERTH_MIRROR_RELEASING,	 /* by the reservation of a job that has ended */
-	BERTH_MIRROR_FOREIGN,	 /* by a reservation that belongs to no job */
+	BERTH_MIRROR_RELEASING,	 /* by the reservation of a job that has ended or is unknown */
+	BERTH_MIRROR_FOREIGN,	 /* by a reservation that names no job */
 	BERTH_MIRROR_UNSWITCHED, /* by a suspended job that ALPS is late in switching out */
 };
 

@@ -413,7 +413,7 @@ enum berth_mirror_hold berth_mirror_hold_on(const struct berth_mirror *mirror, u
 
 	if (node && node->foreign) {
 		*since = node->foreign_since;
-		return BERTH_MIRROR_FOREIGN;
+		return node->orphaned ? BERTH_MIRROR_RELEASING : BERTH_MIRROR_FOREIGN;
 	}
 	if (node && node->releasing) {
 		*since = node->releasing_since;

@@ -31,6 +31,7 @@ struct switching {
 	bool accepted; /* the last time that it was sent */
 	bool polling;  /* with QUERY STATUS, rather than sending it again */
 	bool late;
+	bool undecided; /* it was refused and the status is EMPTY, so an inventory must tell */
 	unsigned failures;
 	int64_t began, sent_at;
 	int64_t empty_from; /* the time from which the status EMPTY is believed */
@@ -72,6 +73,7 @@ struct node_use {
 	uint32_t occupants; /* reservations that are switched in, or may be */
 	uint32_t releasing, unswitched;
 	bool foreign;
+	bool orphaned; /* that foreign reservation is of a job that has ended */
 	int64_t releasing_since, unswitched_since, foreign_since;
 };
 

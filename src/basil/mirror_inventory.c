@@ -7,6 +7,8 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "basil/mirror_switch.h"
+
 /* Between the two inventories that must agree before a job or a reservation is given up. */
 #define SECOND_LOOK SECOND
 
@@ -124,6 +126,8 @@ static void review_entry(struct berth_mirror *mirror, struct berth_mirror_entry 
 
 	if (listed && entry->missing)
 		doubt_switch(mirror, entry, now);
+	if (listed)
+		mirror_decide_switch(mirror, entry);
 	entry->missing = !listed;
 	mirror_recount(mirror, entry, now);
 	if (entry->stage == UNCLAIMED || entry->stage == RELEASING) {
@@ -184,6 +188,7 @@ static void mark_foreign_nodes(struct berth_mirror *mirror, const bool *claimed,
 			use->foreign_since = now;
 		use->foreign = node->held_by &&
 			       (!holder || !claimed[holder - mirror->inventory.reservations]);
+		use->orphaned = holder && holder->job_id;
 	}
 }
 

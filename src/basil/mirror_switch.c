@@ -98,6 +98,7 @@ static void take_switch_reply(struct berth_mirror_entry *entry,
 	struct switching *switching = &entry->switching;
 
 	switching->accepted = reply->outcome == BERTH_BASIL_SUCCESS;
+	switching->undecided = false;
 	switching->sent_at = now;
 	switching->empty_from = switching->out ? now + EMPTY_DOUBT : now;
 	/*
@@ -116,6 +117,29 @@ static bool is_done(const struct switching *switching, enum berth_basil_status s
 	return status == (switching->out ? BERTH_BASIL_STATUS_SUSPEND : BERTH_BASIL_STATUS_RUN);
 }
 
+static void complete(struct berth_mirror *mirror, struct berth_mirror_entry *entry)
+{
+	entry->switched_out = entry->switching.out;
+	entry->switching = (struct switching){ 0 };
+	mirror_explain(mirror, entry, "");
+}
+
+void mirror_decide_switch(struct berth_mirror *mirror, struct berth_mirror_entry *entry)
+{
+	if (entry->stage != RESERVED || !entry->switching.undecided)
+		return;
+	for (uint32_t i = 0; i < entry->job.basil.host_count; i++) {
+		const struct berth_basil_node *node =
+			berth_basil_find_node(&mirror->inventory, entry->job.basil.hosts[i].nid);
+		bool is_in = node && node->held_by == entry->reservation;
+
+		if (is_in == entry->switching.out)
+			return;
+	}
+	complete(mirror, entry);
+	entry->due = ALWAYS;
+}
+
 static void take_status(struct berth_mirror *mirror, struct berth_mirror_entry *entry,
 			enum berth_basil_status status, int64_t now)
 {
@@ -124,13 +148,14 @@ static void take_status(struct berth_mirror *mirror, struct berth_mirror_entry *
 	char why[sizeof(entry->delay)];
 
 	if (is_done(switching, status, now)) {
-		entry->switched_out = switching->out;
-		*switching = (struct switching){ 0 };
-		mirror_explain(mirror, entry, "");
+		complete(mirror, entry);
 		return;
 	}
 	if (!switching->accepted) {
-		switching->late = true;
+		switching->undecided = status == BERTH_BASIL_STATUS_EMPTY;
+		switching->late |= !switching->undecided;
+		mirror->wants_inventory |= switching->undecided;
+		entry->changed = ++mirror->tick;
 		send_again(entry, now);
 		return;
 	}

@@ -17,4 +17,7 @@ void mirror_finish_switch(struct berth_mirror *mirror, const struct berth_mirror
 bool mirror_awaits_nodes(struct berth_mirror *mirror, struct berth_mirror_entry *entry,
 			 int64_t now);
 
+/* Ends a SWITCH that ALPS refused, if a new inventory shows that there was nothing to do. */
+void mirror_decide_switch(struct berth_mirror *mirror, struct berth_mirror_entry *entry);
+
 #endif

@@ -99,6 +99,7 @@ class Alps:
         self.choose_fault = lambda method: None  # For the other requests.
         self.reuse_ids, self.hold_claims, self.confirm_within = False, False, 300
         self.slow_switches = False  # While it is set, a SWITCH is accepted and does not finish.
+        self.refuse_repeats = False  # Of a SWITCH that has been carried out.
         self.last_id, self.last_apid, self.gates = 0, 1000, []
         self._serve()
 
@@ -149,7 +150,7 @@ class Alps:
         while self.gates:
             self.gates.pop().opened.set()
         with self.lock:
-            self.hold_claims = self.slow_switches = False
+            self.hold_claims = self.slow_switches = self.refuse_repeats = False
             self._tidy()
 
     def of(self, job):
@@ -418,6 +419,8 @@ class Alps:
         reservation = self._find(element, f"SWITCH {element.get('action')}", "No entry for resId")
         if reservation.switching:
             raise Refusal("the last switch has not finished", kind="TRANSIENT")
+        if self.refuse_repeats and reservation.switched_out == (element.get("action") == "OUT"):
+            raise Refusal("there is nothing to switch")
         is_blocked = any(self._holder(nid) not in (None, reservation) for nid in reservation.nids)
         if element.get("action") == "IN" and is_blocked:
             self.offences.append(f"job {reservation.batch_id} was switched in on top of another")

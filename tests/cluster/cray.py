@@ -31,7 +31,9 @@ class Cray(Cluster):
     def __init__(self, site, shim, nodes=None, engine="5.1.0", cray_conf=""):
         self.alps, self.clients, self.cray_conf = None, [], cray_conf
         self.machine = nodes or {int(number): Node() for number in re.findall(r"NodeName=nid(\d+)", site.conf)}, engine
+        self.has_booted = False
         super().__init__(site, FOLDER, shim)
+        self.has_booted = True
 
     def configure(self, site=None):
         super().configure(site)
@@ -52,7 +54,7 @@ class Cray(Cluster):
 
     def node_states(self):
         """A node may be drained as soon as it has registered."""
-        return {"idle" if state == "drain" else state for state in super().node_states()}
+        return {"idle" if state == "drain" and not self.has_booted else state for state in super().node_states()}
 
     def interact(self, options, script="exec sleep 600"):
         """Start salloc in a session of its own, as a user's login is. Returns the job and the process."""

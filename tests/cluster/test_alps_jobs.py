@@ -250,6 +250,20 @@ def test_a_refused_switch_does_not_count_as_done(cray):
     assert requests[reserve - 2:reserve] == [("SWITCH OUT", victim), ("STATUS", victim)]
 
 
+def test_a_repeated_switch_may_be_refused_though_no_application_runs(cray):
+    cray.expect_error("SWITCH (OUT|IN) failed")
+    job = cray.submit("-N4")
+    reservation, cray.alps.refuse_repeats = cray.reservation(job), True
+    cray.alps.faults["SWITCH"].append("lost")
+    cray.run(f"scontrol suspend {job}")
+    until(lambda: "nothing to switch" in cray.log())
+    cray.submit("", "true").reaches("COMPLETED")
+    cray.alps.faults["SWITCH"].append("lost")
+    cray.run(f"scontrol resume {job}")
+    until(lambda: switches(cray, reservation).count("SWITCH IN") >= 2)
+    until(lambda: not reservation.switched_out and "waiting" not in job.show())
+
+
 def test_the_node_of_a_job_that_alps_will_not_switch_out_is_drained(cray):
     job = cray.submit(f"-w {nid(1)}", cray.expand("$DIR/aprun sleep"))
     cray.application(job)

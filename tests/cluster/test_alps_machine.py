@@ -19,14 +19,16 @@ WATCHFUL = "SchedulerParameters=$EAGER,inventory_interval=1\n"
 
 
 def test_nodes_follow_the_inventory(make_cray):
-    nodes = {1: Node(), 2: Node(), 3: Node(), 4: Node(cores=2), 5: Node(cores=2), 6: Node(), 9: Node()}
-    cray = make_cray(cray_site(6, WATCHFUL + "SlurmdTimeout=10\nReturnToService=0"), nodes=nodes)
+    nodes = {1: Node(), 2: Node(), 3: Node(), 4: Node(cores=2), 5: Node(cores=2), 6: Node(), 7: Node(), 9: Node()}
+    cray = make_cray(cray_site(7, WATCHFUL + "SlurmdTimeout=10\nReturnToService=0"), nodes=nodes)
     cray.expect_error("DOWN: |nid0000[45]")
     cray.node_is(4, r"IDLE\+DRAIN", "other CPUs")
     cray.node_is(5, r"IDLE\+DRAIN", "other CPUs")
     # What Slurm writes when a drained node's slurmd is lost. To wait for that would take half a minute.
     reason = "ALPS finds other CPUs or less memory than slurm.conf : Not responding"
     cray.run(f"scontrol update NodeName={nid(5)} State=DOWN Reason='{reason}'")
+    rebooted = "ALPS marked it DOWN : reboot issued : reboot complete"  # With nextstate=DOWN.
+    cray.run(f"scontrol update NodeName={nid(7)} State=DOWN Reason='{rebooted}'")
     cray.application(unreleased := cray.submit(f"-w {nid(6)}", cray.expand("$DIR/aprun sleep")))
     cray.alps.hold_claims = True
     unreleased.cancel()
@@ -50,6 +52,7 @@ def test_nodes_follow_the_inventory(make_cray):
     cray.node_is(4, "IDLE")
     assert "Reason" not in cray.node(nid(1))
     cray.node_is(3, "DOWN", "Reason=mine")
+    cray.node_is(7, "DOWN", rebooted)
     cray.node_is(5, "DOWN", "Reason=Not responding [")
     cray.submit("-N2", "true").reaches("COMPLETED")
 
@@ -86,18 +89,58 @@ def test_nodes_that_alps_withholds_do_not_look_idle(make_cray):
     assert "Reason" not in cray.node(nid(1))
 
 
+def await_review(cray, number):
+    """Until Berth has acted on an inventory from after this call, as a spare node shows."""
+    cray.alps.nodes[number].role = "INTERACTIVE"
+    cray.node_is(number, r"IDLE\+DRAIN", "mode not BATCH")
+
+
+def test_berths_drain_neither_hides_nor_undoes_slurms(make_cray, tmp_path):
+    (epilog := tmp_path / "epilog").touch(0o755)
+    cray = make_cray(cray_site(5, f"{WATCHFUL}Epilog={epilog}\nRebootProgram=/bin/true\nResumeTimeout=600"))
+    epilog.write_text(cray.expand("#!/bin/sh\nwhile [ -e $DIR/stall ]; do /bin/sleep 0.1; done\nexit 1\n"))
+    (cray.dir / "stall").touch()
+    cray.reservation(job := cray.submit(f"-w {nid(1)}"))
+    cray.run(f"scancel {job}")
+    cray.alps.nodes[1].state = cray.alps.nodes[2].state = "SUSPECT"
+    cray.alps.hold_claims = True
+    cray.alps.add("4711", [3])  # As a restart finds the reservation of a job that has just ended.
+    await_review(cray, 4)
+    assert "not Slurm's" not in cray.log()
+    cray.node_is(2, r"IDLE\+DRAIN")
+    cray.run(f"scontrol reboot ASAP {nid(2)}")
+    (cray.dir / "stall").unlink()
+    cray.node_is(1, r"\S*DRAIN\S*", "Epilog error")
+    cray.alps.calm()
+    cray.alps.nodes[1].state = cray.alps.nodes[2].state = "UP"
+    await_review(cray, 5)
+    cray.node_is(1, r"IDLE\+DRAIN", "Epilog error")
+    cray.node_is(2, r"\w+\+DRAIN\+REBOOT\w+")
+    cray.node_is(3, "IDLE")
+
+
+def test_a_node_that_a_ping_would_bring_back_goes_down_only_to_end_its_job(make_cray):
+    cray = make_cray(cray_site(2, WATCHFUL + "SlurmdTimeout=3\nReturnToService=2"))
+    cray.expect_error(f"{nid(1)} DOWN")
+    cray.reservation(job := cray.submit(f"--no-requeue -w {nid(1)}"))
+    cray.alps.nodes = {1: Node(state="DOWN"), 2: Node(state="DOWN")}
+    job.reaches("NODE_FAIL")
+    cray.node_is(2, r"IDLE\+DRAIN", "ALPS marked it DOWN")
+    assert f"{nid(2)} DOWN" not in cray.log()
+
+
 def test_jobs_and_nodes_say_that_there_is_no_inventory(make_cray):
     cray = make_cray(cray_site(1, WATCHFUL), cray_conf="apbasil=$DIR/later")
     cray.expect_error("cannot run")
-    cause = "waiting for ALPS: no recent inventory: cannot run .*/later"
+    cause = "waiting for ALPS: no recent inventory: cannot run .*/later: Permission denied"
     cray.run(f"scontrol update NodeName={nid(1)} Comment='rack 4'")
+    cray.write("later", "#!/bin/sh\nexec $DIR/apbasil")
     until(lambda: re.fullmatch(f"No job can start, since all are {cause}.*\n", cray.why("-- -N1")))
     assert re.match(f"rack 4; {cause}", cray.run("sinfo -h -O Comment:200"))
     first, second = cray.submit(""), cray.submit("")
     until(lambda: re.search(cause, cray.run(f"squeue -h -j {first} -O system_comment:200")))
     assert re.search(cause, cray.why(second))
-    cray.write("next", "#!/bin/sh\nexec $DIR/apbasil", mode=0o755)
-    (cray.dir / "next").rename(cray.dir / "later")
+    (cray.dir / "later").chmod(0o755)
     first.reaches("RUNNING")
     until(lambda: "ALPS" not in cray.run("squeue -h -O Reason:99,system_comment:200") + cray.why(second))
     assert cray.run("sinfo -h -O Comment:200").strip() == "rack 4"
@@ -128,9 +171,12 @@ def test_a_job_says_that_its_first_node_repeats_the_confirm(make_cray):
 
 def test_an_old_cray_conf_with_include_and_infinite(make_cray):
     files = ("site.conf", "apbasilTimeout=INFINITE\nInclude $DIR/more.conf"), ("more.conf", "SubAllocate=Yes")
-    cray = make_cray(replace(cray_site(1), files=files), cray_conf="SyncTimeout=UNLIMITED\nInclude site.conf")
+    site = cray_site(1, "SelectTypeParameters=CR_Core,CR_ONE_TASK_PER_CORE",
+                     "CoresPerSocket=2 ThreadsPerCore=2 RealMemory=8000")
+    cray = make_cray(replace(site, files=files), nodes={1: Node(cores=2, threads=2)},
+                     cray_conf="SyncTimeout=UNLIMITED\nInclude site.conf")
     cray.submit("-n1", cray.expand("$DIR/aprun true")).reaches("COMPLETED")
-    assert cray.alps.history[-1].shapes[0]["width"] == 1
+    assert cray.alps.history[-1].shapes[0].items() >= {"width": 1, "nppcu": 1}.items()
     assert faults_found_by_doctor(cray) == []
 
 

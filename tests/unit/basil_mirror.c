@@ -456,7 +456,7 @@ START_TEST(an_orphan_goes_at_the_second_look_and_others_stay)
 	world.alps[2] = (struct reservation){ .nodes = 2 };
 	berth_mirror_configure(world.mirror, &settings);
 	pass(SECOND);
-	ck_assert(hold_on(0) == BERTH_MIRROR_FOREIGN && !world.alps[1].released);
+	ck_assert(hold_on(0) == BERTH_MIRROR_RELEASING && !world.alps[1].released);
 	pass(10 * SECOND);
 	ck_assert(world.signalled_at[SIGKILL] && !world.signalled_at[SIGTERM]);
 	ck_assert(!hold_on(0) && hold_on(1) == BERTH_MIRROR_FOREIGN && !world.alps[2].released);

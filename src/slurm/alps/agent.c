@@ -22,7 +22,6 @@
 struct told {
 	struct berth_mirror_counts counts;
 	int64_t review_at;
-	bool reviews_often;
 	char *silence; /* why there is no inventory, or NULL */
 };
 
@@ -72,8 +71,7 @@ static void tell_slurm(struct alps_agent *agent, struct told *told)
 	bool holds_changed = counts.holds != told->counts.holds;
 
 	if (holds_changed)
-		told->review_at = MIN(told->review_at,
-				      told->reviews_often ? now : now + HOLD_REVIEW_INTERVAL);
+		told->review_at = MIN(told->review_at, now + HOLD_REVIEW_INTERVAL);
 
 	char *silence = alps_cause_of_silence(alps, now);
 	bool review = alps->wants_review || counts.inventories != told->counts.inventories ||
@@ -87,12 +85,13 @@ static void tell_slurm(struct alps_agent *agent, struct told *told)
 		pthread_mutex_unlock(&alps->mutex);
 		lock_slurmctld(locks);
 		if (review && controller_is_in_charge()) {
-			told->reviews_often = alps_review_runs(alps);
+			bool again_soon = alps_review_runs(alps);
+
 			alps_review_barred_jobs(alps);
 			alps_note_silence(silence);
-			told->reviews_often |= alps_review_nodes(alps, agent->map);
-			told->review_at = now + (told->reviews_often ? HOLD_REVIEW_INTERVAL
-								     : REVIEW_INTERVAL);
+			again_soon |= alps_review_nodes(alps, agent->map);
+			told->review_at =
+				now + (again_soon ? HOLD_REVIEW_INTERVAL : REVIEW_INTERVAL);
 		}
 		if (controller_is_in_charge()) {
 			alps_deliver_results(alps);

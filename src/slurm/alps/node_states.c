@@ -15,6 +15,7 @@
 #define RELEASE_TIMEOUT (500 * MS_PER_SECOND)
 /* Releases after 22.05 add a reason of their own to an earlier one with this. */
 #define JOINT " : "
+#define RETURN_ALWAYS 2 /* ReturnToService */
 
 /* These follow ALPS's conditions of a node, which are causes too. */
 enum cause {
@@ -61,6 +62,13 @@ static enum cause cause_shown(const node_record_t *record)
 			return cause;
 	}
 	return NO_CAUSE;
+}
+
+/* Slurm drains a node, or sets it DOWN, for these too, and may keep Berth's reason. */
+static bool awaits_reboot_or_power_down(const node_record_t *record)
+{
+	return record->node_state &
+	       (NODE_STATE_REBOOT_REQUESTED | NODE_STATE_REBOOT_ISSUED | NODE_STATE_POWER_DOWN);
 }
 
 static void replace_reason(node_record_t *record, const char *reason)
@@ -136,24 +144,37 @@ static void leave_to_slurm(node_record_t *record)
 		replace_reason(record, "set DOWN by Slurm while drained for ALPS");
 }
 
+static bool must_go_down(const struct alps_node *node, const node_record_t *record, int64_t now)
+{
+	/* Such a site's next ping would make it idle, so DOWN serves only to end its jobs. */
+	if (slurm_conf.ret2service == RETURN_ALWAYS && !record->run_job_cnt && !record->sus_job_cnt)
+		return false;
+	return node->condition && slurm_conf.slurmd_timeout &&
+	       now - node->unusable_since >= slurm_conf.slurmd_timeout * MS_PER_SECOND;
+}
+
+/* After a reboot, a node is DOWN because the admin asked for that, or because it failed. */
+static bool berth_set_down(const struct alps_node *node, const node_record_t *record)
+{
+	enum cause shown = cause_shown(record);
+
+	return !xstrstr(record->reason, JOINT "reboot") &&
+	       ((shown && shown < DIFFERS) || (node->set_down && IS_NODE_DRAIN(record)));
+}
+
 static void follow_condition(struct alps_node *node, node_record_t *record, int64_t now)
 {
 	if (!IS_NODE_DOWN(record)) {
-		node->set_down =
-			node->condition && slurm_conf.slurmd_timeout &&
-			now - node->unusable_since >= slurm_conf.slurmd_timeout * MS_PER_SECOND;
+		node->set_down = must_go_down(node, record, now);
 		if (node->set_down)
 			set_down(record, berth_basil_reason(node->condition));
+	} else if (awaits_reboot_or_power_down(record)) {
 		return;
-	}
-
-	enum cause shown = cause_shown(record);
-
-	if (shown && IS_NODE_DRAIN(record))
+	} else if (cause_shown(record) && IS_NODE_DRAIN(record)) {
 		leave_to_slurm(record);
-	else if (!node->condition &&
-		 ((shown && shown < DIFFERS) || (node->set_down && IS_NODE_DRAIN(record))))
+	} else if (!node->condition && berth_set_down(node, record)) {
 		resume_node(record);
+	}
 }
 
 /* COMPLETING */
@@ -175,6 +196,7 @@ static void follow_release(struct alps_node *node, node_record_t *record)
 		record->node_state &= ~NODE_STATE_COMPLETING;
 		bit_clear(cg_node_bitmap, record->index);
 		last_node_update = time(NULL);
+		queue_job_scheduler();
 	}
 }
 
@@ -183,16 +205,19 @@ static void follow_release(struct alps_node *node, node_record_t *record)
 static enum cause cause_to_drain(const struct alps_node *node, const node_record_t *record,
 				 int64_t now)
 {
-	/* A hold neither drains a node that Slurm shows as busy, nor ends a drain. */
-	bool shows_hold = !record->run_job_cnt || IS_NODE_DRAIN(record);
-
+	/*
+	 * Slurm's own drain, as for a failed epilog, leaves no trace on a node that is drained
+	 * already. A busy node needs none: it does not look idle, and the map hides it.
+	 */
+	if (record->comp_job_cnt || (record->run_job_cnt && !IS_NODE_DRAIN(record)))
+		return NO_CAUSE;
 	if (node->condition)
 		return (enum cause)node->condition;
 	if (node->differs)
 		return DIFFERS;
 	if (node->lacks_gpus)
 		return LACKS_GPUS;
-	if (!node->hold || !shows_hold)
+	if (!node->hold)
 		return NO_CAUSE;
 	if (node->hold != BERTH_MIRROR_RELEASING)
 		return node->hold == BERTH_MIRROR_FOREIGN ? FOREIGN : NOT_SWITCHED;
@@ -222,7 +247,7 @@ static void follow_cause(struct review *review, const struct alps_node *node, no
 
 	enum cause shown = cause_shown(record);
 
-	if (!shown || shown == cause)
+	if (!shown || shown == cause || awaits_reboot_or_power_down(record))
 		return;
 	if (cause)
 		replace_reason(record, reason_for(cause));
@@ -295,6 +320,19 @@ static void finish_review(struct review *review)
 	FREE_NULL_BITMAP(review->overdue);
 }
 
+/* Its hold should soon end, or Slurm may soon make it idle though it is unusable. */
+static bool is_about_to_change(const struct node_map *map, uint32_t index)
+{
+	const node_record_t *record = node_record_table_ptr[index];
+	const struct alps_node *node = &map->nodes[index];
+	bool may_return = node->set_down && slurm_conf.ret2service == RETURN_ALWAYS &&
+			  !IS_NODE_NO_RESPOND(record);
+
+	if (bit_test(map->unusable, index))
+		return record->comp_job_cnt || may_return;
+	return node->hold;
+}
+
 bool alps_review_nodes(struct alps *alps, struct node_map *map)
 {
 	struct review review = { 0 };
@@ -315,7 +353,7 @@ bool alps_review_nodes(struct alps *alps, struct node_map *map)
 		if (!IS_NODE_DOWN(record))
 			follow_cause(&review, node, record);
 		note_overdue(&review, node, record);
-		review.again_soon |= node->hold && node->hold != BERTH_MIRROR_FOREIGN;
+		review.again_soon |= is_about_to_change(map, i);
 	}
 	finish_review(&review);
 	return review.again_soon;
