@@ -16,7 +16,7 @@ pytestmark = pytest.mark.berth_only
 def test_a_restart_keeps_ids_resumes_starts_and_requeues_the_bereft(make_cray):
     cray = make_cray(cray_site(4), nodes={1: Node(), 2: Node(), 3: Node(), 4: Node(state="ADMIN")})
     cray.node_is(4, r"IDLE\+DRAIN", "ADMINDOWN")
-    cray.expect_error("interrupted|vanished")
+    cray.expect_error("vanished")
     kept, bereft = cray.submit(""), cray.submit("")
     reservation, lost = cray.reservation(kept), cray.reservation(bereft)
     gate = cray.alps.gate("RESERVE")

@@ -2,6 +2,8 @@
 /* The threads that talk to ALPS. They never see a record of Slurm's. */
 #include "slurm/alps/workers.h"
 
+#include <poll.h>
+
 #include "slurm/compat/controller.h"
 #include "src/common/uid.h"
 #include "system/clock.h"
@@ -44,6 +46,12 @@ static void log_reply(const struct berth_mirror_task *task, const struct berth_b
 			 method, reply->reservation ? reply->reservation : request->reservation);
 }
 
+/* The controller is ending or standing down. The next one finds out what came of the request. */
+static bool is_stopping(const struct alps_link *link)
+{
+	return poll(&(struct pollfd){ .fd = link->stop_fd, .events = POLLIN }, 1, 0) > 0;
+}
+
 static void send_request(const struct alps_link *link, const struct berth_mirror_task *task,
 			 struct berth_basil_reply *reply)
 {
@@ -60,7 +68,11 @@ static void send_request(const struct alps_link *link, const struct berth_mirror
 		run_apbasil(link, &request, reply);
 	}
 	xfree(user);
-	log_reply(task, reply);
+	if (reply->outcome != BERTH_BASIL_SUCCESS && is_stopping(link))
+		info("berth: ALPS %s is left unfinished: %s",
+		     berth_basil_method_name(request.method), reply->message);
+	else
+		log_reply(task, reply);
 }
 
 /* Called, and returns, with the mutex held. */
