@@ -7,6 +7,8 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "basil/mirror_switch.h"
+
 /* Between the two inventories that must agree before a job or a reservation is given up. */
 #define SECOND_LOOK SECOND
 
@@ -108,12 +110,26 @@ static void continue_release(struct berth_mirror *mirror, struct berth_mirror_en
 	address_signals(mirror, entry, listed);
 }
 
+/* A restart takes a resumed job to be still out, so that it gets its SWITCH IN. It may be in. */
+static void doubt_switch(const struct berth_mirror *mirror, struct berth_mirror_entry *entry,
+			 int64_t now)
+{
+	if (entry->switched_out && !entry->switching.active &&
+	    holder_of(mirror, &entry->job.basil) == listing_of(mirror, entry))
+		entry->switching = (struct switching){ .active = true, .began = now };
+}
+
 static void review_entry(struct berth_mirror *mirror, struct berth_mirror_entry *entry, int64_t now)
 {
 	const struct berth_basil_reservation *listed = listing_of(mirror, entry);
 	bool was_missing = entry->missing && mirror->counts.inventories > 1;
 
+	if (listed && entry->missing)
+		doubt_switch(mirror, entry, now);
+	if (listed)
+		mirror_decide_switch(mirror, entry);
 	entry->missing = !listed;
+	mirror_recount(mirror, entry, now);
 	if (entry->stage == UNCLAIMED || entry->stage == RELEASING) {
 		if (!listed) {
 			mirror_enter(mirror, entry, SETTLED, now);
@@ -172,6 +188,7 @@ static void mark_foreign_nodes(struct berth_mirror *mirror, const bool *claimed,
 			use->foreign_since = now;
 		use->foreign = node->held_by &&
 			       (!holder || !claimed[holder - mirror->inventory.reservations]);
+		use->orphaned = holder && holder->job_id;
 	}
 }
 

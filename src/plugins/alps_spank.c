@@ -1,20 +1,23 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Confirms a batch job's ALPS reservation from its first node, which alone knows its session. */
+/*
+ * Confirms a batch job's ALPS reservation from its first node, which alone knows its
+ * session, and gives the reservation's id to salloc's command and to the tasks of every step.
+ */
 #include "config.h"
 
 #include "src/common/read_config.h"
-#include "src/common/slurm_protocol_defs.h"
 #include "src/common/xmalloc.h"
 
 #include "apbasil/apbasil.h"
-#include "slurm/alps/comment.h"
-#include "slurm/compat/terms.h"
+#include "apbasil/comment.h"
+#include "slurm/alps/standing.h"
 
 #include <slurm/slurm.h>
 #include <slurm/spank.h>
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -25,6 +28,9 @@
 #define ATTEMPTS 6
 /* No orphan is released sooner than this after slurmctld has vouched for its id. */
 #define TRUSTED_MS 1000
+/* "JOB:RESERVATION". srun passes on a variable that begins with SLURM_, whatever --export says. */
+#define FORWARDED "SLURM_BERTH_ALPS"
+#define FORWARDED_SIZE sizeof("4294967295:4294967295")
 
 SPANK_PLUGIN(berth_alps, 1)
 
@@ -32,17 +38,10 @@ SPANK_PLUGIN(berth_alps, 1)
 static struct {
 	uint32_t job_id, reservation;
 	int64_t asked_at;
+	bool has_note;
 	struct alps_link link;
 	char trouble[sizeof(struct berth_conf_error)];
 } batch = { .link = { .stop_fd = NO_FD, .lease_fd = NO_FD } };
-
-static bool is_batch_step(spank_t spank)
-{
-	uint32_t step;
-
-	return spank_remote(spank) == 1 && !spank_get_item(spank, S_JOB_STEPID, &step) &&
-	       step == SLURM_BATCH_SCRIPT;
-}
 
 /* Sleeps for 1, 2, 4... seconds. False after the last attempt. */
 static bool await_retry(unsigned *attempts)
@@ -53,63 +52,167 @@ static bool await_retry(unsigned *attempts)
 	return true;
 }
 
-static int load_job(job_info_msg_t **jobs)
+/* Steps */
+
+static void write_forwarded(char *text, uint32_t job_id, uint32_t reservation)
 {
-	batch.asked_at = monotonic_ms();
-	return load_one_job(jobs, batch.job_id, SHOW_ALL);
+	snprintf(text, FORWARDED_SIZE, "%u:%u", job_id, reservation);
 }
 
-/* Users can set any variable, so the id comes from the controller. */
-static void ask_controller(void)
+/* The text may be NULL, or inherited from another job. False if it cannot be found out. */
+static bool find_reservation(uint32_t job_id, const char *forwarded, uint32_t *reservation)
 {
-	job_info_msg_t *jobs = NULL;
-	unsigned attempts = 0;
-	bool needs_none = false;
+	struct standing standing;
+	char *rest;
 
-	while (load_job(&jobs)) {
+	if (forwarded && strtoul(forwarded, &rest, 10) == job_id && *rest == ':') {
+		*reservation = strtoul(rest + 1, NULL, 10);
+		return true;
+	}
+	if (!ask_standing(job_id, &standing)) {
+		slurm_error("berth: cannot ask slurmctld for the ALPS reservation of job %u: %s",
+			    job_id, slurm_strerror(errno));
+		return false;
+	}
+	*reservation = standing.reservation;
+	return true;
+}
+
+/* In srun, which asks once, so that its nodes need not ask one by one. */
+int slurm_spank_local_user_init(spank_t spank, int count, char **arguments)
+{
+	char text[FORWARDED_SIZE];
+	uint32_t job_id, reservation;
+
+	(void)count, (void)arguments;
+	if (spank_get_item(spank, S_JOB_ID, &job_id) ||
+	    !find_reservation(job_id, getenv(FORWARDED), &reservation))
+		return ESPANK_SUCCESS;
+	write_forwarded(text, job_id, reservation);
+	setenv(FORWARDED, text, 1);
+	return ESPANK_SUCCESS;
+}
+
+static void export_reservation(spank_t spank, uint32_t job_id, uint32_t reservation)
+{
+	char text[FORWARDED_SIZE];
+
+	write_forwarded(text, job_id, reservation);
+	spank_setenv(spank, FORWARDED, text, 1);
+	if (reservation)
+		spank_setenv(spank, RESERVATION_VARIABLE, strchr(text, ':') + 1, 1);
+	else
+		spank_unsetenv(spank, RESERVATION_VARIABLE);
+}
+
+/* Nothing is done here on the strength of the id, so the user's environment may be believed. */
+static void prepare_step(spank_t spank, uint32_t job_id)
+{
+	char text[FORWARDED_SIZE];
+	bool is_forwarded = !spank_getenv(spank, FORWARDED, text, sizeof(text));
+	uint32_t reservation;
+
+	if (find_reservation(job_id, is_forwarded ? text : NULL, &reservation))
+		export_reservation(spank, job_id, reservation);
+}
+
+/* salloc */
+
+/* The job whose variables the environment has: at first an enclosing one, or 0. */
+static uint32_t exported_job;
+
+static uint32_t job_in_environment(void)
+{
+	const char *text = getenv("SLURM_JOB_ID");
+
+	return text ? strtoul(text, NULL, 10) : 0;
+}
+
+static void export_to_command(void)
+{
+	char text[FORWARDED_SIZE];
+	uint32_t job_id = job_in_environment(), reservation;
+
+	if (!job_id || job_id == exported_job)
+		return;
+	exported_job = job_id;
+	unsetenv(RESERVATION_VARIABLE);
+	if (!find_reservation(job_id, NULL, &reservation) || !reservation)
+		return;
+	write_forwarded(text, job_id, reservation);
+	setenv(FORWARDED, text, 1);
+	setenv(RESERVATION_VARIABLE, strchr(text, ':') + 1, 1);
+}
+
+/*
+ * salloc calls no plugin once its job is ready: it sets SLURM_JOB_ID, and forks the command.
+ * Handlers run in reverse order, so this one comes before the one that locks Slurm's log.
+ */
+static void prepare_allocator(void)
+{
+	exported_job = job_in_environment();
+	if (pthread_atfork(export_to_command, NULL, NULL))
+		slurm_error("berth: no memory to set " RESERVATION_VARIABLE);
+}
+
+/* Batch scripts */
+
+/* Users can set any variable, so the id to confirm comes from the controller. */
+static bool ask_controller(struct standing *standing)
+{
+	for (unsigned attempts = 0;;) {
+		batch.asked_at = monotonic_ms();
+		if (ask_standing(batch.job_id, standing))
+			return true;
+
 		int cause = errno;
 
-		if (cause != ESLURM_INVALID_JOB_ID && await_retry(&attempts))
-			continue;
-		snprintf(batch.trouble, sizeof(batch.trouble), "cannot ask slurmctld: %s",
-			 slurm_strerror(cause));
-		return;
+		if (cause == ESLURM_INVALID_JOB_ID || !await_retry(&attempts)) {
+			snprintf(batch.trouble, sizeof(batch.trouble), "cannot ask slurmctld: %s",
+				 slurm_strerror(cause));
+			return false;
+		}
 	}
-	/* The id of an array's last task stands for all of its tasks. */
-	for (uint32_t i = 0; i < jobs->record_count; i++) {
-		const slurm_job_info_t *job = &jobs->job_array[i];
-
-		if (job->job_id != batch.job_id || (!IS_JOB_RUNNING(job) && !IS_JOB_SUSPENDED(job)))
-			continue;
-		if (job->system_comment &&
-		    !strncmp(job->system_comment, RESERVATION_LABEL, strlen(RESERVATION_LABEL)))
-			batch.reservation =
-				strtoul(job->system_comment + strlen(RESERVATION_LABEL), NULL, 10);
-		else
-			needs_none = true; /* Another select plugin started it. */
-	}
-	slurm_free_job_info_msg(jobs);
-	if (!batch.reservation && !needs_none)
-		snprintf(batch.trouble, sizeof(batch.trouble), "slurmctld knows of none");
 }
 
 /* A failure here would drain the node, so it is kept for the task to report. */
-int slurm_spank_init(spank_t spank, int count, char **arguments)
+static void prepare_batch(spank_t spank, uint32_t job_id)
 {
 	struct berth_conf_error mistake;
+	struct standing standing;
 
-	(void)count, (void)arguments;
-	if (!is_batch_step(spank) || spank_get_item(spank, S_JOB_ID, &batch.job_id))
-		return ESPANK_SUCCESS;
-	ask_controller();
-	if (!batch.reservation)
-		return ESPANK_SUCCESS;
+	batch.job_id = job_id;
+	if (!ask_controller(&standing) || standing.needs_none)
+		return;
+	batch.reservation = standing.reservation;
+	batch.has_note = standing.has_note;
+	if (!batch.reservation) {
+		snprintf(batch.trouble, sizeof(batch.trouble), "slurmctld knows of none");
+		return;
+	}
+	export_reservation(spank, job_id, batch.reservation);
 
 	char *path = get_extra_conf_path("cray.conf");
 
 	if (!berth_cray_conf_read(path, &batch.link.conf, &mistake))
 		snprintf(batch.trouble, sizeof(batch.trouble), "%s", mistake.text);
 	xfree(path);
+}
+
+int slurm_spank_init(spank_t spank, int count, char **arguments)
+{
+	uint32_t job_id, step;
+
+	(void)count, (void)arguments;
+	if (spank_context() == S_CTX_ALLOCATOR)
+		prepare_allocator();
+	if (spank_remote(spank) != 1 || spank_get_item(spank, S_JOB_ID, &job_id) ||
+	    spank_get_item(spank, S_JOB_STEPID, &step))
+		return ESPANK_SUCCESS;
+	if (step == SLURM_BATCH_SCRIPT)
+		prepare_batch(spank, job_id);
+	else if (step != SLURM_EXTERN_CONT)
+		prepare_step(spank, job_id);
 	return ESPANK_SUCCESS;
 }
 
@@ -125,40 +228,65 @@ static uint64_t session_of_task(void)
 	return container && container != UINT64_MAX ? container : (uint64_t)getsid(0);
 }
 
-static bool lists_as_ours(const struct berth_basil_inventory *inventory)
+/* slurmctld takes the id from a job before it releases it, or as it gives it to another. */
+static bool is_still_ours(void)
 {
-	const struct berth_basil_reservation *listed =
-		berth_basil_find_reservation(inventory, batch.reservation);
+	struct standing standing;
 
-	if (listed && (!listed->labelled || listed->job_id == batch.job_id))
-		return true;
-	snprintf(batch.trouble, sizeof(batch.trouble), "id %u is no longer the job's",
-		 batch.reservation);
-	return false;
+	if (!ask_controller(&standing))
+		return false;
+	if (standing.reservation != batch.reservation)
+		snprintf(batch.trouble, sizeof(batch.trouble), "id %u is no longer the job's",
+			 batch.reservation);
+	return standing.reservation == batch.reservation;
+}
+
+/* Slurm has launched the job, and would show only that it runs. */
+static void note_trouble(void)
+{
+	batch.has_note = true;
+	note_job_wait(batch.job_id, batch.reservation, batch.trouble);
+}
+
+static void withdraw_note(void)
+{
+	unsigned attempts = 0;
+
+	while (batch.has_note && !note_job_wait(batch.job_id, batch.reservation, NULL) &&
+	       await_retry(&attempts))
+		continue;
 }
 
 /* Stores the dialect if ALPS gives one. */
-static bool ask_alps(struct berth_basil_request *request)
+static enum berth_basil_outcome ask_alps_once(struct berth_basil_request *request)
 {
 	struct berth_basil_reply reply;
+
+	run_apbasil(&batch.link, request, &reply);
+
+	enum berth_basil_outcome outcome = reply.outcome;
+
+	if (outcome != BERTH_BASIL_SUCCESS) {
+		snprintf(batch.trouble, sizeof(batch.trouble), "%s failed: %s",
+			 berth_basil_method_name(request->method), reply.message);
+		note_trouble();
+	} else if (request->method == BERTH_BASIL_ENGINE) {
+		request->dialect = reply.dialect;
+	}
+	berth_basil_reply_clear(&reply);
+	return outcome;
+}
+
+static bool ask_alps(struct berth_basil_request *request)
+{
+	enum berth_basil_outcome outcome;
 	unsigned attempts = 0;
 
 	do
-		run_apbasil(&batch.link, request, &reply);
-	while ((reply.outcome == BERTH_BASIL_TRANSIENT || reply.outcome == BERTH_BASIL_UNKNOWN) &&
+		outcome = ask_alps_once(request);
+	while ((outcome == BERTH_BASIL_TRANSIENT || outcome == BERTH_BASIL_UNKNOWN) &&
 	       await_retry(&attempts));
-
-	bool succeeded = reply.outcome == BERTH_BASIL_SUCCESS;
-
-	if (!succeeded)
-		snprintf(batch.trouble, sizeof(batch.trouble), "%s failed: %s",
-			 berth_basil_method_name(request->method), reply.message);
-	else if (request->method == BERTH_BASIL_ENGINE)
-		request->dialect = reply.dialect;
-	else if (request->method == BERTH_BASIL_INVENTORY)
-		succeeded = lists_as_ours(&reply.inventory);
-	berth_basil_reply_clear(&reply);
-	return succeeded;
+	return outcome == BERTH_BASIL_SUCCESS;
 }
 
 static bool confirm(void)
@@ -176,10 +304,9 @@ static bool confirm(void)
 	request.method = BERTH_BASIL_CONFIRM;
 	if (!ask_alps(&request))
 		return false;
-	/* During a delay the reservation may have been released, and its id given to another job.
-	 */
-	request.method = BERTH_BASIL_INVENTORY;
-	return monotonic_ms() - batch.asked_at < TRUSTED_MS || ask_alps(&request);
+	withdraw_note();
+	/* During a delay the reservation may have gone, and its id been given to another job. */
+	return monotonic_ms() - batch.asked_at < TRUSTED_MS || is_still_ours();
 }
 
 int slurm_spank_task_init_privileged(spank_t spank, int count, char **arguments)

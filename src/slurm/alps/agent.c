@@ -4,6 +4,7 @@
 
 #include <sys/eventfd.h>
 
+#include "slurm/alps/barred.h"
 #include "slurm/alps/lease.h"
 #include "slurm/alps/life_cycle.h"
 #include "slurm/alps/node_states.h"
@@ -14,11 +15,14 @@
 #define NS_PER_SECOND 1000000000L
 /* Nodes are looked over at least this often, even if ALPS is silent. */
 #define REVIEW_INTERVAL (10 * MS_PER_SECOND)
+/* Most releases are over sooner, and are not worth showing. */
+#define HOLD_REVIEW_INTERVAL MS_PER_SECOND
 
 /* What Slurm was last told. */
 struct told {
 	struct berth_mirror_counts counts;
 	int64_t review_at;
+	char *silence; /* why there is no inventory, or NULL */
 };
 
 /* The rest is called, and returns, with the mutex held. */
@@ -64,22 +68,39 @@ static void tell_slurm(struct alps_agent *agent, struct told *told)
 				   .fed = READ_LOCK };
 	struct berth_mirror_counts counts = berth_mirror_counts(alps->mirror);
 	int64_t now = monotonic_ms();
-	bool review = counts.inventories != told->counts.inventories || now >= told->review_at;
+	bool holds_changed = counts.holds != told->counts.holds;
 
-	if (review || berth_mirror_has_result(alps->mirror)) {
+	if (holds_changed)
+		told->review_at = MIN(told->review_at, now + HOLD_REVIEW_INTERVAL);
+
+	char *silence = alps_cause_of_silence(alps, now);
+	bool review = alps->wants_review || counts.inventories != told->counts.inventories ||
+		      now >= told->review_at || xstrcmp(silence, told->silence);
+
+	xfree(told->silence);
+	told->silence = silence;
+	alps->wants_review = false;
+	if (review || berth_mirror_has_result(alps->mirror) ||
+	    berth_mirror_has_delay(alps->mirror)) {
 		pthread_mutex_unlock(&alps->mutex);
 		lock_slurmctld(locks);
 		if (review && controller_is_in_charge()) {
-			alps_forget_vanished_jobs(alps);
-			alps_review_nodes(alps, agent->map);
-			told->review_at = now + REVIEW_INTERVAL;
+			bool again_soon = alps_review_runs(alps);
+
+			alps_review_barred_jobs(alps);
+			alps_note_silence(silence);
+			again_soon |= alps_review_nodes(alps, agent->map);
+			told->review_at =
+				now + (again_soon ? HOLD_REVIEW_INTERVAL : REVIEW_INTERVAL);
 		}
-		if (controller_is_in_charge())
+		if (controller_is_in_charge()) {
 			alps_deliver_results(alps);
+			alps_deliver_delays(alps);
+		}
 		unlock_slurmctld(locks);
 		pthread_mutex_lock(&alps->mutex);
 	}
-	if (counts.holds != told->counts.holds) {
+	if (holds_changed) {
 		pthread_mutex_unlock(&alps->mutex);
 		queue_job_scheduler();
 		pthread_mutex_lock(&alps->mutex);
@@ -111,7 +132,7 @@ static void *run_agent(void *context)
 			activate(agent);
 		else if (!wanted && alps->active)
 			deactivate(alps);
-		else if (wanted)
+		if (controller_is_in_charge() && alps->mirror && !alps->closing)
 			tell_slurm(agent, &told);
 		pthread_cond_signal(&alps->work);
 		if (!alps->closing)
@@ -120,6 +141,7 @@ static void *run_agent(void *context)
 	if (alps->active)
 		deactivate(alps);
 	pthread_mutex_unlock(&alps->mutex);
+	xfree(told.silence);
 	return NULL;
 }
 

@@ -10,6 +10,7 @@
 
 #include <signal.h>
 
+#include "apbasil/comment.h"
 #include "slurm/compat/controller.h"
 #include "slurm/alps/describe.h"
 #include "slurm/alps/label.h"
@@ -26,9 +27,17 @@ static bool is_active(const job_record_t *job)
 	return IS_JOB_RUNNING(job) || IS_JOB_SUSPENDED(job);
 }
 
+/* To suspend or resume a job, Slurm overwrites its state, JOB_CONFIGURING and all. */
+static bool may_have_lost_flag(const job_record_t *job)
+{
+	return job->suspend_time && is_active(job) && comment_is_labelled(job->system_comment) &&
+	       !comment_reservation(job->system_comment);
+}
+
 bool awaits_reservation(const job_record_t *job)
 {
-	return IS_JOB_CONFIGURING(job) && has_nodes(job) && !labelled_reservation(job);
+	return (IS_JOB_CONFIGURING(job) || may_have_lost_flag(job)) && has_nodes(job) &&
+	       !labelled_reservation(job);
 }
 
 static bool mirror_job(struct alps *alps, job_record_t *job, enum berth_mirror_past past)
@@ -69,6 +78,7 @@ static void drop_run(struct alps *alps, uint32_t job_id, job_record_t *job)
 	if (held_back && job->details->prolog_running)
 		job->details->prolog_running--;
 	label_environment(job, 0);
+	label_wait(job, NULL);
 }
 
 int begin_run(struct alps *alps, job_record_t *job)
@@ -82,6 +92,7 @@ int begin_run(struct alps *alps, job_record_t *job)
 
 void recover_run(struct alps *alps, job_record_t *job)
 {
+	label_wait(job, NULL);
 	if (is_active(job) && has_nodes(job))
 		mirror_job(alps, job,
 			   awaits_reservation(job) ? BERTH_MIRROR_WAS_STARTING
@@ -103,6 +114,7 @@ int suspend_run(struct alps *alps, job_record_t *job, bool suspended)
 	bool possible = !lock_mirror(alps, &now) ||
 			berth_mirror_suspend(alps->mirror, job->job_id, suspended);
 
+	alps->wants_review |= awaits_reservation(job);
 	unlock_and_wake(alps);
 	if (possible)
 		return SLURM_SUCCESS;
@@ -127,6 +139,8 @@ static void let_start(job_record_t *job, uint32_t reservation)
 {
 	label_environment(job, reservation);
 	label_comment(job, reservation, NULL);
+	label_wait(job, NULL);
+	mark_configuring(job); /* Slurm launches no job that has lost the flag. */
 	prolog_running_decr(job);
 }
 
@@ -175,8 +189,30 @@ void alps_deliver_results(struct alps *alps)
 	}
 }
 
-void alps_forget_vanished_jobs(struct alps *alps)
+static bool take_delay(struct alps *alps, struct berth_mirror_delay *delay)
 {
+	int64_t now;
+	bool taken = lock_mirror(alps, &now) && berth_mirror_take_delay(alps->mirror, delay);
+
+	pthread_mutex_unlock(&alps->mutex);
+	return taken;
+}
+
+void alps_deliver_delays(struct alps *alps)
+{
+	struct berth_mirror_delay delay;
+
+	while (take_delay(alps, &delay)) {
+		job_record_t *job = find_job_record(delay.job_id);
+
+		if (job && is_active(job))
+			label_wait(job, *delay.why ? delay.why : NULL);
+	}
+}
+
+bool alps_review_runs(struct alps *alps)
+{
+	bool any_unconfirmed = false;
 	int64_t now;
 	size_t count = lock_mirror(alps, &now) ? berth_mirror_jobs(alps->mirror, NULL, 0) : 0;
 	uint32_t *ids = xcalloc(count + 1, sizeof(*ids));
@@ -187,8 +223,15 @@ void alps_forget_vanished_jobs(struct alps *alps)
 	for (size_t i = 0; i < count; i++) {
 		job_record_t *job = find_job_record(ids[i]);
 
-		if (!job || !is_active(job))
+		if (!job || !is_active(job)) {
 			drop_run(alps, ids[i], job);
+		} else if (!IS_JOB_CONFIGURING(job) && awaits_reservation(job)) {
+			mark_configuring(job);
+			last_job_update = time(NULL);
+		} else if (labelled_reservation(job)) {
+			any_unconfirmed |= label_note(job);
+		}
 	}
 	xfree(ids);
+	return any_unconfirmed;
 }
