@@ -61,6 +61,24 @@ char *slurm_job_reason_string(enum job_state_reason reason);
 #define JOB_ID(job) ((job)->job_id)
 #endif
 
+#if LIBSLURM_SINCE(25, 11)
+#define PACKS_NODES(conf) ((conf)->select_type_param & SELECT_PACK_NODES)
+#else
+#define PACKS_NODES(conf) ((conf)->select_type_param & CR_PACK_NODES)
+#endif
+
+static inline int load_job(uint32_t job, job_info_msg_t **jobs)
+{
+#if LIBSLURM_SINCE(26, 5)
+	slurm_step_id_t id = SLURM_STEP_ID_INITIALIZER;
+
+	id.job_id = job;
+	return slurm_load_job(jobs, id, SHOW_ALL | SHOW_LOCAL);
+#else
+	return slurm_load_job(jobs, job, SHOW_ALL | SHOW_LOCAL);
+#endif
+}
+
 static inline int load_steps(uint32_t job, job_step_info_response_msg_t **steps)
 {
 #if LIBSLURM_SINCE(25, 11)
