@@ -54,6 +54,9 @@ struct berth_site {
 	uint32_t max_error_ratio;     /* per cent */
 	bool sub_blocks;
 	char *image, *reboot_qos;
+	uint32_t block_image_count;
+	char **block_images; /* of the first so many configured blocks; NULL where `image` applies
+			      */
 };
 
 /* Where a job is: a block, or a box of cnodes in a block that it shares. */
@@ -98,6 +101,9 @@ uint32_t berth_site_next_size(const struct berth_site *site, const struct berth_
 
 /* The cnodes that a job gets if it needs `count`. Only for a site with midplanes. */
 uint32_t berth_site_round_cnodes(const struct berth_site *site, uint32_t count);
+
+/* What the block boots: its own MloaderImage, or else the file's, or else NULL. */
+const char *berth_site_image(const struct berth_site *site, const struct berth_block *block);
 
 /* The cnodes that a placement has in each of its midplanes. */
 struct berth_cnode_box berth_placement_box(const struct berth_placement *placement);

@@ -53,6 +53,29 @@ def test_bad_arguments(block, words, message):
     assert done.returncode == 2 and message in done.stderr
 
 
+LINE = "Torus=w Dims=4 Kind=ring Nodes=n[0-3] LayoutMode=STATIC"
+
+
+@pytest.mark.parametrize("conf, message", [
+    (f"{LINE} dims=2x2", "1: dims is given twice: line 1 has Dims=4"),
+    (f"{LINE} Shapes=1 Shapes=2", "1: Shapes is given twice"),
+    (f"{LINE} Torus=v", "1: Torus is given twice"),
+    (f"BootProgram=/a\n{LINE}\nBootProgram=/b", "3: BootProgram is given twice: line 1 has BootProgram=/a"),
+    (f"{LINE}\nBlock=w:0-1 BootProgram=/a", "2: BootProgram cannot be set for one block"),
+    ("IONodesPerMP=4\nNumpsets=8", "2: Numpsets is given twice: line 1 has IONodesPerMP=4"),
+    ("Numpsets=4 MloaderImage=/a\nMloaderImage=/b", "2: MloaderImage is given twice"),
+    ("Numpsets=4\nMPs=0000 MPs=0001", "2: MPs is given twice"),
+    ("Numpsets=4\nMPs=0000 DefaultConnType=MESH", "2: DefaultConnType cannot be set for one block"),
+])
+def test_no_value_is_lost_or_spreads_to_other_blocks(block, conf, message):
+    done = block(conf, "list", *["--dims=1x1x1x2"] * ("Numpsets" in conf))
+    assert done.returncode == 1 and f"machine.conf:{message}" in done.stderr
+
+
+def test_a_value_may_be_repeated_as_it_is(block):
+    assert block(f"{LINE} Dims=4", "list").returncode == 0
+
+
 TORUS = "torus=w DIMS=2X2 kind=Mesh,WIRED nodes=n[0-3] layoutmode=static\nblock=w:0x0-1:tm\n"
 BLUEGENE = "ionodespermp=2 LAYOUTMODE=overlap\nmps=0001 type=small 256cnblocks=2\n"
 

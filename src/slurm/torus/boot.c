@@ -35,7 +35,8 @@ static void add(struct boots *boots, const struct torus_machine *machine,
 		berth_site_add_nodes(machine->site, block, machine->cells, words_of(nodes));
 		boots->at[boots->count++] = (struct boot){
 			.words = { xstrdup(machine->site->boot_program), xstrdup(name),
-				   bitmap2node_name(nodes), xstrdup(machine->site->image) },
+				   bitmap2node_name(nodes),
+				   xstrdup(berth_site_image(machine->site, block)) },
 			.allowance = BASE_SECONDS + SECONDS_PER_NODE * (time_t)bit_set_count(nodes),
 		};
 		FREE_NULL_BITMAP(nodes);

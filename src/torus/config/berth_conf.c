@@ -16,6 +16,11 @@
 #define TORUS_KEYS "Torus Dims Kind Nodes Holes Shapes LayoutMode DefaultConnType DenyPassthrough"
 #define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-."
 
+/* DenyPassthrough is left out, because its values add up. */
+static const char *const torus_settings[] = {
+	"Torus", "Dims", "Kind", "Nodes", "Holes", "Shapes", "LayoutMode", "DefaultConnType", NULL,
+};
+
 struct known_node {
 	const char *name;
 	uint32_t index;
@@ -220,7 +225,8 @@ static bool read_torus(struct reader *reader)
 	struct berth_conf_error *error = reader->error;
 	struct berth_grid grid = { 0 };
 
-	if (!berth_conf_check_keys(line, TORUS_KEYS, error) || !check_name(reader, line->pairs))
+	if (!berth_conf_check_keys(line, TORUS_KEYS, error) ||
+	    !berth_check_repeats(line, torus_settings, error) || !check_name(reader, line->pairs))
 		return false;
 	if (!dims || !kind || !nodes)
 		return berth_conf_fail(line->pairs, error, "Torus=%s lacks %s on the same line",
@@ -269,8 +275,18 @@ static bool read_other(const struct reader *reader, const struct berth_conf_pair
 			       pair->key);
 }
 
+static bool read_other_line(const struct reader *reader, const struct berth_conf_line *line)
+{
+	for (size_t i = 0; i < line->npairs; i++)
+		if (!read_other(reader, &line->pairs[i]))
+			return false;
+	return berth_check_block_line(line, "Block", "", reader->error);
+}
+
 static bool read_lines(struct reader *reader, const struct berth_conf *conf)
 {
+	if (!berth_check_repeats(conf, (const char *[]){ "BootProgram", NULL }, reader->error))
+		return false;
 	for (const struct berth_conf_line *line = conf->lines; line < conf->lines + conf->nlines;
 	     line++) {
 		reader->line =
@@ -280,9 +296,8 @@ static bool read_lines(struct reader *reader, const struct berth_conf *conf)
 	}
 	for (const struct berth_conf_line *line = conf->lines; line < conf->lines + conf->nlines;
 	     line++)
-		for (size_t i = 0; i < line->npairs && !berth_conf_is(line->pairs, "Torus"); i++)
-			if (!read_other(reader, &line->pairs[i]))
-				return false;
+		if (!berth_conf_is(line->pairs, "Torus") && !read_other_line(reader, line))
+			return false;
 	for (uint32_t machine = 0; machine < reader->site->pod_count; machine++)
 		if (!berth_site_imply_whole(reader->site, machine))
 			return berth_conf_fail(conf->pairs, reader->error, BERTH_OUT_OF_MEMORY);

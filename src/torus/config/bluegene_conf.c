@@ -2,9 +2,11 @@
 /* Reads bluegene.conf. The machine's size comes from the names of the cluster's nodes. */
 #include "torus/config/bluegene_conf.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
+#include "core/array.h"
 #include "core/out_of_memory.h"
 #include "torus/config/build.h"
 #include "torus/config/parse.h"
@@ -20,12 +22,35 @@
 	"BlrtsImage LinuxImage RamDiskImage CnloadImage IoloadImage AltBlrtsImage AltLinuxImage " \
 	"AltRamDiskImage AltCnloadImage AltIoloadImage 16CNBlocks"
 
+#define BLOCK_KEYS "Type MloaderImage AltMloaderImage Groups " SMALL_KEYS
+
+/* Each has one value in a file. Those of DenyPassthrough add up. */
+static const char *const file_settings[] = {
+	"LayoutMode",
+	"MidplaneNodeCnt BasePartitionNodeCnt",
+	"NodeBoardNodeCnt NodeCardNodeCnt",
+	"IONodesPerMP Numpsets",
+	"DefaultConnType",
+	"AllowSubBlockAllocations AllowSubBlockAllocation",
+	"MaxBlockInError",
+	"RebootQOSList",
+	"SubMidplaneSystem",
+	NULL,
+};
+
+/* Each has one value on a line. */
+static const char *const block_settings[] = {
+	"MPs BPs",    "Type",	     "MloaderImage", "32CNBlocks",
+	"64CNBlocks", "128CNBlocks", "256CNBlocks",  NULL,
+};
+
 struct reader {
 	struct berth_site *site;
 	const struct berth_conf *conf;
 	struct berth_conf_error *error;
 	struct berth_conf_pair file;
-	bool part_fitted; /* SubMidplaneSystem */
+	bool part_fitted;		     /* SubMidplaneSystem */
+	const struct berth_conf_pair *image; /* of blocks that name none */
 	char prefix[64];
 };
 
@@ -155,10 +180,10 @@ static bool read_settings(struct reader *reader)
 			older->key);
 	site->midplane = berth_midplane_create();
 	if (!site->midplane ||
-	    !berth_copy_setting(&site->image, berth_conf_find(conf, "MloaderImage")) ||
 	    !berth_copy_setting(&site->reboot_qos, berth_conf_find(conf, "RebootQOSList")))
 		return berth_conf_fail(&reader->file, reader->error, BERTH_OUT_OF_MEMORY);
-	return berth_conf_check_keys(conf, KEYS, reader->error) && read_io_nodes(reader) &&
+	return berth_conf_check_keys(conf, KEYS, reader->error) &&
+	       berth_check_repeats(conf, file_settings, reader->error) && read_io_nodes(reader) &&
 	       read_switch(reader, "SubMidplaneSystem", &reader->part_fitted) &&
 	       read_switch(reader, "AllowSubBlockAllocations AllowSubBlockAllocation",
 			   &site->sub_blocks) &&
@@ -228,6 +253,54 @@ static bool read_block(const struct reader *reader, const struct berth_conf *lin
 		       : berth_site_add_block(reader->site, &block, range, reader->error);
 }
 
+/* Gives an image, which may be NULL, to the blocks that have been added since the last call. */
+static bool name_images(const struct reader *reader, const struct berth_conf_pair *image)
+{
+	struct berth_site *site = reader->site;
+
+	while (site->block_image_count < site->pods->block_count) {
+		char **images = berth_array_grow(site->block_images, site->block_image_count,
+						 site->block_image_count + 1, sizeof(*images));
+
+		if (images) {
+			site->block_images = images;
+			images[site->block_image_count++] = NULL;
+		}
+		if (!images || !berth_copy_setting(&images[site->block_image_count - 1], image))
+			return berth_conf_fail(&reader->file, reader->error, BERTH_OUT_OF_MEMORY);
+	}
+	return true;
+}
+
+static bool read_default_image(struct reader *reader, const struct berth_conf_pair *image)
+{
+	const struct berth_conf_pair *earlier = reader->image;
+
+	reader->image = image;
+	if (earlier)
+		return berth_check_repeats(
+			&(struct berth_conf){
+				.pairs = (struct berth_conf_pair[]){ *earlier, *image },
+				.npairs = 2 },
+			block_settings, reader->error);
+	return berth_copy_setting(&reader->site->image, image) ||
+	       berth_conf_fail(image, reader->error, BERTH_OUT_OF_MEMORY);
+}
+
+static bool read_line(struct reader *reader, const struct berth_conf_line *pairs)
+{
+	struct berth_conf line = { reader->conf->path, pairs, 1, pairs->pairs, pairs->npairs };
+	const struct berth_conf_pair *image = berth_conf_find(&line, "MloaderImage");
+
+	if (!berth_check_repeats(&line, block_settings, reader->error) ||
+	    !berth_check_block_line(pairs, "MPs BPs", BLOCK_KEYS, reader->error))
+		return false;
+	if (image && !berth_conf_find(&line, "MPs BPs") && !read_default_image(reader, image))
+		return false;
+	return reader->site->pods->layout == BERTH_DYNAMIC ||
+	       (read_block(reader, &line) && name_images(reader, image));
+}
+
 bool berth_read_bluegene(struct berth_site *site, const struct berth_conf *conf,
 			 struct berth_conf_error *error)
 {
@@ -237,13 +310,9 @@ bool berth_read_bluegene(struct berth_site *site, const struct berth_conf *conf,
 
 	if (!read_settings(&reader) || !read_machine(&reader))
 		return false;
-	for (size_t i = 0; site->pods->layout != BERTH_DYNAMIC && i < conf->nlines; i++) {
-		const struct berth_conf_line *line = &conf->lines[i];
-
-		if (!read_block(&reader, &(struct berth_conf){ conf->path, line, 1, line->pairs,
-							       line->npairs }))
+	for (size_t i = 0; i < conf->nlines; i++)
+		if (!read_line(&reader, &conf->lines[i]))
 			return false;
-	}
 	if (reader.part_fitted)
 		return site->pods->block_count ||
 		       berth_conf_fail(

@@ -113,6 +113,9 @@ void berth_site_destroy(struct berth_site *site)
 	free(site->names);
 	free(site->nodes);
 	free(site->boot_program);
+	for (uint32_t i = 0; i < site->block_image_count; i++)
+		free(site->block_images[i]);
+	free(site->block_images);
 	free(site->image);
 	free(site->reboot_qos);
 	free(site);

@@ -75,3 +75,50 @@ bool berth_read_layout(const struct berth_conf_pair *pair, enum berth_layout_mod
 	*layout = position;
 	return true;
 }
+
+static bool has_one_value(const struct berth_conf *conf, const char *keys,
+			  struct berth_conf_error *error)
+{
+	const struct berth_conf_pair *first = NULL;
+
+	for (size_t i = 0; i < conf->npairs; i++) {
+		const struct berth_conf_pair *pair = &conf->pairs[i];
+
+		if (!berth_conf_is(pair, keys))
+			continue;
+		if (!first)
+			first = pair;
+		if (strcmp(first->value, pair->value) != 0)
+			return berth_conf_fail(pair, error, "%s is given twice: line %lu has %s=%s",
+					       pair->key, first->line, first->key, first->value);
+	}
+	return true;
+}
+
+bool berth_check_repeats(const struct berth_conf *conf, const char *const *settings,
+			 struct berth_conf_error *error)
+{
+	for (; *settings; settings++)
+		if (!has_one_value(conf, *settings, error))
+			return false;
+	return true;
+}
+
+bool berth_check_block_line(const struct berth_conf_line *line, const char *block_keys,
+			    const char *own_keys, struct berth_conf_error *error)
+{
+	bool in_block = false;
+
+	for (size_t i = 0; i < line->npairs; i++) {
+		const struct berth_conf_pair *pair = &line->pairs[i];
+
+		if (berth_conf_is(pair, block_keys))
+			in_block = true;
+		else if (in_block && !berth_conf_is(pair, own_keys))
+			return berth_conf_fail(
+				pair, error,
+				"%s cannot be set for one block; give it a line of its own",
+				pair->key);
+	}
+	return true;
+}

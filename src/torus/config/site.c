@@ -59,6 +59,15 @@ uint32_t berth_site_round_cnodes(const struct berth_site *site, uint32_t count)
 	return berth_cnodes_round_up(count, site->sub_blocks ? 1 : site->smallest_block);
 }
 
+const char *berth_site_image(const struct berth_site *site, const struct berth_block *block)
+{
+	for (uint32_t i = 0; i < site->block_image_count; i++)
+		if (site->block_images[i] &&
+		    berth_blocks_equal(site->pods->torus, &site->pods->blocks[i], block))
+			return site->block_images[i];
+	return site->image;
+}
+
 struct berth_cnode_box berth_placement_box(const struct berth_placement *placement)
 {
 	if (berth_cnode_box_size(&placement->box))
