@@ -29,7 +29,11 @@ have owners. *berth.conf*(5) describes the machine. Without a *Torus* line there
 read, each node is a midplane named like _bgq0123_, and a job of under 512 tasks gets a part of one.
 
 The job_submit plugin is optional. It rounds a job's size up to that of a block, or takes it from the
-geometry, before limits are checked, and explains a bad request.
+geometry, before limits are checked, and explains a bad request. A count of tasks or GPUs below the
+new size is raised to it.
+
+A reservation that is made with *NodeCnt* is a block, and is moved to another when Slurm replaces a
+node or its size is changed. A size that no block has is rounded up, and that is logged.
 
 Up to Slurm 24.11 the plugin must be installed on every host.
 
@@ -53,10 +57,22 @@ These go in *--network*, with commas between them.
 *cnodes=*_N_, *tasks_per_cnode=*_N_
 	A job's size on Blue Gene/Q.
 
+# STEPS
+
+*berth block run* [*--job* _ID_] _SHAPE_ [_SRUN_OPTION_...] *--* _COMMAND_
+	Wait for a box of the job's block that no step has, and become *srun* on it. _SHAPE_ is a
+	number of nodes, or sides such as _2x2x1_. On Blue Gene/Q a number or five sides count
+	cnodes, and failed ones are avoided. Tasks are laid out from the box's corner.
+
+Up to Slurm 24.11, a plain *srun -N*_4_ is put on a box too, if one is free.
+
 # ENVIRONMENT
 
 A job is told *BERTH_BLOCK*, *BERTH_BLOCK_GEOMETRY*, *BERTH_BLOCK_START*, *BERTH_BLOCK_CONN* and, on
 Blue Gene/Q, *BERTH_BLOCK_CNODES*. *scontrol show job* gives the block as *SystemComment*.
+
+A step from *berth block run* is told *BERTH_STEP_CORNER*, *BERTH_STEP_GEOMETRY* and, on Blue Gene/Q,
+*BERTH_STEP_CNODES* and *BERTH_STEP_TASK_CNODES*.
 
 # OPERATING
 
@@ -72,7 +88,7 @@ These are actions of *berth block*, for root and *SlurmUser*.
 	Mark the cable from that node to the next. A break ends the job on it.
 
 *fail* _CNODES_
-	Keep new sub-block jobs off cnodes such as _bgq0123[00000x00011]_.
+	Keep new sub-block jobs and steps off cnodes such as _bgq0123[00000x00011]_.
 
 # SWITCHING BACK
 
@@ -86,6 +102,9 @@ Up to Slurm 24.11, the saved jobs cannot be read without the plugin until that i
 
 _StateSaveLocation/berth_torus/state_
 	Faults and idle blocks. If it is damaged, it is renamed to _state.damaged_; jobs are kept.
+
+_/tmp/berth-block-run.UID_
+	An empty file that *berth block run* locks while it chooses a box.
 
 # SEE ALSO
 

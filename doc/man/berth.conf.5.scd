@@ -59,7 +59,8 @@ On lines of their own:
 
 # ERRORS
 
-An unknown key or a bad value is logged by the controller with the file, line and cause:
+An unknown key, a bad value, or a setting with two different values is logged by the controller with
+the file, line and cause. Only the values of *DenyPassthrough* add up.
 
 ```
 error: berth: /etc/slurm/berth.conf:2: unknown key Tours; expected Torus, Block or BootProgram

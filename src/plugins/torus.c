@@ -19,9 +19,11 @@ const struct plugin_hooks *plugin_hooks = &(const struct plugin_hooks){
 	.configure = torus_configure,
 	.index_emptied = torus_index_emptied,
 	.fini = torus_free,
+	.wrap_job_test = torus_job_test,
 	.adjust_query = torus_adjust_query,
 	.adjust_decision = torus_adjust_decision,
 	.job_commit = torus_job_commit,
 	.job_end = torus_job_end,
-	.reservation_selector = torus_reservation_selector,
+	.adjust_reservation = torus_adjust_reservation,
+	.step_start = torus_step_start,
 };

@@ -1,9 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * Entry points that Slurm insists on, and Berth has no use for. It keeps no data
- * of its own in jobs or in files, and leaves steps to Slurm.
+ * Entry points that Slurm insists on, and Berth has little use for. It keeps no data
+ * of its own in jobs or in files, and only the torus plugin takes notice of steps.
  */
 #include "entry_points.h"
+#include "slurm/sync/hooks.h"
 
 #if HAVE_PLUGIN_DATA
 
@@ -33,6 +34,8 @@ bitstr_t *select_p_step_pick_nodes(job_record_t *job, select_jobinfo_t *info, ui
 
 int select_p_step_start(step_record_t *step)
 {
+	if (plugin_hooks->step_start)
+		plugin_hooks->step_start(step);
 	return SLURM_SUCCESS;
 }
 

@@ -14,7 +14,11 @@ libberth_core_la_SOURCES += \
 	src/torus/alloc/boards.h \
 	src/torus/alloc/command.c \
 	src/torus/alloc/command_text.c \
+	src/torus/alloc/comment.c \
+	src/torus/alloc/comment.h \
 	src/torus/alloc/explain.c \
+	src/torus/alloc/inside.c \
+	src/torus/alloc/inside.h \
 	src/torus/alloc/place.c \
 	src/torus/alloc/pod_search.h \
 	src/torus/alloc/save.c \
@@ -22,6 +26,8 @@ libberth_core_la_SOURCES += \
 	src/torus/alloc/size.h \
 	src/torus/alloc/small.c \
 	src/torus/alloc/small.h \
+	src/torus/alloc/srun_options.c \
+	src/torus/alloc/srun_options.h \
 	src/torus/alloc/step.c \
 	src/torus/alloc/table.c \
 	src/torus/alloc/table.h \
@@ -43,6 +49,7 @@ libberth_core_la_SOURCES += \
 	src/torus/geometry/block.c \
 	src/torus/geometry/block.h \
 	src/torus/geometry/cnodes.c \
+	src/torus/geometry/cnodes.h \
 	src/torus/geometry/digits.h \
 	src/torus/geometry/erode.c \
 	src/torus/geometry/erode.h \

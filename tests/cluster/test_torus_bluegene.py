@@ -5,10 +5,11 @@ import os
 import re
 import signal
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
-from harness import BUSY, NEVER, until
+from harness import ASLEEP, BUSY, NEVER, until
 from torus import BERTH, TorusSite, block_of
 
 pytestmark = pytest.mark.berth_only
@@ -37,6 +38,52 @@ def test_small_blocks_and_wires(torus):
         "bgq0002[00000x01311] Corner=0x0x0x0x0 CPU_IDs=0-3,8-11,16-19,24-27,32-35,40-43,48-51,56-59",
         "bgq0002[10000x11311] Corner=1x0x0x0x0 CPU_IDs=128-131,136-139,144-147,152-155,160-163,168-171,176-179,184-187",
         "no room"]
+
+
+def test_a_small_block_gets_its_share_of_memory(torus):
+    cluster = torus(ROW.plus("DefMemPerCPU=0"))
+    cluster.submit("-n32 --array=1-20")
+    until(lambda: not cluster.run("squeue -h -t PD -o %i"), "the array to start")
+    assert [cluster.usage(name) for name in ("bgq0000", "bgq0001", "bgq0002")] == [(512, 64000), (128, 16000), (0, 0)]
+    assert cluster.outcome("-n32 --mem=5000 -w bgq0001").endswith(" 5000M]")
+    assert cluster.start("-N2").shares["bgq0002"].memory == 64000
+    assert "wait" not in cluster.berth("why -- -n64")
+    assert cluster.place("-n32 --mem=0") == BUSY
+    assert torus(ROW.plus("DefMemPerCPU=0\nPartitionName=main Nodes=ALL Default=YES DefMemPerNode=32000")).outcome(
+        "-n64").endswith(" 4000M]")
+
+
+def test_each_block_boots_its_own_image(torus):
+    cluster = torus(replace(ROW, berth="BootProgram=$DIR/boot", bluegene="""
+        IONodesPerMP=2
+        MPs=0000 MloaderImage=/first
+        MloaderImage=/usual
+        MPs=0001
+        MPs=0002 256CNBlocks=2 MloaderImage=/small"""))
+    cluster.write("boot", BOOT, mode=0o755)
+    cluster.write("status", "0")
+    cluster.start_all("-w bgq0000", "-w bgq0001", "-n256")
+    boots = cluster.dir / "boots"
+    until(lambda: boots.exists() and boots.read_text().count("\n") == 3, "the boots")
+    assert sorted(line.split()[1:] for line in boots.read_text().splitlines()) == [
+        ["bgq0000", "/first"], ["bgq0001", "/usual"], ["bgq0002", "/small"]]
+
+
+def test_the_state_file_of_the_first_release_opens(torus):
+    """A controller with the plugin of commit 7eed1b5 wrote the file, and its `berth block list` showed the same."""
+    cluster = torus(replace(ROW, bluegene="LayoutMode=DYNAMIC\nIONodesPerMP=4").plus(ASLEEP))
+    written = Path(__file__).with_name("torus_state_1").read_text()
+    state = cluster.dir / "state/berth_torus/state"
+    cluster.stop("slurmctld")
+    state.write_text(written)
+    cluster.start_controller()
+    # The controller saves what it has read before it answers.
+    cluster.berth("block repair bgq0000 A")
+    assert state.read_text() == written and not state.with_suffix(".damaged").exists()
+    listing = cluster.berth("block list")
+    assert "Error(Free)" in listing and "from bgq0002 along dimension 4" in listing
+    assert cluster.place("-n128") == "bgq:0x0x0x2:TTTT:N00-N03"
+    assert cluster.place("-w bgq0003") == BUSY
 
 
 def test_a_static_layout(torus):

@@ -80,14 +80,6 @@ def test_preemption_takes_the_holder_of_a_wire_and_nobody_else(torus):
     assert holder.state in ("PREEMPTED", "CANCELLED")
 
 
-def test_reservations_are_blocks(torus):
-    cluster = torus(POD)
-    cluster.run("scontrol update NodeName=n1 State=DRAIN Reason=test")
-    assert "Nodes=n[4-7] " in cluster.reserve("NodeCnt=4")
-    assert cluster.place("-N4") == "pod:0x2x0-3:TTT"
-    assert cluster.place("-N4 --reservation=held") == "pod:0x1x0-3:TTT"
-
-
 def test_job_submit_rounds_up_and_explains(torus):
     cluster = torus(POD.plus("JobSubmitPlugins=berth_torus\nEnforcePartLimits=ALL\n"
                              "PartitionName=main Nodes=ALL Default=YES MaxNodes=17"))
@@ -102,6 +94,41 @@ def test_job_submit_rounds_up_and_explains(torus):
         "--network=geometry=2x0x1": "at least 1",
     }.items():
         assert message in cluster.call(f"sbatch {options} --wrap=true").stderr
+
+
+def test_job_submit_rounds_up_the_nodes_that_tasks_and_gpus_need(torus):
+    site = replace(POD, conf="NodeName=n[0-63] CPUs=4 RealMemory=1000 Gres=gpu:1\nGresTypes=gpu",
+                   gres="Name=gpu File=$DIR/dev0")
+    requests = ["-N5 -w n0", "-n5 -c4", "-n5 --ntasks-per-node=1", "-n10 --ntasks-per-node=2", "-N1-5 -n5 -c3",
+                "-n5 --gpus-per-task=1", "--gpus=5", "-n19"]
+    without = torus(site)
+    assert "no block has 5 nodes; the nearest sizes are 4 and 6" in without.berth("why -- -n5 -c4")
+    assert "no block has 5 nodes" in without.berth("why -- -n5 --gpus-per-task=1")
+
+    cluster = torus(site.plus("JobSubmitPlugins=berth_torus"))
+    assert "never" not in cluster.berth("why -- -n5 -c4") + cluster.berth("why -- -N5")
+    jobs = {options: cluster.submit(options) for options in requests}
+    assert {options: len(job.reaches("RUNNING").nodes) for options, job in jobs.items()} == dict.fromkeys(requests, 6)
+    assert cluster.attempt("-N1-4 -n5 -c4") == NEVER
+
+
+def test_try_and_why_know_the_wires_that_are_kept(torus):
+    cluster = torus(LINE)
+    holder = cluster.start("-N2 -t 100 --network=conn=mesh")
+    bystander = cluster.start("-w n5 -t 500")
+    waiting = cluster.submit("-N2 -t 10 -w n[0-1]")
+    until(lambda: "Planned=w:0-1:T" in waiting.show(), "the plan")
+    assert "fits in w:2-3:M" in cluster.berth("block try -t 50 2,conn=mesh")
+    assert f"waits behind job {waiting}" in cluster.berth("block try --time 2:00:00 2,conn=mesh")
+    assert f"waits behind job {waiting}" in cluster.berth("why -- -N2 -t 120 --network=conn=mesh")
+
+    # It can start when the waiting job ends, which is no running job's end. Backfill rounds to minutes.
+    behind = cluster.submit("-N2 -t 120 --network=conn=mesh -w n[2-3]")
+    start = until(lambda: behind["StartTime"].isdigit() and int(behind["StartTime"]), "its start time")
+    assert 0 <= start - holder.end <= 12 * 60 and start < bystander.end
+    waiting.cancel()
+    assert "Planned" not in behind.reaches("RUNNING").show()
+    until(lambda: "Planned" not in waiting.show(), "the plan to be dropped")
 
 
 def test_a_mistake_never_ends_a_running_controller(torus):

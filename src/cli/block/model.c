@@ -8,12 +8,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cli/arguments.h"
 #include "cli/commands.h"
 #include <berth/torus_command.h>
 
 #include "cli/text.h"
-
-#define COMMENT "Block="
+#include "torus/alloc/comment.h"
 
 bool runs_torus(const struct live *live)
 {
@@ -82,30 +82,51 @@ static void read_state(struct block_model *model)
 	free(path);
 }
 
-static void add_job(struct block_model *model, const slurm_job_info_t *job, uint64_t *known)
+bool holds_nodes(const slurm_job_info_t *job)
 {
 	uint32_t state = job->job_state & JOB_STATE_BASE;
+
+	return state == JOB_RUNNING || state == JOB_SUSPENDED;
+}
+
+void model_add_failures(const struct block_model *model, const slurm_job_info_t *job)
+{
+	const char *failed = berth_comment_value(job->system_comment, BERTH_COMMENT_FAILED);
+
+	if (failed)
+		berth_failures_parse(model->table, failed);
+}
+
+static bool place_in_comment(const struct block_model *model, const slurm_job_info_t *job,
+			     const char *key, struct berth_placement *place)
+{
+	const char *start = berth_comment_value(job->system_comment, key);
+	char *name = start ? allocated(strndup(start, strcspn(start, " "))) : NULL;
+	bool found = name && !berth_placement_parse(model->site, name, place);
+
+	free(name);
+	return found;
+}
+
+static void add_job(struct block_model *model, const slurm_job_info_t *job, uint64_t *known)
+{
 	struct berth_placement place;
 
-	if ((state != JOB_RUNNING && state != JOB_SUSPENDED) || !job->system_comment ||
-	    !starts_with(job->system_comment, COMMENT))
+	if ((job->job_state & JOB_STATE_BASE) == JOB_PENDING && job->priority &&
+	    place_in_comment(model, job, BERTH_COMMENT_PLANNED, &place))
+		model->plan = (struct block_plan){ JOB_ID(job), job->start_time, place };
+	if (!holds_nodes(job) || !place_in_comment(model, job, BERTH_COMMENT_BLOCK, &place))
 		return;
 
-	const char *start = job->system_comment + strlen(COMMENT);
-	char *name = allocated(strndup(start, strcspn(start, " ")));
+	uint64_t *nodes = nodes_of_block(model, &place.block);
 
-	if (!berth_placement_parse(model->site, name, &place)) {
-		uint64_t *nodes = nodes_of_block(model, &place.block);
-
-		model_add_job(model, JOB_ID(job), &place);
-		if (!(job->job_state & JOB_CONFIGURING))
-			berth_block_table_apply(
-				model->table,
-				&(struct berth_block_command){ BERTH_COMMAND_BOOTED, place, 0 });
-		berth_bits_or(known, known, nodes, model->site->node_count);
-		free(nodes);
-	}
-	free(name);
+	model_add_job(model, JOB_ID(job), &place);
+	model_add_failures(model, job);
+	if (!(job->job_state & JOB_CONFIGURING))
+		berth_block_table_apply(model->table, &(struct berth_block_command){
+							      BERTH_COMMAND_BOOTED, place, 0 });
+	berth_bits_or(known, known, nodes, model->site->node_count);
+	free(nodes);
 }
 
 void model_from_cluster(struct block_model *model, const struct live *live)
@@ -192,6 +213,19 @@ void model_from_file(struct block_model *model, const char *path, const char *di
 	free(names);
 }
 
+const struct block_job *named_job(const struct block_model *model, const char *id)
+{
+	if (!id)
+		refuse(EXIT_USAGE, "run this inside a job, or give --job");
+
+	uint64_t number = parse_number("--job", id, 1, UINT32_MAX);
+
+	for (size_t i = 0; i < model->job_count; i++)
+		if (model->jobs[i]->id == number)
+			return model->jobs[i];
+	refuse(EXIT_FAILURE, "job %s is not running in a block", id);
+}
+
 char *place_name(const struct block_model *model, const struct berth_placement *place)
 {
 	return allocated(berth_placement_name(model->site, place));
@@ -207,10 +241,9 @@ uint64_t *nodes_of_block(const struct block_model *model, const struct berth_blo
 	return nodes;
 }
 
-char *node_list(const struct block_model *model, const struct berth_block *block)
+char *host_list_of(const struct block_model *model, const uint64_t *nodes)
 {
 	const struct berth_site *site = model->site;
-	uint64_t *nodes = nodes_of_block(model, block);
 	size_t room = berth_bits_count(nodes, site->node_count) + 1;
 	char **names = allocated(calloc(room, sizeof(char *)));
 	uint32_t *indexes = allocated(calloc(room, sizeof(uint32_t)));
@@ -229,6 +262,14 @@ char *node_list(const struct block_model *model, const struct berth_block *block
 	berth_hostlist_destroy(list);
 	free(indexes);
 	free(names);
+	return text;
+}
+
+char *node_list(const struct block_model *model, const struct berth_block *block)
+{
+	uint64_t *nodes = nodes_of_block(model, block);
+	char *text = host_list_of(model, nodes);
+
 	free(nodes);
 	return text;
 }

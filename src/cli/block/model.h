@@ -12,6 +12,13 @@ struct block_job {
 	struct berth_placement place;
 };
 
+/* The block whose wires the plugin keeps for the foremost waiting job. */
+struct block_plan {
+	uint32_t job; /* 0 if there is none */
+	time_t start;
+	struct berth_placement place;
+};
+
 /* The toruses and what is on them. It is never freed, so make it static. */
 struct block_model {
 	const struct live *live; /* NULL offline */
@@ -19,6 +26,7 @@ struct block_model {
 	struct berth_block_table *table; /* its keys are the jobs */
 	struct block_job **jobs;
 	size_t job_count;
+	struct block_plan plan;
 	uint64_t *up,
 		*usable;   /* nodes: sound; and without a job that the block table does not know */
 	bool state_unread; /* so faults and idle blocks are missing */
@@ -40,13 +48,25 @@ void model_from_file(struct block_model *model, const char *path, const char *di
 /* Adds a job that is in that place. */
 void model_add_job(struct block_model *model, uint32_t id, const struct berth_placement *place);
 
+/* Whether the job is running or suspended. */
+bool holds_nodes(const slurm_job_info_t *job);
+
+/* Adds the failed cnodes that the job's comment lists. */
+void model_add_failures(const struct block_model *model, const slurm_job_info_t *job);
+
+/* The running job with this id, which is NULL if the user gave none. */
+const struct block_job *named_job(const struct block_model *model, const char *id);
+
 /* The block's name, for the caller to free. */
 char *place_name(const struct block_model *model, const struct berth_placement *place);
 
 /* The set of its nodes, for the caller to free. */
 uint64_t *nodes_of_block(const struct block_model *model, const struct berth_block *block);
 
-/* Their names as a list of hosts, for the caller to free. */
+/* The names of a set of nodes as a list of hosts, for the caller to free. */
+char *host_list_of(const struct block_model *model, const uint64_t *nodes);
+
+/* Likewise for a block's. */
 char *node_list(const struct block_model *model, const struct berth_block *block);
 
 #endif

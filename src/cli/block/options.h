@@ -9,6 +9,7 @@ struct block_options {
 	const char *conf, *dims; /* of a machine to try offline */
 	const char *picture;
 	const char *job;
+	const char *time, *reservation; /* of the jobs to try */
 	bool draw;
 	int word_count; /* after the action */
 	char **words;

@@ -7,31 +7,38 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cli/block/reserved.h"
 #include "cli/commands.h"
 #include "torus/alloc/size.h"
 #include <berth/torus_command.h>
 
 #include "cli/text.h"
 
-void read_block_request(const struct block_model *model, const char *text,
-			struct block_request *request)
+uint32_t read_request_words(const struct block_model *model, const char *text,
+			    struct berth_block_spec *spec)
 {
-	struct berth_block_spec *spec = &request->spec;
 	char *rest = (char *)text;
-	unsigned long nodes = isdigit((unsigned char)*text) ? strtoul(text, &rest, 10) : 0;
+	unsigned long number = isdigit((unsigned char)*text) ? strtoul(text, &rest, 10) : 0;
 	const char *cause = berth_block_spec_parse(spec, rest);
 
 	if (cause)
 		refuse(EXIT_USAGE, "'%s': %s", text, cause);
 	if (spec->cnodes && !model->site->midplane)
 		refuse(EXIT_USAGE, "'%s': cnodes are for a machine with a bluegene.conf", text);
-
-	struct berth_block_need need = berth_size_job(
-		model->site, spec, &(struct berth_job_size){ .nodes = (uint32_t)nodes });
-
-	if (!need.nodes || nodes > UINT32_MAX || (rest != text && *rest && *rest != ','))
+	if (!(number || spec->cnodes || spec->geometry.rank) || number > UINT32_MAX ||
+	    (rest != text && *rest && *rest != ','))
 		refuse(EXIT_USAGE,
 		       "'%s' is not a request, such as 16, 8,conn=mesh or geometry=2x2x4", text);
+	return number;
+}
+
+void read_block_request(const struct block_model *model, const char *text,
+			struct block_request *request)
+{
+	struct berth_block_spec *spec = &request->spec;
+	struct berth_job_size size = { .nodes = read_request_words(model, text, spec) };
+	struct berth_block_need need = berth_size_job(model->site, spec, &size);
+
 	request->query = (struct berth_block_query){
 		.spec = spec,
 		.least = need.nodes,
@@ -58,8 +65,9 @@ static char *describe_wire(const struct block_model *model, const struct berth_h
 	return text;
 }
 
-char *describe_hindrance(const struct block_model *model, const struct berth_block_query *query,
-			 const struct berth_hindrance *hindrance)
+static char *describe_hindrance(const struct block_model *model,
+				const struct berth_block_query *query,
+				const struct berth_hindrance *hindrance)
 {
 	bool small = query->cnodes && query->cnodes < BERTH_CNODES;
 	struct short_text free_now = counted(hindrance->free, small ? "cnode" : "node");
@@ -92,6 +100,70 @@ char *describe_hindrance(const struct block_model *model, const struct berth_blo
 
 	free(name);
 	free(nodes);
+	return text;
+}
+
+/* Backfill keeps the planned block's nodes, and the plugin its wires. */
+static bool fits_beside_plan(const struct block_model *model, struct berth_block_query query,
+			     struct berth_placement *place)
+{
+	uint64_t *usable = nodes_of_block(model, &model->plan.place.block);
+
+	berth_bits_and_not(usable, query.usable, usable, model->site->node_count);
+	query.usable = usable;
+	query.planned = &model->plan.place.block;
+
+	bool fits = berth_block_table_place(model->table, &query, place);
+
+	free(usable);
+	return fits;
+}
+
+char *explain_job(const struct block_model *model, const struct berth_block_query *query,
+		  const uint64_t *allowed, uint32_t minutes, struct berth_hindrance *found)
+{
+	const struct block_plan *plan = &model->plan;
+
+	*found = berth_block_table_explain(model->table, query, allowed);
+	if (found->holdup || !plan->job || model->live->now + 60 * (time_t)minutes <= plan->start ||
+	    fits_beside_plan(model, *query, &found->place))
+		return describe_hindrance(model, query, found);
+
+	char *name = place_name(model, &plan->place);
+	char *text = format_text(
+		"waits behind job %u: it would still have nodes or wires of %s, which are kept for that job from %s",
+		plan->job, name, date_text(plan->start).text);
+
+	found->holdup = BERTH_HOLDUP_WIRE;
+	free(name);
+	return text;
+}
+
+char *explain_new_job(const struct block_model *model, const struct block_options *options,
+		      const struct berth_block_query *query, struct berth_hindrance *found)
+{
+	struct reserved_nodes reserved = reserved_nodes_for(model, options, query->usable);
+	struct berth_block_query unreserved = *query;
+	struct berth_placement place;
+
+	unreserved.usable = reserved.usable;
+
+	char *text = explain_job(model, &unreserved, reserved.allowed, reserved.minutes, found);
+	char *name = NULL;
+
+	if (found->holdup && !options->reservation &&
+	    !berth_block_table_place(model->table, &unreserved, &place) &&
+	    berth_block_table_place(model->table, query, &place))
+		name = reservation_on(model, &reserved, &place.block);
+	if (name) {
+		char *nodes = node_list(model, &place.block);
+
+		free(text);
+		text = format_text("waits for a reservation: %s are free, but %s has some of them",
+				   nodes, name);
+		free(nodes);
+	}
+	reserved_nodes_free(&reserved);
 	return text;
 }
 
@@ -142,9 +214,8 @@ void try_requests(struct block_model *model, const struct block_options *options
 		else
 			read_block_request(model, text, &request);
 
-		struct berth_hindrance found =
-			berth_block_table_explain(model->table, &request.query, model->site->nodes);
-		char *outcome = describe_hindrance(model, &request.query, &found);
+		struct berth_hindrance found;
+		char *outcome = explain_new_job(model, options, &request.query, &found);
 
 		say("job %u (%s) %s", ++id, text, outcome);
 		if (!found.holdup)

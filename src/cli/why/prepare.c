@@ -6,6 +6,7 @@
 
 #include "cli/why/candidates.h"
 #include "cli/why/request.h"
+#include "cli/why/torus.h"
 
 static uint32_t minutes_for(const job_desc_msg_t *job, const partition_info_t *partition)
 {
@@ -22,6 +23,7 @@ void trial_begin(struct job_trial *trial)
 	trial->minutes = minutes_for(trial->job, trial->partition);
 	read_job_request(trial);
 	find_candidates(trial);
+	fit_request_to_torus(trial);
 }
 
 void trial_end(struct job_trial *trial)

@@ -12,6 +12,9 @@ enum block_outcome {
 	BLOCK_NEVER,
 };
 
+/* Under the torus plugin: cuts the memory of a job smaller than a midplane to its share. */
+void fit_request_to_torus(struct job_trial *trial);
+
 /* Under the torus plugin: says what keeps the job from a block, if anything does. */
 enum block_outcome tell_block(const struct job_trial *trial);
 

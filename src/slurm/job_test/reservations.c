@@ -34,9 +34,9 @@ static uint32_t free_on(const struct core_request *wanted, size_t index)
 				   : berth_bits_count(cores, cores_on(index));
 }
 
-/* The nodes that a job of this width would get on an empty cluster. */
-static bitstr_t *choose_nodes(bitstr_t *candidates, uint32_t count,
-			      const struct berth_node_selector *node_selector)
+/* The nodes that a job of this width would get on an empty cluster. Only with `whole` all of each.
+ */
+static bitstr_t *choose_nodes(bitstr_t *candidates, uint32_t count, const resv_desc_msg_t *whole)
 {
 	struct berth_request request = { .demand.cpus_per_task = 1,
 					 .min_nodes = count,
@@ -46,7 +46,9 @@ static bitstr_t *choose_nodes(bitstr_t *candidates, uint32_t count,
 				     .candidates = words_of(candidates) };
 	struct berth_decision decision = { 0 };
 
-	query.node_selector = node_selector;
+	if (count && whole && plugin_hooks->adjust_reservation &&
+	    !plugin_hooks->adjust_reservation(whole, &request, &query))
+		return NULL;
 	if (count && berth_decide(adapter.cluster, &query, &decision))
 		return NULL;
 
@@ -184,11 +186,7 @@ bitstr_t *choose_reservation(const resv_desc_msg_t *asked, uint32_t node_count,
 	if (!adapter.cluster)
 		return NULL;
 	if (!core_counts || !core_counts[0] || !cores)
-		return choose_nodes(
-			candidates, node_count,
-			plugin_hooks->reservation_selector
-				? plugin_hooks->reservation_selector(words_of(candidates))
-				: NULL);
+		return choose_nodes(candidates, node_count, asked);
 
 	struct core_request wanted = {
 		.node_count = node_count,

@@ -37,8 +37,9 @@ struct plugin_hooks {
 	void (*adjust_decision)(const struct job_test *test, struct berth_decision *decision);
 	/* Where to note that the packing policy has seen the job, if not in its record. */
 	uint32_t *(*learnt_mark)(const job_record_t *job);
-	/* What chooses the nodes of a new reservation, if not libberth; it may give NULL. */
-	const struct berth_node_selector *(*reservation_selector)(const uint64_t *candidates);
+	/* Like adjust_query, for whole nodes in select_p_resv_test(). */
+	bool (*adjust_reservation)(const resv_desc_msg_t *asked, struct berth_request *request,
+				   struct berth_query *query);
 
 	/* The job is about to start; an error stops that. */
 	int (*job_begin)(job_record_t *job);
@@ -54,6 +55,8 @@ struct plugin_hooks {
 	int (*job_expand)(job_record_t *from, job_record_t *to);
 	/* The job is about to be taken out of the index. */
 	void (*job_end)(job_record_t *job);
+	/* A step has its resources, and srun has yet to hear. Only some releases tell of steps. */
+	void (*step_start)(step_record_t *step);
 };
 
 /* Never NULL. The table is empty unless the plugin defines this. */

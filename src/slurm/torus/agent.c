@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * The thread for all that waits: it takes operators' commands, boots blocks and saves
- * the state. It holds Slurm's locks only to look at the block table, and only when that may have
- * changed.
+ * The thread for all that waits: it takes operators' commands, boots blocks, reshapes
+ * reservations and saves the state. It holds Slurm's locks only to look at the block table, and
+ * only when that may have changed.
  */
 #include "slurm/torus/agent.h"
 
@@ -11,10 +11,14 @@
 #include "slurm/compat/controller.h"
 #include "slurm/torus/evict.h"
 #include "slurm/torus/files.h"
+#include "slurm/torus/reservations.h"
 #include "system/thread.h"
+
+#pragma weak last_resv_update
 
 #define TICK_MICROSECONDS 50000
 #define TICKS_BETWEEN_POLLS 10
+#define SECONDS_BETWEEN_RESHAPES 5
 
 void agent_wake(struct torus_agent *agent)
 {
@@ -29,6 +33,7 @@ static const char *carry_out(struct torus_agent *agent, const char *text)
 	if (!cause && !(cause = berth_block_table_apply(agent->machine->table, &command))) {
 		info("berth: an operator's command: %.*s", (int)strcspn(text, "\n"), text);
 		end_jobs(agent->machine, &command);
+		show_failures(agent->machine);
 	}
 	return cause ? cause : BERTH_ANSWER_DONE;
 }
@@ -63,11 +68,14 @@ static const char *update_table(struct torus_agent *agent, const char *command)
 	char *state = NULL;
 
 	lock_slurmctld(locks);
+	agent->reviewed = time(NULL);
 	if (agent->machine->site && controller_is_in_charge()) {
 		answer = command ? carry_out(agent, command) : NULL;
 		boots_review(&agent->boots, agent->machine);
 		let_jobs_start(agent->machine, agent->held);
 		hasten_reboots(agent->machine);
+		show_plan(agent->plan, agent->machine->site);
+		agent->shapeless = reshape_reservations(agent->machine, !agent->shapeless);
 		state = berth_block_table_save(agent->machine->table);
 	}
 	unlock_slurmctld(locks);
@@ -106,6 +114,14 @@ static void take_commands(struct torus_agent *agent)
 	xfree(pattern);
 }
 
+/* A wake-up is used up in any case. The plugin is not told when a reservation shrinks. */
+static bool review_is_due(struct torus_agent *agent)
+{
+	return __atomic_exchange_n(&agent->woken, false, __ATOMIC_RELAXED) ||
+	       __atomic_load_n(&last_resv_update, __ATOMIC_RELAXED) >= agent->reviewed ||
+	       (agent->shapeless && time(NULL) - agent->reviewed >= SECONDS_BETWEEN_RESHAPES);
+}
+
 static void *run_agent(void *context)
 {
 	struct torus_agent *agent = context;
@@ -125,9 +141,7 @@ static void *run_agent(void *context)
 		if (in_charge && poll_now)
 			take_commands(agent);
 		/* With |, so that a wake-up is used up even if a boot has ended too. */
-		if (in_charge &&
-		    (boots_poll(&agent->boots) |
-		     (poll_now && __atomic_exchange_n(&agent->woken, false, __ATOMIC_RELAXED))))
+		if (in_charge && (boots_poll(&agent->boots) | (poll_now && review_is_due(agent))))
 			update_table(agent, NULL);
 		usleep(TICK_MICROSECONDS);
 	}
@@ -151,5 +165,7 @@ void agent_stop(struct torus_agent *agent)
 	__atomic_store_n(&agent->stopping, true, __ATOMIC_RELAXED);
 	pthread_join(agent->thread, NULL);
 	free(agent->saved);
-	*agent = (struct torus_agent){ .machine = agent->machine, .held = agent->held };
+	*agent = (struct torus_agent){ .machine = agent->machine,
+				       .held = agent->held,
+				       .plan = agent->plan };
 }

@@ -7,11 +7,13 @@
 
 #include "slurm/torus/boot.h"
 #include "slurm/torus/jobs.h"
+#include "slurm/torus/plan.h"
 
-/* Set the first two, and zero the rest. */
+/* Set the first three, and zero the rest. */
 struct torus_agent {
 	struct torus_machine *machine;
 	struct held_jobs *held;
+	struct plan *plan;
 
 	pthread_t thread;
 	bool started;
@@ -21,6 +23,8 @@ struct torus_agent {
 	struct boots boots;
 	char *saved; /* what the state file holds */
 	bool save_failed;
+	time_t reviewed;    /* when it last looked at the reservations */
+	uint32_t shapeless; /* those that were then left waiting for a block */
 };
 
 /* Does nothing if it runs already. A failure is logged. */

@@ -9,6 +9,7 @@
 #include "slurm/torus/companion.h"
 #include "slurm/torus/conf_files.h"
 #include "slurm/torus/place.h"
+#include "slurm/torus/steps.h"
 #include "slurm/torus/validate.h"
 
 static struct {
@@ -20,7 +21,7 @@ static struct {
 	struct torus_agent agent;
 } torus = {
 	.selection = { .machine = &torus.machine },
-	.agent = { .machine = &torus.machine, .held = &torus.held },
+	.agent = { .machine = &torus.machine, .held = &torus.held, .plan = &torus.selection.plan },
 };
 
 static void make_folder(struct torus_machine *machine)
@@ -73,6 +74,20 @@ void torus_free(void)
 	xfree(torus.machine.folder);
 }
 
+int torus_job_test(struct job_test *test, int (*inner)(struct job_test *test))
+{
+	/* Such a test may come under read locks, and has no use for the plan. */
+	if (test->mode == SELECT_MODE_TEST_ONLY)
+		return inner(test);
+
+	int code = test_around_plan(&torus.selection.plan, test, inner);
+
+	/* A reservation comes as a job without an id. */
+	if (!test->job->job_id || !torus.selection.plan.shown)
+		agent_wake(&torus.agent);
+	return code;
+}
+
 bool torus_adjust_query(const struct job_test *test, struct job_request *asked,
 			struct berth_query *query)
 {
@@ -84,9 +99,12 @@ void torus_adjust_decision(const struct job_test *test, struct berth_decision *d
 	selection_adjust_decision(&torus.selection, test, decision);
 }
 
-const struct berth_node_selector *torus_reservation_selector(const uint64_t *candidates)
+bool torus_adjust_reservation(const resv_desc_msg_t *asked, struct berth_request *request,
+			      struct berth_query *query)
 {
-	return selection_for_reservation(&torus.selection, candidates);
+	agent_wake(&torus.agent);
+	return selection_adjust_reservation(
+		&torus.selection, asked->name ? find_resv_name(asked->name) : NULL, request, query);
 }
 
 void torus_job_commit(job_record_t *job)
@@ -106,6 +124,11 @@ void torus_job_end(job_record_t *job)
 {
 	if (forget_job(&torus.machine, &torus.held, job))
 		agent_wake(&torus.agent);
+}
+
+void torus_step_start(step_record_t *step)
+{
+	move_step_to_box(&torus.machine, step);
 }
 
 int berth_torus_validate(job_desc_msg_t *job, char **message)

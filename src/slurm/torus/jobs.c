@@ -68,6 +68,7 @@ bool record_job(const struct torus_machine *machine, struct held_jobs *held, job
 	const struct berth_block_entry *entry =
 		berth_block_table_add(machine->table, job, &placement);
 
+	label_failures(machine->table, job);
 	if (!entry)
 		error("berth: no memory to record the block of %pJ", job);
 	else if (entry->state == BERTH_BLOCK_BOOTING && (chosen || IS_JOB_CONFIGURING(job)))
@@ -87,6 +88,16 @@ bool forget_job(const struct torus_machine *machine, struct held_jobs *held, job
 		return false;
 	berth_block_table_remove(machine->table, job);
 	return true;
+}
+
+void show_failures(const struct torus_machine *machine)
+{
+	void *jobs = list_iterator_create(job_list);
+
+	for (job_record_t *job; machine->site->midplane && (job = list_next(jobs));)
+		if (IS_JOB_RUNNING(job) || IS_JOB_SUSPENDED(job))
+			label_failures(machine->table, job);
+	list_iterator_destroy(jobs);
 }
 
 void let_jobs_start(const struct torus_machine *machine, struct held_jobs *held)

@@ -22,6 +22,9 @@ bool forget_job(const struct torus_machine *machine, struct held_jobs *held, job
 bool block_of(const struct torus_machine *machine, const job_record_t *job,
 	      struct berth_placement *placement);
 
+/* Tells each job of its failed cnodes, since its steps may be unable to read the state file. */
+void show_failures(const struct torus_machine *machine);
+
 /* Lets go of those whose blocks have booted. */
 void let_jobs_start(const struct torus_machine *machine, struct held_jobs *held);
 

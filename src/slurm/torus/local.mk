@@ -31,6 +31,12 @@ select_berth_torus_la_SOURCES = \
 	src/slurm/torus/place.h \
 	src/slurm/torus/plan.c \
 	src/slurm/torus/plan.h \
+	src/slurm/torus/reservations.c \
+	src/slurm/torus/reservations.h \
+	src/slurm/torus/steps.c \
+	src/slurm/torus/steps.h \
+	src/slurm/torus/submitted_size.c \
+	src/slurm/torus/submitted_size.h \
 	src/slurm/torus/validate.c \
 	src/slurm/torus/validate.h
 select_berth_torus_la_CPPFLAGS = $(libberth_slurm_la_CPPFLAGS)

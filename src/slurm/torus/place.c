@@ -5,6 +5,7 @@
 
 #include "torus/alloc/size.h"
 #include "slurm/sync/state.h"
+#include "slurm/torus/reservations.h"
 
 static bool is_gone(void *input, const void *key)
 {
@@ -44,9 +45,8 @@ static bool choose(void *context, const struct berth_selector_input *input, uint
 		.context = (void *)input,
 	};
 
-	if (!query.ever)
-		query.planned = plan_in_force(&selection->plan, selection->test,
-					      MAX(input->time, selection->test->now));
+	if (!query.ever && selection->plan.in_force)
+		query.planned = &selection->plan.block;
 	return berth_block_table_place(selection->machine->table, &query, &selection->placement) &&
 	       berth_site_add_nodes(selection->machine->site, &selection->placement.block,
 				    selection->machine->cells, chosen);
@@ -69,16 +69,25 @@ static const struct berth_node_selector *selector_of(struct selection *selection
 	return &selection->node_selector;
 }
 
-/* A reservation comes as a job without an id. */
 static bool needs_block(const struct torus_machine *machine, const struct job_test *test,
 			const struct berth_request *request)
 {
-	if (!test->job->job_id)
-		return request->demand.flags & BERTH_WHOLE_NODE &&
-		       touches_torus(machine, words_of(test->nodes));
 	if (request->required && berth_bits_any(request->required, machine->site->node_count))
 		return touches_torus(machine, request->required);
 	return partition_has_torus(machine, test->job->part_ptr);
+}
+
+static uint64_t least_midplane_memory(const struct berth_site *site)
+{
+	uint64_t least = UINT64_MAX;
+
+	BERTH_FOR_EACH_BIT(index, site->nodes, site->node_count) {
+		const node_record_t *node = node_record_table_ptr[index];
+
+		least = MIN(least,
+			    node->real_memory - MIN(node->mem_spec_limit, node->real_memory));
+	}
+	return least;
 }
 
 static void size_in_cnodes(struct selection *selection, const job_record_t *job,
@@ -104,6 +113,8 @@ static void size_in_cnodes(struct selection *selection, const job_record_t *job,
 	selection->cnodes = need.cnodes;
 	request->wanted_nodes = request->max_nodes = 1;
 	request->demand.min_cpus = need.cnodes * (midplane->cpus / BERTH_CNODES);
+	if (!(job->bit_flags & JOB_MEM_SET))
+		berth_share_memory(&request->demand, need.cnodes, least_midplane_memory(site));
 }
 
 static void keep_off_toruses(struct selection *selection, struct berth_query *query)
@@ -121,6 +132,49 @@ static bool site_is_current(const struct torus_machine *machine)
 	return machine->site && machine->site->node_count == adapter.node_count;
 }
 
+static bool fit_reservation(struct selection *selection, const slurmctld_resv_t *existing,
+			    struct berth_request *request, struct berth_query *query)
+{
+	const struct torus_machine *machine = selection->machine;
+
+	selection->spec = (struct berth_block_spec){ 0 };
+	selection->required = request->required;
+	selection->cnodes = 0;
+	if (is_kept_as_block(machine, existing))
+		return can_take_nodes(machine, existing, request->min_nodes);
+	if (!touches_torus(machine, query->candidates) ||
+	    (existing && existing->flags & RESERVE_FLAG_SPEC_NODES))
+		return true;
+	query->node_selector = selector_of(selection);
+	return round_reservation(machine, request);
+}
+
+/* A reservation comes as a job without an id. One of cores or GRES is no block. */
+static bool fit_reservation_job(struct selection *selection, struct berth_request *request,
+				struct berth_query *query)
+{
+	const slurmctld_resv_t *existing =
+		reservation_behind(selection->test->job, query->candidates);
+
+	return !(request->demand.flags & BERTH_WHOLE_NODE ||
+		 is_kept_as_block(selection->machine, existing)) ||
+	       fit_reservation(selection, existing, request, query);
+}
+
+/* Such a job waits for its reservation to be a block again, and must not be refused meanwhile. */
+static bool awaits_reservation(const struct selection *selection,
+			       const struct berth_request *request)
+{
+	if (selection->test->mode != SELECT_MODE_TEST_ONLY ||
+	    !has_lost_shape(selection->machine, selection->test->job->resv_ptr))
+		return false;
+
+	uint32_t size = berth_site_next_size(selection->machine->site, &selection->spec,
+					     request->min_nodes);
+
+	return size && (!request->max_nodes || size <= request->max_nodes);
+}
+
 bool selection_adjust_query(struct selection *selection, const struct job_test *test,
 			    struct job_request *asked, struct berth_query *query)
 {
@@ -130,11 +184,13 @@ bool selection_adjust_query(struct selection *selection, const struct job_test *
 	selection->test = test;
 	selection->cnodes = 0;
 	selection->required = request->required;
-	selection->needs_block = site_is_current(selection->machine) &&
+	selection->needs_block = site_is_current(selection->machine) && test->job->job_id &&
 				 needs_block(selection->machine, test, request);
 	/* Jobs wait for the configuration to be corrected; none is refused meanwhile. */
 	if (!site_is_current(selection->machine))
 		return test->mode == SELECT_MODE_TEST_ONLY;
+	if (!test->job->job_id)
+		return fit_reservation_job(selection, request, query);
 	if (!cause && !selection->needs_block && selection->spec.geometry.rank)
 		cause = "a geometry needs nodes that are in a torus";
 	if (!cause && !selection->machine->site->midplane &&
@@ -146,8 +202,7 @@ bool selection_adjust_query(struct selection *selection, const struct job_test *
 		return false;
 	}
 	if (!selection->needs_block) {
-		if (test->job->job_id)
-			keep_off_toruses(selection, query);
+		keep_off_toruses(selection, query);
 		return true;
 	}
 	if (selection->machine->site->midplane)
@@ -156,7 +211,8 @@ bool selection_adjust_query(struct selection *selection, const struct job_test *
 		request->demand.flags |= BERTH_WHOLE_NODE;
 	if (request->demand.sharing == BERTH_SHARED_CORES)
 		request->demand.sharing = BERTH_OWN_CORES;
-	query->node_selector = selector_of(selection);
+	if (!awaits_reservation(selection, request))
+		query->node_selector = selector_of(selection);
 	return true;
 }
 
@@ -214,19 +270,15 @@ bool take_pending_placement(struct selection *selection, const job_record_t *job
 void selection_reset(struct selection *selection)
 {
 	selection->pending_job = NULL;
-	selection->plan.job_id = 0;
+	selection->plan = (struct plan){ 0 };
 	buffer_free(&selection->cores);
 	buffer_free(&selection->candidates);
 }
 
-const struct berth_node_selector *selection_for_reservation(struct selection *selection,
-							    const uint64_t *candidates)
+bool selection_adjust_reservation(struct selection *selection, const slurmctld_resv_t *existing,
+				  struct berth_request *request, struct berth_query *query)
 {
 	selection->test = NULL;
-	selection->spec = (struct berth_block_spec){ 0 };
-	selection->required = NULL;
-	selection->cnodes = 0;
-	return site_is_current(selection->machine) && touches_torus(selection->machine, candidates)
-		       ? selector_of(selection)
-		       : NULL;
+	return !site_is_current(selection->machine) ||
+	       fit_reservation(selection, existing, request, query);
 }

@@ -39,9 +39,9 @@ bool selection_adjust_query(struct selection *selection, const struct job_test *
 void selection_adjust_decision(struct selection *selection, const struct job_test *test,
 			       struct berth_decision *decision);
 
-/* What chooses a reservation's nodes among these; NULL if none is in a torus. */
-const struct berth_node_selector *selection_for_reservation(struct selection *selection,
-							    const uint64_t *candidates);
+/* Like selection_adjust_query(), for nodes to reserve. `existing` is NULL for a new reservation. */
+bool selection_adjust_reservation(struct selection *selection, const slurmctld_resv_t *existing,
+				  struct berth_request *request, struct berth_query *query);
 
 /* Gives the block that was last chosen for this job to start in, once. */
 bool take_pending_placement(struct selection *selection, const job_record_t *job,

@@ -34,3 +34,12 @@ struct berth_block_need berth_size_job(const struct berth_site *site,
 
 	return (struct berth_block_need){ .nodes = nodes, .cnodes = small ? cnodes : 0 };
 }
+
+void berth_share_memory(struct berth_demand *demand, uint32_t cnodes, uint64_t midplane_memory)
+{
+	uint64_t whole = demand->flags & BERTH_ALL_MEMORY ? midplane_memory : demand->memory;
+
+	demand->flags &= ~BERTH_ALL_MEMORY;
+	if (whole)
+		demand->memory = whole * cnodes / BERTH_CNODES;
+}

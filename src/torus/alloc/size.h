@@ -3,6 +3,7 @@
 #ifndef BERTH_TORUS_ALLOC_SIZE_H
 #define BERTH_TORUS_ALLOC_SIZE_H
 
+#include <berth/request.h>
 #include <berth/torus_site.h>
 
 /* What a job says of its size, beside its spec. Zero means "not said". */
@@ -24,5 +25,8 @@ struct berth_block_need {
 struct berth_block_need berth_size_job(const struct berth_site *site,
 				       const struct berth_block_spec *spec,
 				       const struct berth_job_size *job);
+
+/* Cuts a default for a whole node's memory, or for all of it, to the share of so many cnodes. */
+void berth_share_memory(struct berth_demand *demand, uint32_t cnodes, uint64_t midplane_memory);
 
 #endif

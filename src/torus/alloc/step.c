@@ -2,7 +2,9 @@
 /* Places a step inside its job's cnodes. */
 #include <berth/torus_table.h>
 
+#include "torus/alloc/inside.h"
 #include "torus/alloc/table.h"
+#include "torus/geometry/cnodes.h"
 
 #define MIDPLANE_SIDE 4 /* cnodes */
 
@@ -44,9 +46,8 @@ static struct berth_cnodes free_for_steps(const struct berth_block_table *table,
 	return free;
 }
 
-bool berth_block_table_place_step(struct berth_block_table *table,
-				  const struct berth_step_query *query,
-				  struct berth_cnode_step *step)
+bool berth_place_shaped_step(struct berth_block_table *table, const struct berth_step_query *query,
+			     const struct berth_block_spec *spec, struct berth_cnode_step *step)
 {
 	const struct berth_block *block = &query->job->block;
 	const struct berth_torus *torus = berth_site_torus(table->site, block);
@@ -54,7 +55,8 @@ bool berth_block_table_place_step(struct berth_block_table *table,
 	uint32_t all = berth_cnode_box_size(&box) * berth_block_size(torus, block);
 	uint32_t size = berth_cnodes_round_up(query->cnodes, 1);
 
-	*step = (struct berth_cnode_step){ .whole = size > BERTH_CNODES || size == all };
+	*step = (struct berth_cnode_step){ .whole = !spec->geometry.rank &&
+						    (size > BERTH_CNODES || size == all) };
 	if (!table->site->midplane || size > all)
 		return false;
 	if (step->whole)
@@ -65,10 +67,18 @@ bool berth_block_table_place_step(struct berth_block_table *table,
 
 		struct berth_cnodes free = free_for_steps(table, query, step->cell);
 
-		if (berth_cnodes_find(table->site->midplane, &free, size, &step->box)) {
+		if (berth_cnodes_find_shaped(table->site->midplane, &free, spec, size,
+					     &step->box)) {
 			step->corner = relative_corner(torus, block, step);
 			return true;
 		}
 	}
 	return false;
+}
+
+bool berth_block_table_place_step(struct berth_block_table *table,
+				  const struct berth_step_query *query,
+				  struct berth_cnode_step *step)
+{
+	return berth_place_shaped_step(table, query, &(struct berth_block_spec){ 0 }, step);
 }

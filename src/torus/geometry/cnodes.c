@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Boxes of compute nodes inside one midplane. */
-#include <berth/torus_cnodes.h>
+#include "torus/geometry/cnodes.h"
 
 enum {
 	A,
@@ -25,13 +25,13 @@ struct berth_torus *berth_midplane_create(void)
 	return berth_torus_create(&grid);
 }
 
-bool berth_cnodes_find(struct berth_torus *midplane, const struct berth_cnodes *free,
-		       uint32_t count, struct berth_cnode_box *box)
+bool berth_cnodes_find_shaped(struct berth_torus *midplane, const struct berth_cnodes *free,
+			      const struct berth_block_spec *spec, uint32_t count,
+			      struct berth_cnode_box *box)
 {
 	uint32_t size = berth_cnodes_round_up(count, 1);
-	struct berth_block_spec spec = { 0 };
 	struct berth_torus_query query = {
-		.spec = &spec, .least = size, .most = size, .cells = free->bits
+		.spec = spec, .least = size, .most = size, .cells = free->bits
 	};
 	struct berth_block found;
 
@@ -42,6 +42,13 @@ bool berth_cnodes_find(struct berth_torus *midplane, const struct berth_cnodes *
 		box->sides[d] = (uint8_t)found.spans[d].size;
 	}
 	return true;
+}
+
+bool berth_cnodes_find(struct berth_torus *midplane, const struct berth_cnodes *free,
+		       uint32_t count, struct berth_cnode_box *box)
+{
+	return berth_cnodes_find_shaped(midplane, free, &(struct berth_block_spec){ 0 }, count,
+					box);
 }
 
 /* The count, raised until `amount` fits at `each` apiece. An `each` of 0 sets no limit. */
@@ -91,6 +98,17 @@ uint32_t berth_cnode_box_size(const struct berth_cnode_box *box)
 	for (uint32_t d = 0; d < BERTH_CNODE_DIMS; d++)
 		size *= box->sides[d];
 	return size;
+}
+
+struct berth_cnode_box berth_cnode_in(const struct berth_cnode_box *box, uint32_t index)
+{
+	struct berth_cnode_box one;
+
+	for (uint32_t d = BERTH_CNODE_DIMS; d--; index /= box->sides[d]) {
+		one.corner[d] = (uint8_t)(box->corner[d] + index % box->sides[d]);
+		one.sides[d] = 1;
+	}
+	return one;
 }
 
 struct berth_cnodes berth_cnode_box_members(const struct berth_cnode_box *box)

@@ -1,0 +1,297 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * Slurm replaces and adds a reservation's nodes a few at a time, and drops some without asking the
+ * plugin. So its change is let through, and the agent then moves the reservation to a block.
+ */
+#include "slurm/torus/reservations.h"
+
+#include <berth/torus_explain.h>
+
+#include "slurm/compat/controller.h"
+
+#pragma weak avail_node_bitmap
+#pragma weak resv_list
+
+static const struct berth_block_spec any_shape;
+
+const slurmctld_resv_t *reservation_behind(const job_record_t *job, const uint64_t *candidates)
+{
+	const slurmctld_resv_t *found = NULL;
+	void *all = list_iterator_create(resv_list);
+
+	/* The job has no name. Of reservations that are alike, one with a fault is the likelier. */
+	for (const slurmctld_resv_t *each; (each = list_next(all));)
+		if (job->tres_req_str && !xstrcmp(job->tres_req_str, each->tres_str) &&
+		    job->details->begin_time == each->start_time && each->node_bitmap &&
+		    !berth_bits_overlap(candidates, words_of(each->node_bitmap),
+					size_of_bitmap(each->node_bitmap)) &&
+		    (!found || !bit_super_set(each->node_bitmap, avail_node_bitmap)))
+			found = each;
+	list_iterator_destroy(all);
+	return found;
+}
+
+bool is_kept_as_block(const struct torus_machine *machine, const slurmctld_resv_t *reservation)
+{
+	return reservation && reservation->ctld_flags & RESV_CTLD_FULL_NODE &&
+	       !(reservation->flags &
+		 (RESERVE_FLAG_SPEC_NODES | RESERVE_FLAG_ALL_NODES | RESERVE_FLAG_PART_NODES)) &&
+	       !RESERVATION_HAS_GRES(reservation) && reservation->node_bitmap &&
+	       size_of_bitmap(reservation->node_bitmap) == machine->site->node_count &&
+	       touches_torus(machine, words_of(reservation->node_bitmap));
+}
+
+/* Wires are not reserved, so only the nodes count. */
+static bool find_block(const struct torus_machine *machine, uint32_t size, bitstr_t *among,
+		       bitstr_t *required, struct berth_placement *found)
+{
+	struct berth_block_query query = {
+		.spec = &any_shape,
+		.least = size,
+		.wanted = size,
+		.most = size,
+		.usable = words_of(among),
+		.required = required ? words_of(required) : NULL,
+		.ever = true,
+	};
+
+	return size && berth_block_table_place(machine->table, &query, found);
+}
+
+bool has_lost_shape(const struct torus_machine *machine, const slurmctld_resv_t *reservation)
+{
+	struct berth_placement block;
+
+	return is_kept_as_block(machine, reservation) &&
+	       !find_block(machine, bit_set_count(reservation->node_bitmap),
+			   reservation->node_bitmap, NULL, &block);
+}
+
+/* Its nodes that Slurm would not replace. */
+static bitstr_t *sound_nodes(const slurmctld_resv_t *reservation)
+{
+	bitstr_t *nodes = bit_copy(reservation->node_bitmap);
+
+	if (!(reservation->flags & (RESERVE_FLAG_STATIC | RESERVE_FLAG_MAINT)))
+		bit_and(nodes, avail_node_bitmap);
+	if (reservation->flags & RESERVE_FLAG_REPLACE)
+		bit_and(nodes, idle_node_bitmap);
+	return nodes;
+}
+
+static time_t start_of(const slurmctld_resv_t *reservation)
+{
+	return reservation->start_time +
+	       (reservation->flags & RESERVE_FLAG_TIME_FLOAT ? time(NULL) : 0);
+}
+
+/* One that repeats or floats is taken to meet any other. */
+static bool may_meet(const slurmctld_resv_t *a, const slurmctld_resv_t *b)
+{
+	return (a->flags | b->flags) & (RESERVATION_REPEATS | RESERVE_FLAG_TIME_FLOAT) ||
+	       (a->start_time < b->end_time && b->start_time < a->end_time);
+}
+
+static void drop_reserved(bitstr_t *nodes, const slurmctld_resv_t *reservation)
+{
+	void *all = list_iterator_create(resv_list);
+
+	for (const slurmctld_resv_t *other; (other = list_next(all));)
+		if (other != reservation && other->node_bitmap && may_meet(reservation, other) &&
+		    !((other->flags | reservation->flags) &
+		      (RESERVE_FLAG_MAINT | RESERVE_FLAG_OVERLAP)))
+			bit_and_not(nodes, other->node_bitmap);
+	list_iterator_destroy(all);
+}
+
+static void drop_busy(bitstr_t *nodes, const slurmctld_resv_t *reservation)
+{
+	void *all = list_iterator_create(job_list);
+	time_t start = start_of(reservation);
+
+	for (const job_record_t *job; (job = list_next(all));)
+		if ((IS_JOB_RUNNING(job) || IS_JOB_SUSPENDED(job)) && job->node_bitmap &&
+		    job->end_time > start && job->resv_ptr != reservation)
+			bit_and_not(nodes, job->node_bitmap);
+	list_iterator_destroy(all);
+}
+
+/* A node with just the features of a member meets whatever expression chose that. */
+static void drop_other_features(bitstr_t *nodes, const slurmctld_resv_t *reservation)
+{
+	bitstr_t *alike = bit_alloc(node_record_count);
+
+	BERTH_FOR_EACH_BIT(member, words_of(reservation->node_bitmap), (size_t)node_record_count) {
+		if (bit_test(alike, (bitoff_t)member) || !node_record_table_ptr[member])
+			continue;
+		for (int i = 0; i < node_record_count; i++)
+			if (node_record_table_ptr[i] &&
+			    !xstrcmp(node_record_table_ptr[i]->features,
+				     node_record_table_ptr[member]->features))
+				bit_set(alike, i);
+	}
+	bit_and(nodes, alike);
+	FREE_NULL_BITMAP(alike);
+}
+
+/* Nodes that Slurm could add to it. */
+static bitstr_t *further_nodes(const slurmctld_resv_t *reservation)
+{
+	bitstr_t *nodes = bit_copy(avail_node_bitmap);
+
+	if (reservation->part_ptr && reservation->part_ptr->node_bitmap)
+		bit_and(nodes, reservation->part_ptr->node_bitmap);
+	if (reservation->flags & RESERVE_FLAG_REPLACE)
+		bit_and(nodes, idle_node_bitmap);
+	if (reservation->features)
+		drop_other_features(nodes, reservation);
+	if (!(reservation->flags & RESERVE_FLAG_IGN_JOBS))
+		drop_busy(nodes, reservation);
+	drop_reserved(nodes, reservation);
+	return nodes;
+}
+
+/* Prefers a block among its nodes, then one around them all, then one around those in use. */
+static bool find_new_block(const struct torus_machine *machine, const slurmctld_resv_t *reservation,
+			   uint32_t count, struct berth_placement *found)
+{
+	uint32_t size = berth_site_next_size(machine->site, &any_shape, count);
+	bitstr_t *own = sound_nodes(reservation);
+	bitstr_t *in_use = bit_copy(own);
+	bitstr_t *all = further_nodes(reservation);
+
+	bit_or(all, own);
+	bit_and_not(in_use, idle_node_bitmap);
+
+	bool fits = find_block(machine, size, own, NULL, found) ||
+		    find_block(machine, size, all, own, found) ||
+		    find_block(machine, size, all, in_use, found) ||
+		    find_block(machine, size, all, NULL, found);
+
+	FREE_NULL_BITMAP(own);
+	FREE_NULL_BITMAP(in_use);
+	FREE_NULL_BITMAP(all);
+	return fits;
+}
+
+static void log_no_block(const struct torus_machine *machine, const slurmctld_resv_t *reservation,
+			 uint32_t count)
+{
+	char cause[BERTH_REFUSAL_TEXT];
+	uint32_t size = berth_site_next_size(machine->site, &any_shape, count);
+
+	if (size)
+		snprintf(cause, sizeof(cause), "no block of %u nodes is free for it", size);
+	else
+		berth_site_refusal(cause, machine->site, &any_shape, count);
+	info("berth: reservation %s: %s", reservation->name, cause);
+}
+
+bool can_take_nodes(const struct torus_machine *machine, const slurmctld_resv_t *reservation,
+		    uint32_t count)
+{
+	bitstr_t *sound = sound_nodes(reservation);
+	uint32_t unsound = reservation->node_cnt - bit_set_count(sound);
+	bool grows = count > unsound;
+	uint32_t size = reservation->node_cnt + (grows ? count : 0);
+	struct berth_placement block;
+
+	FREE_NULL_BITMAP(sound);
+	if (find_new_block(machine, reservation, size, &block))
+		return true;
+	/* Slurm itself logs a replacement that fails, and tries again and again. */
+	if (grows)
+		log_no_block(machine, reservation, size);
+	return false;
+}
+
+bool round_reservation(const struct torus_machine *machine, struct berth_request *request)
+{
+	uint32_t size = berth_site_next_size(machine->site, &any_shape, request->min_nodes);
+	char cause[BERTH_REFUSAL_TEXT];
+
+	if (size == request->min_nodes)
+		return true;
+	berth_site_refusal(cause, machine->site, &any_shape, request->min_nodes);
+	info("berth: a new reservation is %s: %s", size ? "rounded up" : "refused", cause);
+	if (!size)
+		return false;
+	request->min_nodes = request->wanted_nodes = request->max_nodes = size;
+	request->tasks = 0;
+	return true;
+}
+
+/* Returns the nodes that it had. */
+static bitstr_t *exchange_nodes(slurmctld_resv_t *reservation, bitstr_t *nodes)
+{
+	bitstr_t *old = reservation->node_bitmap;
+
+	reservation->node_bitmap = nodes;
+	reservation->node_cnt = bit_set_count(nodes);
+	xfree(reservation->node_list);
+	reservation->node_list = bitmap2node_name(nodes);
+	return old;
+}
+
+/*
+ * An update that named the nodes would stop Slurm from ever replacing them. One that changes
+ * nothing still has Slurm check for overlaps, recount, tell accounting, mark the nodes and save.
+ */
+static bool move_to(const struct torus_machine *machine, slurmctld_resv_t *reservation,
+		    const struct berth_block *block)
+{
+	bitstr_t *nodes = bit_alloc(node_record_count);
+	resv_desc_msg_t no_change;
+
+	slurm_init_resv_desc_msg(&no_change);
+	no_change.name = xstrdup(reservation->name);
+	berth_site_add_nodes(machine->site, block, machine->cells, words_of(nodes));
+	nodes = exchange_nodes(reservation, nodes);
+
+	bool moved = !update_reservation(&no_change);
+
+	if (!moved)
+		nodes = exchange_nodes(reservation, nodes);
+	FREE_NULL_BITMAP(nodes);
+	xfree(no_change.name);
+	return moved;
+}
+
+static bool reshape(const struct torus_machine *machine, slurmctld_resv_t *reservation)
+{
+	uint32_t count = reservation->node_cnt;
+	struct berth_placement found;
+	char cause[BERTH_REFUSAL_TEXT];
+
+	if (!find_new_block(machine, reservation, count, &found) ||
+	    !move_to(machine, reservation, &found.block))
+		return false;
+	if (reservation->node_cnt != count) {
+		berth_site_refusal(cause, machine->site, &any_shape, count);
+		info("berth: reservation %s is rounded up: %s", reservation->name, cause);
+	}
+	info("berth: reservation %s moves to %s, to be a block", reservation->name,
+	     reservation->node_list);
+	queue_job_scheduler();
+	return true;
+}
+
+uint32_t reshape_reservations(const struct torus_machine *machine, bool log_waits)
+{
+	uint32_t waiting = 0;
+
+	if (!resv_list)
+		return 0;
+
+	void *all = list_iterator_create(resv_list);
+
+	for (slurmctld_resv_t *each; (each = list_next(all));) {
+		if (!has_lost_shape(machine, each) || reshape(machine, each))
+			continue;
+		waiting++;
+		if (log_waits)
+			log_no_block(machine, each, each->node_cnt);
+	}
+	list_iterator_destroy(all);
+	return waiting;
+}
