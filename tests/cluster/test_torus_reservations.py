@@ -47,7 +47,7 @@ def test_a_new_reservation_is_a_block_and_try_keeps_out_of_it(torus):
     assert "but later has" in cluster.berth("block try -t 180 at=n[12-15]")
 
     assert "NodeCnt=6 " in cluster.reserve("NodeCnt=5", "odd") and is_box(hosts(nodes_of(cluster, "odd")))
-    assert "is rounded up: no block has 5 nodes; the nearest sizes are 4 and 6" in cluster.log()
+    assert "be rounded up: no block has 5 nodes; the nearest sizes are 4 and 6" in cluster.log()
 
 
 @pytest.mark.parametrize("flags", ["", "Flags=REPLACE_DOWN"])

@@ -93,6 +93,13 @@ def test_tasks_are_laid_over_the_box_from_its_corner(ring):
         assert message in ring.call(f"{run} {words}").stderr
 
 
+def test_a_box_is_held_even_where_it_has_no_task(ring):
+    run = f"{BERTH} block run -j {ring.start('-N8')}"
+    begin(ring, "lone", f"{run} 1x4,norotate -n1 --")
+    assert place_of(ring, "lone") == ["n0", "0x0", "1x4"]
+    assert ring.run(f"{run} 1 -- printenv SLURMD_NODENAME") == "n4\n"
+
+
 def test_the_options_of_a_batch_job_do_not_widen_a_step(ring):
     script = f"{BERTH} block run 4 -- {WHERE}; srun -N2 -n2 -w $({BERTH} block box 2) printenv SLURM_STEP_NODELIST"
     ring.submit("-N8 --ntasks-per-node=2 --gres=gpu:1 --mem=500 -o $DIR/out", script).reaches("COMPLETED")

@@ -235,7 +235,7 @@ START_TEST(example_17_rounding_up)
 	static const uint32_t given[2][6] = { { 32, 64, 256, 512, 1024, 1536 },
 					      { 128, 128, 256, 512, 1024, 1536 } };
 
-	make_rig(&rig, ROW, _i ? DYNAMIC "\nIONodesPerMP=4" : DYNAMIC);
+	make_rig(&rig, ROW, _i ? "LayoutMode=DYNAMIC IONodesPerMP=4" : DYNAMIC);
 	for (int i = 0; i < 6; i++)
 		ck_assert_uint_eq(berth_site_round_cnodes(rig.site, asked[i]), given[_i][i]);
 }

@@ -4,6 +4,10 @@
  */
 #include "torus_support.h"
 
+#include "torus/alloc/comment.h"
+#include "torus/alloc/inside.h"
+#include "torus/alloc/srun_options.h"
+
 #define ROW "1x1x1x4"
 #define STARTS(nodes, options, expected) ck_assert_str_eq(start(&rig, nodes, options), expected)
 #define WOULD_GET(nodes, options, expected) ck_assert_str_eq(ask(&rig, nodes, options), expected)
@@ -153,6 +157,99 @@ START_TEST(a_step_of_any_size_fits_a_board)
 	}
 	ck_assert(!berth_block_table_place_step(rig.table, &query, &step));
 }
+
+START_TEST(a_box_inside_a_block_counts_from_its_start_and_skips_its_gaps)
+{
+	/* The block's row is n6, n7, n0, n2; its ends are joined only in the second. */
+	static const char *const blocks[] = { "w:6-0+2:M", "w:6-0+2:T" };
+	static const uint32_t row[] = { 6, 7, 0, 2 };
+	struct berth_block_spec any = { 0 };
+	struct berth_inside inside;
+	struct berth_block box;
+
+	make_rig(&rig, NULL, "Torus=w Dims=8 Kind=wired Nodes=n[0-7]");
+
+	struct berth_placement job = place_called(&rig, blocks[_i]);
+
+	ck_assert(berth_inside_init(&inside, rig.site, &job.block));
+	for (uint64_t free = 0; free < 256; free++)
+		for (uint32_t size = 1; size <= 4; size++) {
+			uint32_t starts = _i ? 4 : 5 - size;
+			bool fits = false;
+
+			for (uint32_t start = 0; start < starts; start++) {
+				uint32_t run = 0;
+
+				while (run < size && free >> row[(start + run) % 4] & 1)
+					run++;
+				fits |= run == size;
+			}
+			ck_assert(berth_inside_find(&inside, &any, size, &free, &box) == fits);
+			for (uint32_t i = 0; fits && i < size; i++) {
+				uint32_t node = berth_inside_node(&inside, &box, i);
+
+				ck_assert(node == row[(box.spans[0].start + i) % 4] &&
+					  free >> node & 1);
+			}
+		}
+	berth_inside_free(&inside);
+}
+END_TEST
+
+START_TEST(failed_cnodes_pass_through_a_comment)
+{
+	make_rig(&rig, ROW, DYNAMIC);
+	occupy(&rig, "bgq[0000x0001]");
+	occupy(&rig, "bgq0002");
+	command(&rig, "fail bgq0000[00000x00011]");
+	command(&rig, "fail bgq0001[33331]");
+	command(&rig, "fail bgq0002[00000]");
+
+	struct berth_placement job = place_called(&rig, "bgq[0000x0001]");
+	struct berth_block_table *other = berth_block_table_create(rig.site);
+	char *written = berth_failures_format(rig.table, &job);
+
+	berth_failures_parse(
+		other,
+		berth_comment_value(
+			"NotFailed=bgq0000:9 Failed=bgq0000:0-3;nowhere:1;bgq0001:512;:;bgq0001:511 more",
+			BERTH_COMMENT_FAILED));
+
+	char *read = berth_failures_format(other, &job);
+
+	ck_assert_str_eq(written, "bgq0000:0-3;bgq0001:511");
+	ck_assert_str_eq(read, written);
+	free(written);
+	free(read);
+	berth_block_table_destroy(other);
+}
+END_TEST
+
+static const struct {
+	const char *line, *which_nodes, *tasks;
+} srun_lines[] = {
+	{ "srun -N4 wc -w -n9", NULL, NULL },
+	{ "srun -lwn1 -n 2 true", "n1", "2" },
+	{ "srun -Jnew -o -w --label grep -x", NULL, NULL },
+	{ "srun --nodel n1 --ntasks=3 --ntasks-per-core=1 true", "n1", "3" },
+	{ "srun --time 5 -I --exclusive --exclude=n2 true", "n2", NULL },
+	{ "srun --overlap -- -w", NULL, NULL },
+	{ "srun - --= -w", "", NULL },
+	{ "", NULL, NULL },
+};
+
+START_TEST(options_of_srun_are_told_from_those_of_its_command)
+{
+	char *line = strdup(srun_lines[_i].line);
+	struct berth_srun_options options;
+
+	rig = (struct rig){ 0 };
+	ck_assert(berth_srun_options_in(line, &options));
+	ck_assert_pstr_eq(options.values[BERTH_SRUN_WHICH_NODES], srun_lines[_i].which_nodes);
+	ck_assert_pstr_eq(options.values[BERTH_SRUN_TASKS], srun_lines[_i].tasks);
+	free(line);
+}
+END_TEST
 
 START_TEST(the_state_is_saved_and_damage_is_noticed)
 {
@@ -315,6 +412,11 @@ void add_tests(TCase *tcase)
 	tcase_add_test(tcase, a_bad_nodeboard_stops_passing_through);
 	tcase_add_test(tcase, too_many_failed_cnodes_drain_a_block);
 	tcase_add_test(tcase, a_step_of_any_size_fits_a_board);
+	tcase_add_loop_test(tcase, a_box_inside_a_block_counts_from_its_start_and_skips_its_gaps, 0,
+			    2);
+	tcase_add_test(tcase, failed_cnodes_pass_through_a_comment);
+	tcase_add_loop_test(tcase, options_of_srun_are_told_from_those_of_its_command, 0,
+			    COUNT(srun_lines));
 	tcase_add_test(tcase, the_state_is_saved_and_damage_is_noticed);
 	tcase_add_test(tcase, rings_wrap_round_holes_and_pods_take_turns);
 	tcase_add_test(tcase, switched_cubes_join_wherever_they_are);

@@ -22,7 +22,7 @@ static char *box_in_job(const struct block_model *model, const struct block_opti
 	struct step_box box;
 
 	box_search_begin(&search);
-	if (!find_free_box(&search, &box))
+	if (find_free_box(&search, &box) != BOX_FOUND)
 		refuse(EXIT_FAILURE, "no such box is free in the job");
 	for (uint32_t i = 0; i < box.node_count; i++)
 		berth_bits_set(nodes, box.nodes[i]);

@@ -268,6 +268,23 @@ static void add_environment(struct srun *srun, const char *cnodes)
 	set_variable("SLURM_NTASKS_PER_NODE", NULL);
 }
 
+static void add_comment(struct srun *srun, const char *cnodes, const char *token)
+{
+	const struct block_model *model = srun->search->model;
+	uint64_t *idle = allocated(berth_bits_create(model->site->node_count));
+	uint32_t used = howmany(berth_layout_node_count(srun->layout), srun->places_per_node);
+
+	for (uint32_t i = used; i < srun->box->node_count; i++)
+		berth_bits_set(idle, srun->box->nodes[i]);
+
+	char *hosts = used < srun->box->node_count ? host_list_of(model, idle) : NULL;
+
+	add(srun,
+	    format_text("--comment=" BOX_COMMENT "%s:%s:%s", cnodes, token, hosts ? hosts : ""));
+	free(hosts);
+	free(idle);
+}
+
 char **prepare_srun(const struct launch *launch, const struct box_search *search,
 		    const struct step_box *box, const char *token)
 {
@@ -279,7 +296,7 @@ char **prepare_srun(const struct launch *launch, const struct box_search *search
 		berth_cnode_box_format(cnodes, &box->cnodes);
 	lay_out(&srun);
 	add(&srun, "srun");
-	add(&srun, format_text("--comment=" BOX_COMMENT "%s:%s", cnodes, token));
+	add_comment(&srun, cnodes, token);
 	/* Of an option that is given twice, srun takes the last. */
 	for (char **word = launch->words; *word; word++)
 		add(&srun, *word);

@@ -4,6 +4,7 @@
 
 #include <err.h>
 #include <math.h>
+#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
@@ -15,8 +16,10 @@
 #include "cli/commands.h"
 #include "cli/text.h"
 
-#define FIRST_PAUSE_MICROSECONDS 50000
-#define LONGEST_PAUSE_MICROSECONDS 1000000
+/* Looks for a box ever less often, so that many long waits are no burden to slurmctld. */
+#define SHORTEST_PAUSE_SECONDS 0.05
+#define LONGEST_PAUSE_SECONDS 5.0
+#define PAUSE_PER_SECOND_WAITED 0.1
 
 /* "4", "2x2x1" or a request. On midplanes, a number or five sides count cnodes. */
 static void read_shape(struct box_search *search, const char *shape)
@@ -51,23 +54,36 @@ static double deadline_of(const struct launch *launch)
 	       (*seconds ? (double)parse_number("--immediate", seconds, 0, INT32_MAX) : 0);
 }
 
-/* On success the turn is kept. */
-static bool claim_box(struct box_search *search, const struct launch *launch, struct turn *turn,
-		      struct step_box *box)
+/* Slurm keeps steps off each other's whole nodes, but knows nothing of cnodes or of idle nodes. */
+static bool slurm_guards(const struct launch *launch, const struct step_box *box)
+{
+	return launch->whole_nodes && !berth_cnode_box_size(&box->cnodes) &&
+	       (!launch->tasks || launch->tasks >= box->node_count);
+}
+
+/* If a box is found, the turn is kept. */
+static enum box_outcome claim_box(struct box_search *search, const struct launch *launch,
+				  struct turn *turn, struct step_box *box)
 {
 	turn_take(turn, search->job->id);
 
-	bool found = find_free_box(search, box);
+	enum box_outcome outcome = find_free_box(search, box);
 
-	/* Slurm itself keeps steps off each other's whole nodes, but knows nothing of cnodes. */
-	if (found && (search->model->site->midplane || !launch->whole_nodes)) {
+	if (outcome == BOX_FOUND && !slurm_guards(launch, box)) {
 		free(box->nodes);
 		turn_widen(turn);
-		found = find_free_box(search, box);
+		outcome = find_free_box(search, box);
 	}
-	if (!found)
+	if (outcome != BOX_FOUND)
 		turn_end(turn);
-	return found;
+	return outcome;
+}
+
+static void pause_after(double seconds_waited)
+{
+	double seconds = MAX(seconds_waited * PAUSE_PER_SECOND_WAITED, SHORTEST_PAUSE_SECONDS);
+
+	poll(NULL, 0, (int)(1000 * MIN(seconds, LONGEST_PAUSE_SECONDS)));
 }
 
 static _Noreturn void refuse_shape(const struct box_search *search, const char *shape)
@@ -92,21 +108,24 @@ void run_step(const struct block_model *model, const struct block_options *optio
 	struct box_search search = { .model = model, .job = named_job(model, options->job) };
 	const char *shape = options->words[0];
 	double deadline = deadline_of(launch);
+	double began = seconds_now();
+	bool told = launch->options.values[BERTH_SRUN_QUIET];
+	enum box_outcome outcome;
 	struct turn turn;
 	struct step_box box;
 
 	box_search_begin(&search);
 	read_shape(&search, shape);
-	for (useconds_t pause = FIRST_PAUSE_MICROSECONDS; !claim_box(&search, launch, &turn, &box);
-	     pause = MIN(2 * pause, LONGEST_PAUSE_MICROSECONDS)) {
-		if (!box_can_be_had(&search))
+	while ((outcome = claim_box(&search, launch, &turn, &box)) != BOX_FOUND) {
+		if (outcome == BOX_NEVER)
 			refuse_shape(&search, shape);
 		if (seconds_now() >= deadline)
 			refuse(EXIT_FAILURE, "no box of %s is free in job %u", shape,
 			       search.job->id);
-		if (pause == FIRST_PAUSE_MICROSECONDS && !launch->options.values[BERTH_SRUN_QUIET])
+		if (!told)
 			warnx("waiting for a free box in job %u", search.job->id);
-		usleep(pause);
+		told = true;
+		pause_after(seconds_now() - began);
 	}
 
 	char **arguments = prepare_srun(launch, &search, &box, turn.token);

@@ -63,43 +63,42 @@ static uint64_t *present_nodes(const struct box_search *search)
 	return nodes;
 }
 
-/* False if the step takes no room. One that does not tell its cnodes has all of its midplanes. */
-static bool cnodes_taken_by(const job_step_info_t *step, struct berth_cnode_box *box)
-{
-	char *line = format_text("%s", step->submit_line ? step->submit_line : "");
-	struct berth_srun_options options;
-
-	if (!berth_srun_options_in(line, &options))
-		allocated(NULL);
-
-	const char *told = berth_comment_value(options.values[BERTH_SRUN_COMMENT], BOX_COMMENT);
-	bool takes_room = step->step_id.step_id <= SLURM_MAX_NORMAL_STEP_ID &&
-			  (told || !options.values[BERTH_SRUN_OVERLAP]);
-
-	if (!told || !berth_cnode_box_parse(box, &told))
-		*box = berth_boards_box(0, 0);
-	free(line);
-	return takes_room;
-}
-
-static void take_room(const struct block_model *model, const job_step_info_t *step,
-		      struct room *room)
+static void take_nodes(const struct block_model *model, const char *hosts,
+		       const struct berth_cnode_box *box, struct room *room)
 {
 	const struct berth_site *site = model->site;
-	struct berth_cnode_box box;
-
-	if (!cnodes_taken_by(step, &box))
-		return;
-
-	uint64_t *busy = live_nodes_in(model->live, step->nodes);
+	uint64_t *busy = live_nodes_in(model->live, hosts);
 
 	berth_bits_and_not(room->idle, room->idle, busy, site->node_count);
 	for (uint32_t cell = 0; site->midplane && cell < site->pods->torus->cells; cell++)
 		if (site->pods->nodes[cell] != BERTH_HOLE &&
 		    berth_bits_test(busy, site->pods->nodes[cell]))
 			*APPEND(room->taken, room->taken_count) =
-				(struct berth_cnode_step){ .cell = cell, .box = box };
+				(struct berth_cnode_step){ .cell = cell, .box = *box };
 	free(busy);
+}
+
+/* A step that does not tell its cnodes has all those of its midplanes. */
+static void take_room(const struct block_model *model, const job_step_info_t *step,
+		      struct room *room)
+{
+	char *line = format_text("%s", step->submit_line ? step->submit_line : "");
+	struct berth_srun_options options;
+	struct berth_cnode_box box;
+
+	if (!berth_srun_options_in(line, &options))
+		allocated(NULL);
+
+	const char *told = berth_comment_value(options.values[BERTH_SRUN_COMMENT], BOX_COMMENT);
+	const char *hosts = told ? strrchr(told, ':') : NULL;
+
+	if (!told || !berth_cnode_box_parse(&box, &told))
+		box = berth_boards_box(0, 0);
+	if (told || !options.values[BERTH_SRUN_OVERLAP])
+		take_nodes(model, step->nodes, &box, room);
+	if (hosts && hosts[1])
+		take_nodes(model, hosts + 1, &box, room);
+	free(line);
 }
 
 static struct berth_point sides_of(const struct berth_cnode_box *box)
@@ -203,33 +202,34 @@ static struct room room_without_steps(const struct box_search *search)
 	return room;
 }
 
-/* Frees the room. */
-static bool find_in(struct box_search *search, struct room room, struct step_box *box)
+static bool find_in(struct box_search *search, struct room *room, struct step_box *box)
 {
-	bool found = search->cnodes ? find_cnodes(search, &room, box)
-				    : find_nodes(search, search->nodes, &room, box);
-
-	free(room.idle);
-	free(room.taken);
-	return found;
+	return search->cnodes ? find_cnodes(search, room, box)
+			      : find_nodes(search, search->nodes, room, box);
 }
 
-bool find_free_box(struct box_search *search, struct step_box *box)
+static void take_room_of_steps(const struct box_search *search, struct room *room)
 {
-	struct room room = room_without_steps(search);
 	job_step_info_response_msg_t *steps = steps_of(search->job->id);
 
+	/* The batch script and its like take none, nor does a step that waits. */
 	for (uint32_t i = 0; i < steps->job_step_count; i++)
-		take_room(search->model, &steps->job_steps[i], &room);
+		if (steps->job_steps[i].step_id.step_id <= SLURM_MAX_NORMAL_STEP_ID)
+			take_room(search->model, &steps->job_steps[i], room);
 	slurm_free_job_step_info_response_msg(steps);
-	return find_in(search, room, box);
 }
 
-bool box_can_be_had(struct box_search *search)
+enum box_outcome find_free_box(struct box_search *search, struct step_box *box)
 {
-	struct step_box box = { 0 };
-	bool found = find_in(search, room_without_steps(search), &box);
+	struct room room = room_without_steps(search);
+	enum box_outcome outcome = BOX_NEVER;
 
-	free(box.nodes);
-	return found;
+	if (find_in(search, &room, box)) {
+		free(box->nodes);
+		take_room_of_steps(search, &room);
+		outcome = find_in(search, &room, box) ? BOX_FOUND : BOX_TAKEN;
+	}
+	free(room.idle);
+	free(room.taken);
+	return outcome;
 }

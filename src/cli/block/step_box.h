@@ -6,7 +6,10 @@
 #include "cli/block/model.h"
 #include "torus/alloc/inside.h"
 
-/* The --comment of a step that `run` has started: this, any cnodes, a colon, and a token. */
+/*
+ * Begins the --comment of a step that `run` has started. CNODES:TOKEN:HOSTS follows, where the
+ * hosts are those of its box that have no task. The first and the last may be empty.
+ */
 #define BOX_COMMENT "berth-box="
 
 struct box_search {
@@ -33,10 +36,13 @@ void box_search_end(struct box_search *search);
 /* The job's steps, for slurm_free_job_step_info_response_msg(). */
 job_step_info_response_msg_t *steps_of(uint32_t job);
 
-/* Asks slurmctld for the job's steps and failed cnodes. False if no box is free. */
-bool find_free_box(struct box_search *search, struct step_box *box);
+enum box_outcome {
+	BOX_FOUND,
+	BOX_TAKEN,
+	BOX_NEVER, /* not even with no step running */
+};
 
-/* Whether there would be one if no step were running. */
-bool box_can_be_had(struct box_search *search);
+/* Asks slurmctld for the job's steps and failed cnodes, and finds a free box. */
+enum box_outcome find_free_box(struct box_search *search, struct step_box *box);
 
 #endif

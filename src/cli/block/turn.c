@@ -103,7 +103,8 @@ static void drop_srun_variables(void)
 static _Noreturn void become_ticket(const struct turn *turn, int input, int output)
 {
 	drop_srun_variables();
-	if (dup2(input, STDIN_FILENO) >= 0 && dup2(output, STDOUT_FILENO) >= 0)
+	if (dup2(input, STDIN_FILENO) >= 0 && dup2(output, STDOUT_FILENO) >= 0 &&
+	    dup2(output, STDERR_FILENO) >= 0)
 		execlp("srun", "srun", format_text(TICKET_COMMENT "%s", turn->token),
 		       format_text("--jobid=%u", turn->job), "--job-name=berth-turn", "--overlap",
 		       "--nodes=1", "--ntasks=1", "--mem=0", "--gres=none", "--mpi=none",
@@ -133,6 +134,16 @@ static bool ticket_is_first(const struct turn *turn)
 	return is_own;
 }
 
+static _Noreturn void report_ticket(const struct turn *turn)
+{
+	char said[1024] = "";
+
+	if (read(turn->ticket_output, said, sizeof(said) - 1) < 0)
+		*said = '\0';
+	said[strcspn(said, "\n")] = '\0';
+	refuse(EXIT_FAILURE, "cannot start a step in job %u: %s", turn->job, said);
+}
+
 void turn_widen(struct turn *turn)
 {
 	int input[2];
@@ -146,18 +157,20 @@ void turn_widen(struct turn *turn)
 	close(input[0]);
 	close(output[1]);
 	turn->ticket = input[1];
+	turn->ticket_output = output[0];
 	do
 		if (!pause_while_open(output[0], &pause))
-			errx(EXIT_FAILURE, "cannot start a step in job %u", turn->job);
+			report_ticket(turn);
 	while (!ticket_is_first(turn));
-	close(output[0]);
 }
 
 void turn_end(struct turn *turn)
 {
 	close(turn->lock);
-	if (turn->ticket >= 0)
-		close(turn->ticket);
+	if (turn->ticket < 0)
+		return;
+	close(turn->ticket);
+	close(turn->ticket_output);
 }
 
 /* Without a ticket Slurm itself keeps steps apart, so one that it has made wait is enough. */

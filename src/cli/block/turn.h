@@ -12,7 +12,8 @@ struct turn {
 	uint32_t job;
 	char token[40]; /* of this process alone, for the comments of its steps */
 	int lock;	/* among processes on this host */
-	int ticket;	/* among all hosts: the input of a step that lasts as long; or -1 */
+	/* Among all hosts: the input and output of a step that lasts as long; or -1. */
+	int ticket, ticket_output;
 };
 
 /* Waits for the user's other processes on this host. */

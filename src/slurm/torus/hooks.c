@@ -76,13 +76,12 @@ void torus_free(void)
 
 int torus_job_test(struct job_test *test, int (*inner)(struct job_test *test))
 {
-	/* Such a test may come under read locks, and has no use for the plan. */
 	if (test->mode == SELECT_MODE_TEST_ONLY)
 		return inner(test);
 
 	int code = test_around_plan(&torus.selection.plan, test, inner);
 
-	/* A reservation comes as a job without an id. */
+	/* It reshapes reservations, which come as jobs without an id, and shows the plan. */
 	if (!test->job->job_id || !torus.selection.plan.shown)
 		agent_wake(&torus.agent);
 	return code;

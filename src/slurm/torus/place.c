@@ -142,8 +142,7 @@ static bool fit_reservation(struct selection *selection, const slurmctld_resv_t 
 	selection->cnodes = 0;
 	if (is_kept_as_block(machine, existing))
 		return can_take_nodes(machine, existing, request->min_nodes);
-	if (!touches_torus(machine, query->candidates) ||
-	    (existing && existing->flags & RESERVE_FLAG_SPEC_NODES))
+	if (existing || !touches_torus(machine, query->candidates))
 		return true;
 	query->node_selector = selector_of(selection);
 	return round_reservation(machine, request);
@@ -246,8 +245,11 @@ void selection_adjust_decision(struct selection *selection, const struct job_tes
 	if (selection->cnodes)
 		give_cnodes(selection, &decision->allocation);
 	if (test->mode == SELECT_MODE_WILL_RUN) {
-		if (berth_site_torus(selection->machine->site, &selection->placement.block)->wired)
-			plan_note(&selection->plan, test, &selection->placement.block,
+		const struct berth_torus *torus =
+			berth_site_torus(selection->machine->site, &selection->placement.block);
+
+		if (torus->wired)
+			plan_note(&selection->plan, test, torus, &selection->placement.block,
 				  MAX(last ? last->end_time : 0, test->from));
 		return;
 	}

@@ -46,13 +46,14 @@ static bool plan_outranks(struct plan *plan, const struct job_test *test)
 	return planned->job_id < test->job->job_id;
 }
 
-void plan_note(struct plan *plan, const struct job_test *test, const struct berth_block *block,
-	       time_t start)
+void plan_note(struct plan *plan, const struct job_test *test, const struct berth_torus *torus,
+	       const struct berth_block *block, time_t start)
 {
 	if (!(test->job->bit_flags & BACKFILL_TEST) || start <= test->now ||
 	    plan_outranks(plan, test))
 		return;
-	plan->shown = false;
+	plan->shown &=
+		plan->job_id == test->job->job_id && berth_blocks_equal(torus, &plan->block, block);
 	plan->job_id = test->job->job_id;
 	plan->made = test->now;
 	plan->start = start;

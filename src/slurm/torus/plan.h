@@ -16,8 +16,8 @@ struct plan {
 };
 
 /* Makes this the plan, if backfill is asking about a later start and no job is ahead. */
-void plan_note(struct plan *plan, const struct job_test *test, const struct berth_block *block,
-	       time_t start);
+void plan_note(struct plan *plan, const struct job_test *test, const struct berth_torus *torus,
+	       const struct berth_block *block, time_t start);
 
 /* Has `inner` answer for the times before, during and after the plan, until one has room. */
 int test_around_plan(struct plan *plan, struct job_test *test, int (*inner)(struct job_test *test));

@@ -213,7 +213,8 @@ bool round_reservation(const struct torus_machine *machine, struct berth_request
 	if (size == request->min_nodes)
 		return true;
 	berth_site_refusal(cause, machine->site, &any_shape, request->min_nodes);
-	info("berth: a new reservation is %s: %s", size ? "rounded up" : "refused", cause);
+	info("berth: a new reservation %s: %s", size ? "has to be rounded up" : "is refused",
+	     cause);
 	if (!size)
 		return false;
 	request->min_nodes = request->wanted_nodes = request->max_nodes = size;

@@ -98,8 +98,24 @@ static int gres_differs(void *entry, void *other_offset)
 	return first && other ? !bit_equal(first, other) : first != other;
 }
 
-/* Whether the job has the same on each of its nodes. */
-static bool nodes_are_alike(const job_record_t *job)
+/* Whether the job has as much of its node at this offset as of its first, and the same cores. */
+static bool holds_alike(const job_record_t *job, uint32_t offset, size_t cores)
+{
+	const job_resources_t *held = job->job_resrcs;
+
+	for (size_t core = 0; core < cores; core++)
+		if (berth_bits_test(words_of(held->core_bitmap), core) !=
+		    berth_bits_test(words_of(held->core_bitmap), offset * cores + core))
+			return false;
+	return held->cpus[offset] == held->cpus[0] &&
+	       (!held->memory_allocated ||
+		held->memory_allocated[offset] == held->memory_allocated[0]) &&
+	       !(job->gres_list_alloc &&
+		 list_find_first(job->gres_list_alloc, gres_differs, &offset));
+}
+
+/* Whether all the job's nodes are of one make, and it has the same of those in the two sets. */
+static bool nodes_are_alike(const job_record_t *job, bitstr_t *from, bitstr_t *to)
 {
 	const job_resources_t *held = job->job_resrcs;
 	size_t cores = size_of_bitmap(held->core_bitmap) / held->nhosts;
@@ -110,17 +126,12 @@ static bool nodes_are_alike(const job_record_t *job)
 		const node_record_t *node = node_record_table_ptr[index];
 
 		if (node->tot_cores != cores || node->tot_sockets != first->tot_sockets ||
-		    node->tpc != first->tpc || node->protocol_version != first->protocol_version ||
-		    held->cpus[offset] != held->cpus[0] ||
-		    (held->memory_allocated &&
-		     held->memory_allocated[offset] != held->memory_allocated[0]) ||
-		    (job->gres_list_alloc &&
-		     list_find_first(job->gres_list_alloc, gres_differs, &offset)))
+		    node->tpc != first->tpc || node->protocol_version != first->protocol_version)
 			return false;
-		for (size_t core = 0; core < cores; core++)
-			if (berth_bits_test(words_of(held->core_bitmap), core) !=
-			    berth_bits_test(words_of(held->core_bitmap), offset * cores + core))
-				return false;
+		if ((berth_bits_test(words_of(from), index) ||
+		     berth_bits_test(words_of(to), index)) &&
+		    !holds_alike(job, offset, cores))
+			return false;
 		offset++;
 	}
 	return true;
@@ -189,10 +200,10 @@ static void move_bits(const struct exchange *exchange, bitstr_t *bits)
 	bitstr_t *old = bit_copy(bits);
 	size_t each = size_of_bitmap(bits) / exchange->count;
 
-	bit_clear_all(bits);
-	BERTH_FOR_EACH_BIT(bit, words_of(old), each * exchange->count)
-		berth_bits_set(words_of(bits),
-			       exchange->destination[bit / each] * each + bit % each);
+	for (uint32_t i = 0; i < exchange->count; i++)
+		if (exchange->destination[i] != i)
+			berth_bits_copy_range(words_of(bits), exchange->destination[i] * each,
+					      words_of(old), i * each, each);
 	FREE_NULL_BITMAP(old);
 }
 
@@ -264,7 +275,8 @@ void move_step_to_box(const struct torus_machine *machine, step_record_t *step)
 					   bit_set_count(step->step_node_bitmap), idle)
 				: NULL;
 
-	if (box && !bit_equal(box, step->step_node_bitmap) && nodes_are_alike(step->job_ptr))
+	if (box && !bit_equal(box, step->step_node_bitmap) &&
+	    nodes_are_alike(step->job_ptr, step->step_node_bitmap, box))
 		move_step(step, box);
 	FREE_NULL_BITMAP(box);
 	FREE_NULL_BITMAP(idle);
