@@ -72,8 +72,8 @@ def test_steps(torus):
 
 def test_midplanes(torus):
     # The harness expands only one pair of brackets.
-    cluster = torus(TorusSite("NodeName=login CPUs=1\nInclude $DIR/midplanes\nDefMemPerCPU=0\nSuspendTime=-1", live=False,
-                              bluegene="LayoutMode=DYNAMIC IONodesPerMP=16",
+    cluster = torus(TorusSite("NodeName=login CPUs=1\nInclude $DIR/midplanes\nDefMemPerCPU=0\nSuspendTime=-1",
+                              live=False, bluegene="LayoutMode=DYNAMIC IONodesPerMP=16",
                               files=(("midplanes", "NodeName=DEFAULT State=CLOUD\n" + example("NodeName=bgq")),)))
     assert block_of(cluster.start("-N96")) == "bgq:0-1x0-2x0-3x0-3:TTTT"
 

@@ -223,9 +223,10 @@ enum box_outcome find_free_box(struct box_search *search, struct step_box *box)
 {
 	struct room room = room_without_steps(search);
 	enum box_outcome outcome = BOX_NEVER;
+	struct step_box without_steps;
 
-	if (find_in(search, &room, box)) {
-		free(box->nodes);
+	if (find_in(search, &room, &without_steps)) {
+		free(without_steps.nodes);
 		take_room_of_steps(search, &room);
 		outcome = find_in(search, &room, box) ? BOX_FOUND : BOX_TAKEN;
 	}
