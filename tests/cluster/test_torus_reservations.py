@@ -91,3 +91,42 @@ def test_it_keeps_its_nodes_if_no_other_block_is_free(torus):
     job.cancel()
     cluster.run("scontrol update NodeName=n0 State=DRAIN Reason=test")
     until(lambda: nodes_of(cluster) == "n[2-4]", "the reservation to move")
+
+
+def test_only_those_that_may_be_exchanged_are_moved(torus):
+    cluster = torus(POD)
+    fixed = {"static": "NodeCnt=8 Flags=STATIC_ALLOC", "maint": "NodeCnt=8 Flags=MAINT"}
+    for name, options in fixed.items():
+        cluster.reserve(options, name)
+        cluster.run(f"scontrol update Reservation={name} NodeCnt=7")
+    cluster.reserve("NodeCnt=8")
+    cluster.run("scontrol update Reservation=held NodeCnt=7")
+    becomes_box(cluster, 8)
+    assert [len(hosts(nodes_of(cluster, name))) for name in fixed] == [7, 7]
+
+
+def test_nodes_outside_neither_join_a_block_nor_are_moved_to_one(torus):
+    cluster = torus(TorusSite("NodeName=a[0-1] CPUs=2 RealMemory=1000\nNodeName=n[0-7] CPUs=2 RealMemory=1000",
+                              live=False, berth="Torus=m Dims=8 Kind=mesh Nodes=n[0-7]"))
+    assert "Nodes=n[0-1] " in cluster.reserve("NodeCnt=2")
+    cluster.run("scontrol update Reservation=held NodeCnt=3")
+    assert nodes_of(cluster) == "n[0-2]"
+
+    cluster.reserve("Nodes=n[3-7]", "rest")
+    assert "Nodes=a[0-1] " in cluster.reserve("NodeCnt=2", "mixed")
+    cluster.run("scontrol delete Reservation=rest")
+    cluster.run("scontrol update Reservation=mixed NodeCnt=3")
+    cluster.run("scontrol update NodeName=n1 State=DRAIN Reason=test")
+    until(lambda: "reservation held moves" in cluster.log(), "a review of the reservations")
+    assert nodes_of(cluster, "mixed").startswith("a[0-1],n")
+
+
+def test_it_is_not_refused_for_the_sake_of_a_twin(torus):
+    cluster = torus(TorusSite("NodeName=n[0-7] CPUs=2 RealMemory=1000", live=False,
+                              berth="Torus=m Dims=8 Kind=mesh Nodes=n[0-7]"))
+    create = "scontrol create reservation Users=$USER StartTime=2099-01-01 Duration=60"
+    for name, options in ("first", "NodeCnt=2"), ("held", "NodeCnt=2"), ("wall", "Nodes=n5"):
+        cluster.run(f"{create} ReservationName={name} {options}")
+    # The first has no room for three.
+    cluster.run("scontrol update Reservation=held NodeCnt=3")
+    until(lambda: nodes_of(cluster) == "n[2-4]", "it to be a block")

@@ -117,13 +117,13 @@ static void size_in_cnodes(struct selection *selection, const job_record_t *job,
 		berth_share_memory(&request->demand, need.cnodes, least_midplane_memory(site));
 }
 
-static void keep_off_toruses(struct selection *selection, struct berth_query *query)
+static void keep_within(struct selection *selection, const uint64_t *nodes,
+			struct berth_query *query)
 {
 	size_t count = selection->machine->site->node_count;
 
 	buffer_reserve(&selection->candidates, BERTH_WORDS(count));
-	berth_bits_and(selection->candidates.at, query->candidates, selection->machine->outside,
-		       count);
+	berth_bits_and(selection->candidates.at, query->candidates, nodes, count);
 	query->candidates = selection->candidates.at;
 }
 
@@ -140,8 +140,10 @@ static bool fit_reservation(struct selection *selection, const slurmctld_resv_t 
 	selection->spec = (struct berth_block_spec){ 0 };
 	selection->required = request->required;
 	selection->cnodes = 0;
-	if (is_kept_as_block(machine, existing))
+	if (is_kept_as_block(machine, existing)) {
+		keep_within(selection, machine->site->nodes, query);
 		return can_take_nodes(machine, existing, request->min_nodes);
+	}
 	if (existing || !touches_torus(machine, query->candidates))
 		return true;
 	query->node_selector = selector_of(selection);
@@ -152,8 +154,8 @@ static bool fit_reservation(struct selection *selection, const slurmctld_resv_t 
 static bool fit_reservation_job(struct selection *selection, struct berth_request *request,
 				struct berth_query *query)
 {
-	const slurmctld_resv_t *existing =
-		reservation_behind(selection->test->job, query->candidates);
+	const slurmctld_resv_t *existing = reservation_behind(
+		selection->machine, selection->test->job, query->candidates, request->min_nodes);
 
 	return !(request->demand.flags & BERTH_WHOLE_NODE ||
 		 is_kept_as_block(selection->machine, existing)) ||
@@ -201,7 +203,7 @@ bool selection_adjust_query(struct selection *selection, const struct job_test *
 		return false;
 	}
 	if (!selection->needs_block) {
-		keep_off_toruses(selection, query);
+		keep_within(selection, selection->machine->outside, query);
 		return true;
 	}
 	if (selection->machine->site->midplane)

@@ -14,31 +14,25 @@
 
 static const struct berth_block_spec any_shape;
 
-const slurmctld_resv_t *reservation_behind(const job_record_t *job, const uint64_t *candidates)
-{
-	const slurmctld_resv_t *found = NULL;
-	void *all = list_iterator_create(resv_list);
+/* With these, the admin has chosen the nodes or been promised that they stay. */
+#define FIXED_NODES                                                                   \
+	(RESERVE_FLAG_SPEC_NODES | RESERVE_FLAG_ALL_NODES | RESERVE_FLAG_PART_NODES | \
+	 RESERVE_FLAG_STATIC | RESERVE_FLAG_MAINT)
 
-	/* The job has no name. Of reservations that are alike, one with a fault is the likelier. */
-	for (const slurmctld_resv_t *each; (each = list_next(all));)
-		if (job->tres_req_str && !xstrcmp(job->tres_req_str, each->tres_str) &&
-		    job->details->begin_time == each->start_time && each->node_bitmap &&
-		    !berth_bits_overlap(candidates, words_of(each->node_bitmap),
-					size_of_bitmap(each->node_bitmap)) &&
-		    (!found || !bit_super_set(each->node_bitmap, avail_node_bitmap)))
-			found = each;
-	list_iterator_destroy(all);
-	return found;
+static bool lies_in_toruses(const struct torus_machine *machine, bitstr_t *nodes)
+{
+	return nodes && size_of_bitmap(nodes) == machine->site->node_count &&
+	       touches_torus(machine, words_of(nodes)) &&
+	       !berth_bits_overlap(words_of(nodes), machine->outside, machine->site->node_count);
 }
 
 bool is_kept_as_block(const struct torus_machine *machine, const slurmctld_resv_t *reservation)
 {
 	return reservation && reservation->ctld_flags & RESV_CTLD_FULL_NODE &&
-	       !(reservation->flags &
-		 (RESERVE_FLAG_SPEC_NODES | RESERVE_FLAG_ALL_NODES | RESERVE_FLAG_PART_NODES)) &&
-	       !RESERVATION_HAS_GRES(reservation) && reservation->node_bitmap &&
-	       size_of_bitmap(reservation->node_bitmap) == machine->site->node_count &&
-	       touches_torus(machine, words_of(reservation->node_bitmap));
+	       !(reservation->flags & FIXED_NODES) && !RESERVATION_HAS_GRES(reservation) &&
+	       !xstrchr(reservation->features, '*') &&
+	       lies_in_toruses(machine, reservation->node_bitmap) &&
+	       berth_site_next_size(machine->site, &any_shape, reservation->node_cnt);
 }
 
 /* Wires are not reserved, so only the nodes count. */
@@ -72,8 +66,7 @@ static bitstr_t *sound_nodes(const slurmctld_resv_t *reservation)
 {
 	bitstr_t *nodes = bit_copy(reservation->node_bitmap);
 
-	if (!(reservation->flags & (RESERVE_FLAG_STATIC | RESERVE_FLAG_MAINT)))
-		bit_and(nodes, avail_node_bitmap);
+	bit_and(nodes, avail_node_bitmap);
 	if (reservation->flags & RESERVE_FLAG_REPLACE)
 		bit_and(nodes, idle_node_bitmap);
 	return nodes;
@@ -187,22 +180,57 @@ static void log_no_block(const struct torus_machine *machine, const slurmctld_re
 	info("berth: reservation %s: %s", reservation->name, cause);
 }
 
-bool can_take_nodes(const struct torus_machine *machine, const slurmctld_resv_t *reservation,
-		    uint32_t count)
+/* More nodes than it has to replace are growth. */
+static uint32_t size_after(const slurmctld_resv_t *reservation, uint32_t count)
 {
 	bitstr_t *sound = sound_nodes(reservation);
 	uint32_t unsound = reservation->node_cnt - bit_set_count(sound);
-	bool grows = count > unsound;
-	uint32_t size = reservation->node_cnt + (grows ? count : 0);
-	struct berth_placement block;
 
 	FREE_NULL_BITMAP(sound);
+	return reservation->node_cnt + (count > unsound ? count : 0);
+}
+
+bool can_take_nodes(const struct torus_machine *machine, const slurmctld_resv_t *reservation,
+		    uint32_t count)
+{
+	uint32_t size = size_after(reservation, count);
+	struct berth_placement block;
+
 	if (find_new_block(machine, reservation, size, &block))
 		return true;
 	/* Slurm itself logs a replacement that fails, and tries again and again. */
-	if (grows)
+	if (size > reservation->node_cnt)
 		log_no_block(machine, reservation, size);
 	return false;
+}
+
+static bool could_be_behind(const slurmctld_resv_t *reservation, const job_record_t *job,
+			    const uint64_t *candidates)
+{
+	return job->tres_req_str && !xstrcmp(job->tres_req_str, reservation->tres_str) &&
+	       job->details->begin_time == reservation->start_time && reservation->node_bitmap &&
+	       !berth_bits_overlap(candidates, words_of(reservation->node_bitmap),
+				   size_of_bitmap(reservation->node_bitmap));
+}
+
+/* The job has no name. So that none is refused for a twin's sake, one that has room comes first. */
+const slurmctld_resv_t *reservation_behind(const struct torus_machine *machine,
+					   const job_record_t *job, const uint64_t *candidates,
+					   uint32_t count)
+{
+	const slurmctld_resv_t *found = NULL;
+	void *all = list_iterator_create(resv_list);
+	struct berth_placement block;
+
+	for (const slurmctld_resv_t *each; (each = list_next(all));) {
+		if (!could_be_behind(each, job, candidates))
+			continue;
+		if (!found || (is_kept_as_block(machine, found) &&
+			       !find_new_block(machine, found, size_after(found, count), &block)))
+			found = each;
+	}
+	list_iterator_destroy(all);
+	return found;
 }
 
 bool round_reservation(const struct torus_machine *machine, struct berth_request *request)
@@ -242,17 +270,27 @@ static bool move_to(const struct torus_machine *machine, slurmctld_resv_t *reser
 		    const struct berth_block *block)
 {
 	bitstr_t *nodes = bit_alloc(node_record_count);
+	const slurmctld_resv_t old = *reservation;
+	time_t now = time(NULL);
 	resv_desc_msg_t no_change;
 
 	slurm_init_resv_desc_msg(&no_change);
 	no_change.name = xstrdup(reservation->name);
 	berth_site_add_nodes(machine->site, block, machine->cells, words_of(nodes));
 	nodes = exchange_nodes(reservation, nodes);
+	/* Slurm begins a new period of accounting only for a change that it sees, as in size. */
+	if (reservation->node_cnt == old.node_cnt && start_of(reservation) < now) {
+		reservation->start_time_prev = reservation->start_time;
+		reservation->start_time = now;
+	}
 
 	bool moved = !update_reservation(&no_change);
 
-	if (!moved)
+	if (!moved) {
 		nodes = exchange_nodes(reservation, nodes);
+		reservation->start_time_prev = old.start_time_prev;
+		reservation->start_time = old.start_time;
+	}
 	FREE_NULL_BITMAP(nodes);
 	xfree(no_change.name);
 	return moved;

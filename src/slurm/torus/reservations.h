@@ -7,10 +7,12 @@
 
 #include "slurm/torus/machine.h"
 
-/* The reservation for which Slurm seeks further nodes with this job without an id, or NULL. */
-const slurmctld_resv_t *reservation_behind(const job_record_t *job, const uint64_t *candidates);
+/* The reservation for which Slurm seeks `count` more nodes with this job without an id, or NULL. */
+const slurmctld_resv_t *reservation_behind(const struct torus_machine *machine,
+					   const job_record_t *job, const uint64_t *candidates,
+					   uint32_t count);
 
-/* Whether it has a number of whole nodes on a torus, and not named ones. Accepts NULL. */
+/* Whether it has a number of whole nodes, all on toruses, that may be exchanged. Accepts NULL. */
 bool is_kept_as_block(const struct torus_machine *machine, const slurmctld_resv_t *reservation);
 
 /* Whether it is such a one, and is no block for now. Accepts NULL. */
