@@ -47,10 +47,18 @@ def test_a_small_block_gets_its_share_of_memory(torus):
     assert [cluster.usage(name) for name in ("bgq0000", "bgq0001", "bgq0002")] == [(512, 64000), (128, 16000), (0, 0)]
     assert cluster.outcome("-n32 --mem=5000 -w bgq0001").endswith(" 5000M]")
     assert cluster.start("-N2").shares["bgq0002"].memory == 64000
-    assert "wait" not in cluster.berth("why -- -n64")
+    assert "It could start now" in cluster.berth("why -- -n64")
     assert cluster.place("-n32 --mem=0") == BUSY
-    assert torus(ROW.plus("DefMemPerCPU=0\nPartitionName=main Nodes=ALL Default=YES DefMemPerNode=32000")).outcome(
-        "-n64").endswith(" 4000M]")
+
+
+def test_a_share_of_the_default_memory_is_not_shared_again(torus):
+    cluster = torus(ROW.plus("DefMemPerCPU=0\nPartitionName=main Nodes=ALL Default=YES DefMemPerNode=32000"))
+    job = cluster.submit("-n64")
+    assert job.reaches("RUNNING").holding.endswith(" 4000M]") and job["MinMemoryNode"] == "4000M"
+    cluster.run(f"scontrol requeuehold {job}")
+    job.reaches("PENDING").update("StartTime=now")
+    cluster.run(f"scontrol release {job}")
+    assert job.reaches("RUNNING").holding.endswith(" 4000M]")
 
 
 def test_each_block_boots_its_own_image(torus):

@@ -106,7 +106,10 @@ def test_job_submit_rounds_up_the_nodes_that_tasks_and_gpus_need(torus):
     assert "no block has 5 nodes" in without.berth("why -- -n5 --gpus-per-task=1")
 
     cluster = torus(site.plus("JobSubmitPlugins=berth_torus"))
-    assert "never" not in cluster.berth("why -- -n5 -c4") + cluster.berth("why -- -N5")
+    assert all("It could start now" in cluster.berth(f"why -- {options}") for options in ("-n5 -c4", "-N5"))
+    # It has all four CPUs of each node, and so their memory.
+    assert cluster.attempt("-n6 --mem-per-cpu=900") == NEVER
+    assert "It can never run" in cluster.berth("why -- -n6 --mem-per-cpu=900")
     jobs = {options: cluster.submit(options) for options in requests}
     assert {options: len(job.reaches("RUNNING").nodes) for options, job in jobs.items()} == dict.fromkeys(requests, 6)
     assert cluster.attempt("-N1-4 -n5 -c4") == NEVER
@@ -124,8 +127,8 @@ def test_try_and_why_know_the_wires_that_are_kept(torus):
 
     # It can start when the waiting job ends, which is no running job's end. Backfill rounds to minutes.
     behind = cluster.submit("-N2 -t 120 --network=conn=mesh -w n[2-3]")
-    start = until(lambda: behind["StartTime"].isdigit() and int(behind["StartTime"]), "its start time")
-    assert 0 <= start - holder.end <= 12 * 60 and start < bystander.end
+    until(lambda: (start := behind["StartTime"]).isdigit() and 0 <= int(start) - holder.end <= 12 * 60, "its start")
+    assert holder.end + 12 * 60 < bystander.end
     waiting.cancel()
     assert "Planned" not in behind.reaches("RUNNING").show()
     until(lambda: "Planned" not in waiting.show(), "the plan to be dropped")

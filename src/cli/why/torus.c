@@ -54,14 +54,15 @@ void fit_request_to_torus(struct job_trial *trial)
 	const struct block_model *model = trial->live->nodes ? torus_of(trial) : NULL;
 	struct berth_block_spec spec;
 
-	if (!model || trial->record.flags & BERTH_JOB_MEM_SET ||
-	    berth_block_spec_parse(&spec, trial->job->network))
+	if (!model || berth_block_spec_parse(&spec, trial->job->network))
 		return;
 
 	const node_info_t *node = first_node(trial, model->site);
 	uint32_t cnodes = need_of(trial, model->site, &spec).cnodes;
 
-	if (cnodes)
+	if (!cnodes)
+		trial->request.demand.flags |= BERTH_WHOLE_NODE;
+	else if (!(trial->record.flags & BERTH_JOB_MEM_SET))
 		berth_share_memory(&trial->request.demand, cnodes,
 				   node->real_memory -
 					   MIN(node->mem_spec_limit, node->real_memory));

@@ -12,7 +12,7 @@ enum block_outcome {
 	BLOCK_NEVER,
 };
 
-/* Under the torus plugin: cuts the memory of a job smaller than a midplane to its share. */
+/* Under the torus plugin: asks for whole nodes, or for a small job's share of memory. */
 void fit_request_to_torus(struct job_trial *trial);
 
 /* Under the torus plugin: says what keeps the job from a block, if anything does. */

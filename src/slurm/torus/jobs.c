@@ -49,6 +49,16 @@ bool block_of(const struct torus_machine *machine, const job_record_t *job,
 	       lies_within(machine, job, &placement->block);
 }
 
+/* Steps inherit this as their --mem. Slurm works it out anew for a job that is requeued. */
+static void show_share_of_memory(job_record_t *job)
+{
+	const uint64_t *held = job->job_resrcs ? job->job_resrcs->memory_allocated : NULL;
+	uint64_t *asked = &job->details->pn_min_memory;
+
+	if (held && *held && !(job->bit_flags & JOB_MEM_SET) && !(*asked & MEM_PER_CPU))
+		*asked = MIN(*asked, *held);
+}
+
 /* A job from another plugin, or from before the torus was changed, just keeps its nodes. */
 bool record_job(const struct torus_machine *machine, struct held_jobs *held, job_record_t *job,
 		const struct berth_placement *chosen)
@@ -62,6 +72,8 @@ bool record_job(const struct torus_machine *machine, struct held_jobs *held, job
 		unlabel_job(job);
 		return false;
 	}
+	if (machine->site->midplane)
+		show_share_of_memory(job);
 	if (!berth_block_table_needs_jobs(machine->table, placement.block.machine))
 		return false;
 
