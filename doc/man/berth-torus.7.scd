@@ -64,7 +64,8 @@ These go in *--network*, with commas between them.
 	number of nodes, or sides such as _2x2x1_. On Blue Gene/Q a number or five sides count
 	cnodes, and failed ones are avoided. Tasks are laid out from the box's corner.
 
-Up to Slurm 24.11, a plain *srun -N*_4_ is put on a box too, if one is free.
+Up to Slurm 24.11, a plain *srun -N*_4_ is put on a box too, if one is free, and a step on a box of
+cnodes gets the cores that stand for them.
 
 # ENVIRONMENT
 

@@ -15,6 +15,8 @@ RING = TorusSite("NodeName=n[0-7] CPUs=2 RealMemory=1000 Gres=gpu:1\nGresTypes=g
                  berth="Torus=pod Dims=2x4 Kind=ring Nodes=n[0-7]")
 MIDPLANES = TorusSite("NodeName=bgq0000,bgq0001 CPUs=512 RealMemory=64000",
                       bluegene="LayoutMode=DYNAMIC\nIONodesPerMP=16")
+MIDPLANE = TorusSite("NodeName=bgq0000 CPUs=1024 Sockets=1 CoresPerSocket=1024 RealMemory=64000\nDefMemPerCPU=10",
+                     bluegene=MIDPLANES.bluegene)
 # Says where it is, and stays until it is told to go.
 STAY = """#!/bin/sh
 [ $SLURM_PROCID = 0 ] && echo $SLURM_STEP_NODELIST $BERTH_STEP_CORNER $BERTH_STEP_GEOMETRY $BERTH_STEP_CNODES >$1.at
@@ -100,10 +102,50 @@ def test_a_box_is_held_even_where_it_has_no_task(ring):
     assert ring.run(f"{run} 1 -- printenv SLURMD_NODENAME") == "n4\n"
 
 
+def steps_named(cluster, name):
+    return cluster.run("squeue -h -s -o %j").split().count(name)
+
+
+def test_a_step_that_slurm_makes_wait_keeps_its_box_and_stops_no_other(ring):
+    job = ring.start("-N8 --mem=1000")
+    run = f"{BERTH} block run -j {job}"
+    begin(ring, "monitor", f"srun --jobid={job} -J 'a monitor' --overlap -N8 --mem=0")
+    place_of(ring, "monitor")
+    # This one has the memory of n0, and claims a box elsewhere.
+    begin(ring, "greedy", f"srun --jobid={job} --comment=berth-box=::n7 -N1 -w n0 -n1 --exact --mem=1000")
+    place_of(ring, "greedy")
+    begin(ring, "patient", f"{run} 1x2,norotate -c1 --mem=1000 --")
+    until(lambda: steps_named(ring, "berth-wait"), "the box to be held")
+    assert ring.run(f"{run} 1 -c1 -- printenv SLURMD_NODENAME") == "n2\n"
+    ring.stop("greedy", signal.SIGKILL)
+    assert place_of(ring, "patient")[0] == "n[0-1]"
+    until(lambda: not steps_named(ring, "berth-wait"), "the stand-in to end")
+
+
+def test_a_command_waits_for_the_turn_of_another_host(ring):
+    job = ring.start("-N8")
+    begin(ring, "ticket", f"srun --comment=berth-turn=other -J berth-turn --jobid={job} --overlap -N1 --mem=0")
+    place_of(ring, "ticket")
+    begin(ring, "second", f"{BERTH} block run -j {job} 1 -c1 --")
+    until(lambda: steps_named(ring, "berth-turn") == 2, "its own ticket")
+    # What the other host would do with its turn.
+    begin(ring, "first", f"srun --jobid={job} -N1 -w n0 -n1 --exact")
+    place_of(ring, "first")
+    ring.stop("ticket", signal.SIGKILL)
+    assert place_of(ring, "second")[0] == "n1"
+
+
+def test_a_step_inherits_the_cpus_of_a_task(ring):
+    script = f"{BERTH} block run 2 -- printenv SLURM_CPUS_PER_TASK; {BERTH} block run 2 -n4 -- true"
+    ring.submit("-N2 -c2 -o $DIR/out", script).reaches("FAILED")
+    lines = (ring.dir / "out").read_text().splitlines()
+    assert lines.count("2") == 2 and any("the box has CPUs for 2 tasks, not 4" in line for line in lines)
+
+
 def test_the_options_of_a_batch_job_do_not_widen_a_step(ring):
     script = f"{BERTH} block run 4 -- {WHERE}; srun -N2 -n2 -w $({BERTH} block box 2) printenv SLURM_STEP_NODELIST"
     ring.submit("-N8 --ntasks-per-node=2 --gres=gpu:1 --mem=500 -o $DIR/out", script).reaches("COMPLETED")
-    *tasks, first, second = (line for line in (ring.dir / "out").read_text().splitlines() if line[0] in "01234567n")
+    *tasks, first, second = (line for line in (ring.dir / "out").read_text().splitlines() if re.match("[0-7n]", line))
     assert nodes_by_task("\n".join(tasks)) == ["n0", "n0", "n1", "n1", "n2", "n2", "n3", "n3"]
     assert first == second and len(hosts(first)) == 2
 
@@ -116,10 +158,11 @@ def test_a_plain_step_gets_a_box(ring):
     assert place_of(ring, "four") == ["n[0-1,4-5]"]
     # Slurm's own counts have moved with the step: it finds CPUs, memory and GPUs free on just the other nodes.
     assert job.step("-N2 -n4 --gres=gpu:1 --mem=600 -w n2,n6 printenv CUDA_VISIBLE_DEVICES") == ["0"] * 4
-    assert ring.call(f"{srun} -N1 -w n5 --immediate true").returncode
+    assert "busy" in ring.call(f"{srun} -N1 -w n5 --immediate true").stderr
+    ring.restart()
     ring.stop("four", signal.SIGKILL)
     assert job.step("-N6 -n12 --gres=gpu:1 --mem=600 true") == []
-    assert job.step("-N2 -w n0,n6 printenv SLURMD_NODENAME") == ["n0", "n6"]
+    assert job.step("-N2 -J 'two words' -w n0,n6 printenv SLURMD_NODENAME") == ["n0", "n6"]
 
 
 def test_boxes_of_cnodes(torus):
@@ -143,3 +186,34 @@ def test_boxes_of_cnodes(torus):
 
     whole = cluster.start("-N1")
     assert cluster.run(f"{BERTH} block run -j {whole} 300 -n1 -- printenv BERTH_STEP_GEOMETRY") == "4x4x4x4x2\n"
+
+
+def cores_of(cluster, command):
+    """Of each step that it starts, as slurmd reads them in the credential. There are no real ones to bind to."""
+    seen = len(cluster.log("bgq0000"))
+    cluster.run(command)
+    steps = [re.findall(r"CPU\[(\d+)\] Step alloc", text) for text in cluster.log("bgq0000")[seen:].split("====")]
+    return [list(map(int, cores)) for cores in steps]
+
+
+@pytest.mark.skipif(release() >= (25, 5), reason="Slurm no longer tells the plugin of steps")
+def test_a_step_on_cnodes_gets_their_cores(torus):
+    cluster = torus(MIDPLANE.plus("DebugFlags=CPU_Bind\nSlurmdDebug=verbose"))
+    cluster.write("stay", STAY, mode=0o755)
+    job = cluster.start("--network=cnodes=32")
+    run = f"{BERTH} block run -j {job} 2x1x1x1x1,norotate"
+    begin(cluster, "first", f"{run} --")
+    assert place_of(cluster, "first")[-1] == "00000x10000"
+    # Cnodes 01000 and 11000, of two cores each.
+    assert [64, 65, 320, 321] in cores_of(cluster, f"{run} -- true")
+    # Slurm takes just the other cores for free.
+    rest = max(cores_of(cluster, f"srun --jobid={job} -n1 -c60 --exact true"), key=len)
+    assert len(rest) == 60 and not {0, 1, 256, 257} & set(rest)
+
+
+def test_the_steps_of_a_small_job_ask_for_its_share_of_memory(torus):
+    cluster = torus(MIDPLANE.plus("PartitionName=main Nodes=ALL Default=YES DefMemPerNode=32000"))
+    show = "sh -c 'scontrol show step $SLURM_JOB_ID.$SLURM_STEP_ID'"
+    job = cluster.submit("-n64 -c2 -o $DIR/out", f"srun -n1 {show} && {BERTH} block run 8 -n1 -- {show}")
+    assert job.reaches("COMPLETED", "FAILED").state == "COMPLETED"
+    assert re.findall(r"mem=(\w+)", (cluster.dir / "out").read_text()) == ["4000M", "500M"]

@@ -230,7 +230,9 @@ static const struct {
 } srun_lines[] = {
 	{ "srun -N4 wc -w -n9", NULL, NULL },
 	{ "srun -lwn1 -n 2 true", "n1", "2" },
-	{ "srun -Jnew -o -w --label grep -x", NULL, NULL },
+	{ "srun -Jnew -o -w --label /bin/wc -x", NULL, NULL },
+	{ "srun -o my file -w n1 wc -n9", "n1", NULL },
+	{ "srun -J wc grep -x", "", NULL },
 	{ "srun --nodel n1 --ntasks=3 --ntasks-per-core=1 true", "n1", "3" },
 	{ "srun --time 5 -I --exclusive --exclude=n2 true", "n2", NULL },
 	{ "srun --overlap -- -w", NULL, NULL },
@@ -244,7 +246,7 @@ START_TEST(options_of_srun_are_told_from_those_of_its_command)
 	struct berth_srun_options options;
 
 	rig = (struct rig){ 0 };
-	ck_assert(berth_srun_options_in(line, &options));
+	ck_assert(berth_srun_options_in(line, "wc", &options));
 	ck_assert_pstr_eq(options.values[BERTH_SRUN_WHICH_NODES], srun_lines[_i].which_nodes);
 	ck_assert_pstr_eq(options.values[BERTH_SRUN_TASKS], srun_lines[_i].tasks);
 	free(line);

@@ -83,8 +83,10 @@ struct launch read_launch(char **words)
 	launch.tasks = count_in("--ntasks", values[BERTH_SRUN_TASKS], BERTH_LAYOUT_MAX_TASKS);
 	launch.tasks_per_node =
 		count_in("--ntasks-per-node", values[BERTH_SRUN_TASKS_PER_NODE], UINT16_MAX);
-	launch.cpus_per_task =
-		count_in("--cpus-per-task", values[BERTH_SRUN_CPUS_PER_TASK], UINT16_MAX);
+	launch.cpus_per_task = count_in(
+		"--cpus-per-task",
+		option_or_variable(&launch, BERTH_SRUN_CPUS_PER_TASK, "SRUN_CPUS_PER_TASK"),
+		UINT16_MAX);
 	launch.whole_nodes = allows_whole_nodes(&launch);
 	return launch;
 }
@@ -114,13 +116,21 @@ static uint32_t task_count(const struct srun *srun, uint32_t places)
 	return launch->tasks ? launch->tasks : MIN(MAX(each, 1) * places, UINT32_MAX);
 }
 
+/* 0 if nothing says. A job's own count says nothing of cnodes. */
+static uint32_t cpus_per_task(const struct srun *srun)
+{
+	if (srun->launch->cpus_per_task || on_midplanes(srun))
+		return srun->launch->cpus_per_task;
+	return count_in("SLURM_CPUS_PER_TASK", getenv("SLURM_CPUS_PER_TASK"), UINT16_MAX);
+}
+
 static void lay_out(struct srun *srun)
 {
 	const struct launch *launch = srun->launch;
 	const struct live *live = srun->search->model->live;
 	uint32_t places = srun->box->node_count * srun->places_per_node;
 	uint32_t tasks = task_count(srun, places);
-	uint32_t width = MAX(launch->cpus_per_task, 1);
+	uint32_t width = MAX(cpus_per_task(srun), 1);
 	uint32_t used = MIN(places, tasks);
 	const char **names = allocated(calloc(used, sizeof(char *)));
 	uint32_t *cpus = allocated(calloc(used, sizeof(uint32_t)));
@@ -188,6 +198,9 @@ static void add_nodes(struct srun *srun)
 			  : format_text("--nodes=%u", berth_layout_node_count(srun->layout)));
 	if (!on_midplanes(srun) && srun->launch->whole_nodes)
 		add(srun, "--whole");
+	/* Which of the variables srun reads depends on its release. */
+	if (cpus_per_task(srun))
+		add(srun, format_text("--cpus-per-task=%u", cpus_per_task(srun)));
 }
 
 static uint32_t most_tasks_in_a_place(const struct berth_layout *layout)
@@ -271,18 +284,16 @@ static void add_environment(struct srun *srun, const char *cnodes)
 static void add_comment(struct srun *srun, const char *cnodes, const char *token)
 {
 	const struct block_model *model = srun->search->model;
-	uint64_t *idle = allocated(berth_bits_create(model->site->node_count));
-	uint32_t used = howmany(berth_layout_node_count(srun->layout), srun->places_per_node);
+	uint64_t *nodes = allocated(berth_bits_create(model->site->node_count));
 
-	for (uint32_t i = used; i < srun->box->node_count; i++)
-		berth_bits_set(idle, srun->box->nodes[i]);
+	for (uint32_t i = 0; i < srun->box->node_count; i++)
+		berth_bits_set(nodes, srun->box->nodes[i]);
 
-	char *hosts = used < srun->box->node_count ? host_list_of(model, idle) : NULL;
+	char *hosts = host_list_of(model, nodes);
 
-	add(srun,
-	    format_text("--comment=" BOX_COMMENT "%s:%s:%s", cnodes, token, hosts ? hosts : ""));
+	add(srun, format_text("--comment=" BERTH_COMMENT_BOX "%s:%s:%s", cnodes, token, hosts));
 	free(hosts);
-	free(idle);
+	free(nodes);
 }
 
 char **prepare_srun(const struct launch *launch, const struct box_search *search,

@@ -21,7 +21,7 @@ struct launch {
 /* Reads "[SRUN_OPTIONS] -- COMMAND", and puts a NULL in place of the dashes. */
 struct launch read_launch(char **words);
 
-/* Lays the tasks over the box, sets the step's environment, and returns srun's arguments. */
+/* Lays out the tasks and sets the environment. Returns srun's arguments: first the comment. */
 char **prepare_srun(const struct launch *launch, const struct box_search *search,
 		    const struct step_box *box, const char *token);
 

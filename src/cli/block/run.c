@@ -69,7 +69,7 @@ static enum box_outcome claim_box(struct box_search *search, const struct launch
 
 	enum box_outcome outcome = find_free_box(search, box);
 
-	if (outcome == BOX_FOUND && !slurm_guards(launch, box)) {
+	if (outcome == BOX_FOUND && (turn->lock < 0 || !slurm_guards(launch, box))) {
 		free(box->nodes);
 		turn_widen(turn);
 		outcome = find_free_box(search, box);
@@ -130,7 +130,7 @@ void run_step(const struct block_model *model, const struct block_options *optio
 
 	char **arguments = prepare_srun(launch, &search, &box, turn.token);
 
-	turn_end_at_launch(&turn);
+	turn_end_at_launch(&turn, arguments[1]);
 	execvp(*arguments, arguments);
 	err(EXIT_FAILURE, "cannot run srun");
 }

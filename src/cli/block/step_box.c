@@ -7,7 +7,6 @@
 #include <string.h>
 
 #include "cli/text.h"
-#include "torus/alloc/comment.h"
 #include "torus/alloc/srun_options.h"
 
 #define MIDPLANE_SIDE 4 /* cnodes */
@@ -86,18 +85,19 @@ static void take_room(const struct block_model *model, const job_step_info_t *st
 	struct berth_srun_options options;
 	struct berth_cnode_box box;
 
-	if (!berth_srun_options_in(line, &options))
+	if (!berth_srun_options_in(line, step->name, &options))
 		allocated(NULL);
 
-	const char *told = berth_comment_value(options.values[BERTH_SRUN_COMMENT], BOX_COMMENT);
+	const char *told =
+		berth_comment_value(options.values[BERTH_SRUN_COMMENT], BERTH_COMMENT_BOX);
 	const char *hosts = told ? strrchr(told, ':') : NULL;
 
 	if (!told || !berth_cnode_box_parse(&box, &told))
 		box = berth_boards_box(0, 0);
-	if (told || !options.values[BERTH_SRUN_OVERLAP])
-		take_nodes(model, step->nodes, &box, room);
 	if (hosts && hosts[1])
 		take_nodes(model, hosts + 1, &box, room);
+	else if (!options.values[BERTH_SRUN_OVERLAP])
+		take_nodes(model, step->nodes, &box, room);
 	free(line);
 }
 
@@ -212,7 +212,7 @@ static void take_room_of_steps(const struct box_search *search, struct room *roo
 {
 	job_step_info_response_msg_t *steps = steps_of(search->job->id);
 
-	/* The batch script and its like take none, nor does a step that waits. */
+	/* The batch script and its like take none. A step that waits has a stand-in. */
 	for (uint32_t i = 0; i < steps->job_step_count; i++)
 		if (steps->job_steps[i].step_id.step_id <= SLURM_MAX_NORMAL_STEP_ID)
 			take_room(search->model, &steps->job_steps[i], room);

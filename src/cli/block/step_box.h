@@ -4,13 +4,8 @@
 #define BERTH_CLI_BLOCK_STEP_BOX_H
 
 #include "cli/block/model.h"
+#include "torus/alloc/comment.h"
 #include "torus/alloc/inside.h"
-
-/*
- * Begins the --comment of a step that `run` has started. CNODES:TOKEN:HOSTS follows, where the
- * hosts are those of its box that have no task. The first and the last may be empty.
- */
-#define BOX_COMMENT "berth-box="
 
 struct box_search {
 	const struct block_model *model;

@@ -9,6 +9,7 @@
 #include "slurm/torus/companion.h"
 #include "slurm/torus/conf_files.h"
 #include "slurm/torus/place.h"
+#include "slurm/torus/step_cores.h"
 #include "slurm/torus/steps.h"
 #include "slurm/torus/validate.h"
 
@@ -128,6 +129,7 @@ void torus_job_end(job_record_t *job)
 void torus_step_start(step_record_t *step)
 {
 	move_step_to_box(&torus.machine, step);
+	give_step_its_cores(&torus.machine, step);
 }
 
 int berth_torus_validate(job_desc_msg_t *job, char **message)

@@ -33,6 +33,8 @@ select_berth_torus_la_SOURCES = \
 	src/slurm/torus/plan.h \
 	src/slurm/torus/reservations.c \
 	src/slurm/torus/reservations.h \
+	src/slurm/torus/step_cores.c \
+	src/slurm/torus/step_cores.h \
 	src/slurm/torus/steps.c \
 	src/slurm/torus/steps.h \
 	src/slurm/torus/submitted_size.c \

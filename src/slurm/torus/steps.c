@@ -29,7 +29,7 @@ static bool leaves_nodes_open(const step_record_t *step)
 {
 	char *line = xstrdup(step->submit_line);
 	struct berth_srun_options options;
-	bool open = line && berth_srun_options_in(line, &options) &&
+	bool open = line && berth_srun_options_in(line, step->name, &options) &&
 		    !options.values[BERTH_SRUN_WHICH_NODES];
 
 	xfree(line);
@@ -114,7 +114,10 @@ static bool holds_alike(const job_record_t *job, uint32_t offset, size_t cores)
 		 list_find_first(job->gres_list_alloc, gres_differs, &offset));
 }
 
-/* Whether all the job's nodes are of one make, and it has the same of those in the two sets. */
+/*
+ * Whether all the job's nodes are of one make, and it has the same of those in the two sets.
+ * Features count, since a constraint may come from srun's environment.
+ */
 static bool nodes_are_alike(const job_record_t *job, bitstr_t *from, bitstr_t *to)
 {
 	const job_resources_t *held = job->job_resrcs;
@@ -126,7 +129,8 @@ static bool nodes_are_alike(const job_record_t *job, bitstr_t *from, bitstr_t *t
 		const node_record_t *node = node_record_table_ptr[index];
 
 		if (node->tot_cores != cores || node->tot_sockets != first->tot_sockets ||
-		    node->tpc != first->tpc || node->protocol_version != first->protocol_version)
+		    node->tpc != first->tpc || node->protocol_version != first->protocol_version ||
+		    xstrcmp(node->features_act, first->features_act))
 			return false;
 		if ((berth_bits_test(words_of(from), index) ||
 		     berth_bits_test(words_of(to), index)) &&

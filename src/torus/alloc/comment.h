@@ -1,13 +1,20 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The words that the plugin writes in a job's SystemComment, and that the command reads there. */
+/* The words by which the plugin and the command tell each other of jobs and steps, in comments. */
 #ifndef BERTH_TORUS_ALLOC_COMMENT_H
 #define BERTH_TORUS_ALLOC_COMMENT_H
 
 #include <berth/torus_table.h>
 
+/* In a job's SystemComment. */
 #define BERTH_COMMENT_BLOCK "Block="	 /* of a running job; it comes first */
 #define BERTH_COMMENT_PLANNED "Planned=" /* the block whose wires are kept for a waiting job */
 #define BERTH_COMMENT_FAILED "Failed="	 /* a running job's failed cnodes */
+
+/*
+ * Begins the --comment of a step that `berth block run` has started. CNODES:TOKEN:HOSTS follows,
+ * where the hosts are all of its box's. The cnodes may be empty.
+ */
+#define BERTH_COMMENT_BOX "berth-box="
 
 /* What follows the key in the first word that begins with it, or NULL. The comment may be NULL. */
 const char *berth_comment_value(const char *comment, const char *key);

@@ -92,18 +92,35 @@ static bool read_short(struct berth_srun_options *options, const char *letter, c
 	return false;
 }
 
+/* Returns the first word that is neither an option nor its value. */
+static char *const *read_options(struct berth_srun_options *options, char *const *words)
+{
+	for (; *words && **words == '-' && strcmp(*words, "--") != 0; words++)
+		words += words[0][1] == '-' ? read_long(options, *words + 2, words[1])
+					    : read_short(options, *words + 1, words[1]);
+	options->command = *words;
+	return words;
+}
+
 struct berth_srun_options berth_srun_options_of(char *const *words)
 {
 	struct berth_srun_options options = { 0 };
 
-	for (; *words && **words == '-' && strcmp(*words, "--") != 0; words++)
-		words += words[0][1] == '-' ? read_long(&options, *words + 2, words[1])
-					    : read_short(&options, *words + 1, words[1]);
-	options.command = *words;
+	read_options(&options, words);
 	return options;
 }
 
-bool berth_srun_options_in(char *line, struct berth_srun_options *options)
+static bool ends_options(const char *word, const char *step_name)
+{
+	if (!word || !strcmp(word, "--"))
+		return true;
+
+	const char *slash = strrchr(word, '/');
+
+	return step_name && !strcmp(slash ? slash + 1 : word, step_name);
+}
+
+bool berth_srun_options_in(char *line, const char *step_name, struct berth_srun_options *options)
 {
 	char **words = calloc(strlen(line) / 2 + 2, sizeof(char *));
 	size_t count = 0;
@@ -113,7 +130,12 @@ bool berth_srun_options_in(char *line, struct berth_srun_options *options)
 	for (char *rest, *word = strtok_r(line, " ", &rest); word;
 	     word = strtok_r(NULL, " ", &rest))
 		words[count++] = word;
-	*options = berth_srun_options_of(words + (count > 0));
+	*options = (struct berth_srun_options){ 0 };
+	for (char *const *word = words; count;) {
+		word = read_options(options, word + 1);
+		if (ends_options(*word, step_name))
+			break;
+	}
 	free(words);
 	return true;
 }

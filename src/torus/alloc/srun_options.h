@@ -36,7 +36,10 @@ struct berth_srun_options {
  */
 struct berth_srun_options berth_srun_options_of(char *const *words);
 
-/* Likewise for a step's submit_line, which is cut up for the values. False if memory is short. */
-bool berth_srun_options_in(char *line, struct berth_srun_options *options);
+/*
+ * Likewise for a step's submit_line, which is cut up for the values. It has no quotes, so only the
+ * step's name, or NULL, tells the command from the rest of a value. False if memory is short.
+ */
+bool berth_srun_options_in(char *line, const char *step_name, struct berth_srun_options *options);
 
 #endif
