@@ -7,4 +7,5 @@ libberth_apbasil_la_SOURCES = \
 	src/apbasil/apbasil.h \
 	src/apbasil/child.c \
 	src/apbasil/child.h \
+	src/apbasil/comment.h \
 	src/apbasil/link.h
