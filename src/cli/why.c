@@ -6,6 +6,7 @@
 #include "cli/arguments.h"
 #include "cli/commands.h"
 #include "cli/text.h"
+#include "cli/why/alps.h"
 #include "cli/why/answer.h"
 #include "cli/why/options.h"
 #include "cli/why/past.h"
@@ -63,7 +64,8 @@ static void ask_about_job(struct live *live, const char *text)
 	live_load(live);
 	for (uint32_t i = 0; i < live->jobs->record_count; i++) {
 		if (is_called(&live->jobs->job_array[i], &name)) {
-			answer_for_record(live, &live->jobs->job_array[i]);
+			if (!tell_alps(live, &live->jobs->job_array[i]))
+				answer_for_record(live, &live->jobs->job_array[i]);
 			tell_past(live, &live->jobs->job_array[i]);
 			return;
 		}
@@ -83,6 +85,7 @@ int why_main(int argc, char **argv)
 	} else if (argc >= 2 && strcmp(argv[1], "--") == 0) {
 		submission_from_options(&submission, argc - 1, argv + 1);
 		live_load(&live);
+		tell_alps(&live, NULL);
 		answer_for_submission(&live, &submission);
 	} else if (argc == 2 && argv[1][0] != '-') {
 		ask_about_job(&live, argv[1]);

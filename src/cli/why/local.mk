@@ -2,6 +2,8 @@
 
 berth_SOURCES += \
 	src/cli/why.c \
+	src/cli/why/alps.c \
+	src/cli/why/alps.h \
 	src/cli/why/answer.c \
 	src/cli/why/answer.h \
 	src/cli/why/candidates.c \
