@@ -67,6 +67,19 @@ struct berth_remedy_search {
 uint32_t berth_find_remedies(struct berth_cluster *cluster, const struct berth_query *query,
 			     const struct berth_remedy_search *search);
 
+/* Stands in for berth_decide() where more than room counts, such as a limit or a queue. */
+struct berth_remedy_test {
+	/* What it lets pass it should also let pass with less of any amount. It may use the cluster. */
+	bool (*passes)(void *context, const struct berth_request *request);
+	void *context;
+};
+
+/* Like berth_find_remedies(), for a request that fails the test and remedies that pass it. */
+uint32_t berth_find_remedies_by(const struct berth_cluster *cluster,
+				const struct berth_request *request,
+				const struct berth_remedy_search *search,
+				const struct berth_remedy_test *test);
+
 /* What is neither used nor stranded is free. */
 struct berth_stock {
 	uint64_t total, used, stranded;

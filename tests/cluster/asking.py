@@ -17,3 +17,9 @@ def ordinary_berth(cluster):
     """The command line of a copy that the ordinary user can reach."""
     shutil.copy(BERTH, cluster.dir / "berth")
     return f"{AS_ORDINARY_USER} $DIR/berth"
+
+
+def changed(options, suggestion):
+    """The options, which must be written --name=value, as one of berth why's suggestions would have them."""
+    gone = {word.split("=")[0] for word in suggestion["with"] + suggestion["without"]}
+    return " ".join([word for word in options.split() if word.split("=")[0] not in gone] + suggestion["with"])

@@ -36,7 +36,7 @@ def why(cluster, subject, berth=BERTH):
 
 def suggestions(options, answer):
     """The options as each suggestion that promises a start would have them. They must be written --name=value."""
-    for edit in re.findall(r"(?m)^(With.*) it could start now\.$", answer):
+    for edit in re.findall(r"(?m)^(With.*) it could start now[.,]", answer):
         given, _, dropped = re.sub("^Without", "without", edit).partition("without")
         changed = {word.split("=")[0] for word in (given + dropped).split()}
         yield " ".join([word for word in options.split() if word.split("=")[0] not in changed] +
@@ -94,7 +94,7 @@ def test_a_job_that_waits(shared, load, options, sentences):
     job.cancel()
     for text in (foreseen, answer):
         assert all(sentence in text for sentence in sentences), text
-        assert re.search(r"(Expected start|leave room by) [-\d ]*\d\d:\d\d\.", text), text
+        assert re.search(r"Expected start [-\d ]*\d\d:\d\d\.", text), text
     assert try_suggestions(cluster, options, answer)
     assert "is running" in why(cluster, running[0])
 
@@ -135,8 +135,9 @@ def test_seeded_requests_get_the_controllers_answer(shared, seed):
 def test_a_cause_outside_selection(shared, options, reason, words):
     cluster = shared(SITE)
     answer = why(cluster, cluster.submit(options).waits_for(reason))
-    assert words in answer and "outside node selection" in answer and "there is room for it now" in answer
-    assert "could start now" not in answer
+    assert words in answer and "could start now" not in answer.splitlines()[0], answer
+    assert ("can never run" if reason == "PartitionTimeLimit" else "there is room for it now") in answer, answer
+    assert ("With --time=120 it could start now." in answer) == (reason == "PartitionTimeLimit"), answer
 
 
 def test_a_partition_that_allows_no_cpus(shared):
@@ -164,7 +165,8 @@ def test_priority_and_arrays(shared):
     cluster.start("-N5 --exclusive")
     cluster.submit("-N5").waits_for("Resources")
     array = cluster.submit("--array=1-4").waits_for("Priority")
-    assert "behind jobs of higher priority" in cluster.run(f"{BERTH} why {array}_3")
+    for name in (f"{array}_3", f"{array}_[1-4]"):
+        assert f"Job {name} is waiting (Priority).\nAsks for 1 CPU" in cluster.run(f"{BERTH} why {name}")
     assert "no job" in cluster.call(f"{BERTH} why {array}_9").stderr
 
 
@@ -226,7 +228,7 @@ def test_an_ordinary_user_learns_nothing_of_hidden_jobs(shared):
     own.cancel()
     absent = cluster.call(f"{berth} why 999999").stderr
     assert cluster.call(f"{berth} why {hidden}").stderr == absent.replace("999999", hidden.id)
-    assert "outside node selection" in why(cluster, "-p spec", berth)
+    assert "only for the groups root" in why(cluster, "-p spec", berth)
 
 
 @needs_root
@@ -263,7 +265,13 @@ def test_nodes_that_are_down_and_the_sites_defaults(private):
     ("-- --mem=1G --mem-per-cpu=1G", "exclude each other"),
     ("-- -x n1,a[1-1100]b[1-1000]", "--exclude names more than 1048576 nodes"),
     ("-- -t soon", "--time takes a time"),
-    ("-- -N1 : -N2", "heterogeneous"),
+    ("-- --partiton=main", "'--partiton=main' is unknown"),
+    ("-- -N1" + " : -N1" * 128, "at most 128 parts"),
+    ("-- --begin=whenever", "--begin takes a time"),
+    ("-- -M elsewhere", "leave out --clusters"),
+    ("-u no-such-user", "there is no user"),
+    ("-p nowhere", "there is no partition 'nowhere'"),
+    ("-p main 12", "one job's id"),
     ("-- " + shlex.quote("no\033such"), "cannot read the script no?such"),
 ])
 def test_bad_input_is_named(shared, words, message):

@@ -12,9 +12,6 @@
 #include "cli/live/jobs.h"
 #include "cli/support.h"
 
-/* libslurm exports this, but slurm.h leaves it out. */
-int slurm_bit_test(bitstr_t *bits, bitoff_t bit);
-
 struct holding {
 	uint64_t memory;
 	uint64_t *cores, *slots;
@@ -101,10 +98,12 @@ static void add_job(struct live *live, slurm_job_info_t *info, struct holding *s
 	const job_resources_t *resources = info->job_resrcs;
 	struct berth_partition_record partition =
 		live_partition_record(live, live_partition(live, info->partition));
-	bool suspended = (info->job_state & JOB_STATE_BASE) == JOB_SUSPENDED;
+	bool paused = (info->job_state & JOB_STATE_BASE) == JOB_SUSPENDED;
+	/* A job that gang scheduling has paused keeps its priority, and its cores. */
+	bool suspended = paused && !info->priority;
 	struct berth_job job = {
 		.key = info,
-		.end = suspended || info->time_limit == INFINITE ? UNKNOWN_END : info->end_time,
+		.end = paused || info->time_limit == INFINITE ? UNKNOWN_END : info->end_time,
 		.partition = berth_rules_partition(&live->settings, &partition),
 		.sharing = berth_rules_sharing(&partition, info->shared == JOB_SHARED_OK),
 		.suspended = suspended,

@@ -45,6 +45,7 @@ static void index_nodes(struct live *live)
 	live->node_count = live->nodes ? live->nodes->record_count : 0;
 	live->by_name = allocated(calloc(live->node_count + 1, sizeof(node_info_t *)));
 	live->present = allocated(berth_bits_create(live->node_count + 1));
+	live->completing = allocated(berth_bits_create(live->node_count + 1));
 	live->up = allocated(berth_bits_create(live->node_count + 1));
 	for (uint32_t i = 0; i < live->node_count; i++) {
 		const node_info_t *node = &live->nodes->node_array[i];
@@ -53,6 +54,8 @@ static void index_nodes(struct live *live)
 			continue;
 		live->by_name[live->named_count++] = node;
 		berth_bits_set(live->present, i);
+		if (node->node_state & NODE_STATE_COMPLETING)
+			berth_bits_set(live->completing, i);
 		if (is_up(node))
 			berth_bits_set(live->up, i);
 	}
@@ -86,6 +89,10 @@ uint32_t live_node_called(const struct live *live, const char *name)
 uint64_t *live_nodes_in(const struct live *live, const char *hostlist)
 {
 	uint64_t *nodes = allocated(berth_bits_create(live->node_count + 1));
+
+	if (!hostlist)
+		return nodes;
+
 	char **names = expand_hosts(hostlist);
 
 	for (char **name = names; *name; name++) {
@@ -98,6 +105,13 @@ uint64_t *live_nodes_in(const struct live *live, const char *hostlist)
 	return nodes;
 }
 
+void live_add_nodes_of(const struct live *live, const slurm_job_info_t *job, uint64_t *nodes)
+{
+	for (const int32_t *range = job->node_inx; range && *range >= 0; range += 2)
+		if ((uint32_t)range[1] < live->node_count)
+			berth_bits_set_range(nodes, range[0], range[1] + 1);
+}
+
 const partition_info_t *live_partition(const struct live *live, const char *name)
 {
 	for (uint32_t i = 0; live->partitions && i < live->partitions->record_count; i++) {
@@ -108,6 +122,41 @@ const partition_info_t *live_partition(const struct live *live, const char *name
 			return partition;
 	}
 	return NULL;
+}
+
+static const uint64_t *kept_nodes(const struct live *live, uint64_t **kept, const char *hostlist)
+{
+	if (!*kept)
+		*kept = live_nodes_in(live, hostlist);
+	return *kept;
+}
+
+const uint64_t *live_partition_nodes(struct live *live, const partition_info_t *partition)
+{
+	const partition_info_msg_t *all = live->partitions;
+
+	if (!live->partition_nodes)
+		live->partition_nodes = allocated(calloc(all->record_count, sizeof(uint64_t *)));
+	return kept_nodes(live, &live->partition_nodes[partition - all->partition_array],
+			  partition->nodes);
+}
+
+const reserve_info_t *live_reservation(const struct live *live, const char *name)
+{
+	for (uint32_t i = 0; name && live->reservations && i < live->reservations->record_count; i++)
+		if (strcmp(name, live->reservations->reservation_array[i].name) == 0)
+			return &live->reservations->reservation_array[i];
+	return NULL;
+}
+
+const uint64_t *live_reservation_nodes(struct live *live, const reserve_info_t *reservation)
+{
+	const reserve_info_msg_t *all = live->reservations;
+
+	if (!live->reservation_nodes)
+		live->reservation_nodes = allocated(calloc(all->record_count, sizeof(uint64_t *)));
+	return kept_nodes(live, &live->reservation_nodes[reservation - all->reservation_array],
+			  reservation->node_list);
 }
 
 struct berth_partition_record live_partition_record(const struct live *live,

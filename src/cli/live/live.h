@@ -20,6 +20,7 @@
 struct live_switch {
 	char *name;
 	uint32_t level;
+	uint32_t size; /* of a block */
 	uint64_t *nodes;
 };
 
@@ -37,7 +38,13 @@ struct live {
 	uint32_t named_count;
 	const node_info_t **by_name;
 	uint64_t *present;
+	uint64_t *completing; /* take no job until the last one has been cleaned up */
 	uint64_t *up; /* may be given a job: not down, drained or silent */
+
+	uint64_t **partition_nodes, **reservation_nodes; /* made when first asked for */
+
+	/* Filled in by live_load_accounts(). */
+	struct live_accounts *accounts;
 
 	/* The rest is filled in by live_model(). */
 	struct berth_node *shapes;
@@ -46,6 +53,8 @@ struct live {
 	enum berth_network network;
 	struct live_switch *switches;
 	size_t switch_count;
+	uint32_t *block_sizes; /* of the aggregated blocks, from the smallest */
+	size_t block_size_count;
 	char **words; /* GRES names and types; each is known by its place, from 1 */
 	size_t word_count;
 };
@@ -59,8 +68,20 @@ uint32_t live_node_called(const struct live *live, const char *name);
 /* The caller frees the set. Unknown names are passed over; the list may be NULL. */
 uint64_t *live_nodes_in(const struct live *live, const char *hostlist);
 
+/* Adds those of a job that has started to the set. */
+void live_add_nodes_of(const struct live *live, const slurm_job_info_t *job, uint64_t *nodes);
+
 /* The default partition if `name` is NULL; NULL if there is none. */
 const partition_info_t *live_partition(const struct live *live, const char *name);
+
+/* The set belongs to `live`. */
+const uint64_t *live_partition_nodes(struct live *live, const partition_info_t *partition);
+
+/* NULL if the name is NULL, or if there is no such reservation in sight. */
+const reserve_info_t *live_reservation(const struct live *live, const char *name);
+
+/* The set belongs to `live`. */
+const uint64_t *live_reservation_nodes(struct live *live, const reserve_info_t *reservation);
 
 /* The partition may be NULL. */
 struct berth_partition_record live_partition_record(const struct live *live,

@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 
 berth_SOURCES += \
+	src/cli/live/accounts.c \
+	src/cli/live/accounts.h \
 	src/cli/live/gres_text.c \
 	src/cli/live/gres_text.h \
 	src/cli/live/jobs.c \

@@ -13,7 +13,8 @@ static void read_line(struct live *live, char *line)
 {
 	const char *name = NULL;
 	const char *nodes = NULL;
-	uint32_t level = 0;
+	uint32_t level = 0, size = 0;
+	bool aggregated = false;
 
 	for (char *key; (key = strsep(&line, " "));) {
 		char *value = strchr(key, '=');
@@ -27,13 +28,20 @@ static void read_line(struct live *live, char *line)
 			nodes = value;
 		else if (is_one_of(key, "Level"))
 			level = (uint32_t)strtoul(value, NULL, 10);
+		else if (is_one_of(key, "BlockSize"))
+			size = (uint32_t)strtoul(value, NULL, 10);
 		if (is_one_of(key, "BlockName RingName"))
 			live->network = BERTH_BLOCKS;
+		aggregated |= is_one_of(key, "AggregatedBlock");
 	}
+	if (aggregated &&
+	    (!live->block_size_count || size > live->block_sizes[live->block_size_count - 1]))
+		*APPEND(live->block_sizes, live->block_size_count) = size;
 	if (name && nodes)
 		*APPEND(live->switches, live->switch_count) = (struct live_switch){
 			.name = allocated(strdup(name)),
 			.level = level,
+			.size = size,
 			.nodes = live_nodes_in(live, nodes),
 		};
 }

@@ -1,302 +1,230 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "cli/why/answer.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
+#include <sys/param.h>
 
-#include "cli/text.h"
-#include "cli/why/obstacle.h"
-#include "cli/why/partition_limits.h"
-#include "cli/why/prepare.h"
-#include "cli/why/record.h"
-#include "cli/why/remedies.h"
-#include "cli/why/torus.h"
 #include "cli/live/model.h"
+#include "cli/why/holds.h"
+#include "cli/why/obstacle.h"
+#include "cli/why/plans.h"
+#include "cli/why/rehearsal.h"
+#include "cli/why/remedies.h"
 
 /* Slurm takes a job with no time limit to last a year. */
 #define FORESEEABLE_SECONDS (300 * 24 * 3600)
-#define SOON_SECONDS 60
+/* How many moments are tried for a start. */
+#define MOST_MOMENTS 500
 
-/* libslurm exports this, but slurm.h leaves it out. */
-void slurm_free_will_run_response_msg(void *response);
-
-/* What the controller has said about the job. */
-struct verdict {
-	bool submitted;
-	bool held_back; /* by something outside selection, which has been told */
-	int refusal;	/* its error, if it would refuse the job */
-	time_t start;	/* 0 if it has no idea */
-};
-
-static struct short_text time_text(time_t moment, time_t now)
+/* The first line. Only an unknown verdict has its reason there. */
+static void tell_verdict(const struct submission *submission, const struct report *report)
 {
-	struct short_text result;
-	struct tm then, today;
+	const slurm_job_info_t *record = submission->record;
+	const struct finding *finding = &report->finding;
+	const char *asked = submission->job.partition;
+	const char *partition = submission->heterogeneous || (asked && strchr(asked, ',')) ? NULL : report->partition;
+	char *job = record ? format_text("Job %s", report->job_name) : format_text("It");
 
-	localtime_r(&moment, &then);
-	localtime_r(&now, &today);
-	strftime(result.text, sizeof(result.text),
-		 then.tm_year == today.tm_year && then.tm_yday == today.tm_yday ? "%H:%M"
-										: "%Y-%m-%d %H:%M",
-		 &then);
-	return result;
-}
-
-static bool foreseen(time_t start, const struct live *live)
-{
-	return start > live->now + 1 && start < live->now + FORESEEABLE_SECONDS;
-}
-
-/* The controller's estimate comes first, since it knows the queue and the hidden jobs. */
-static void tell_start(const struct job_trial *trial, const struct verdict *verdict)
-{
-	const struct live *live = trial->live;
-	struct berth_query query = trial_query(trial, BERTH_WHEN);
-	struct berth_decision decision;
-
-	if (foreseen(verdict->start, live)) {
-		say("Expected start %s.", time_text(verdict->start, live->now).text);
-		return;
-	}
-	if (berth_bits_overlap(live->guessed, trial->open, live->node_count) ||
-	    berth_decide(live->cluster, &query, &decision) != BERTH_OK || !decision.last)
-		return;
-
-	const slurm_job_info_t *last = decision.last;
-
-	if (foreseen(last->end_time, live))
-		say("Running jobs reach their time limits and leave room by %s.",
-		    time_text(last->end_time, live->now).text);
-}
-
-/* A test gets these errors when nodes are down or reserved, though the real job would just wait. */
-static bool may_be_passing(int error)
-{
-	return error == ESLURM_REQUESTED_NODE_CONFIG_UNAVAILABLE || error == ESLURM_NODES_BUSY ||
-	       error == ESLURM_NODE_NOT_AVAIL || error == ESLURM_RESERVATION_BUSY;
-}
-
-static void tell_room(const struct job_trial *trial, const struct verdict *verdict)
-{
-	const struct live *live = trial->live;
-
-	if (verdict->held_back)
-		say("Apart from that, there is room for it now.");
-	else if (verdict->refusal)
-		say("There seems to be room for it now, yet Slurm says: %s.",
-		    slurm_strerror(verdict->refusal));
-	else if (verdict->submitted)
-		say("There is room for it now. If it goes on waiting, the scheduler is keeping that room for jobs of higher priority.");
-	else if (verdict->start > live->now + SOON_SECONDS)
-		say("There is room for it now, but jobs of higher priority or a reservation come first. That lies outside node selection.");
-	else
+	if (finding->verdict == VERDICT_NOW && record)
+		say("%s should start at the next scheduling cycle.", job);
+	else if (finding->verdict == VERDICT_NOW)
 		say("It could start now.");
-	if (verdict->start > live->now + SOON_SECONDS && foreseen(verdict->start, live))
-		say("Expected start %s.", time_text(verdict->start, live->now).text);
-}
-
-static bool blocked(const struct job_trial *trial, enum berth_question question,
-		    struct berth_obstacle *obstacle)
-{
-	struct berth_query query = trial_query(trial, question);
-	enum berth_status status = berth_find_obstacle(trial->live->cluster, &query, obstacle);
-
-	if (status == BERTH_NO_MEMORY)
-		allocated(NULL);
-	return status != BERTH_OK;
-}
-
-static void answer_in_partition(const struct job_trial *trial, const struct submission *submission,
-				struct verdict verdict)
-{
-	struct berth_obstacle obstacle;
-	char *limit = broken_limit(trial);
-	struct advice advice = {
-		.question = BERTH_EVER,
-		.held_back = verdict.held_back || limit,
-		.says_gpus_per_node = submission->says_gpus_per_node,
-	};
-
-	if (limit)
-		say("%s. That limit lies outside node selection.", limit);
-	free(limit);
-
-	bool never = blocked(trial, BERTH_EVER, &obstacle);
-
-	/* A lasting refusal that no lack of room explains is of the options themselves. */
-	advice.held_back |= !never && verdict.refusal && !may_be_passing(verdict.refusal);
-	verdict.held_back = advice.held_back;
-
-	enum block_outcome block = never ? NO_BLOCK_NEEDED : tell_block(trial);
-
-	if (block == BLOCK_LATER && foreseen(verdict.start, trial->live))
-		say("Expected start %s.", time_text(verdict.start, trial->live->now).text);
-	if (block == BLOCK_LATER || block == BLOCK_NEVER)
-		return;
-	if (never) {
-		say("It can never run in partition %s as it stands.", trial->partition->name);
-	} else if (blocked(trial, BERTH_NOW, &obstacle)) {
-		advice.question = BERTH_NOW;
-		if (verdict.held_back || !verdict.submitted)
-			say(verdict.held_back ? "There is no room for it now either."
-					      : "It would have to wait.");
-	} else {
-		tell_room(trial, &verdict);
-		return;
-	}
-	tell_obstacle(trial, advice.question, &obstacle);
-	if (advice.question == BERTH_NOW)
-		tell_start(trial, &verdict);
-	tell_remedies(trial, &advice);
-}
-
-static void tell_doubts(const struct live *live, const struct submission *submission)
-{
-	const char *preempt = live->conf->preempt_type;
-	char *left_out = submission->unexamined ? format_text("%s", submission->unexamined) : NULL;
-
-	if (submission->job.features && strpbrk(submission->job.features, "[*"))
-		append_item(&left_out, ", ", "the counts and brackets of --constraint");
-	if (preempt && *preempt && !strstr(preempt, "none"))
-		append_item(&left_out, ", ", "preemption");
-	if (live->network == BERTH_BLOCKS)
-		append_item(&left_out, ", ", "the network's blocks");
-	if (left_out)
-		say("Not taken into account: %s.", left_out);
-	if (berth_bits_any(live->guessed, live->node_count) &&
-	    (submission->job.bitflags & GRES_ENFORCE_BIND ||
-	     given16(submission->job.cores_per_socket) ||
-	     given16(submission->job.sockets_per_node)))
-		say("PrivateData hides which cores other jobs hold, so their sockets are an estimate.");
-	free(left_out);
-}
-
-static void answer(struct live *live, const struct submission *submission,
-		   const struct verdict *verdict)
-{
-	if (!live->nodes || !live->partitions) {
-		if (foreseen(verdict->start, live))
-			say("Expected start %s.", time_text(verdict->start, live->now).text);
-		say("PrivateData hides the %s from you, so nothing can be said about room on them.",
-		    live->nodes ? "partitions" : "nodes");
-		return;
-	}
-
-	char *names =
-		submission->job.partition ? format_text("%s", submission->job.partition) : NULL;
-	char *rest = names;
-	bool several = names && strchr(names, ',');
-
-	live_model(live);
-	do {
-		const char *name = strsep(&rest, ",");
-		struct job_trial trial = { .live = live,
-					   .job = &submission->job,
-					   .partition = live_partition(live, name) };
-
-		if (several)
-			say("In partition %s:", name);
-		if (!trial.partition) {
-			say(name ? "There is no partition named '%s'."
-				 : "There is no default partition%s.",
-			    name ? name : "");
-			continue;
-		}
-		trial_begin(&trial);
-		answer_in_partition(&trial, submission, *verdict);
-		trial_end(&trial);
-	} while (rest);
-	free(names);
-	tell_doubts(live, submission);
-}
-
-/* NULL if the reason is selection's own. */
-static const char *outside_cause(const char *reason)
-{
-	if (is_one_of(reason,
-		      "None Resources ReqNodeNotAvail BadConstraints PartitionConfig NodeDown") ||
-	    starts_with(reason, "Nodes required") || starts_with(reason, "ReqNodeNotAvail"))
-		return NULL;
-	if (is_one_of(reason, "Priority"))
-		return "behind jobs of higher priority";
-	if (strcasestr(reason, "held") || strcasestr(reason, "hold"))
-		return "on hold";
-	if (starts_with(reason, "Dependency"))
-		return "waiting for another job";
-	if (is_one_of(reason, "BeginTime"))
-		return "waiting for its begin time";
-	if (strstr(reason, "Limit") || strstr(reason, "Max") || strstr(reason, "Grp") ||
-	    strstr(reason, "Min"))
-		return "held back by a limit";
-	return "held back by the controller";
-}
-
-void answer_for_record(struct live *live, const slurm_job_info_t *record)
-{
-	static struct submission submission;
-	uint32_t state = record->job_state & JOB_STATE_BASE;
-	const char *reason = reason_name(record->state_reason);
-	const char *cause = outside_cause(reason);
-
-	if (state != JOB_PENDING) {
-		say("Job %u is not waiting: it %s.", JOB_ID(record),
-		    state == JOB_RUNNING     ? "is running"
-		    : state == JOB_SUSPENDED ? "is suspended"
-					     : "has ended");
-		return;
-	}
-	if (cause)
-		say("Job %u is %s (%s). That lies outside node selection.", JOB_ID(record), cause,
-		    reason);
+	else if (finding->verdict == VERDICT_UNKNOWN)
+		say("Cannot tell whether it %s start now: %s", record ? "will" : "would", finding->reason);
+	else if (finding->verdict == VERDICT_LATER && record)
+		say("%s is waiting (%s).", job, reason_name(record->state_reason));
+	else if (finding->verdict == VERDICT_LATER)
+		say("It would have to wait.");
+	else if (partition && (finding->cause == CAUSE_REQUEST || finding->cause == CAUSE_PARTITION))
+		say("%s can never run in partition %s as it stands.", job, partition);
 	else
-		say("Job %u is waiting (%s).", JOB_ID(record), reason);
-	submission_from_record(&submission, record);
-	answer(live, &submission,
-	       &(struct verdict){
-		       .submitted = true, .held_back = cause, .start = record->start_time });
+		say("%s can never run as it stands.", job);
+	free(job);
 }
 
-static bool about_selection(int error)
+static void tell_reason(const struct finding *finding)
 {
-	static const int errors[] = {
-		ESLURM_REQUESTED_PART_CONFIG_UNAVAILABLE,
-		ESLURM_TOO_MANY_REQUESTED_CPUS,
-		ESLURM_INVALID_NODE_COUNT,
-		ESLURM_INVALID_CPU_COUNT,
-		ESLURM_INVALID_TASK_MEMORY,
-		ESLURM_INVALID_FEATURE,
-		ESLURM_INVALID_GRES,
-		ESLURM_BAD_TASK_COUNT,
-	};
-
-	for (size_t i = 0; i < COUNT_OF(errors); i++)
-		if (errors[i] == error)
-			return true;
-	return may_be_passing(error);
+	if (*finding->reason && finding->verdict != VERDICT_UNKNOWN)
+		say("%s", finding->reason);
 }
 
-void answer_for_submission(struct live *live, struct submission *submission)
+/* Without the nodes, only a hold or the controller's own word is certain. */
+static void answer_unseen(const struct live *live, const struct submission *submission, struct report *report)
 {
-	will_run_response_msg_t *response = NULL;
-	job_desc_msg_t job = submission->job; /* libslurm writes to it */
-	struct verdict verdict = { 0 };
+	const slurm_job_info_t *record = submission->record;
+	struct reply reply = record ? (struct reply){ 0 } : ask_controller(live, &submission->job);
+	const char *hidden = live->nodes ? "partitions" : "nodes";
+	struct finding finding = worse(found(VERDICT_UNKNOWN, CAUSE_OTHER, "PrivateData hides the %s from you.", hidden),
+				       check_holds(live, submission));
 
-	if (slurm_job_will_run2(&job, &response) != SLURM_SUCCESS)
-		verdict.refusal = errno;
-	/* A test considers no nodes beyond those that a job names, though the real job may have
-	 * more. */
-	if (job.req_nodes && may_be_passing(verdict.refusal))
-		verdict.refusal = 0;
-	if (response) {
-		verdict.start = response->start_time;
-		slurm_free_will_run_response_msg(response);
+	if (reply.refusal && !may_be_passing(reply.refusal))
+		finding = worse(finding, found(is_temporary(reply.refusal) ? VERDICT_LATER : VERDICT_NEVER, CAUSE_REFUSED,
+			"Slurm would refuse it (%s). PrivateData hides the %s from you, so there are no figures.", slurm_strerror(reply.refusal), hidden));
+	if (record && record->state_reason != WAIT_NO_REASON)
+		finding = worse(finding, found(VERDICT_LATER, cause_of_reason(record->state_reason),
+			"PrivateData hides the %s from you, so there are no figures.", hidden));
+	if (record && record->start_time > live->now + 1)
+		finding.start = record->start_time;
+	report->finding = finding;
+	tell_verdict(submission, report);
+	tell_reason(&finding);
+	reply_free(&reply);
+}
+
+/* The controller's plan comes first, since it knows the hidden jobs. */
+static time_t expected_start(struct queue *queue, const struct submission *submission, const struct judgement *judgement)
+{
+	const struct way *way = judgement->best;
+	const struct live *live = queue->live;
+	uint32_t effort = MOST_MOMENTS;
+
+	if (judgement->finding.verdict != VERDICT_LATER || judgement->finding.cause > CAUSE_QUEUE)
+		return judgement->finding.start;
+	if (submission->record && !submission->tasks_before && submission->record->start_time > live->now + 1)
+		return submission->record->start_time;
+	if (queue->partly_hidden || submission->heterogeneous || berth_bits_overlap(live->guessed, way->trial.open, live->node_count) ||
+	    !backfill_reaches(queue, &way->position.self, way->position.most))
+		return 0;
+	apply_starts(queue, way->position.most);
+
+	struct plan plan = make_plan(queue, &way->trial, &way->position, &effort);
+
+	free(plan.nodes);
+	return plan.start > live->now ? plan.start : 0;
+}
+
+static void tell_way(struct queue *queue, const struct way *way, const struct finding *finding)
+{
+	const struct job_trial *trial = &way->trial;
+	struct finding own = way->outcome.finding;
+	bool says_more = own.verdict >= VERDICT_LATER && own.cause != finding->cause && own.cause != CAUSE_ROOM;
+
+	if (says_more)
+		tell_reason(&own);
+	if (!trial->partition)
+		return;
+	apply_starts(queue, 0);
+	if (own.cause == CAUSE_REQUEST && !*own.reason)
+		tell_obstacle(trial, BERTH_EVER);
+	if (finding->verdict == VERDICT_NOW && way->outcome.room.victim_count)
+		say("It would preempt %s.", counted(way->outcome.room.victim_count, "job").text);
+	if (finding->verdict != VERDICT_LATER || finding->cause == CAUSE_QUEUE || finding->cause == CAUSE_OTHER ||
+	    own.cause == CAUSE_QUEUE || (own.cause == CAUSE_ROOM && *own.reason))
+		return;
+	if (finding->cause != CAUSE_ROOM && has_room(queue, trial, &way->position)) {
+		say("Apart from that, there is room for it now.");
+		return;
 	}
-	verdict.held_back = verdict.refusal && !about_selection(verdict.refusal);
-	if (verdict.refusal &&
-	    (!may_be_passing(verdict.refusal) || !live->nodes || !live->partitions))
-		say("Slurm would refuse it (%s).%s", slurm_strerror(verdict.refusal),
-		    verdict.held_back ? " That lies outside node selection." : "");
-	answer(live, submission, &verdict);
+	if (finding->cause != CAUSE_ROOM)
+		say("There is no room for it now either.");
+	tell_obstacle(trial, BERTH_NOW);
+}
+
+static void tell_ways(struct queue *queue, const struct judgement *judgement)
+{
+	const struct way *best = judgement->best;
+
+	if (judgement->refusal)
+		say("Slurm would refuse it (%s).", slurm_strerror(judgement->refusal));
+	if (judgement->count == 1 || judgement->finding.verdict < VERDICT_LATER ||
+	    judgement->finding.cause != best->outcome.finding.cause) {
+		tell_reason(&judgement->finding);
+		tell_way(queue, best, &judgement->finding);
+		return;
+	}
+	for (size_t i = 0; i < judgement->count; i++) {
+		const struct way *way = judgement->ways[i];
+
+		if (way->trial.partition)
+			say("In partition %s%s%s:", way->job.partition, way->job.reservation ? ", reservation " : "",
+			    way->job.reservation ? way->job.reservation : "");
+		tell_reason(&way->outcome.finding);
+		tell_way(queue, way, &way->outcome.finding);
+	}
+}
+
+/* No change to the request cures a hold, a dependency or a wait for an array's other tasks. */
+static bool may_be_cured(const struct submission *submission, const struct judgement *judgement)
+{
+	const struct finding *finding = &judgement->finding;
+
+	if (!judgement->best->trial.partition || finding->verdict < VERDICT_LATER)
+		return false;
+	if (finding->verdict == VERDICT_NEVER)
+		return judgement->best->outcome.finding.verdict == VERDICT_NEVER;
+	return !submission->heterogeneous && (finding->cause <= CAUSE_LICENCES || finding->cause == CAUSE_PARTITION);
+}
+
+static void tell_part(struct queue *queue, const struct submission *submission,
+		      const struct judgement *judgement, struct report *report)
+{
+	time_t start = expected_start(queue, submission, judgement);
+
+	tell_ways(queue, judgement);
+	if (start && start < queue->live->now + FORESEEABLE_SECONDS) {
+		say("Expected start %s.", time_text(start, queue->live->now).text);
+		report->finding.start = MAX(report->finding.start, start);
+	}
+	if (may_be_cured(submission, judgement))
+		tell_remedies(&(struct advice){ queue, submission, judgement->best,
+						judgement->finding.verdict == VERDICT_NEVER, report });
+	if (submission->foreign)
+		say("Taken to be a site's own, and to ask for nothing: %s.", submission->foreign);
+}
+
+/* The parts of a heterogeneous job count against the same limits, and share no node. */
+static void keep_for_part(struct queue *queue, struct way *way)
+{
+	const struct span always = { 1, UNKNOWN_END };
+
+	*APPEND(queue->plans, queue->plan_count) = plan_for_room(queue, &way->outcome.room, always);
+	add_start(queue, 0, &way->trial, &way->outcome.room);
+}
+
+static void answer_for_parts(struct queue *queue, const struct submission *parts, size_t count, struct report *report)
+{
+	struct finding worst = { 0 };
+	struct capture capture;
+
+	capture_begin(&capture);
+	for (size_t i = 0; i < count; i++) {
+		struct judgement judgement = judge_and_ask(queue, &parts[i]);
+
+		if (count > 1)
+			say("Part %zu%s", i, (const char *const[VERDICTS]){ " has room.", " is in doubt.", " must wait:", " can never run:" }[judgement.finding.verdict]);
+		tell_part(queue, &parts[i], &judgement, report);
+		if (!i || judgement.finding.verdict > worst.verdict) {
+			worst = judgement.finding;
+			report->partition = judgement.best->job.partition;
+		}
+		if (count > 1 && !judgement.finding.verdict)
+			keep_for_part(queue, judgement.best);
+		judgement_free(&judgement);
+	}
+
+	char *text = capture_end(&capture);
+
+	worst.start = worst.verdict == VERDICT_LATER ? report->finding.start : 0;
+	report->finding = worst;
+	tell_verdict(parts, report);
+	if (*text)
+		puts(text);
+	free(text);
+}
+
+void answer(struct live *live, const struct submission *parts, size_t count, struct report *report)
+{
+	static struct queue queue;
+
+	if (!live->nodes || !live->partitions) {
+		answer_unseen(live, parts, report);
+		if (report->finding.start)
+			say("Expected start %s.", time_text(report->finding.start, live->now).text);
+		return;
+	}
+	live_model(live);
+	queue_load(&queue, live, (struct subject){ parts->record, parts->tasks_before });
+	rehearse(&queue);
+	answer_for_parts(&queue, parts, count, report);
 }

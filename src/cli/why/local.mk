@@ -2,34 +2,74 @@
 
 berth_SOURCES += \
 	src/cli/why.c \
+	src/cli/why/access.c \
+	src/cli/why/access.h \
 	src/cli/why/alps.c \
 	src/cli/why/alps.h \
 	src/cli/why/answer.c \
 	src/cli/why/answer.h \
 	src/cli/why/candidates.c \
 	src/cli/why/candidates.h \
+	src/cli/why/caps.c \
+	src/cli/why/caps.h \
+	src/cli/why/capture.c \
+	src/cli/why/capture.h \
 	src/cli/why/constraint.c \
 	src/cli/why/constraint.h \
+	src/cli/why/controller.c \
+	src/cli/why/controller.h \
+	src/cli/why/edit.c \
+	src/cli/why/edit.h \
+	src/cli/why/finding.c \
+	src/cli/why/finding.h \
+	src/cli/why/forecast.c \
+	src/cli/why/forecast.h \
+	src/cli/why/holds.c \
+	src/cli/why/holds.h \
+	src/cli/why/judge.c \
+	src/cli/why/judge.h \
+	src/cli/why/limits.c \
+	src/cli/why/limits.h \
 	src/cli/why/obstacle.c \
 	src/cli/why/obstacle.h \
 	src/cli/why/options.c \
 	src/cli/why/options.h \
-	src/cli/why/partition_limits.c \
-	src/cli/why/partition_limits.h \
 	src/cli/why/past.c \
 	src/cli/why/past.h \
+	src/cli/why/plans.c \
+	src/cli/why/plans.h \
+	src/cli/why/preemption.c \
+	src/cli/why/preemption.h \
 	src/cli/why/prepare.c \
 	src/cli/why/prepare.h \
+	src/cli/why/priority.c \
+	src/cli/why/priority.h \
+	src/cli/why/queue.c \
+	src/cli/why/queue.h \
 	src/cli/why/record.c \
 	src/cli/why/record.h \
+	src/cli/why/rehearsal.c \
+	src/cli/why/rehearsal.h \
 	src/cli/why/remedies.c \
 	src/cli/why/remedies.h \
+	src/cli/why/report.c \
+	src/cli/why/report.h \
 	src/cli/why/request.c \
 	src/cli/why/request.h \
+	src/cli/why/room.c \
+	src/cli/why/room.h \
+	src/cli/why/scheduler.c \
+	src/cli/why/scheduler.h \
 	src/cli/why/settings.c \
 	src/cli/why/settings.h \
 	src/cli/why/submission.h \
+	src/cli/why/summary.c \
+	src/cli/why/summary.h \
 	src/cli/why/torus.c \
 	src/cli/why/torus.h \
+	src/cli/why/tres.c \
+	src/cli/why/tres.h \
 	src/cli/why/trial.c \
-	src/cli/why/trial.h
+	src/cli/why/trial.h \
+	src/cli/why/turn.c \
+	src/cli/why/turn.h

@@ -9,6 +9,7 @@
 #include <sys/param.h>
 
 #include "cli/text.h"
+#include "cli/why/constraint.h"
 
 #define MOST_NAMED_NODES 3
 
@@ -273,6 +274,10 @@ static struct phrase setback(const struct telling *telling)
 		return phrase("too few of them are on %u leaf %s, as --switches demands",
 			      telling->request->max_switches,
 			      agree(telling->request->max_switches, "switch", "switches"));
+	if (obstacle->aspect == BERTH_ASPECT_NETWORK && telling->request->segment)
+		return phrase("too few blocks of the network have %u of them, as --segment demands", telling->request->segment);
+	if (obstacle->aspect == BERTH_ASPECT_NETWORK && telling->trial->live->network == BERTH_BLOCKS)
+		return phrase("too few of them are in one block of the network");
 	if (obstacle->aspect == BERTH_ASPECT_NETWORK)
 		return phrase("too few of them are connected to each other");
 	/* No single node lacks what the job needs in all. */
@@ -401,7 +406,7 @@ static void tell_stranded_gpus(const struct telling *telling)
 	free(names);
 }
 
-void tell_obstacle(const struct job_trial *trial, enum berth_question question,
+static void tell_found(const struct job_trial *trial, enum berth_question question,
 		   const struct berth_obstacle *obstacle)
 {
 	const struct telling telling = {
@@ -430,4 +435,57 @@ void tell_obstacle(const struct job_trial *trial, enum berth_question question,
 	      obstacle->most >= gres_on_each(telling.request, &trial->gres[obstacle->gres]))))
 		tell_stranded_gpus(&telling);
 	tell_bars(&telling);
+}
+
+/* How many nodes of a set could each take a part of the job. */
+static uint32_t nodes_with_room(const struct job_trial *trial, struct berth_query query, const uint64_t *set)
+{
+	struct berth_request part = trial->request;
+	struct berth_decision decision;
+	uint64_t *nodes = live_nodes_in(trial->live, NULL);
+
+	berth_bits_and(nodes, query.candidates, set, trial->live->node_count);
+	part.demand.tasks_per_node = tasks_on_each(&trial->request);
+	part.min_nodes = 1;
+	part.wanted_nodes = part.max_nodes = MAX(berth_bits_count(nodes, trial->live->node_count), 1);
+	part.tasks = part.segment = 0;
+	part.required = NULL;
+	query.request = &part;
+	query.candidates = nodes;
+	berth_decide(trial->live->cluster, &query, &decision);
+	free(nodes);
+	return decision.allocation.count;
+}
+
+/* The job would fit, but for the counts or the brackets of its constraint. */
+static void tell_terms(const struct job_trial *trial, const struct berth_query *query)
+{
+	size_t count;
+	struct constraint_term *terms = constraint_terms(trial->job->features, &count);
+	char *list = NULL;
+
+	for (size_t i = 0; i < count; i++) {
+		append_item(&list, ", ", phrase("%u with %s", nodes_with_room(trial, *query, trial->terms[i].nodes), terms[i].text).text);
+		free(terms[i].text);
+	}
+	if (count)
+		say("--constraint=%s demands %s. The nodes %s are %s.", trial->job->features,
+		    terms[0].count ? "so many nodes of each kind" : "that all its nodes are of one kind",
+		    query->question == BERTH_NOW ? "that have room" : "that could serve", list);
+	free(terms);
+	free(list);
+}
+
+void tell_obstacle(const struct job_trial *trial, enum berth_question question)
+{
+	struct berth_query query = trial_query(trial, question);
+	struct berth_obstacle obstacle;
+	enum berth_status status = berth_find_obstacle(trial->live->cluster, &query, &obstacle);
+
+	if (status == BERTH_NO_MEMORY)
+		allocated(NULL);
+	if (status == BERTH_OK)
+		tell_terms(trial, &query);
+	else
+		tell_found(trial, question, &obstacle);
 }

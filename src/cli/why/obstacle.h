@@ -5,8 +5,7 @@
 
 #include "cli/why/trial.h"
 
-/* Prints the obstacle that libberth has found, in whole sentences. */
-void tell_obstacle(const struct job_trial *trial, enum berth_question question,
-		   const struct berth_obstacle *obstacle);
+/* Prints what binds, in whole sentences. The job must not fit. */
+void tell_obstacle(const struct job_trial *trial, enum berth_question question);
 
 #endif

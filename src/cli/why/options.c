@@ -11,6 +11,7 @@
 
 #include "cli/arguments.h"
 #include "cli/commands.h"
+#include "cli/live/gres_text.h"
 #include "cli/text.h"
 #include "cli/why/settings.h"
 #include "core/host_syntax.h"
@@ -18,8 +19,9 @@
 #define MOST_16 (NO_VAL16 - 1)
 #define MOST_MEGABYTES (UINT64_C(1) << 50)
 
-/* libslurm exports this, but slurm.h leaves it out. */
+/* libslurm exports these, but slurm.h leaves them out. */
 int slurm_time_str2mins(const char *text);
+time_t slurm_parse_time(const char *text, int past);
 
 static char *text_of(const struct settings *settings, const char *name)
 {
@@ -145,11 +147,20 @@ static uint64_t or_one(uint16_t count)
 	return MAX(given16(count), 1);
 }
 
+void count_cpus(job_desc_msg_t *job)
+{
+	uint64_t nodes = given32(job->min_nodes) ? job->min_nodes : 1;
+	uint64_t tasks = given32(job->num_tasks) ? job->num_tasks : nodes * or_one(job->ntasks_per_node);
+
+	job->min_cpus = MIN(job->overcommit == 1 ? nodes : tasks * or_one(job->cpus_per_task), INT32_MAX);
+}
+
 static void read_size(job_desc_msg_t *job, const struct settings *settings)
 {
 	if (text_of(settings, "nodes"))
 		read_node_count(job, text_of(settings, "nodes"));
-	job->cpus_per_task = count_of(settings, "cpus-per-task");
+	if (text_of(settings, "cpus-per-task"))
+		job->cpus_per_task = count_of(settings, "cpus-per-task");
 	job->ntasks_per_node = count_of(settings, "ntasks-per-node");
 	job->pn_min_cpus = count_of(settings, "mincpus");
 	job->overcommit = text_of(settings, "overcommit") ? 1 : NO_VAL8;
@@ -170,12 +181,36 @@ static void read_size(job_desc_msg_t *job, const struct settings *settings)
 	if (given32(job->min_nodes) && !given32(job->num_tasks) && !given16(job->ntasks_per_node) &&
 	    units > 1)
 		job->num_tasks = MIN(nodes * MIN(units, INT32_MAX), INT32_MAX);
+	count_cpus(job);
+}
 
-	uint64_t tasks =
-		given32(job->num_tasks) ? job->num_tasks : nodes * or_one(job->ntasks_per_node);
+/* -B is sockets[:cores[:threads]], in which '*' is any. */
+static void read_node_info(job_desc_msg_t *job, char *text)
+{
+	uint16_t *counts[] = { &job->sockets_per_node, &job->cores_per_socket, &job->threads_per_core };
 
-	job->min_cpus =
-		MIN(job->overcommit == 1 ? nodes : tasks * or_one(job->cpus_per_task), INT32_MAX);
+	for (size_t i = 0; text && i < COUNT_OF(counts); i++) {
+		const char *word = strsep(&text, i + 1 < COUNT_OF(counts) ? ":" : "");
+
+		if (!is_one_of(word, "*") && *counts[i] == NO_VAL16)
+			*counts[i] = number_in("extra-node-info", word, 1, MOST_16);
+	}
+}
+
+/* Such as "cpu=4,gres/gpu:1". */
+static void read_tres_per_task(job_desc_msg_t *job, const char *list)
+{
+	for (struct gres_item item; next_gres(&list, &item);) {
+		if (is_one_of(item.name, "cpu")) {
+			job->cpus_per_task = MIN(MAX(item.count, 1), MOST_16);
+			continue;
+		}
+
+		char *text = format_text(GRES_PREFIX "%s%s%s:%" PRIu64, item.name, *item.type ? ":" : "", item.type, item.count);
+
+		append_item(&job->tres_per_task, ",", text);
+		free(text);
+	}
 }
 
 static void read_cores(job_desc_msg_t *job, const struct settings *settings)
@@ -187,6 +222,7 @@ static void read_cores(job_desc_msg_t *job, const struct settings *settings)
 	job->threads_per_core = count_of(settings, "threads-per-core");
 	job->ntasks_per_socket = count_of(settings, "ntasks-per-socket");
 	job->ntasks_per_core = count_of(settings, "ntasks-per-core");
+	read_node_info(job, text_of(settings, "extra-node-info"));
 	if (hint && !is_one_of(hint, "compute_bound memory_bound multithread nomultithread"))
 		refuse(EXIT_USAGE, "--hint cannot be '%s'", hint);
 	if (hint && is_one_of(hint, "multithread"))
@@ -227,6 +263,11 @@ static void read_placement(struct submission *submission, const struct settings 
 	job->contiguous = text_of(settings, "contiguous") != NULL;
 	if (switches)
 		job->req_switch = number_in("switches", strsep(&switches, "@"), 1, INT32_MAX);
+	SET_SEGMENT_SIZE(job, count_of(settings, "segment"));
+	job->bitflags |= text_of(settings, "spread-segments") ? SPREAD_SEGMENTS : 0;
+	job->bitflags |= text_of(settings, "consolidate-segments") ? CONSOLIDATE_SEGMENTS : 0;
+	if (has_word(text_of(settings, "distribution"), "arbitrary"))
+		append_item(&submission->unexamined, ", ", "--distribution=arbitrary");
 	if (text_of(settings, "oversubscribe"))
 		job->shared = JOB_SHARED_OK;
 	if (exclusive && is_one_of(exclusive, "mcs topo"))
@@ -245,37 +286,70 @@ static uint32_t minutes_of(const struct setting *setting)
 	return minutes ? minutes : INFINITE;
 }
 
-void submission_from_options(struct submission *submission, int argc, char **argv)
+static void read_timing(job_desc_msg_t *job, const struct settings *settings)
 {
-	static const char *const unexamined[] = {
-		"batch",      "begin",		 "clusters",	  "consolidate-segments",
-		"dependency", "extra-node-info", "hold",	  "nodefile",
-		"segment",    "spread-segments", "tres-per-task",
-	};
-	static struct settings settings; /* the job points into it */
+	const char *begin = text_of(settings, "begin"), *nice = text_of(settings, "nice");
+
+	job->time_limit = minutes_of(setting_called(settings, "time"));
+	job->time_min = minutes_of(setting_called(settings, "time-min"));
+	job->dependency = text_of(settings, "dependency");
+	if (text_of(settings, "hold"))
+		job->priority = 0;
+	if (begin && !(job->begin_time = slurm_parse_time(begin, 0)))
+		refuse(EXIT_USAGE, "--begin takes a time such as 16:00 or now+1hour, not '%s'", begin);
+	if (!nice)
+		return;
+
+	uint32_t by = *nice ? number_in("nice", nice + (*nice == '-'), 0, NICE_OFFSET - 3) : 100;
+
+	job->nice = *nice == '-' ? NICE_OFFSET - by : NICE_OFFSET + by;
+}
+
+static void read_part(struct submission *submission, const struct settings *settings)
+{
+	static const char *const unexamined[] = { "batch", "bb", "bbf", "deadline", "nodefile", "priority", "reboot" };
 	job_desc_msg_t *job = &submission->job;
 
-	settings_read(&settings, argc, argv);
+	if (text_of(settings, "clusters"))
+		refuse(EXIT_USAGE, "why answers only for the cluster that it runs on: leave out --clusters");
 	slurm_init_job_desc_msg(job);
-	job->name = "berth-why";
-	job->work_dir = "/";
+	job->name = text_of(settings, "job-name");
 	job->user_id = getuid();
 	job->group_id = getgid();
-	job->account = text_of(&settings, "account");
-	job->qos = text_of(&settings, "qos");
-	job->licenses = text_of(&settings, "licenses");
-	job->time_limit = minutes_of(setting_called(&settings, "time"));
-	job->time_min = minutes_of(setting_called(&settings, "time-min"));
-	read_cores(job, &settings);
-	read_size(job, &settings);
-	read_memory(job, &settings);
-	read_gres(submission, &settings);
-	read_placement(submission, &settings);
+	job->account = text_of(settings, "account");
+	job->qos = text_of(settings, "qos");
+	job->licenses = text_of(settings, "licenses");
+	job->wckey = text_of(settings, "wckey");
+	job->comment = text_of(settings, "comment");
+	job->array_inx = text_of(settings, "array");
+	submission->foreign = settings->foreign;
+	read_timing(job, settings);
+	read_cores(job, settings);
+	read_tres_per_task(job, text_of(settings, "tres-per-task"));
+	read_size(job, settings);
+	read_memory(job, settings);
+	read_gres(submission, settings);
+	read_placement(submission, settings);
 	for (size_t i = 0; i < COUNT_OF(unexamined); i++) {
 		char *option = format_text("--%s", unexamined[i]);
 
-		if (text_of(&settings, unexamined[i]))
+		if (text_of(settings, unexamined[i]))
 			append_item(&submission->unexamined, ", ", option);
 		free(option);
 	}
+}
+
+struct submission *submissions_from_options(int argc, char **argv, size_t *count)
+{
+	static struct settings *settings; /* the jobs point into them */
+
+	settings = settings_read(argc, argv, count);
+
+	struct submission *parts = allocated(calloc(*count, sizeof(*parts)));
+
+	for (size_t i = 0; i < *count; i++) {
+		parts[i].heterogeneous = *count > 1;
+		read_part(&parts[i], &settings[i]);
+	}
+	return parts;
 }

@@ -1,17 +1,20 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Words for the changes that would let a job fit. */
+/* Finds the changes that would let a job start. Each is judged as a job of its own before it is told. */
 #ifndef BERTH_CLI_WHY_REMEDIES_H
 #define BERTH_CLI_WHY_REMEDIES_H
 
-#include "cli/why/trial.h"
+#include "cli/why/judge.h"
+#include "cli/why/report.h"
 
 struct advice {
-	enum berth_question question; /* that the job failed */
-	bool held_back;		      /* by something that no such change would cure */
-	bool says_gpus_per_node;
+	struct queue *queue;
+	const struct submission *submission;
+	const struct way *way; /* in which it fails */
+	bool never;	       /* a change helps if the job could then run at all, and not only if now */
+	struct report *report;
 };
 
-/* Prints the smallest such changes, if there are any. */
-void tell_remedies(const struct job_trial *trial, const struct advice *advice);
+/* Prints the smallest such changes, or that there are none. */
+void tell_remedies(const struct advice *advice);
 
 #endif

@@ -188,8 +188,11 @@ static void read_counts(struct job_trial *trial)
 		.sockets_per_node = given16(job->sockets_per_node),
 		.cores_per_socket = given16(job->cores_per_socket),
 		.threads_per_core = given16(job->threads_per_core),
+		.segment_size = given16(ASKED_SEGMENT_SIZE(job)),
 		.gres = trial->gres,
 	};
+	if (job->features && strchr(job->features, '*'))
+		trial->record.flags |= BERTH_JOB_COUNTS_FEATURES;
 	if (live->settings.select & CR_ONE_TASK_PER_CORE && job->ntasks_per_core == NO_VAL16)
 		trial->record.ntasks_per_core = 1;
 	if (live->conf->conf_flags & SPARE_CORES_ALLOWED)
@@ -205,14 +208,17 @@ static bool requires_named_nodes(const struct job_trial *trial, uint32_t named)
 static void read_nodes(struct job_trial *trial, uint32_t named)
 {
 	struct berth_job_record *record = &trial->record;
-	uint32_t allowed = given32(trial->partition->max_nodes);
+	uint32_t allowed = trial_qos_has(trial, QOS_FLAG_PART_MAX_NODE) ? 0 : given32(trial->partition->max_nodes);
+	uint32_t least = trial_qos_has(trial, QOS_FLAG_PART_MIN_NODE) ? 0 : trial->partition->min_nodes;
 
+	if (trial->most_nodes && (!allowed || trial->most_nodes < allowed))
+		allowed = trial->most_nodes;
 	record->min_nodes = MAX(given32(trial->job->min_nodes), 1);
 	record->max_nodes = given32(trial->job->max_nodes);
 	if (requires_named_nodes(trial, named))
 		record->min_nodes = MAX(record->min_nodes, named);
-	if (!record->max_nodes || record->max_nodes >= trial->partition->min_nodes)
-		record->min_nodes = MAX(record->min_nodes, trial->partition->min_nodes);
+	if (!record->max_nodes || record->max_nodes >= least)
+		record->min_nodes = MAX(record->min_nodes, least);
 	if (allowed >= record->min_nodes && (!record->max_nodes || record->max_nodes > allowed))
 		record->max_nodes = allowed;
 }

@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "cli/arguments.h"
 #include "cli/commands.h"
@@ -13,6 +14,8 @@
 
 #define FIRST_CODE 256
 #define DIRECTIVE "#SBATCH"
+#define MOST_PARTS 128 /* as in Slurm */
+#define LONGEST_NAME 32
 
 /* Each is NAME, then '/' and its letter if it has one, then ':' for a value or '::' if that is
  * optional. */
@@ -54,19 +57,22 @@ static const char *const variables[][2] = {
 	{ "SBATCH_TIMELIMIT", "time" },
 };
 
-/* `known` runs parallel to the settings. */
+/* A part of a heterogeneous job has these from the part before, unless it sets them. */
+static const char inherited[] = "account begin clusters deadline dependency exclude hold job-name mem nice qos reservation time time-min";
+
 struct reader {
-	struct settings *settings;
+	struct settings *parts;
+	size_t part_count;
+	size_t part; /* that is being read */
 	struct option *known;
 	char *letters;
 };
 
-static struct reader make_reader(struct settings *settings)
+static struct reader make_reader(void)
 {
-	struct reader reader = { .settings = settings, .letters = format_text("+") };
+	struct reader reader = { .letters = format_text("+") };
 	size_t count = 0;
 
-	*settings = (struct settings){ 0 };
 	for (const char *next = spellings; *next; next += strspn(next, " ")) {
 		size_t length = strcspn(next, "/: ");
 		char *name = allocated(strndup(next, length));
@@ -79,7 +85,6 @@ static struct reader make_reader(struct settings *settings)
 		};
 
 		*APPEND(reader.known, count) = option;
-		APPEND(settings->at, settings->count)->name = name;
 		next = colons + option.has_arg;
 		if (!lettered)
 			continue;
@@ -114,20 +119,100 @@ static void set(struct settings *settings, const char *name, const char *value, 
 	setting->origin = origin;
 }
 
+static void turn_to_part(struct reader *reader, size_t part)
+{
+	if (part == MOST_PARTS)
+		refuse(EXIT_USAGE, "a heterogeneous job has at most %d parts", MOST_PARTS);
+	reader->part = part;
+	if (part < reader->part_count)
+		return;
+
+	struct settings *settings = APPEND(reader->parts, reader->part_count);
+
+	for (const struct option *option = reader->known; option->name; option++)
+		APPEND(settings->at, settings->count)->name = (char *)option->name;
+}
+
+/* How many letters must be added, dropped or changed to make one name of the other. */
+static size_t distance(const char *name, size_t length, const char *known)
+{
+	size_t row[LONGEST_NAME + 1];
+
+	for (size_t i = 0; i <= length; i++)
+		row[i] = i;
+	for (; *known; known++) {
+		size_t diagonal = row[0]++;
+
+		for (size_t i = 1; i <= length; i++) {
+			size_t changed = diagonal + (name[i - 1] != *known);
+
+			diagonal = row[i];
+			row[i] = MIN(changed, MIN(row[i], row[i - 1]) + 1);
+		}
+	}
+	return row[length];
+}
+
+/* A long option that is neither one of sbatch's nor a slip for one is taken for a SPANK plugin's. */
+static bool is_foreign(const struct reader *reader, const char *word)
+{
+	if (!starts_with(word, "--") || !isalpha((unsigned char)word[2]))
+		return false;
+
+	const char *name = word + 2;
+	size_t length = strcspn(name, "=");
+
+	for (const struct option *option = reader->known; option->name && length <= LONGEST_NAME; option++)
+		if (strncmp(option->name, name, length) == 0 || distance(name, length, option->name) <= (length < 5 ? 1 : 2))
+			return false;
+	return true;
+}
+
+static bool is_script(const char *path)
+{
+	FILE *file = fopen(path, "re");
+	char start[8] = { 0 };
+
+	if (!file)
+		return false;
+
+	bool any = fread(start, 1, sizeof(start) - 1, file);
+
+	fclose(file);
+	return any && strstr(start, "#!");
+}
+
+/* Only the plugin knows if the option has a value, so the next word is one unless it is a script. */
+static void pass_over_foreign(const struct reader *reader, int count, char **words)
+{
+	const char *word = words[optind++];
+	char *name = allocated(strndup(word, strcspn(word, "=")));
+
+	append_item(&reader->parts[reader->part].foreign, ", ", name);
+	free(name);
+	if (!strchr(word, '=') && optind < count && *words[optind] != '-' && !is_one_of(words[optind], ":") && !is_script(words[optind]))
+		optind++;
+}
+
 /* Returns the first word that is no option, or NULL. */
-static const char *read_words(const struct reader *reader, int count, char **words,
-			      enum origin origin)
+static const char *read_words(struct reader *reader, int count, char **words, enum origin origin)
 {
 	optind = 0;
-	for (int code; (code = next_option(count, words, reader->letters, reader->known)) != -1;) {
-		const struct option *option = reader->known;
+	next_option(1, words, reader->letters, reader->known); /* makes getopt start afresh */
+	for (int code = 0; optind < count && code != -1;) {
+		if (is_one_of(words[optind], origin == SCRIPT ? "hetjob packjob" : ":")) {
+			turn_to_part(reader, reader->part + 1);
+			optind++;
+		} else if (is_foreign(reader, words[optind])) {
+			pass_over_foreign(reader, count, words);
+		} else if ((code = next_option(count, words, reader->letters, reader->known)) != -1) {
+			const struct option *option = reader->known;
 
-		while (option->val != code)
-			option++;
-		set(reader->settings, option->name, optarg, origin);
+			while (option->val != code)
+				option++;
+			set(&reader->parts[reader->part], option->name, optarg, origin);
+		}
 	}
-	if (optind < count && is_one_of(words[optind], ": hetjob packjob"))
-		refuse(EXIT_USAGE, "ask about one part of a heterogeneous job at a time");
 	return optind < count ? words[optind] : NULL;
 }
 
@@ -151,7 +236,7 @@ static char *next_word(char **line)
 	return word;
 }
 
-static void read_directive(const struct reader *reader, const char *path, char *line)
+static void read_directive(struct reader *reader, const char *path, char *line)
 {
 	char **words = NULL;
 	size_t count = 0;
@@ -168,7 +253,7 @@ static void read_directive(const struct reader *reader, const char *path, char *
 }
 
 /* As in sbatch, directives end at the first command. */
-static void read_script(const struct reader *reader, const char *path)
+static void read_script(struct reader *reader, const char *path)
 {
 	struct lines lines;
 
@@ -183,19 +268,39 @@ static void read_script(const struct reader *reader, const char *path)
 	lines_close(&lines);
 }
 
-void settings_read(struct settings *settings, int argc, char **argv)
+/* `before` is NULL for the first part. */
+static void complete(struct settings *part, const struct settings *before, const char *script)
 {
-	struct reader reader = make_reader(settings);
-	const char *script = read_words(&reader, argc, argv, COMMAND_LINE);
-
 	for (size_t i = 0; i < COUNT_OF(variables); i++) {
 		const char *value = getenv(variables[i][0]);
 
 		if (value)
-			set(settings, variables[i][1], value, ENVIRONMENT);
+			set(part, variables[i][1], value, ENVIRONMENT);
 	}
+	for (size_t i = 0; before && i < before->count; i++)
+		if (before->at[i].value && is_one_of(before->at[i].name, inherited))
+			set(part, before->at[i].name, before->at[i].value, EARLIER_PART);
+	if (!setting_called(part, "job-name")->value)
+		set(part, "job-name", script ? basename(script) : "wrap", EARLIER_PART);
+}
+
+struct settings *settings_read(int argc, char **argv, size_t *count)
+{
+	struct reader reader = make_reader();
+	/* The whole command may have been pasted. */
+	int pasted = argc > 1 && strcmp(argv[1], "sbatch") == 0;
+
+	turn_to_part(&reader, 0);
+
+	const char *script = read_words(&reader, argc - pasted, argv + pasted, COMMAND_LINE);
+
+	turn_to_part(&reader, 0);
 	if (script)
 		read_script(&reader, script);
+	for (size_t i = 0; i < reader.part_count; i++)
+		complete(&reader.parts[i], i ? &reader.parts[i - 1] : NULL, script);
 	free(reader.known);
 	free(reader.letters);
+	*count = reader.part_count;
+	return reader.parts;
 }

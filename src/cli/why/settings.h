@@ -8,6 +8,7 @@
 /* A later one overrides an earlier one. */
 enum origin {
 	NOWHERE,
+	EARLIER_PART,
 	SCRIPT,
 	ENVIRONMENT,
 	COMMAND_LINE,
@@ -19,13 +20,15 @@ struct setting {
 	enum origin origin;
 };
 
+/* Those of a job, or of one part of a heterogeneous job. */
 struct settings {
 	struct setting *at;
 	size_t count;
+	char *foreign; /* the names of options that are not sbatch's own; or NULL */
 };
 
-/* Exits with a message at an option that sbatch does not have. argv[0] is passed over. */
-void settings_read(struct settings *settings, int argc, char **argv);
+/* Those of each part; the caller frees the array. argv[0] is passed over. Exits at a mistake. */
+struct settings *settings_read(int argc, char **argv, size_t *count);
 
 /* The name must be one of sbatch's. Its value is NULL if it is not set. */
 const struct setting *setting_called(const struct settings *settings, const char *name);

@@ -5,11 +5,17 @@
 
 #include "cli/live/live.h"
 
-/* It is never freed, so make it static. */
+/* Its texts are never freed. */
 struct submission {
 	job_desc_msg_t job;
 	bool says_gpus_per_node; /* rather than --gres */
-	char *unexamined;	 /* options that bear on selection but are left out, or NULL */
+	bool heterogeneous;	 /* it is one part of such a job */
+	char *unexamined;	 /* options that could keep it waiting but are left out, or NULL */
+	char *foreign;		 /* options that are not sbatch's own, or NULL */
+
+	const slurm_job_info_t *record; /* NULL unless it is waiting */
+	uint32_t tasks_before;		/* those of its array that wait before it */
+	bool updated; /* it differs from its record, so the controller has yet to look at it */
 };
 
 #endif

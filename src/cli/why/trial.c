@@ -1,6 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "cli/why/trial.h"
 
+#include <sys/param.h>
+
+#define MINUTES_IN_A_YEAR (365 * 24 * 60)
+
 struct berth_query trial_query(const struct job_trial *trial, enum berth_question question)
 {
 	return (struct berth_query){
@@ -13,12 +17,12 @@ struct berth_query trial_query(const struct job_trial *trial, enum berth_questio
 	};
 }
 
-bool trial_fits(const struct job_trial *trial, const struct berth_request *request,
-		enum berth_question question)
+time_t trial_seconds(const struct job_trial *trial)
 {
-	struct berth_query query = trial_query(trial, question);
-	struct berth_decision decision;
+	return 60 * (time_t)MIN(trial->minutes, MINUTES_IN_A_YEAR);
+}
 
-	query.request = request;
-	return berth_decide(trial->live->cluster, &query, &decision) == BERTH_OK;
+bool trial_qos_has(const struct job_trial *trial, uint32_t flags)
+{
+	return trial->owner.qos && trial->owner.qos->flags & flags;
 }

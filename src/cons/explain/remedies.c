@@ -51,10 +51,10 @@ struct change {
 };
 
 struct remedy_finder {
-	struct berth_cluster *cluster;
-	const struct berth_query *query;
+	const struct berth_cluster *cluster;
+	const struct berth_request *asked;
 	const struct berth_remedy_search *search;
-	bool short_of_memory; /* some try has had no answer */
+	const struct berth_remedy_test *test;
 	uint32_t count;
 	struct change changes[MOST_CHANGES];
 };
@@ -154,9 +154,7 @@ static void apply_change(struct berth_remedy *remedy, const struct change *chang
 
 static bool fits(struct remedy_finder *finder, const struct berth_request *request)
 {
-	struct berth_query query = *finder->query;
 	struct berth_request bounded = *request;
-	struct berth_decision decision;
 
 	/* Slurm gives a job no more nodes than it has tasks, or of any GRES. */
 	if (request->tasks && request->tasks < request->min_nodes)
@@ -166,18 +164,13 @@ static bool fits(struct remedy_finder *finder, const struct berth_request *reque
 			bounded.max_nodes =
 				berth_min(bounded.max_nodes ? bounded.max_nodes : UINT32_MAX,
 					  request->gres[i].per_job);
-	query.request = &bounded;
-
-	enum berth_status status = berth_decide(finder->cluster, &query, &decision);
-
-	finder->short_of_memory |= status == BERTH_NO_MEMORY;
-	return status == BERTH_OK;
+	return finder->test->passes(finder->test->context, &bounded);
 }
 
 /* Makes the request that the changes stand for. */
 static bool try_changes(struct remedy_finder *finder, struct berth_remedy *remedy)
 {
-	const struct berth_request *asked = finder->query->request;
+	const struct berth_request *asked = finder->asked;
 	struct berth_request *request = &remedy->request;
 
 	*request = *asked;
@@ -211,7 +204,7 @@ static void add_option(struct remedy_finder *finder, struct change change, bool 
 
 static void add_size_changes(struct remedy_finder *finder)
 {
-	const struct berth_request *request = finder->query->request;
+	const struct berth_request *request = finder->asked;
 	uint32_t nodes = finder->cluster->node_count;
 	uint64_t named = request->required ? berth_bits_count(request->required, nodes) : 0;
 	uint64_t most =
@@ -264,7 +257,7 @@ static int compare_changes(const void *a, const void *b)
 
 static void add_changes(struct remedy_finder *finder)
 {
-	const struct berth_request *request = finder->query->request;
+	const struct berth_request *request = finder->asked;
 	const struct berth_demand *demand = &request->demand;
 	uint64_t memory = demand->flags & BERTH_ALL_MEMORY ? most_memory(finder->cluster) + 1
 							   : demand->memory;
@@ -332,7 +325,7 @@ static double weight_of(const struct change *change)
 /* A job that named one number of nodes is given one, if that fits too. */
 static void finish(struct remedy_finder *finder, struct berth_remedy *remedy)
 {
-	const struct berth_request *asked = finder->query->request;
+	const struct berth_request *asked = finder->asked;
 	struct berth_request *request = &remedy->request;
 
 	try_changes(finder, remedy);
@@ -401,24 +394,48 @@ static bool change_several(struct remedy_finder *finder)
 	return true;
 }
 
-uint32_t berth_find_remedies(struct berth_cluster *cluster, const struct berth_query *query,
-			     const struct berth_remedy_search *search)
+uint32_t berth_find_remedies_by(const struct berth_cluster *cluster,
+				const struct berth_request *request,
+				const struct berth_remedy_search *search,
+				const struct berth_remedy_test *test)
 {
-	struct remedy_finder finder = { .cluster = cluster, .query = query, .search = search };
-	struct berth_decision decision;
+	struct remedy_finder finder = { .cluster = cluster, .asked = request, .search = search, .test = test };
 
-	if (!search->room || !cluster->node_count || !berth_request_valid(query->request))
-		return 0;
-
-	enum berth_status status = berth_decide(cluster, query, &decision);
-
-	if (status == BERTH_OK || status == BERTH_NO_MEMORY)
+	if (!search->room || !cluster->node_count || !berth_request_valid(request) ||
+	    test->passes(test->context, request))
 		return 0;
 	add_changes(&finder);
 
 	uint32_t count = change_one(&finder);
 
-	if (!count)
-		count = change_several(&finder);
-	return finder.short_of_memory ? 0 : count;
+	return count ? count : change_several(&finder);
+}
+
+struct room_test {
+	struct berth_cluster *cluster;
+	struct berth_query query;
+	bool short_of_memory; /* some try has had no answer */
+};
+
+static bool has_room(void *context, const struct berth_request *request)
+{
+	struct room_test *room = context;
+	struct berth_decision decision;
+
+	room->query.request = request;
+
+	enum berth_status status = berth_decide(room->cluster, &room->query, &decision);
+
+	room->short_of_memory |= status == BERTH_NO_MEMORY;
+	return status == BERTH_OK;
+}
+
+uint32_t berth_find_remedies(struct berth_cluster *cluster, const struct berth_query *query,
+			     const struct berth_remedy_search *search)
+{
+	struct room_test room = { .cluster = cluster, .query = *query };
+	uint32_t count = berth_find_remedies_by(cluster, query->request, search,
+						&(struct berth_remedy_test){ has_room, &room });
+
+	return room.short_of_memory ? 0 : count;
 }

@@ -3,8 +3,10 @@
 #ifndef BERTH_SLURM_LIBSLURM_H
 #define BERTH_SLURM_LIBSLURM_H
 
+#include <errno.h>
 #include <slurm/slurm.h>
 #include <slurm/slurm_errno.h>
+#include <slurm/slurmdb.h>
 
 #include "slurm/compat/terms.h"
 
@@ -14,6 +16,10 @@
 #define IMPLIED_SELECT_TYPE (LIBSLURM_SINCE(23, 11) ? "select/cons_tres" : "select/linear")
 /* slurmd and Slurm's commands load the select plugin too. */
 #define EVERY_HOST_LOADS_SELECT (!LIBSLURM_SINCE(25, 5))
+#define MIXED_NODES_SHOW_PLANS LIBSLURM_SINCE(24, 11)
+#define PARTITIONS_ADMIT_SUBACCOUNTS LIBSLURM_SINCE(23, 11)
+/* Backfill rounds the end of a plan up, and not down. */
+#define PLANS_END_LATE LIBSLURM_SINCE(24, 11)
 #define HAVE_TOPOLOGY_YAML LIBSLURM_SINCE(25, 5)
 
 #if LIBSLURM_SINCE(23, 11)
@@ -35,8 +41,19 @@ typedef hostlist_t host_list;
 #define SPARE_CORES_ALLOWED CTL_CONF_ASRU
 #define RESTRICTED_CORES(node) NULL
 #define CORES_PER_GPU(node) 0
+#define ESLURM_LICENSES_UNAVAILABLE ESLURM_NODES_BUSY
 #define reason_name slurm_job_reason_string
 char *slurm_job_reason_string(enum job_state_reason reason);
+#endif
+
+#if LIBSLURM_SINCE(24, 5)
+#define RUN_SECONDS(used) ((used)->tres_run_secs)
+#define SET_SEGMENT_SIZE(job, size) ((job)->segment_size = (size))
+#define ASKED_SEGMENT_SIZE(job) ((job)->segment_size)
+#else
+#define RUN_SECONDS(used) ((used)->tres_run_mins)
+#define SET_SEGMENT_SIZE(job, size) ((void)(size))
+#define ASKED_SEGMENT_SIZE(job) 0
 #endif
 
 #if LIBSLURM_SINCE(25, 5)
@@ -54,6 +71,28 @@ char *slurm_job_reason_string(enum job_state_reason reason);
 	((response)->record_count ? slurm_print_topo_info_msg(out, response, 1) : (void)0)
 #endif
 #endif
+
+#if LIBSLURM_SINCE(26, 5)
+#define QUEUE_IS_FULL ESLURM_MAX_JOB_COUNT
+#else
+#define QUEUE_IS_FULL EAGAIN
+#endif
+
+/* A release that lacks one of these flags never sets it. */
+#ifndef PREEMPT_MODE_PRIORITY
+#define PREEMPT_MODE_PRIORITY 0
+#endif
+#ifndef PREEMPT_MODE_WITHIN
+#define PREEMPT_MODE_WITHIN 0
+#endif
+
+/* Bits of AccountingStorageEnforce. They are part of the protocol, but slurm.h leaves them out. */
+#define ENFORCES_LIMITS (1 << 1)
+#define ENFORCES_SAFELY (1 << 4)
+
+/* libslurm exports these, but slurm.h leaves them out. */
+int slurm_bit_test(bitstr_t *bits, int64_t bit);
+int64_t slurm_bit_size(bitstr_t *bits);
 
 #if LIBSLURM_SINCE(25, 11)
 #define JOB_ID(job) ((job)->step_id.job_id)

@@ -1,0 +1,229 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "cli/why/forecast.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "cli/why/access.h"
+#include "cli/why/capture.h"
+#include "cli/why/plans.h"
+#include "cli/why/prepare.h"
+#include "cli/why/record.h"
+#include "cli/why/tres.h"
+
+/* How many jobs ahead are asked whether they want the room that preemption frees. */
+#define MOST_RIVALS 20
+
+static struct finding check_block(const struct job_trial *trial)
+{
+	char *text;
+	enum block_outcome block = quiet_block(trial, trial->open, &text);
+	struct finding finding = { 0 };
+
+	text[strcspn(text, "\n")] = '\0';
+	if (block >= BLOCK_LATER)
+		finding = block == BLOCK_NEVER ? found(VERDICT_NEVER, CAUSE_REQUEST, "%s", text)
+					       : found(VERDICT_LATER, CAUSE_ROOM, "%s", text);
+	free(text);
+	return finding;
+}
+
+struct finding check_possible(const struct job_trial *trial)
+{
+	struct berth_query query = trial_query(trial, BERTH_EVER);
+	const struct claims none = { 0 };
+
+	query.any_nodes = true;
+	if (!find_room(trial, &query, NULL))
+		return (struct finding){ .verdict = VERDICT_NEVER, .cause = CAUSE_REQUEST };
+
+	struct finding finding = worse(worse(check_access(trial), check_block(trial)),
+				       worse(check_limits(trial, NULL, none), check_licences(trial, none)));
+
+	return finding.verdict == VERDICT_NEVER ? finding : (struct finding){ 0 };
+}
+
+bool has_room(struct queue *queue, const struct job_trial *trial, const struct position *position)
+{
+	apply_starts(queue, 0);
+	return room_now(&(struct turn){ .queue = queue, .trial = trial, .position = position }, trial->open, NULL);
+}
+
+static struct outcome turn_with(struct turn turn, unsigned cautious)
+{
+	turn.cautious = cautious;
+	turn.reached = backfill_reaches(turn.queue, &turn.position->self,
+					cautious & DOUBT_POSITION ? turn.position->most : turn.position->least);
+	return take_turn(&turn);
+}
+
+static bool starts_with_caution(const struct turn *turn, unsigned cautious)
+{
+	struct outcome outcome = turn_with(*turn, cautious);
+
+	outcome_free(&outcome);
+	return !outcome.finding.verdict;
+}
+
+bool starts_for_sure(struct queue *queue, const struct job_trial *trial, const struct position *position)
+{
+	return !check_access(trial).verdict &&
+	       starts_with_caution(&(struct turn){ .queue = queue, .trial = trial, .position = position }, ALL_DOUBTS);
+}
+
+/* It starts if all doubts go its way, and not if none does. */
+static struct finding name_doubt(const struct turn *turn)
+{
+	unsigned doubt = 1;
+
+	while (doubt < DOUBT_TIMING && starts_with_caution(turn, 2 * doubt - 1))
+		doubt *= 2;
+	return found(VERDICT_UNKNOWN, CAUSE_QUEUE, "there is room for it, but %s.",
+		     doubt == DOUBT_HIDDEN	 ? "PrivateData hides other waiting jobs, for which that room may be kept"
+		     : doubt == DOUBT_POSITION	 ? "a waiting job needs it too, and either could come first"
+		     : doubt == DOUBT_COMPLETING ? "a job that has ended there is still being cleaned up"
+		     : doubt == DOUBT_DEPTH	 ? "the scheduler has not yet said what it plans for the jobs ahead"
+						 : "it would end within moments of the start of a planned job");
+}
+
+/* There is room, and the job is not offered it. */
+static struct finding blame_queue(const struct turn *turn)
+{
+	struct queue *queue = turn->queue;
+	size_t ahead = turn->position->least;
+	struct room room = { 0 };
+
+	apply_starts(queue, ahead);
+	if (!room_now(turn, turn->trial->open, &room))
+		return found(VERDICT_LATER, CAUSE_QUEUE, "There is room for it, but jobs that are ahead in the queue are about to take it.");
+
+	uint64_t *nodes = live_nodes_in(queue->live, NULL);
+
+	for (uint32_t i = 0; i < room.node_count; i++)
+		berth_bits_set(nodes, room.shares[i].node);
+
+	time_t planned = first_plan_on(queue, ahead, nodes);
+
+	room_free(&room);
+	free(nodes);
+	if (!queue->scheduler.backfills)
+		return found(VERDICT_LATER, CAUSE_QUEUE, "There is room for it, but %s.",
+			     turn->trial->heterogeneous ? "only backfill starts a heterogeneous job, and that is off"
+							: "jobs here start strictly in order, and one that is ahead is waiting");
+	if (!backfill_reaches(queue, &turn->position->self, ahead))
+		return found(VERDICT_LATER, CAUSE_QUEUE,
+			     "There is room for it, but with %s ahead, the scheduler does not look that far down the queue.",
+			     counted(ahead, "job").text);
+	if (!planned)
+		return found(VERDICT_LATER, CAUSE_QUEUE, "There is room for it, but that is kept for a job that is ahead in the queue.");
+	return found(VERDICT_LATER, CAUSE_QUEUE,
+		     "There is room for it, but it would not be done by %s, when a job that is ahead in the queue is planned to start there.",
+		     time_text(MAX(planned, queue->live->now), queue->live->now).text);
+}
+
+/* The cluster's preemptees are the victims. */
+static bool fits_without_victims(struct queue *queue, const struct competitor *rival)
+{
+	struct submission submission;
+	struct job_trial trial = { .live = queue->live, .job = &submission.job, .partition = rival->standing.partition, .submitted = rival->job };
+
+	submission_from_record(&submission, rival->job);
+	trial_begin(&trial);
+
+	struct berth_query query = trial_query(&trial, BERTH_NOW);
+	struct room room = { 0 };
+
+	query.may_evict = true;
+
+	bool fits = find_room(&trial, &query, &room) && room.victim_count && !check_access(&trial).verdict &&
+		    !check_limits(&trial, &room, (struct claims){ 0 }).verdict;
+
+	room_free(&room);
+	trial_end(&trial);
+	free(submission.unexamined);
+	return fits;
+}
+
+/* Slurm ends the victims in one cycle and starts the job in another, in which others come first. */
+static struct finding check_victims(const struct turn *turn, const struct outcome *outcome)
+{
+	struct queue *queue = turn->queue;
+	const struct room *room = &outcome->room;
+	uint32_t grace = 0, rivals = 0;
+	bool kills = false;
+
+	for (uint32_t i = 0; i < room->victim_count; i++) {
+		if (room->victims[i].eviction != BERTH_KILL)
+			continue;
+		kills = true;
+		grace = MAX(grace, grace_time(queue->live, room->victims[i].key));
+	}
+	if (grace)
+		return found(VERDICT_LATER, CAUSE_ROOM, "It preempts %s, after a grace time of up to %s.",
+			     counted(room->victim_count, "job").text, counted(grace, "second").text);
+	if (kills && outcome->by_backfill)
+		offer_victims(queue->live, room->victims, room->victim_count);
+	for (size_t i = 0; kills && outcome->by_backfill && i < turn->position->most && rivals < MOST_RIVALS; i++) {
+		const struct competitor *rival = &queue->at[i];
+
+		if (!berth_bits_overlap(live_partition_nodes(queue->live, rival->standing.partition), outcome->offered, queue->live->node_count))
+			continue;
+		rivals++;
+		if (fits_without_victims(queue, rival))
+			return found(VERDICT_UNKNOWN, CAUSE_QUEUE, "it can make room by preemption, but a job that is ahead in the queue may take that room.");
+	}
+	return (struct finding){ 0 };
+}
+
+/* With bf_licenses, backfill keeps licences for the jobs ahead, and does not show it. */
+static bool licences_may_be_planned(const struct turn *turn)
+{
+	const struct queue *queue = turn->queue;
+	const license_info_msg_t *all = queue->live->accounts->licences;
+
+	for (uint32_t l = 0; queue->scheduler.plans_licences && all && l < all->num_lic; l++) {
+		const char *name = all->lic_array[l].name;
+
+		for (size_t i = 0; licences_in(turn->trial->job->licenses, name) && i < turn->position->most; i++)
+			if (licences_in(queue->at[i].job->licenses, name))
+				return true;
+	}
+	return false;
+}
+
+static struct finding check_unseen(const struct turn *turn)
+{
+	const struct job_trial *trial = turn->trial;
+	const struct live *live = trial->live;
+
+	if (licences_may_be_planned(turn))
+		return found(VERDICT_UNKNOWN, CAUSE_LICENCES, "its licences may be kept for a job that is ahead in the queue.");
+	if (live->conf->accounting_storage_enforce & ENFORCES_LIMITS && trial->association && !trial->submitted &&
+	    !live_parent(live, trial->association))
+		return found(VERDICT_UNKNOWN, CAUSE_LIMIT, "nothing in sight is in its way, but PrivateData hides the limits that account %s shares.",
+			     trial->association->acct);
+	return (struct finding){ 0 };
+}
+
+struct outcome forecast(struct queue *queue, const struct job_trial *trial, const struct position *position)
+{
+	const struct turn turn = { .queue = queue, .trial = trial, .position = position };
+	struct outcome outcome = { .finding = worse(check_possible(trial), check_access(trial)) };
+
+	if (outcome.finding.verdict)
+		return outcome;
+	outcome = turn_with(turn, ALL_DOUBTS);
+	if (!outcome.finding.verdict) {
+		outcome.finding = worse(check_victims(&turn, &outcome), check_unseen(&turn));
+		return outcome;
+	}
+	outcome_free(&outcome);
+	outcome = turn_with(turn, 0);
+	outcome_free(&outcome);
+	if (!outcome.finding.verdict)
+		outcome.finding = name_doubt(&turn);
+	else if (outcome.finding.cause == CAUSE_ROOM)
+		outcome.finding = has_room(queue, trial, position) ? blame_queue(&turn) : worse(check_block(trial), outcome.finding);
+	return outcome;
+}

@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Backfill's plans: it keeps whole nodes for a job, from the moment at which they will be free. */
+#ifndef BERTH_CLI_WHY_PLANS_H
+#define BERTH_CLI_WHY_PLANS_H
+
+#include "cli/why/queue.h"
+
+struct span {
+	time_t start, end;
+};
+
+/* Takes out the nodes that are planned during the span, for a job behind so many others. Returns
+ * when the first such plan ends, or 0. */
+time_t remove_planned(const struct queue *queue, size_t ahead, struct span span, uint64_t *nodes);
+
+/* When the first plan on any of the nodes begins, or 0. */
+time_t first_plan_on(const struct queue *queue, size_t ahead, const uint64_t *nodes);
+
+/* The plan that the controller shows for a job; one with no nodes if there is none. */
+struct plan published_plan(const struct queue *queue, const struct competitor *job);
+
+/* A plan for those nodes. */
+struct plan plan_for_room(const struct queue *queue, const struct room *room, struct span span);
+
+/*
+ * The plan that backfill would make; one with no nodes if there is none in sight. Each moment that
+ * is tried takes one from *effort, and the search ends at 0.
+ */
+struct plan make_plan(const struct queue *queue, const struct job_trial *trial,
+		      const struct position *position, uint32_t *effort);
+
+/* Whether it needs no node while that is planned for one of so many jobs. */
+bool plan_is_clear(const struct queue *queue, size_t ahead, const struct plan *plan);
+
+#endif

@@ -1,0 +1,190 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "cli/why/queue.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+#define ORDER(first, second) (((first) > (second)) - ((first) < (second)))
+
+uint32_t tasks_below(const slurm_job_info_t *job, uint32_t index)
+{
+	if (!job->array_bitmap)
+		return 1;
+
+	int64_t end = MIN(slurm_bit_size(job->array_bitmap), (int64_t)index);
+	uint32_t count = 0;
+
+	for (int64_t task = 0; task < end; task++)
+		count += slurm_bit_test(job->array_bitmap, task) != 0;
+	return count;
+}
+
+static uint64_t submission_order(const slurm_job_info_t *job)
+{
+	return (uint64_t)(job->array_job_id ? job->array_job_id : JOB_ID(job)) << 32 | job->array_task_id;
+}
+
+/* Negative if the scheduler takes the first before the second. */
+static int compare_competitors(const void *a, const void *b, void *live)
+{
+	const struct competitor *first = a, *second = b;
+
+	if (qos_preempts(live, &first->standing, &second->standing))
+		return -1;
+	if (qos_preempts(live, &second->standing, &first->standing))
+		return 1;
+
+	int by_tier = ORDER(second->standing.partition->priority_tier, first->standing.partition->priority_tier);
+
+	if (first->in_reservation != second->in_reservation &&
+	    !(by_tier && ((const struct live *)live)->settings.preempt_by_partition))
+		return second->in_reservation - first->in_reservation;
+	if (by_tier)
+		return by_tier;
+	if (first->standing.priority != second->standing.priority)
+		return ORDER(second->standing.priority, first->standing.priority);
+	if (!first->job || !second->job)
+		return !first->job - !second->job;
+	if (first->job->submit_time != second->job->submit_time)
+		return ORDER(first->job->submit_time, second->job->submit_time);
+	return ORDER(submission_order(first->job), submission_order(second->job));
+}
+
+/* Backfill tests a job that is over a limit on amounts, but not one over any other. */
+static bool is_tested_though_limited(const slurm_job_info_t *job)
+{
+	const char *reason = reason_name(job->state_reason);
+
+	return job->state_reason != WAIT_LICENSES && !strstr(reason, "Jobs") && !strstr(reason, "Wall");
+}
+
+static bool competes(const struct live *live, const slurm_job_info_t *job, enum cause cause)
+{
+	const reserve_info_t *reservation = live_reservation(live, job->resv_name);
+
+	if (!job->priority || job->eligible_time > live->now || (reservation && reservation->start_time > live->now))
+		return false;
+	return cause <= CAUSE_LICENCES || cause == CAUSE_RESERVATION || cause == CAUSE_BEGIN_TIME || job->sched_nodes;
+}
+
+static void add_competitors(struct queue *queue, const slurm_job_info_t *job, uint32_t tasks)
+{
+	const struct live *live = queue->live;
+	enum cause cause = cause_of_reason(job->state_reason);
+
+	if (!job->partition || !competes(live, job, cause))
+		return;
+
+	char *names = format_text("%s", job->partition);
+	bool limited = cause == CAUSE_LIMIT || cause == CAUSE_LICENCES;
+
+	for (char *rest = names, *name; (name = strsep(&rest, ","));) {
+		const partition_info_t *partition = live_partition(live, name);
+
+		if (partition && partition->state_up & PARTITION_SCHED)
+			*APPEND(queue->at, queue->count) = (struct competitor){
+				.job = job,
+				.standing = { partition, live_qos(live, job->qos), job->priority },
+				.user = job->user_id,
+				.association = job->assoc_id,
+				.tasks = tasks,
+				.in_reservation = job->resv_name,
+				.limited = limited,
+				.tested = !limited || is_tested_though_limited(job),
+			};
+	}
+	free(names);
+}
+
+static bool is_part_of(const slurm_job_info_t *job, const slurm_job_info_t *subject)
+{
+	return subject && (job == subject || (job->het_job_id && job->het_job_id == subject->het_job_id));
+}
+
+static void leave_out(struct queue *queue, struct subject subject)
+{
+	size_t kept = 0;
+
+	queue->first_moved = SIZE_MAX;
+	for (size_t i = 0; i < queue->count; i++) {
+		if (is_part_of(queue->at[i].job, subject.job)) {
+			queue->first_moved = MIN(queue->first_moved, kept);
+			queue->at[i].tasks = subject.tasks_before;
+		}
+		if (queue->at[i].tasks)
+			queue->at[kept++] = queue->at[i];
+	}
+	queue->count = kept;
+}
+
+void queue_load(struct queue *queue, struct live *live, struct subject subject)
+{
+	*queue = (struct queue){ .live = live, .scheduler = read_scheduler(live), .known = SIZE_MAX };
+	for (uint32_t i = 0; i < live->jobs->record_count; i++) {
+		const slurm_job_info_t *job = &live->jobs->job_array[i];
+
+		if ((job->job_state & JOB_STATE_BASE) == JOB_PENDING)
+			add_competitors(queue, job, tasks_below(job, UINT32_MAX));
+	}
+	if (queue->at)
+		qsort_r(queue->at, queue->count, sizeof(*queue->at), compare_competitors, live);
+	queue->partly_hidden = live_hides(live, PRIVATE_DATA_JOBS) && queue->scheduler.queue_length > queue->count;
+	leave_out(queue, subject);
+}
+
+/* Preemption by QOS can put a job before one that is itself before another, which leaves doubt. */
+struct position position_of(const struct queue *queue, const struct job_trial *trial)
+{
+	struct priority priority = priority_of(trial, &queue->scheduler);
+	struct position position = {
+		.least = queue->count,
+		.self = {
+			.job = trial->submitted,
+			.standing = { trial->partition, trial->owner.qos, priority.least },
+			.user = trial->owner.user,
+			.association = trial->association ? trial->association->id : 0,
+			.in_reservation = trial->job->reservation,
+		},
+	};
+	struct competitor best = position.self;
+
+	best.standing.priority = priority.most;
+	for (size_t i = 0; i < queue->count; i++) {
+		const struct competitor *other = &queue->at[i];
+		/* Its own record stands for the earlier tasks of its array, if the subject is left out. */
+		int own = other->job == trial->submitted && queue->first_moved == SIZE_MAX;
+
+		if (compare_competitors(other, &position.self, queue->live) + own <= 0)
+			position.most = i + 1;
+		if (i < position.least && compare_competitors(other, &best, queue->live) + own > 0)
+			position.least = i;
+	}
+	return position;
+}
+
+uint64_t depth_key(const struct queue *queue, const struct competitor *job, enum depth depth)
+{
+	uint64_t partition = job->standing.partition - queue->live->partitions->partition_array;
+	const uint64_t keys[DEPTHS] = {
+		[DEPTH_USER] = job->user,
+		[DEPTH_PARTITION] = partition,
+		[DEPTH_USER_IN_PARTITION] = partition << 32 | job->user,
+		[DEPTH_ASSOCIATION] = job->association,
+	};
+
+	return keys[depth] * DEPTHS + depth;
+}
+
+bool backfill_reaches(const struct queue *queue, const struct competitor *job, size_t ahead)
+{
+	for (enum depth depth = 0; depth < DEPTHS; depth++) {
+		uint32_t left = queue->scheduler.depths[depth];
+		uint64_t key = depth_key(queue, job, depth);
+
+		for (size_t i = 0; left && i < ahead; i++)
+			if (queue->at[i].tested && depth_key(queue, &queue->at[i], depth) == key && !--left)
+				return false;
+	}
+	return queue->scheduler.backfills;
+}

@@ -1,0 +1,325 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * What the controller has published stands, where nothing has changed since. A job that it has not
+ * yet looked at is given its turn here, as are the first jobs after a change.
+ */
+#include "cli/why/rehearsal.h"
+
+#include <search.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "cli/why/access.h"
+#include "cli/why/plans.h"
+#include "cli/why/prepare.h"
+#include "cli/why/record.h"
+#include "cli/why/tres.h"
+
+/* These keep an answer quick, however long the queue. */
+#define MOST_TRIALS 200
+#define MOST_LIMITED_TRIALS 50
+#define MOST_EFFORT 2000
+
+struct rehearsal {
+	struct queue *queue;
+	void *depths;	 /* a tree of struct tally */
+	uint32_t *plans; /* in each partition */
+	uint64_t *closed;
+	uint32_t trials_left, limited_trials_left, effort;
+	bool upset; /* the published plans from here on were made for another queue */
+};
+
+struct tally {
+	uint64_t key;
+	uint32_t count;
+};
+
+static int compare_tallies(const void *a, const void *b)
+{
+	uint64_t first = ((const struct tally *)a)->key, second = ((const struct tally *)b)->key;
+
+	return (first > second) - (first < second);
+}
+
+static struct tally *tally_for(struct rehearsal *rehearsal, uint64_t key)
+{
+	struct tally **known = tfind(&(struct tally){ .key = key }, &rehearsal->depths, compare_tallies);
+
+	if (known)
+		return *known;
+
+	struct tally *fresh = allocated(calloc(1, sizeof(*fresh)));
+
+	fresh->key = key;
+	return *(struct tally **)allocated(tsearch(fresh, &rehearsal->depths, compare_tallies));
+}
+
+/* backfill_reaches() for each job in order, by running counts. */
+static bool count_depth(struct rehearsal *rehearsal, struct competitor *job)
+{
+	const struct scheduler *scheduler = &rehearsal->queue->scheduler;
+	struct tally *tallies[DEPTHS] = { 0 };
+	bool reached = scheduler->backfills;
+
+	for (enum depth depth = 0; reached && depth < DEPTHS; depth++) {
+		if (!scheduler->depths[depth])
+			continue;
+		tallies[depth] = tally_for(rehearsal, depth_key(rehearsal->queue, job, depth));
+		reached = tallies[depth]->count < scheduler->depths[depth];
+	}
+	job->tested &= reached;
+	for (enum depth depth = 0; job->tested && depth < DEPTHS; depth++)
+		if (tallies[depth])
+			tallies[depth]->count++;
+	return reached;
+}
+
+void add_start(struct queue *queue, size_t place, const struct job_trial *trial, struct room *room)
+{
+	slurm_job_info_t *key = allocated(calloc(1, sizeof(*key)));
+
+	key->end_time = queue->live->now + trial_seconds(trial);
+	*APPEND(queue->starts, queue->start_count) = (struct start){
+		.place = place,
+		.job = { key, key->end_time, trial->request.partition, trial->request.demand.sharing },
+		.room = *room,
+		.claim = { trial->owner, tres_of(trial, room), trial->minutes, trial->job->licenses },
+	};
+	*room = (struct room){ 0 };
+}
+
+/* Others need not make way for a job that is too young, or of too low a priority. */
+static bool has_right_of_way(const struct queue *queue, const struct competitor *job)
+{
+	const struct scheduler *scheduler = &queue->scheduler;
+	const slurmdb_qos_rec_t *qos = job->standing.qos;
+	uint32_t least = qos && given32(qos->min_prio_thresh) ? qos->min_prio_thresh : scheduler->least_priority;
+
+	return job->standing.priority >= least && queue->live->now - job->job->eligible_time >= scheduler->least_age;
+}
+
+/* The main scheduler has failed to start the job. */
+static void close_behind(struct rehearsal *rehearsal, const struct competitor *job)
+{
+	struct queue *queue = rehearsal->queue;
+	struct live *live = queue->live;
+	const slurm_job_info_t *record = job->job;
+	struct closure closure = { .place = job - queue->at + 1 };
+	const uint64_t *partition = live_partition_nodes(live, job->standing.partition);
+	/* Such a job waits for nodes that are down or reserved, and leaves the others alone. */
+	bool stands_aside = record->state_reason == WAIT_NODE_NOT_AVAIL || record->state_reason == WAIT_RESERVATION;
+
+	if (!record->resv_name && berth_bits_subset(partition, rehearsal->closed, live->node_count))
+		return;
+
+	uint64_t *named = record->req_nodes ? live_nodes_in(live, record->req_nodes) : NULL;
+
+	if (named && berth_bits_count(named, live->node_count) >= record->num_nodes && !record->het_job_id) {
+		closure.nodes = named;
+	} else {
+		free(named);
+		if (stands_aside || (!record->resv_name && !has_right_of_way(queue, job)))
+			return;
+		closure.reservation = record->resv_name;
+		closure.nodes = record->resv_name ? NULL : partition;
+	}
+	if (closure.nodes)
+		berth_bits_or(rehearsal->closed, rehearsal->closed, closure.nodes, live->node_count);
+	*APPEND(queue->closures, queue->closure_count) = closure;
+}
+
+static uint32_t *plans_beside(const struct rehearsal *rehearsal, const struct competitor *job)
+{
+	return &rehearsal->plans[job->standing.partition - rehearsal->queue->live->partitions->partition_array];
+}
+
+static bool may_have_plan(const struct rehearsal *rehearsal, const struct competitor *job)
+{
+	const struct queue *queue = rehearsal->queue;
+	uint32_t most = queue->scheduler.plans_in_partition;
+
+	return job->tested && has_right_of_way(queue, job) && (!most || *plans_beside(rehearsal, job) < most) &&
+	       !(job->standing.qos && job->standing.qos->flags & QOS_FLAG_NO_RESERVE);
+}
+
+/* Takes over the plan. False if it is none, or lies beyond backfill's window. */
+static bool add_plan(struct rehearsal *rehearsal, const struct competitor *job, struct plan plan)
+{
+	struct queue *queue = rehearsal->queue;
+
+	if (!plan.node_count || plan.start > queue->live->now + queue->scheduler.window) {
+		free(plan.nodes);
+		return false;
+	}
+	plan.place = job - queue->at + 1;
+	*APPEND(queue->plans, queue->plan_count) = plan;
+	++*plans_beside(rehearsal, job);
+	return true;
+}
+
+/* How many of the job's tasks may yet be started or planned. */
+static uint32_t tasks_allowed(const struct live *live, const struct competitor *job)
+{
+	uint32_t most = job->job->array_max_tasks;
+
+	return most ? MIN(job->tasks, most - MIN(most, running_tasks(live, job->job))) : job->tasks;
+}
+
+/* The published plan has the nodes that the plugin really chose, so it stands if it still can. */
+static bool plan_task(struct rehearsal *rehearsal, const struct turn *turn, const struct competitor *job,
+		      struct plan published)
+{
+	struct queue *queue = rehearsal->queue;
+
+	if (published.node_count && !rehearsal->upset)
+		return add_plan(rehearsal, job, published);
+
+	struct plan own = make_plan(queue, turn->trial, turn->position, &rehearsal->effort);
+	bool stands = published.node_count && plan_is_clear(queue, turn->position->most, &published) &&
+		      (!own.node_count || published.start <= own.start + queue->scheduler.resolution);
+
+	if (!rehearsal->effort && !stands && !backfill_has_seen(&queue->scheduler, job->job))
+		queue->known = MIN(queue->known, (size_t)(job - queue->at));
+	free(stands ? own.nodes : published.nodes);
+	return add_plan(rehearsal, job, stands ? published : own);
+}
+
+/* Starts as many tasks as can start, and returns what keeps the next. */
+static struct finding start_tasks(struct rehearsal *rehearsal, const struct turn *turn, uint32_t *tasks)
+{
+	for (; *tasks && rehearsal->effort; --*tasks, rehearsal->effort--) {
+		struct outcome outcome = take_turn(turn);
+
+		if (!outcome.finding.verdict)
+			add_start(rehearsal->queue, turn->position->most, turn->trial, &outcome.room);
+		outcome_free(&outcome);
+		if (outcome.finding.verdict)
+			return outcome.finding;
+		rehearsal->upset = true;
+	}
+	return (struct finding){ 0 };
+}
+
+static void rehearse_trial(struct rehearsal *rehearsal, const struct turn *turn, const struct competitor *job)
+{
+	struct queue *queue = rehearsal->queue;
+	bool seen = backfill_has_seen(&queue->scheduler, job->job);
+	uint32_t tasks = tasks_allowed(queue->live, job);
+
+	if (check_access(turn->trial).verdict)
+		return;
+	/* The parts of a heterogeneous job start together, which is left to backfill. */
+	if ((rehearsal->upset || !seen) && !job->job->het_job_id) {
+		struct finding finding = start_tasks(rehearsal, turn, &tasks);
+
+		if (finding.cause > CAUSE_ROOM && job->limited)
+			return;
+	}
+	if (!tasks)
+		return;
+
+	struct claims claims = apply_starts(queue, turn->position->most);
+
+	if (check_licences(turn->trial, claims).verdict && !queue->scheduler.plans_licences)
+		return;
+	close_behind(rehearsal, job);
+
+	struct plan published = published_plan(queue, job);
+
+	if (!published.node_count && check_limits(turn->trial, NULL, claims).verdict)
+		tasks = 0;
+	for (uint32_t i = 0; i < MIN(tasks, MAX(queue->scheduler.plans_for_array, 1)) && may_have_plan(rehearsal, job); i++) {
+		bool planned = plan_task(rehearsal, turn, job, published);
+
+		rehearsal->upset |= planned && !seen;
+		published = (struct plan){ 0 };
+		if (!planned)
+			break;
+	}
+	free(published.nodes);
+}
+
+static void give_turn(struct rehearsal *rehearsal, const struct competitor *job, bool reached)
+{
+	struct queue *queue = rehearsal->queue;
+	struct submission *submission = allocated(calloc(1, sizeof(*submission)));
+	/* Its own effects count too, for an array's later tasks. */
+	size_t ahead = job - queue->at + 1;
+	const struct position position = { ahead, ahead, *job };
+	struct job_trial trial = { .live = queue->live, .job = &submission->job, .partition = job->standing.partition, .submitted = job->job };
+
+	submission_from_record(submission, job->job);
+	trial_begin(&trial);
+	rehearse_trial(rehearsal, &(struct turn){ queue, &trial, &position, 0, reached }, job);
+	trial_end(&trial);
+	free(submission->unexamined);
+	free(submission);
+}
+
+static bool has_started(const struct queue *queue, const struct competitor *job)
+{
+	for (size_t i = 0; strchr(job->job->partition, ',') && i < queue->start_count; i++)
+		if (queue->starts[i].place && queue->at[queue->starts[i].place - 1].job == job->job)
+			return true;
+	return false;
+}
+
+/* Whether the controller's own word on the job is out of date, or is not all that there is. */
+static bool needs_trial(const struct rehearsal *rehearsal, const struct competitor *job, bool reached)
+{
+	const struct queue *queue = rehearsal->queue;
+	const slurm_job_info_t *record = job->job;
+	bool closed = berth_bits_subset(live_partition_nodes(queue->live, job->standing.partition),
+					rehearsal->closed, queue->live->node_count);
+
+	if (!reached && closed)
+		return false;
+	if (rehearsal->upset || !backfill_has_seen(&queue->scheduler, record))
+		return true;
+	/* Of the plans for an array, or for a job in several partitions, only one is shown. */
+	return record->sched_nodes && (job->tasks > 1 || strchr(record->partition, ','));
+}
+
+static void rehearse_job(struct rehearsal *rehearsal, struct competitor *job)
+{
+	struct queue *queue = rehearsal->queue;
+	size_t index = job - queue->at;
+	bool reached = count_depth(rehearsal, job);
+	uint32_t *trials = job->limited ? &rehearsal->limited_trials_left : &rehearsal->trials_left;
+
+	rehearsal->upset |= index >= queue->first_moved;
+	if (has_started(queue, job))
+		return;
+	if (*trials && rehearsal->effort && needs_trial(rehearsal, job, reached)) {
+		--*trials;
+		give_turn(rehearsal, job, reached);
+	} else if (!job->limited) {
+		close_behind(rehearsal, job);
+		if (!add_plan(rehearsal, job, published_plan(queue, job)) && may_have_plan(rehearsal, job) &&
+		    queue->scheduler.last_backfill <= job->job->eligible_time)
+			queue->known = MIN(queue->known, index);
+	}
+	/* Backfill stops when its table is full, and a plan takes up to two rows. */
+	if (2 * queue->plan_count >= queue->scheduler.table_size && job->tested && !job->limited && !job->job->start_time)
+		queue->known = MIN(queue->known, index);
+}
+
+void rehearse(struct queue *queue)
+{
+	struct rehearsal rehearsal = {
+		.queue = queue,
+		.plans = allocated(calloc(queue->live->partitions->record_count + 1, sizeof(uint32_t))),
+		.closed = live_nodes_in(queue->live, NULL),
+		.trials_left = MOST_TRIALS,
+		.limited_trials_left = MOST_LIMITED_TRIALS,
+		.effort = MOST_EFFORT,
+		.upset = queue->scheduler.last_change >= queue->scheduler.last_backfill,
+	};
+
+	for (size_t i = 0; i < queue->count; i++)
+		rehearse_job(&rehearsal, &queue->at[i]);
+	tdestroy(rehearsal.depths, free);
+	free(rehearsal.plans);
+	free(rehearsal.closed);
+}

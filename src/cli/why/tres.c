@@ -1,0 +1,183 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "cli/why/tres.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "cli/support.h"
+#include "cli/why/caps.h"
+
+/* What follows the name in its item of a list with commas; NULL if it has no item. */
+static const char *item_of(const char *list, const char *name, const char *ends)
+{
+	size_t length = strlen(name);
+
+	for (const char *item = list; item; item = strpbrk(item, ",;"), item += !!item)
+		if (strncasecmp(item, name, length) == 0 && strchr(ends, item[length]))
+			return item + length;
+	return NULL;
+}
+
+/* *unit is what its suffix stands for. */
+static double number_for(const char *list, const char *name, double *unit)
+{
+	static const char suffixes[] = "KMGTP";
+	const char *value = item_of(list, name, "=");
+	char *end = NULL;
+	double number = value && *value ? strtod(value + 1, &end) : 0;
+	const char *suffix = end && *end ? strchr(suffixes, toupper((unsigned char)*end)) : NULL;
+
+	*unit = suffix ? (double)(UINT64_C(1) << 10 * (suffix - suffixes + 1)) : 1;
+	if (suffix && is_one_of(name, "mem"))
+		*unit /= 1 << 20;
+	return number;
+}
+
+double tres_amount(const char *list, const char *name)
+{
+	double unit, number = number_for(list, name, &unit);
+
+	return number * unit;
+}
+
+double tres_weight(const char *list, const char *name)
+{
+	double unit, number = number_for(list, name, &unit);
+
+	return number / unit;
+}
+
+uint64_t licences_in(const char *list, const char *name)
+{
+	const char *rest = item_of(list, name, ":=*,;");
+
+	if (!rest)
+		return 0;
+	return *rest && strchr(":=*", *rest) ? strtoull(rest + 1, NULL, 10) : 1;
+}
+
+static uint64_t nodes_asked(const struct berth_request *request)
+{
+	uint32_t each = request->demand.tasks_per_node;
+
+	return MAX(MAX(request->min_nodes, 1), each ? howmany(request->tasks, each) : 0);
+}
+
+static uint64_t tasks_asked(const struct berth_request *request)
+{
+	return request->tasks ? request->tasks
+			      : nodes_asked(request) * MAX(request->demand.tasks_per_node, 1);
+}
+
+static uint64_t gres_asked(const struct berth_request *request, const struct berth_gres *gres)
+{
+	uint64_t each = MAX(gres->per_node, gres->per_socket * MAX(request->demand.sockets, 1));
+
+	return MAX(MAX(gres->per_job, each * nodes_asked(request)), gres->per_task * tasks_asked(request));
+}
+
+static uint64_t fewest_cpus_on_a_node(const struct job_trial *trial)
+{
+	const struct live *live = trial->live;
+	uint64_t fewest = 0;
+
+	BERTH_FOR_EACH_BIT(node, trial->eligible, live->node_count)
+		if (!fewest || live->nodes->node_array[node].cpus_efctv < fewest)
+			fewest = live->nodes->node_array[node].cpus_efctv;
+	return fewest;
+}
+
+static void count_asked(const struct job_trial *trial, uint64_t *tres)
+{
+	const struct berth_request *request = &trial->request;
+	const struct berth_demand *demand = &request->demand;
+	uint64_t nodes = nodes_asked(request);
+	uint64_t cpus = (demand->flags & BERTH_OVERCOMMIT ? nodes : tasks_asked(request)) * demand->cpus_per_task;
+	uint64_t by_gres = 0;
+
+	if (demand->flags & BERTH_WHOLE_NODE)
+		cpus = MAX(cpus, nodes * fewest_cpus_on_a_node(trial));
+	for (const struct berth_gres *gres = request->gres; gres < request->gres + request->gres_count; gres++) {
+		cpus = MAX(cpus, gres->cpus_each * gres_asked(request, gres));
+		by_gres += gres->memory_each * gres_asked(request, gres);
+	}
+	tres[TRES_AT_NODE] = nodes;
+	tres[TRES_AT_CPU] = cpus;
+	tres[TRES_AT_MEMORY] = by_gres ? by_gres : MAX(nodes * demand->memory, cpus * demand->memory_per_cpu);
+}
+
+static void count_given(const struct room *room, uint64_t *tres)
+{
+	tres[TRES_AT_NODE] = room->node_count;
+	for (uint32_t i = 0; i < room->node_count; i++) {
+		tres[TRES_AT_CPU] += room->shares[i].cpus;
+		tres[TRES_AT_MEMORY] += room->shares[i].memory;
+	}
+}
+
+/* `text` is such as "gpu" or "gpu:a100". */
+static uint64_t count_gres(const struct job_trial *trial, const struct room *room, const char *text)
+{
+	const struct berth_request *request = &trial->request;
+	char *copy = format_text("%s", text), *rest = copy;
+	uint32_t name = live_word(trial->live, strsep(&rest, ":"));
+	uint32_t type = live_word(trial->live, rest ? rest : "");
+	uint64_t count = 0;
+
+	for (uint32_t i = 0; !room && i < request->gres_count; i++)
+		if (request->gres[i].name == name && (!type || request->gres[i].type == type))
+			count += gres_asked(request, &request->gres[i]);
+	for (uint32_t i = 0; room && i < room->node_count; i++) {
+		const struct berth_node *node = &trial->live->shapes[room->shares[i].node];
+
+		for (uint32_t s = 0; room->shares[i].slots && s < node->slot_count; s++)
+			if (node->slots[s].name == name && (!type || node->slots[s].type == type))
+				count += room->shares[i].slots[s];
+	}
+	free(copy);
+	return count;
+}
+
+static uint64_t billing_of(const struct job_trial *trial, const uint64_t *tres)
+{
+	const struct live *live = trial->live;
+	const char *weights = trial->partition->billing_weights_str;
+	double sum = 0, largest = 0;
+
+	if (!weights || !*weights)
+		return tres[TRES_AT_CPU];
+	for (uint32_t i = 0; i < live->accounts->tres_count; i++) {
+		const char *name = live->accounts->tres_names[i];
+		double part = (double)tres[i] * tres_weight(weights, name);
+
+		if (live->conf->priority_flags & PRIORITY_FLAGS_MAX_TRES &&
+		    (i <= TRES_AT_NODE || starts_with(name, "gres/")))
+			largest = MAX(largest, part);
+		else
+			sum += part;
+	}
+	return (uint64_t)(sum + largest);
+}
+
+uint64_t *tres_of(const struct job_trial *trial, const struct room *room)
+{
+	const struct live_accounts *accounts = trial->live->accounts;
+	uint64_t *tres = allocated(calloc(MAX(accounts->tres_count, TRES_AT_BILLING + 1), sizeof(*tres)));
+
+	if (room)
+		count_given(room, tres);
+	else
+		count_asked(trial, tres);
+	for (uint32_t i = 0; i < accounts->tres_count; i++) {
+		const char *name = accounts->tres_names[i];
+
+		if (starts_with(name, "gres/"))
+			tres[i] = count_gres(trial, room, name + strlen("gres/"));
+		else if (starts_with(name, "license/"))
+			tres[i] = licences_in(trial->job->licenses, name + strlen("license/"));
+	}
+	tres[TRES_AT_BILLING] = billing_of(trial, tres);
+	return tres;
+}

@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* What a job counts for, in the TRES that the cluster tracks. */
+#ifndef BERTH_CLI_WHY_TRES_H
+#define BERTH_CLI_WHY_TRES_H
+
+#include "cli/why/room.h"
+
+/* One amount for each TRES, which the caller frees. With no room, the least that it could get. */
+uint64_t *tres_of(const struct job_trial *trial, const struct room *room);
+
+/* The number for a TRES in a list such as "cpu=8,mem=2G"; for memory, in MB. 0 if it has none. */
+double tres_amount(const char *list, const char *name);
+
+/* Likewise for a list of weights, in which "mem=2G" means 2 for each gigabyte. */
+double tres_weight(const char *list, const char *name);
+
+/* How many of a licence a list such as "matlab:2,abaqus" asks for. The list may be NULL. */
+uint64_t licences_in(const char *list, const char *name);
+
+#endif

@@ -1,0 +1,54 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""berth why with a real slurmdbd: limits, and a short run of watching.py."""
+
+from contextlib import closing
+
+import pytest
+
+from harness import Cluster
+from tables import ACCOUNTING
+from watching import SITES, Watch
+
+pytestmark = [pytest.mark.berth_only, ACCOUNTING]
+
+
+@pytest.fixture(scope="module")
+def shared_watch(plugin, shim):
+    with closing(Cluster(SITES[0], plugin, shim)) as cluster:
+        yield Watch(cluster, seed=1)
+        cluster.check()
+
+
+@pytest.fixture
+def watch(shared_watch):
+    yield shared_watch
+    shared_watch.clear()
+
+
+@pytest.mark.parametrize("load, options, verdict, sentences", [
+    ("", "-q capped --gres=gpu:4", "never",
+     ["QOS capped allows 2 GPUs for each user, and it asks for 4.", "With --gres=gpu:2 it could start now."]),
+    ("-q capped --gres=gpu:2", "-q capped --gres=gpu:1", "later",
+     ["QOS capped allows 2 GPUs for each user, and you hold 2."]),
+    ("-A arts -n16", "-A arts -n6", "later",
+     ["Account arts allows 20 CPUs in all, and its jobs hold 16; it asks for 6 more.",
+      "With --ntasks=4 it could start now."]),
+    ("", "-N3 --gres=gpu:4", "never", ["Account science allows 11 GPUs in all, and it asks for 12."]),
+    ("", "-q brief -t 50", "never",
+     ["QOS brief allows 45 minutes for each job, and it asks for 50.", "With --time=45 it could start now."]),
+    ("", "-p spare -N3", "never", ["QOS side allows 2 nodes for each job, and it asks for 3."]),
+    ("", "-p urgent -q low", "never",
+     ["Partition urgent does not take QOS low", "With --partition=main it could start now."]),
+    ("-q low -N4 --gres=gpu:1 --mem=30G", "-q high --mem=20G", "now", ["It would preempt 1 job."]),
+])
+def test_limits_with_figures(watch, load, options, verdict, sentences):
+    if load:
+        watch.cluster.start(f"-J watched {load}")
+    answer = watch.ask(f"-- -t 30 {options}")
+    assert answer["verdict"] == verdict and all(sentence in " ".join(answer["text"]) for sentence in sentences), answer
+
+
+def test_asking_submitting_and_watching(watch):
+    watch.play_scene(cases=3)
+    assert not watch.faults, "\n\n".join(watch.faults)
+    assert watch.tally["cases"] == 3 and not watch.tally["unknown"]

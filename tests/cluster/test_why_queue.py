@@ -1,0 +1,240 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""berth why with a queue, preemption, gang scheduling, blocks and pasted input. Each promise is put to the test."""
+
+import json
+import re
+
+import pytest
+
+from asking import AS_ORDINARY_USER, BERTH, changed, needs_root, ordinary_berth
+from harness import BUSY, NEVER, Job, Site, until
+from tables import NEW
+
+pytestmark = pytest.mark.berth_only
+
+NODES = """
+GresTypes=gpu
+NodeName=n[1-2] CPUs=4 RealMemory=8000 Gres=gpu:2 Features=a
+NodeName=n[3-4] CPUs=4 RealMemory=8000 Features=b
+"""
+SITE = Site(NODES + """
+Licenses=solver:2
+PrivateData=cloud,jobs
+PreemptType=preempt/partition_prio
+PreemptMode=CANCEL
+PartitionName=main Nodes=ALL Default=YES MaxTime=600 PriorityTier=2 PreemptMode=OFF
+PartitionName=spare Nodes=ALL PriorityTier=1 Hidden=YES
+""", live=False)
+
+
+def ask(cluster, words, berth=BERTH):
+    answer = json.loads(cluster.run(f"{berth} why --json {words}"))
+    return answer | {"text": "\n".join(answer["text"])}
+
+
+def expect(cluster, words, verdict, *sentences):
+    answer = ask(cluster, words)
+    assert answer["verdict"] == verdict and all(sentence in answer["text"] for sentence in sentences), answer["text"]
+    return answer
+
+
+def starts(cluster, options):
+    cluster.submit(options).reaches("RUNNING").cancel()
+
+
+def planned(cluster, options):
+    job = cluster.submit(options)
+    until(lambda: "SchedNodeList=n" in job.show(), "backfill's plan")
+    return job
+
+
+def test_a_job_that_cannot_run_is_in_nobodys_way(shared):
+    cluster = shared(SITE)
+    stuck = cluster.submit("-N4 -t 2000").waits_for("PartitionTimeLimit")
+    assert expect(cluster, "-- -n1 -t 10", "now")["text"] == "It could start now."
+    starts(cluster, "-n1 -t 10")
+    expect(cluster, stuck, "never", "over the 600 minutes", "With --time=600 it could start now.")
+
+
+def test_preemption(shared):
+    cluster = shared(SITE)
+    cluster.start("-p spare -N2 --gres=gpu:2")
+    expect(cluster, "-- -p spare -t 10 --gres=gpu:1", "later", "With --partition=main it could start now.")
+    expect(cluster, "-- -t 10 --gres=gpu:1", "now", "It would preempt 1 job.")
+    starts(cluster, "-t 10 --gres=gpu:1")
+
+
+def test_the_gap_before_a_planned_job(shared):
+    cluster = shared(SITE)
+    running = cluster.start("-w n[1-3] --exclusive")
+    planned(cluster, "-N4 --exclusive")
+    answer = expect(cluster, "-- --time=120", "later", "is planned to start there", "before a planned job")
+    assert answer["cause"] == "queue" and abs(answer["expected_start"] - running.end - 3600) <= 120
+    (suggestion,) = answer["suggestions"]
+    assert re.fullmatch(r"--time=5[4-8]", *suggestion["with"])
+    starts(cluster, changed("--time=120", suggestion))
+
+
+def test_no_suggestion_takes_planned_nodes(shared):
+    cluster = shared(SITE)
+    cluster.start("-w n1 --gres=gpu:2")
+    cluster.start("-w n2 --gres=gpu:1")
+    planned(cluster, "-N2 --gres=gpu:2")
+    assert not expect(cluster, "-- -t 120 --gres=gpu:2", "later", "No smaller or shorter request")["suggestions"]
+
+
+def test_a_shorter_time_for_a_waiting_job(shared):
+    cluster = shared(SITE)
+    cluster.start("-w n[1-3] --exclusive")
+    planned(cluster, "-N4 --exclusive")
+    job = planned(cluster, "-t 120")
+    (suggestion,) = expect(cluster, job, "later", "before a planned job")["suggestions"]
+    job.update(f"TimeLimit={suggestion['with'][0].split('=')[1]}")
+    job.reaches("RUNNING")
+
+
+def test_jobs_that_the_scheduler_has_not_seen_yet(private):
+    """With these settings it never does."""
+    cluster = private(Site(NODES + "SchedulerParameters=bf_interval=600,sched_interval=-1", live=False))
+    cluster.submit("-N3 --exclusive -t 100")
+    expect(cluster, "-- -N2 -t 10", "later", "about to take it")
+    wide = cluster.submit("-N4 --exclusive")
+    expect(cluster, "-- -t 200", "later", "is planned to start there")
+    expect(cluster, "-- -t 10", "now")
+    assert expect(cluster, "-- -t 95", "unknown")["text"].startswith("Cannot tell whether it would start now: ")
+    expect(cluster, int(wide.id) - 1, "now", "should start at the next scheduling cycle")
+
+
+@pytest.mark.parametrize("setting, words", [
+    ("SchedulerType=sched/builtin", "strictly in order"),
+    ("SchedulerParameters=$EAGER,bf_max_job_user=1", "does not look that far"),
+])
+def test_a_job_that_backfill_does_not_reach(private, setting, words):
+    cluster = private(Site(NODES + setting, live=False))
+    cluster.start("-N3 --exclusive")
+    cluster.submit("-N4").waits_for("Resources")
+    assert not expect(cluster, "-- -t 10", "later", words)["suggestions"]
+    expect(cluster, cluster.submit("-t 10").waits_for("Priority"), "later", words)
+
+
+@pytest.mark.parametrize("options, verdict, words", [
+    ("-N3 -C [a|b]", "never", "all its nodes are of one kind. The nodes that could serve are 2 with a, 2 with b."),
+    ("-N2 -C [a|b]", "later", "The nodes that have room are 1 with a, 1 with b."),
+    ("-N2 -C a|b", "now", ""),
+    ("-N2 -C [a*1&b*1]", "now", ""),
+    ("-N3 -C [a*2&b*1]", "later", ""),
+    ("-N3 -C a*3", "never", "so many nodes of each kind"),
+])
+def test_constraints(shared, options, verdict, words):
+    cluster = shared(SITE)
+    cluster.start("-w n1,n3 --exclusive")
+    expect(cluster, f"-- -t 10 {options}", verdict, words)
+    if verdict == "now":
+        cluster.start(options)
+    else:
+        assert cluster.attempt(options) == {"later": BUSY, "never": NEVER}[verdict]
+
+
+def test_gang_scheduling(private):
+    cluster = private(Site("""
+        PreemptMode=GANG
+        NodeName=n1 CPUs=2 RealMemory=8000
+        PartitionName=main Nodes=ALL Default=YES OverSubscribe=FORCE:2
+    """))
+    jobs = [cluster.submit("-n2").reaches("RUNNING")]
+    expect(cluster, "-- -n2", "now")
+    jobs.append(cluster.submit("-n2").reaches("RUNNING", "SUSPENDED"))
+    until(lambda: any(job.state == "SUSPENDED" for job in jobs), "the jobs to take turns")
+    expect(cluster, "-- -n2", "later")
+    expect(cluster, cluster.submit("-n2").waits_for("Resources"), "later")
+
+
+@NEW
+def test_blocks_and_segments(private):
+    cluster = private(Site("TopologyPlugin=topology/block\nNodeName=n[1-8] CPUs=1 RealMemory=999", live=False,
+                           topology="BlockName=b1 Nodes=n[1-4]\nBlockName=b2 Nodes=n[5-8]\nBlockSizes=4,8"))
+    cluster.start_all("-w n1", "-w n5")
+    expect(cluster, "-- -t 10 -N4", "later", "in one block", "With --nodes=3 it could start now.")
+    expect(cluster, "-- -t 10 -N6 --segment=2", "later", "as --segment demands")
+    expect(cluster, "-- -t 10 -N6 --segment=3", "now")
+    assert cluster.attempt("-N4") == cluster.attempt("-N6 --segment=2") == BUSY
+    cluster.start("-N6 --segment=3")
+
+
+def test_dependencies(shared):
+    cluster = shared(SITE)
+    first = cluster.start("-J same")
+    second = cluster.submit(f"-d afterok:{first}")
+    for words in (second, f"-- -d afterany:{first}", "-- -J same -d singleton"):
+        expect(cluster, words, "later", f"waiting for job {first}")
+    expect(cluster, f"-- -d after:{first}", "now")
+    first.cancel()
+    expect(cluster, second.waits_for("DependencyNeverSatisfied"), "never", "has failed or been cancelled")
+
+
+def test_licences_and_an_arrays_throttle(shared):
+    cluster = shared(SITE)
+    array = cluster.submit("--array=1-10%1 -L solver:2")
+    until(lambda: f"{array}_[2-10%1]" in cluster.run("squeue -h -o %i"), "the first task")
+    expect(cluster, f"{array}_[2-10%1]", "later", "Its array may run 1 task at a time, and 1 is running.")
+    expect(cluster, "-- -L solver", "later", "Needs 1 licence of solver; the cluster has 2, with 2 in use")
+    expect(cluster, "-- -L solver:3", "never", "the cluster has 2")
+
+
+def test_a_reservation_is_offered_to_its_members(shared):
+    cluster = shared(SITE)
+    cluster.reserve("Nodes=n1", name="ours")
+    cluster.run("scontrol create reservation ReservationName=theirs Users=daemon StartTime=now Duration=600 Nodes=n2")
+    (suggestion,) = expect(cluster, "-- --time=10 --gres=gpu:1", "later")["suggestions"]
+    assert suggestion["with"] == ["--reservation=ours"]
+    starts(cluster, changed("--time=10 --gres=gpu:1", suggestion))
+
+
+def test_heterogeneous_jobs(shared):
+    cluster = shared(SITE)
+    cluster.write("job.sh", "#!/bin/sh\n#SBATCH -t 10 -N2 -C a\n#SBATCH hetjob\n#SBATCH -N1 -C b\ntrue")
+    expect(cluster, "-- job.sh", "now")
+    expect(cluster, "-- -t 10 -N2 -C a : -N1 -C a", "later", "Part 0 has room.\nPart 1 must wait:")
+    expect(cluster, "-- : -c5 job.sh", "never", "Part 1 can never run:", "the largest has 4")
+    blocker = cluster.start("-N2 -C b --exclusive")
+    job = Job(cluster, cluster.run("sbatch --parsable job.sh").strip())
+    expect(cluster, f"{job}+0", "later", "Part 1 must wait:")
+    blocker.cancel()
+    until(lambda: not cluster.run("squeue -h -t PD"), "both parts to start")
+
+
+@pytest.mark.parametrize("words", [
+    "--container-image=/x.sqsh job.sh", "--container-image x.sqsh job.sh", "sbatch --container-remap-root job.sh"])
+def test_options_of_spank_plugins(shared, words):
+    cluster = shared(SITE)
+    cluster.write("job.sh", "#!/bin/sh\n#SBATCH --container-mounts /a:/b -c5\ntrue")
+    expect(cluster, f"-- {words}", "never", "Asks for 5 CPUs", "--container-mounts.")
+
+
+def test_a_queue_by_cause(shared):
+    cluster = shared(SITE)
+    cluster.start("-w n[1-3] --exclusive")
+    wide = planned(cluster, "-N4 --exclusive")
+    cluster.submit("--array=1-3 -t 120")
+    cluster.submit("--hold")
+    cluster.submit("-p spare --hold")
+    summary = json.loads(cluster.run(f"{BERTH} why --json -p main"))
+    assert {row["cause"]: row["jobs"] for row in summary["causes"]} == {"queue": 3, "resources": 1, "hold": 1}
+    text = cluster.run(f"{BERTH} why -u $USER")
+    assert "6 jobs are waiting." in text and "2  waiting for a hold" in text and f"such as job {wide}\n" in text
+    assert cluster.run(f"{BERTH} why -u daemon") == "0 jobs are waiting.\n"
+
+
+@needs_root
+def test_a_hidden_queue(shared):
+    cluster = shared(SITE)
+    berth = ordinary_berth(cluster)
+    cluster.start("-w n[1-3] --exclusive")
+    planned(cluster, "-N4 --exclusive -J secret").waits_for("Resources")
+    until(lambda: "Last queue length: 1" in cluster.run("sdiag").split("Backfilling")[0], "a scheduling cycle")
+    answer = ask(cluster, "-- -t 120", berth)
+    assert answer["verdict"] == "unknown" and "PrivateData hides" in answer["text"].splitlines()[0], answer
+    assert cluster.run(f"{berth} why -p main") == "0 jobs that you can see are waiting.\n"
+    own = Job(cluster, cluster.run(f"{AS_ORDINARY_USER} sbatch --parsable -t 120 --wrap=true").strip())
+    assert ask(cluster, own, berth)["verdict"] in ("unknown", "later")
+    own.cancel()
