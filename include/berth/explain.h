@@ -69,7 +69,8 @@ uint32_t berth_find_remedies(struct berth_cluster *cluster, const struct berth_q
 
 /* Stands in for berth_decide() where more than room counts, such as a limit or a queue. */
 struct berth_remedy_test {
-	/* What it lets pass it should also let pass with less of any amount. It may use the cluster. */
+	/* What it lets pass it should also let pass with less of any amount. It may use the
+	 * cluster. */
 	bool (*passes)(void *context, const struct berth_request *request);
 	void *context;
 };

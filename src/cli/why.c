@@ -40,7 +40,8 @@ static struct job_name parse_job_name(const char *text)
 {
 	size_t length = strcspn(text, "_+");
 	char *id = allocated(strndup(text, length));
-	struct job_name name = { .id = parse_number("JOBID", id, 1, NO_VAL - 1), .joint = text[length] };
+	struct job_name name = { .id = parse_number("JOBID", id, 1, NO_VAL - 1),
+				 .joint = text[length] };
 
 	if (starts_with(text + length, "_["))
 		name.joint = '[';
@@ -62,7 +63,8 @@ static bool is_called(const slurm_job_info_t *job, const struct job_name *name)
 	if (!name->joint)
 		return JOB_ID(job) == name->id;
 	if (name->joint == '[')
-		return job->array_job_id == name->id && (is_waiting(job) || JOB_ID(job) == name->id);
+		return job->array_job_id == name->id &&
+		       (is_waiting(job) || JOB_ID(job) == name->id);
 	return is_array_task(job, name->id, name->part);
 }
 
@@ -77,12 +79,16 @@ static const slurm_job_info_t *job_called(const struct live *live, const struct 
 	return found;
 }
 
-static void answer_for_waiting(struct live *live, const slurm_job_info_t *job, const struct job_name *name, struct report *report)
+static void answer_for_waiting(struct live *live, const slurm_job_info_t *job,
+			       const struct job_name *name, struct report *report)
 {
 	struct submission *parts = NULL;
 	size_t count = 0;
 
-	for (const slurm_job_info_t *part = job->het_job_id ? job_called(live, &(struct job_name){ job->het_job_id, '+', 0 }) : NULL;
+	for (const slurm_job_info_t *part =
+		     job->het_job_id
+			     ? job_called(live, &(struct job_name){ job->het_job_id, '+', 0 })
+			     : NULL;
 	     part; part = job_called(live, &(struct job_name){ job->het_job_id, '+', count }))
 		submission_from_record(APPEND(parts, count), part);
 	if (!count)
@@ -99,12 +105,18 @@ static void answer_for_started(const slurm_job_info_t *job, struct report *repor
 	uint32_t state = job->job_state & JOB_STATE_BASE;
 
 	say("Job %u is not waiting: it %s.", JOB_ID(job),
-	    state == JOB_RUNNING ? "is running" : state == JOB_SUSPENDED ? "is suspended" : "has ended");
-	report->finding.verdict = state == JOB_RUNNING ? VERDICT_NOW : state == JOB_SUSPENDED ? VERDICT_LATER : VERDICT_NEVER;
+	    state == JOB_RUNNING     ? "is running"
+	    : state == JOB_SUSPENDED ? "is suspended"
+				     : "has ended");
+	report->finding.verdict = state == JOB_RUNNING	   ? VERDICT_NOW
+				  : state == JOB_SUSPENDED ? VERDICT_LATER
+							   : VERDICT_NEVER;
 }
 
-/* True if ALPS is all that keeps the job. Otherwise *note has what follows the answer, if anything. */
-static bool waits_for_alps(const struct live *live, const slurm_job_info_t *job, struct report *report, char **note)
+/* True if ALPS is all that keeps the job. Otherwise *note has what follows the answer, if anything.
+ */
+static bool waits_for_alps(const struct live *live, const slurm_job_info_t *job,
+			   struct report *report, char **note)
 {
 	struct capture capture;
 
@@ -114,7 +126,8 @@ static bool waits_for_alps(const struct live *live, const slurm_job_info_t *job,
 
 	*note = capture_end(&capture);
 	if (waits)
-		report->finding = (struct finding){ .verdict = VERDICT_LATER, .cause = CAUSE_OTHER };
+		report->finding =
+			(struct finding){ .verdict = VERDICT_LATER, .cause = CAUSE_OTHER };
 	return waits;
 }
 
@@ -182,14 +195,16 @@ static void ask_about_queue(struct live *live, const struct summary_options *opt
 {
 	live_load(live);
 	if (options->partition && live->partitions && !live_partition(live, options->partition))
-		refuse(EXIT_FAILURE, "there is no partition '%s' that you can see", options->partition);
+		refuse(EXIT_FAILURE, "there is no partition '%s' that you can see",
+		       options->partition);
 	live_load_accounts(live, options->user);
 	summarise(live, options);
 }
 
 static _Noreturn void refuse_usage(void)
 {
-	refuse(EXIT_USAGE, "why takes one job's id, or '--' and sbatch's options, or -u or -p; see 'berth why --help'");
+	refuse(EXIT_USAGE,
+	       "why takes one job's id, or '--' and sbatch's options, or -u or -p; see 'berth why --help'");
 }
 
 /* Reads the words before "--". Returns the job's id, or NULL. */

@@ -17,7 +17,7 @@ EXTRA_PROGRAMS += tests/bench/packing
 tests_bench_packing_CPPFLAGS = $(AM_CPPFLAGS) $(ZLIB_CFLAGS)
 tests_bench_packing_LDADD = libberth_core.la $(ZLIB_LIBS)
 
-EXTRA_DIST += tests/bench/answers.py
+EXTRA_DIST += tests/bench/answers.py tests/bench/why_queue.py
 
 EXTRA_PROGRAMS += tests/bench/torus_replay
 tests_bench_torus_replay_LDADD = libberth_core.la

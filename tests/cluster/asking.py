@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pytest
 
+from harness import until
+
 BERTH = Path(os.environ.get("BERTH_PREFIX", "/nonexistent"), "bin/berth").resolve()
 AS_ORDINARY_USER = "setpriv --reuid=daemon --regid=daemon --clear-groups"
 
@@ -17,6 +19,11 @@ def ordinary_berth(cluster):
     """The command line of a copy that the ordinary user can reach."""
     shutil.copy(BERTH, cluster.dir / "berth")
     return f"{AS_ORDINARY_USER} $DIR/berth"
+
+
+def await_queue_length(cluster, length):
+    """Until the main scheduler has counted so many jobs, which is all that shows of hidden ones."""
+    until(lambda: f"Last queue length: {length}\n" in cluster.run("sdiag").split("Backfilling")[0], "a cycle")
 
 
 def changed(options, suggestion):

@@ -7,7 +7,7 @@ import shlex
 
 import pytest
 
-from asking import AS_ORDINARY_USER, BERTH, needs_root, ordinary_berth
+from asking import AS_ORDINARY_USER, BERTH, await_queue_length, needs_root, ordinary_berth
 from harness import BUSY, NEVER, Job, Site
 from saving import each_refusal, each_saving
 from tables import NEW
@@ -222,10 +222,14 @@ def test_an_ordinary_user_learns_nothing_of_hidden_jobs(shared):
     hidden = cluster.start_all(*LITTLE_MEMORY_LEFT)[0]
     options = "--nodes=2 --gres=gpu:4 --mem=64G"
     own = Job(cluster, cluster.run(f"{AS_ORDINARY_USER} sbatch --parsable -t 60 {options} --wrap=true").strip())
-    for answer in (why(cluster, own.waits_for("Resources"), berth), why(cluster, options, berth)):
-        assert "2 of those lack 64G" in answer and "With --mem=48G" in answer
-        assert "secret" not in answer and "root" not in answer
+    own.waits_for("Resources")
+    await_queue_length(cluster, 1)
+    answers = [why(cluster, own, berth)]
     own.cancel()
+    await_queue_length(cluster, 0)
+    for answer in answers + [why(cluster, options, berth)]:
+        assert "2 of those lack 64G" in answer and "With --mem=48G" in answer, answer
+        assert "secret" not in answer and "root" not in answer
     absent = cluster.call(f"{berth} why 999999").stderr
     assert cluster.call(f"{berth} why {hidden}").stderr == absent.replace("999999", hidden.id)
     assert "only for the groups root" in why(cluster, "-p spec", berth)

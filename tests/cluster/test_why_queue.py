@@ -6,7 +6,7 @@ import re
 
 import pytest
 
-from asking import AS_ORDINARY_USER, BERTH, changed, needs_root, ordinary_berth
+from asking import AS_ORDINARY_USER, BERTH, await_queue_length, changed, needs_root, ordinary_berth
 from harness import BUSY, NEVER, Job, Site, until
 from tables import NEW
 
@@ -96,13 +96,13 @@ def test_a_shorter_time_for_a_waiting_job(shared):
 def test_jobs_that_the_scheduler_has_not_seen_yet(private):
     """With these settings it never does."""
     cluster = private(Site(NODES + "SchedulerParameters=bf_interval=600,sched_interval=-1", live=False))
-    cluster.submit("-N3 --exclusive -t 100")
+    first = cluster.submit("-N3 --exclusive -t 100")
     expect(cluster, "-- -N2 -t 10", "later", "about to take it")
-    wide = cluster.submit("-N4 --exclusive")
+    cluster.submit("-N4 --exclusive")
     expect(cluster, "-- -t 200", "later", "is planned to start there")
     expect(cluster, "-- -t 10", "now")
     assert expect(cluster, "-- -t 95", "unknown")["text"].startswith("Cannot tell whether it would start now: ")
-    expect(cluster, int(wide.id) - 1, "now", "should start at the next scheduling cycle")
+    expect(cluster, first, "now", "should start at the next scheduling cycle")
 
 
 @pytest.mark.parametrize("setting, words", [
@@ -221,7 +221,7 @@ def test_a_queue_by_cause(shared):
     summary = json.loads(cluster.run(f"{BERTH} why --json -p main"))
     assert {row["cause"]: row["jobs"] for row in summary["causes"]} == {"queue": 3, "resources": 1, "hold": 1}
     text = cluster.run(f"{BERTH} why -u $USER")
-    assert "6 jobs are waiting." in text and "2  waiting for a hold" in text and f"such as job {wide}\n" in text
+    assert "6 jobs are waiting." in text and "2  waiting, because of a hold" in text and f"such as job {wide}\n" in text
     assert cluster.run(f"{BERTH} why -u daemon") == "0 jobs are waiting.\n"
 
 
@@ -231,10 +231,12 @@ def test_a_hidden_queue(shared):
     berth = ordinary_berth(cluster)
     cluster.start("-w n[1-3] --exclusive")
     planned(cluster, "-N4 --exclusive -J secret").waits_for("Resources")
-    until(lambda: "Last queue length: 1" in cluster.run("sdiag").split("Backfilling")[0], "a scheduling cycle")
+    await_queue_length(cluster, 1)
     answer = ask(cluster, "-- -t 120", berth)
     assert answer["verdict"] == "unknown" and "PrivateData hides" in answer["text"].splitlines()[0], answer
     assert cluster.run(f"{berth} why -p main") == "0 jobs that you can see are waiting.\n"
     own = Job(cluster, cluster.run(f"{AS_ORDINARY_USER} sbatch --parsable -t 120 --wrap=true").strip())
-    assert ask(cluster, own, berth)["verdict"] in ("unknown", "later")
+    await_queue_length(cluster, 2)
+    verdict = ask(cluster, own, berth)["verdict"]
     own.cancel()
+    assert verdict in ("unknown", "later")

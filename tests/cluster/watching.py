@@ -12,7 +12,9 @@ import re
 import subprocess
 import sys
 import tempfile
+import threading
 import time
+import traceback
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -61,6 +63,7 @@ POLICIES = (
 SITES = [Site(MACHINE.replace("$KEPT", "PreemptMode=OFF" * ("partition_prio" in policy)) + policy,
               live=False, accounts=ACCOUNTS) for policy in POLICIES]
 CASES_IN_A_SCENE = 25
+BOOTING = threading.Semaphore(2)  # A new database is heavy on the disk.
 
 
 def random_job(dice, times, widths):
@@ -122,9 +125,9 @@ class Watch:
         """Until each scheduler has been through the queue. Backfill rests unless some job changes."""
         before, deadline = self.cycles(), time.monotonic() + PATIENCE
         for turn in range(1000):
-            if turn % 3 == 0:
+            if turn % 4 == 3:
                 self.parked.update(f"Comment={turn}")
-            time.sleep(0.3)
+            time.sleep(0.6)
             if all(now > then for now, then in zip(self.cycles(), before)):
                 return
             assert time.monotonic() < deadline, "the schedulers have stopped"
@@ -225,11 +228,12 @@ class Watch:
         """With nothing else in the way, those said to start later all do, and no others."""
         waiting = {job.id: case for case in cases if (job := self.submit(case[0]))}
         while waiting:
-            if not (started := self.started()):
-                self.await_cycle()
-                if not (started := self.started()):
+            # One that has started may have been preempted already.
+            if not (started := waiting.keys() - self.jobs("PD")):
+                self.settle()
+                if not (started := waiting.keys() - self.jobs("PD")):
                     break
-            for options, verdict, answer in (waiting.pop(job) for job in started if job in waiting):
+            for options, verdict, answer in (waiting.pop(job) for job in started):
                 if verdict == "never":
                     self.fault(answer, f"{options}: started on an empty cluster, against never")
             self.cluster.run(f"scancel {' '.join(started)}")
@@ -259,31 +263,39 @@ class Watch:
         self.unstarted = []
 
 
-def watch_scene(seed, cases, shim):
-    with closing(Cluster(SITES[seed % len(SITES)], BERTH.parents[1] / "lib/berth/cons", shim)) as cluster:
+def watch_cluster(seed, cases, shim):
+    with BOOTING:
+        cluster = Cluster(SITES[seed % len(SITES)], BERTH.parents[1] / "lib/berth/cons", shim)
+    with closing(cluster):
         watch = Watch(cluster, seed)
-        watch.play_scene(cases)
+        for done in range(0, cases, CASES_IN_A_SCENE):
+            watch.play_scene(min(CASES_IN_A_SCENE, cases - done))
+            watch.tally["false"] += len(watch.faults)
+            for fault in watch.faults:
+                print(f"FALSE, with seed {seed}: {fault}\n")
+            print(f"seed {seed}: {watch.tally['cases']} of {cases}", flush=True)
+            watch.faults = []
         cluster.check()
-    for fault in watch.faults:
-        print(f"FALSE, with seed {seed}: {fault}\n", flush=True)
-    return watch.tally + Counter(false=len(watch.faults))
+    return watch.tally
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--cases", type=int, default=500)
-    parser.add_argument("--seed", type=int, default=1, help="of the first scene; each has a cluster of its own")
-    parser.add_argument("--clusters", type=int, default=10, help="at a time; they mostly wait")
+    parser.add_argument("--seed", type=int, default=1, help="of the first cluster")
+    parser.add_argument("--clusters", type=int, default=12, help="that share the cases; they mostly wait")
     options = parser.parse_args()
     with tempfile.NamedTemporaryFile(suffix=".so") as shim, ThreadPoolExecutor(options.clusters) as pool:
         subprocess.run(["cc", "-shared", "-fPIC", "-o", shim.name, Path(__file__).with_name("loopback.c"), "-ldl"],
                        check=True)
-        scenes = [pool.submit(watch_scene, options.seed + scene, min(CASES_IN_A_SCENE, options.cases - done), shim.name)
-                  for scene, done in enumerate(range(0, options.cases, CASES_IN_A_SCENE))]
-        tally = sum((scene.result() for scene in scenes), Counter())
+        runs = [pool.submit(watch_cluster, options.seed + i, (options.cases + i) // options.clusters, shim.name)
+                for i in range(options.clusters)]
+    for broken in filter(None, (run.exception() for run in runs)):
+        traceback.print_exception(broken)
+    tally = sum((Counter(broken=1) if run.exception() else run.result() for run in runs), Counter())
     for name in sorted({*tally, "false", "unknown"}):
         print(f"{tally[name]:6}  {name}")
-    return 1 if tally["false"] or 20 * tally["unknown"] > tally["cases"] else 0
+    return 1 if tally["false"] or tally["broken"] or 20 * tally["unknown"] > tally["cases"] else 0
 
 
 if __name__ == "__main__":

@@ -262,6 +262,31 @@ START_TEST(remedies_fit_and_are_least)
 }
 END_TEST
 
+static bool is_within_limit(void *most_tasks, const struct berth_request *request)
+{
+	return request->tasks <= *(uint32_t *)most_tasks;
+}
+
+START_TEST(remedies_pass_the_callers_test)
+{
+	uint64_t seed = _i;
+	uint32_t most_tasks = _i + 1;
+	struct world world;
+	struct berth_request request = plain_request(1);
+	struct berth_remedy remedy;
+	const struct berth_remedy_search search = { .room = 1, .remedies = &remedy };
+	const struct berth_remedy_test test = { is_within_limit, &most_tasks };
+
+	build_at_random(&world, &seed);
+	request.tasks = 1000;
+	ck_assert_uint_eq(berth_find_remedies_by(world.cluster, &request, &search, &test), 1);
+	ck_assert_uint_eq(remedy.request.tasks, most_tasks);
+	request.tasks = most_tasks;
+	ck_assert_uint_eq(berth_find_remedies_by(world.cluster, &request, &search, &test), 0);
+	berth_cluster_destroy(world.cluster);
+}
+END_TEST
+
 START_TEST(specialised_cores_bind)
 {
 	struct world world = { .nodes = 1, .specialised = 0x101 };
@@ -306,6 +331,7 @@ void add_tests(TCase *tcase)
 	tcase_add_loop_test(tcase, vacancy_agrees_with_counting, 0, 100);
 	tcase_add_loop_test(tcase, obstacle_agrees_with_counting, 0, 300);
 	tcase_add_loop_test(tcase, remedies_fit_and_are_least, 0, 600);
+	tcase_add_loop_test(tcase, remedies_pass_the_callers_test, 0, 20);
 	tcase_add_test(tcase, specialised_cores_bind);
 	tcase_add_test(tcase, an_idle_gpu_is_out_of_reach);
 }

@@ -43,7 +43,8 @@ static bool is_operator(void *user_list)
 	bool found = false;
 
 	for (size_t i = 0; i < count; i++)
-		found |= users[i]->uid == getuid() && users[i]->admin_level >= SLURMDB_ADMIN_OPERATOR;
+		found |= users[i]->uid == getuid() &&
+			 users[i]->admin_level >= SLURMDB_ADMIN_OPERATOR;
 	free(users);
 	return found;
 }
@@ -60,7 +61,8 @@ static void load_associations(struct live_accounts *accounts, uint32_t user)
 {
 	assoc_mgr_info_msg_t *reply = NULL;
 	assoc_mgr_info_request_msg_t request = {
-		.flags = ASSOC_MGR_INFO_FLAG_ASSOC | ASSOC_MGR_INFO_FLAG_QOS | ASSOC_MGR_INFO_FLAG_USERS,
+		.flags = ASSOC_MGR_INFO_FLAG_ASSOC | ASSOC_MGR_INFO_FLAG_QOS |
+			 ASSOC_MGR_INFO_FLAG_USERS,
 		.user_list = slurm_list_create(free),
 	};
 
@@ -88,7 +90,8 @@ void live_load_accounts(struct live *live, uint32_t user)
 	live->accounts->privileged = !getuid() || getuid() == live->conf->slurm_user_id;
 	load_associations(live->accounts, user);
 	if (slurm_load_licenses(0, &live->accounts->licences, SHOW_ALL) != SLURM_SUCCESS)
-		errx(EXIT_FAILURE, "cannot read the licences from slurmctld: %s", slurm_strerror(errno));
+		errx(EXIT_FAILURE, "cannot read the licences from slurmctld: %s",
+		     slurm_strerror(errno));
 }
 
 bool live_hides(const struct live *live, uint32_t what)
@@ -99,7 +102,8 @@ bool live_hides(const struct live *live, uint32_t what)
 const slurmdb_qos_rec_t *live_qos(const struct live *live, const char *name)
 {
 	for (size_t i = 0; name && i < live->accounts->qos_count; i++)
-		if (live->accounts->qoss[i]->name && strcasecmp(live->accounts->qoss[i]->name, name) == 0)
+		if (live->accounts->qoss[i]->name &&
+		    strcasecmp(live->accounts->qoss[i]->name, name) == 0)
 			return live->accounts->qoss[i];
 	return NULL;
 }
@@ -110,7 +114,8 @@ const slurmdb_qos_rec_t *live_default_qos(const struct live *live,
 	uint32_t id = association ? given32(association->def_qos_id) : 0;
 
 	/* The list has the ids of those that the user may have. */
-	if (!id && association && association->qos_list && slurm_list_count(association->qos_list) == 1) {
+	if (!id && association && association->qos_list &&
+	    slurm_list_count(association->qos_list) == 1) {
 		size_t count = 0;
 		char **ids = array_of(association->qos_list, &count);
 
@@ -186,15 +191,16 @@ const slurmdb_assoc_rec_t *live_account(const struct live *live, const char *nam
 const slurmdb_assoc_rec_t *live_parent(const struct live *live,
 				       const slurmdb_assoc_rec_t *association)
 {
-	const slurmdb_assoc_rec_t *parent =
-		live_account(live, association->user ? association->acct : association->parent_acct);
+	const slurmdb_assoc_rec_t *parent = live_account(
+		live, association->user ? association->acct : association->parent_acct);
 
 	return parent == association ? NULL : parent;
 }
 
 bool live_account_within(const struct live *live, const char *account, const char *ancestor)
 {
-	for (const slurmdb_assoc_rec_t *up = live_account(live, account); up; up = live_parent(live, up))
+	for (const slurmdb_assoc_rec_t *up = live_account(live, account); up;
+	     up = live_parent(live, up))
 		if (strcasecmp(up->acct, ancestor) == 0)
 			return true;
 	return account && strcasecmp(account, ancestor) == 0;

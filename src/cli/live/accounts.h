@@ -10,7 +10,8 @@ struct live_accounts {
 	char **tres_names; /* such as "cpu", "gres/gpu:a100" and "license/matlab" */
 	slurmdb_qos_rec_t **qoss;
 	size_t qos_count;
-	slurmdb_assoc_rec_t **associations; /* by account; an account's own comes before its users' */
+	slurmdb_assoc_rec_t *
+		*associations; /* by account; an account's own comes before its users' */
 	size_t association_count;
 	license_info_msg_t *licences;
 	bool privileged; /* PrivateData hides nothing from the caller */

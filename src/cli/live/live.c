@@ -143,7 +143,8 @@ const uint64_t *live_partition_nodes(struct live *live, const partition_info_t *
 
 const reserve_info_t *live_reservation(const struct live *live, const char *name)
 {
-	for (uint32_t i = 0; name && live->reservations && i < live->reservations->record_count; i++)
+	for (uint32_t i = 0; name && live->reservations && i < live->reservations->record_count;
+	     i++)
 		if (strcmp(name, live->reservations->reservation_array[i].name) == 0)
 			return &live->reservations->reservation_array[i];
 	return NULL;

@@ -39,7 +39,7 @@ struct live {
 	const node_info_t **by_name;
 	uint64_t *present;
 	uint64_t *completing; /* take no job until the last one has been cleaned up */
-	uint64_t *up; /* may be given a job: not down, drained or silent */
+	uint64_t *up;	      /* may be given a job: not down, drained or silent */
 
 	uint64_t **partition_nodes, **reservation_nodes; /* made when first asked for */
 

@@ -47,7 +47,8 @@ static struct units units_of(const struct live *live)
 
 	if (blocks && (!live->switch_count || !live->switches[0].size))
 		return units;
-	for (const struct live_switch *unit = live->switches; units.count < live->switch_count; unit++)
+	for (const struct live_switch *unit = live->switches; units.count < live->switch_count;
+	     unit++)
 		*APPEND(units.at, units.count) =
 			(struct berth_unit){ unit->nodes, unit->level, unit->size };
 	for (size_t i = 0; blocks && i < live->block_size_count; i++)

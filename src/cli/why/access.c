@@ -73,9 +73,11 @@ static bool lists(const struct job_trial *trial, const char *list, name_test *ma
 }
 
 /* Slurm passes over the list of those denied, if there is one of those allowed. */
-static bool admits(const struct job_trial *trial, const char *allowed, const char *denied, name_test *matches)
+static bool admits(const struct job_trial *trial, const char *allowed, const char *denied,
+		   name_test *matches)
 {
-	return admits_all(allowed) ? !lists(trial, denied, matches) : lists(trial, allowed, matches);
+	return admits_all(allowed) ? !lists(trial, denied, matches)
+				   : lists(trial, allowed, matches);
 }
 
 static struct finding check_admission(const struct job_trial *trial)
@@ -86,19 +88,25 @@ static struct finding check_admission(const struct job_trial *trial)
 	/* The controller knows best about a user who is unknown here. */
 	if (owner->user && owner->user != trial->live->conf->slurm_user_id &&
 	    !admits(trial, partition->allow_groups, NULL, is_its_group) && getpwuid(owner->user))
-		return found(VERDICT_NEVER, CAUSE_PARTITION, "Partition %s is only for the groups %s.",
-			     partition->name, partition->allow_groups);
+		return found(VERDICT_NEVER, CAUSE_PARTITION,
+			     "Partition %s is only for the groups %s.", partition->name,
+			     partition->allow_groups);
 	if (owner->qos && !admits(trial, partition->allow_qos, partition->deny_qos, is_its_qos))
-		return found(VERDICT_NEVER, CAUSE_PARTITION, "Partition %s does not take QOS %s%s%s.",
-			     partition->name, owner->qos->name, admits_all(partition->allow_qos) ? "" : ", only ",
+		return found(VERDICT_NEVER, CAUSE_PARTITION,
+			     "Partition %s does not take QOS %s%s%s.", partition->name,
+			     owner->qos->name, admits_all(partition->allow_qos) ? "" : ", only ",
 			     admits_all(partition->allow_qos) ? "" : partition->allow_qos);
 	/* If the tree of accounts is hidden, that is left to the controller. */
-	if (owner->account && !(PARTITIONS_ADMIT_SUBACCOUNTS && live_hides(trial->live, PRIVATE_DATA_USAGE)) && !admits(trial, partition->allow_accounts, partition->deny_accounts,
-				      PARTITIONS_ADMIT_SUBACCOUNTS ? holds_its_account : is_its_account))
-		return found(VERDICT_NEVER,
-			     CAUSE_PARTITION, "Partition %s does not take account %s.", partition->name, owner->account);
+	if (owner->account &&
+	    !(PARTITIONS_ADMIT_SUBACCOUNTS && live_hides(trial->live, PRIVATE_DATA_USAGE)) &&
+	    !admits(trial, partition->allow_accounts, partition->deny_accounts,
+		    PARTITIONS_ADMIT_SUBACCOUNTS ? holds_its_account : is_its_account))
+		return found(VERDICT_NEVER, CAUSE_PARTITION,
+			     "Partition %s does not take account %s.", partition->name,
+			     owner->account);
 	if (partition->flags & PART_FLAG_REQ_RESV && !trial->job->reservation)
-		return found(VERDICT_NEVER, CAUSE_PARTITION, "Partition %s takes only jobs with a reservation.", partition->name);
+		return found(VERDICT_NEVER, CAUSE_PARTITION,
+			     "Partition %s takes only jobs with a reservation.", partition->name);
 	return (struct finding){ 0 };
 }
 
@@ -108,15 +116,20 @@ static struct finding check_size(const struct job_trial *trial)
 	const struct berth_request *request = &trial->request;
 
 	if (trial->minutes > partition->max_time && !trial_qos_has(trial, QOS_FLAG_PART_TIME_LIMIT))
-		return found(VERDICT_NEVER, CAUSE_PARTITION, "Its time limit is over the %s that partition %s allows.",
+		return found(VERDICT_NEVER, CAUSE_PARTITION,
+			     "Its time limit is over the %s that partition %s allows.",
 			     counted(partition->max_time, "minute").text, partition->name);
-	if (request->min_nodes > partition->max_nodes && !trial_qos_has(trial, QOS_FLAG_PART_MAX_NODE))
-		return found(VERDICT_NEVER, CAUSE_PARTITION, "Asks for %u nodes, and partition %s allows a job %u.",
+	if (request->min_nodes > partition->max_nodes &&
+	    !trial_qos_has(trial, QOS_FLAG_PART_MAX_NODE))
+		return found(VERDICT_NEVER, CAUSE_PARTITION,
+			     "Asks for %u nodes, and partition %s allows a job %u.",
 			     request->min_nodes, partition->name, partition->max_nodes);
 	if (request->min_nodes < partition->min_nodes && given32(trial->job->max_nodes) &&
 	    !trial_qos_has(trial, QOS_FLAG_PART_MIN_NODE))
-		return found(VERDICT_NEVER, CAUSE_PARTITION, "Asks for %s, and partition %s takes no job of fewer than %u.",
-			     counted(trial->job->max_nodes, "node").text, partition->name, partition->min_nodes);
+		return found(VERDICT_NEVER, CAUSE_PARTITION,
+			     "Asks for %s, and partition %s takes no job of fewer than %u.",
+			     counted(trial->job->max_nodes, "node").text, partition->name,
+			     partition->min_nodes);
 	return (struct finding){ 0 };
 }
 
@@ -127,11 +140,16 @@ static struct finding check_time(const struct job_trial *trial)
 	struct finding finding = { 0 };
 
 	if (!(trial->partition->state_up & PARTITION_SCHED))
-		return found(VERDICT_LATER, CAUSE_PARTITION, "Partition %s starts no jobs until an admin opens it.", trial->partition->name);
+		return found(VERDICT_LATER, CAUSE_PARTITION,
+			     "Partition %s starts no jobs until an admin opens it.",
+			     trial->partition->name);
 	if (!trial->submitted && !(trial->partition->state_up & PARTITION_SUBMIT))
-		return found(VERDICT_LATER, CAUSE_PARTITION, "Partition %s takes no new jobs until an admin opens it.", trial->partition->name);
+		return found(VERDICT_LATER, CAUSE_PARTITION,
+			     "Partition %s takes no new jobs until an admin opens it.",
+			     trial->partition->name);
 	if (own && own->start_time > live->now && !(own->flags & RESERVE_FLAG_FLEX)) {
-		finding = found(VERDICT_LATER, CAUSE_RESERVATION, "Its reservation, %s, has not begun.", own->name);
+		finding = found(VERDICT_LATER, CAUSE_RESERVATION,
+				"Its reservation, %s, has not begun.", own->name);
 		finding.start = own->start_time;
 	}
 	return finding;
@@ -149,7 +167,8 @@ bool is_member(const struct job_trial *trial, const reserve_info_t *reservation)
 
 	if (reservation->start_time > trial->live->now || reservation->end_time <= trial->live->now)
 		return false;
-	if (by_user && !lists(trial, reservation->users, is_its_user) && !lists(trial, reservation->groups, is_its_group))
+	if (by_user && !lists(trial, reservation->users, is_its_user) &&
+	    !lists(trial, reservation->groups, is_its_group))
 		return false;
 	return by_account ? lists(trial, reservation->accounts, holds_its_account) : by_user;
 }

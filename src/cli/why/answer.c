@@ -23,7 +23,9 @@ static void tell_verdict(const struct submission *submission, const struct repor
 	const slurm_job_info_t *record = submission->record;
 	const struct finding *finding = &report->finding;
 	const char *asked = submission->job.partition;
-	const char *partition = submission->heterogeneous || (asked && strchr(asked, ',')) ? NULL : report->partition;
+	const char *partition = submission->heterogeneous || (asked && strchr(asked, ','))
+					? NULL
+					: report->partition;
 	char *job = record ? format_text("Job %s", report->job_name) : format_text("It");
 
 	if (finding->verdict == VERDICT_NOW && record)
@@ -31,12 +33,14 @@ static void tell_verdict(const struct submission *submission, const struct repor
 	else if (finding->verdict == VERDICT_NOW)
 		say("It could start now.");
 	else if (finding->verdict == VERDICT_UNKNOWN)
-		say("Cannot tell whether it %s start now: %s", record ? "will" : "would", finding->reason);
+		say("Cannot tell whether it %s start now: %s", record ? "will" : "would",
+		    finding->reason);
 	else if (finding->verdict == VERDICT_LATER && record)
 		say("%s is waiting (%s).", job, reason_name(record->state_reason));
 	else if (finding->verdict == VERDICT_LATER)
 		say("It would have to wait.");
-	else if (partition && (finding->cause == CAUSE_REQUEST || finding->cause == CAUSE_PARTITION))
+	else if (partition &&
+		 (finding->cause == CAUSE_REQUEST || finding->cause == CAUSE_PARTITION))
 		say("%s can never run in partition %s as it stands.", job, partition);
 	else
 		say("%s can never run as it stands.", job);
@@ -50,20 +54,28 @@ static void tell_reason(const struct finding *finding)
 }
 
 /* Without the nodes, only a hold or the controller's own word is certain. */
-static void answer_unseen(const struct live *live, const struct submission *submission, struct report *report)
+static void answer_unseen(const struct live *live, const struct submission *submission,
+			  struct report *report)
 {
 	const slurm_job_info_t *record = submission->record;
 	struct reply reply = record ? (struct reply){ 0 } : ask_controller(live, &submission->job);
 	const char *hidden = live->nodes ? "partitions" : "nodes";
-	struct finding finding = worse(found(VERDICT_UNKNOWN, CAUSE_OTHER, "PrivateData hides the %s from you.", hidden),
-				       check_holds(live, submission));
+	struct finding finding = worse(
+		found(VERDICT_UNKNOWN, CAUSE_OTHER, "PrivateData hides the %s from you.", hidden),
+		check_holds(live, submission));
 
 	if (reply.refusal && !may_be_passing(reply.refusal))
-		finding = worse(finding, found(is_temporary(reply.refusal) ? VERDICT_LATER : VERDICT_NEVER, CAUSE_REFUSED,
-			"Slurm would refuse it (%s). PrivateData hides the %s from you, so there are no figures.", slurm_strerror(reply.refusal), hidden));
+		finding = worse(
+			finding,
+			found(is_temporary(reply.refusal) ? VERDICT_LATER : VERDICT_NEVER,
+			      CAUSE_REFUSED,
+			      "Slurm would refuse it (%s). PrivateData hides the %s from you, so there are no figures.",
+			      slurm_strerror(reply.refusal), hidden));
 	if (record && record->state_reason != WAIT_NO_REASON)
-		finding = worse(finding, found(VERDICT_LATER, cause_of_reason(record->state_reason),
-			"PrivateData hides the %s from you, so there are no figures.", hidden));
+		finding = worse(finding,
+				found(VERDICT_LATER, cause_of_reason(record->state_reason),
+				      "PrivateData hides the %s from you, so there are no figures.",
+				      hidden));
 	if (record && record->start_time > live->now + 1)
 		finding.start = record->start_time;
 	report->finding = finding;
@@ -73,7 +85,8 @@ static void answer_unseen(const struct live *live, const struct submission *subm
 }
 
 /* The controller's plan comes first, since it knows the hidden jobs. */
-static time_t expected_start(struct queue *queue, const struct submission *submission, const struct judgement *judgement)
+static time_t expected_start(struct queue *queue, const struct submission *submission,
+			     const struct judgement *judgement)
 {
 	const struct way *way = judgement->best;
 	const struct live *live = queue->live;
@@ -81,10 +94,12 @@ static time_t expected_start(struct queue *queue, const struct submission *submi
 
 	if (judgement->finding.verdict != VERDICT_LATER || judgement->finding.cause > CAUSE_QUEUE)
 		return judgement->finding.start;
-	if (submission->record && !submission->tasks_before && submission->record->start_time > live->now + 1)
+	if (submission->record && !submission->tasks_before &&
+	    submission->record->start_time > live->now + 1)
 		return submission->record->start_time;
-	if (queue->partly_hidden || submission->heterogeneous || berth_bits_overlap(live->guessed, way->trial.open, live->node_count) ||
-	    !backfill_reaches(queue, &way->position.self, way->position.most))
+	if (queue->partly_hidden || submission->heterogeneous ||
+	    berth_bits_overlap(live->guessed, way->trial.open, live->node_count) ||
+	    !backfill_reaches(queue, &way->position.self, way->position.most, true))
 		return 0;
 	apply_starts(queue, way->position.most);
 
@@ -98,7 +113,8 @@ static void tell_way(struct queue *queue, const struct way *way, const struct fi
 {
 	const struct job_trial *trial = &way->trial;
 	struct finding own = way->outcome.finding;
-	bool says_more = own.verdict >= VERDICT_LATER && own.cause != finding->cause && own.cause != CAUSE_ROOM;
+	bool says_more = own.verdict >= VERDICT_LATER && own.cause != finding->cause &&
+			 own.cause != CAUSE_ROOM;
 
 	if (says_more)
 		tell_reason(&own);
@@ -109,8 +125,9 @@ static void tell_way(struct queue *queue, const struct way *way, const struct fi
 		tell_obstacle(trial, BERTH_EVER);
 	if (finding->verdict == VERDICT_NOW && way->outcome.room.victim_count)
 		say("It would preempt %s.", counted(way->outcome.room.victim_count, "job").text);
-	if (finding->verdict != VERDICT_LATER || finding->cause == CAUSE_QUEUE || finding->cause == CAUSE_OTHER ||
-	    own.cause == CAUSE_QUEUE || (own.cause == CAUSE_ROOM && *own.reason))
+	if (finding->verdict != VERDICT_LATER || finding->cause == CAUSE_QUEUE ||
+	    finding->cause == CAUSE_OTHER || own.cause == CAUSE_QUEUE ||
+	    (own.cause == CAUSE_ROOM && *own.reason))
 		return;
 	if (finding->cause != CAUSE_ROOM && has_room(queue, trial, &way->position)) {
 		say("Apart from that, there is room for it now.");
@@ -137,7 +154,8 @@ static void tell_ways(struct queue *queue, const struct judgement *judgement)
 		const struct way *way = judgement->ways[i];
 
 		if (way->trial.partition)
-			say("In partition %s%s%s:", way->job.partition, way->job.reservation ? ", reservation " : "",
+			say("In partition %s%s%s:", way->job.partition,
+			    way->job.reservation ? ", reservation " : "",
 			    way->job.reservation ? way->job.reservation : "");
 		tell_reason(&way->outcome.finding);
 		tell_way(queue, way, &way->outcome.finding);
@@ -153,7 +171,8 @@ static bool may_be_cured(const struct submission *submission, const struct judge
 		return false;
 	if (finding->verdict == VERDICT_NEVER)
 		return judgement->best->outcome.finding.verdict == VERDICT_NEVER;
-	return !submission->heterogeneous && (finding->cause <= CAUSE_LICENCES || finding->cause == CAUSE_PARTITION);
+	return !submission->heterogeneous &&
+	       (finding->cause <= CAUSE_LICENCES || finding->cause == CAUSE_PARTITION);
 }
 
 static void tell_part(struct queue *queue, const struct submission *submission,
@@ -168,7 +187,8 @@ static void tell_part(struct queue *queue, const struct submission *submission,
 	}
 	if (may_be_cured(submission, judgement))
 		tell_remedies(&(struct advice){ queue, submission, judgement->best,
-						judgement->finding.verdict == VERDICT_NEVER, report });
+						judgement->finding.verdict == VERDICT_NEVER,
+						report });
 	if (submission->foreign)
 		say("Taken to be a site's own, and to ask for nothing: %s.", submission->foreign);
 }
@@ -182,7 +202,8 @@ static void keep_for_part(struct queue *queue, struct way *way)
 	add_start(queue, 0, &way->trial, &way->outcome.room);
 }
 
-static void answer_for_parts(struct queue *queue, const struct submission *parts, size_t count, struct report *report)
+static void answer_for_parts(struct queue *queue, const struct submission *parts, size_t count,
+			     struct report *report)
 {
 	struct finding worst = { 0 };
 	struct capture capture;
@@ -192,7 +213,10 @@ static void answer_for_parts(struct queue *queue, const struct submission *parts
 		struct judgement judgement = judge_and_ask(queue, &parts[i]);
 
 		if (count > 1)
-			say("Part %zu%s", i, (const char *const[VERDICTS]){ " has room.", " is in doubt.", " must wait:", " can never run:" }[judgement.finding.verdict]);
+			say("Part %zu%s", i,
+			    (const char *const[VERDICTS]){
+				    " has room.", " is in doubt.",
+				    " must wait:", " can never run:" }[judgement.finding.verdict]);
 		tell_part(queue, &parts[i], &judgement, report);
 		if (!i || judgement.finding.verdict > worst.verdict) {
 			worst = judgement.finding;

@@ -6,7 +6,8 @@
 #include "cli/why/report.h"
 #include "cli/why/submission.h"
 
-/* Explains a job that is waiting, or not yet submitted. It has several parts if it is heterogeneous. */
+/* Explains a job that is waiting, or not yet submitted. It has several parts if it is
+ * heterogeneous. */
 void answer(struct live *live, const struct submission *parts, size_t count, struct report *report);
 
 #endif

@@ -32,7 +32,7 @@ struct marks {
 	uint64_t *excluded;
 	uint64_t *unreserved;  /* by others, during the job */
 	uint64_t *in_sight;    /* in a reservation that has begun, and that this user can see */
-	const uint64_t *own;	       /* NULL unless it must keep to its reservation */
+	const uint64_t *own;   /* NULL unless it must keep to its reservation */
 	uint64_t *other_users; /* NULL unless it shares no node with them */
 };
 
@@ -49,7 +49,8 @@ static bool excludes(const struct job_trial *trial, const reserve_info_t *reserv
 
 static bool overlaps(const struct job_trial *trial, const reserve_info_t *reservation, time_t start)
 {
-	return reservation->end_time > start && reservation->start_time < start + trial_seconds(trial) &&
+	return reservation->end_time > start &&
+	       reservation->start_time < start + trial_seconds(trial) &&
 	       excludes(trial, reservation);
 }
 
@@ -63,7 +64,8 @@ time_t remove_reserved(const struct job_trial *trial, time_t start, uint64_t *no
 
 		if (reservation->core_spec_cnt || !overlaps(trial, reservation, start))
 			continue;
-		berth_bits_and_not(nodes, nodes, live_reservation_nodes(live, reservation), live->node_count);
+		berth_bits_and_not(nodes, nodes, live_reservation_nodes(live, reservation),
+				   live->node_count);
 		if (!first_end || reservation->end_time < first_end)
 			first_end = reservation->end_time;
 	}
@@ -136,7 +138,8 @@ static enum bar bar_of(const struct job_trial *trial, const struct marks *marks,
 	if (!berth_bits_test(trial->live->up, index))
 		return BAR_DOWN;
 	if (!berth_bits_test(marks->unreserved, index) ||
-	    (live_hides(trial->live, PRIVATE_DATA_RESERVATIONS) && node->node_state & NODE_STATE_RES && !berth_bits_test(marks->in_sight, index)))
+	    (live_hides(trial->live, PRIVATE_DATA_RESERVATIONS) &&
+	     node->node_state & NODE_STATE_RES && !berth_bits_test(marks->in_sight, index)))
 		return BAR_RESERVED;
 	if ((node->owner != NO_VAL && node->owner != job->user_id) ||
 	    (marks->other_users && berth_bits_test(marks->other_users, index)))
@@ -160,7 +163,8 @@ void find_candidates(struct job_trial *trial)
 	};
 
 	trial->eligible = live_nodes_in(live, NULL);
-	berth_bits_copy(trial->eligible, live_partition_nodes(live, trial->partition), live->node_count);
+	berth_bits_copy(trial->eligible, live_partition_nodes(live, trial->partition),
+			live->node_count);
 	berth_bits_copy(marks.unreserved, trial->eligible, live->node_count);
 	remove_reserved(trial, live->now, marks.unreserved);
 	trial->open = live_nodes_in(live, NULL);

@@ -12,8 +12,8 @@ static bool is_overridden(const struct job_trial *trial, const struct cap *cap)
 {
 	for (const struct cap *first = trial->caps; first < trial->caps + trial->cap_count; first++)
 		if (first->qos && first->measure == cap->measure && first->tres == cap->tres &&
-		    (first->scope == cap->scope ||
-		     (cap->association && cap->scope == SCOPE_USER && first->scope == SCOPE_ACCOUNT)))
+		    (first->scope == cap->scope || (cap->association && cap->scope == SCOPE_USER &&
+						    first->scope == SCOPE_ACCOUNT)))
 			return true;
 	return false;
 }
@@ -92,7 +92,8 @@ static slurmdb_used_limits_t use_in(void *list, uint32_t user, const char *accou
 	void *entries = slurm_list_iterator_create(list);
 
 	for (const slurmdb_used_limits_t *entry; (entry = slurm_list_next(entries));)
-		if (account ? entry->acct && strcasecmp(entry->acct, account) == 0 : entry->uid == user)
+		if (account ? entry->acct && strcasecmp(entry->acct, account) == 0
+			    : entry->uid == user)
 			use = *entry;
 	slurm_list_iterator_destroy(entries);
 	return use;
@@ -109,13 +110,16 @@ static void add_qos(struct job_trial *trial, const slurmdb_qos_rec_t *qos)
 		use_in(all->acct_limit_list, 0, trial->owner.account ? trial->owner.account : "");
 	const struct count_limit counts[] = {
 		{ MEASURE_TIME, SCOPE_JOB, qos->max_wall_pj, 0 },
-		{ MEASURE_TIME_BUDGET, SCOPE_ALL, qos->grp_wall, (uint64_t)all->grp_used_wall / 60 },
+		{ MEASURE_TIME_BUDGET, SCOPE_ALL, qos->grp_wall,
+		  (uint64_t)all->grp_used_wall / 60 },
 		{ MEASURE_JOBS, SCOPE_USER, qos->max_jobs_pu, user.jobs },
 		{ MEASURE_JOBS, SCOPE_ACCOUNT, qos->max_jobs_pa, account.jobs },
 		{ MEASURE_JOBS, SCOPE_ALL, qos->grp_jobs, all->grp_used_jobs },
 		{ MEASURE_SUBMITTED_JOBS, SCOPE_USER, qos->max_submit_jobs_pu, user.submit_jobs },
-		{ MEASURE_SUBMITTED_JOBS, SCOPE_ACCOUNT, qos->max_submit_jobs_pa, account.submit_jobs },
-		{ MEASURE_SUBMITTED_JOBS, SCOPE_ALL, qos->grp_submit_jobs, all->grp_used_submit_jobs },
+		{ MEASURE_SUBMITTED_JOBS, SCOPE_ACCOUNT, qos->max_submit_jobs_pa,
+		  account.submit_jobs },
+		{ MEASURE_SUBMITTED_JOBS, SCOPE_ALL, qos->grp_submit_jobs,
+		  all->grp_used_submit_jobs },
 	};
 	const struct tres_limit amounts[] = {
 		{ MEASURE_TRES, SCOPE_JOB, qos->max_tres_pj_ctld, NULL, NULL },
@@ -125,10 +129,14 @@ static void add_qos(struct job_trial *trial, const slurmdb_qos_rec_t *qos)
 		{ MEASURE_LEAST_TRES, SCOPE_JOB, qos->min_tres_pj_ctld, NULL, NULL },
 		{ MEASURE_TRES_ON_A_NODE, SCOPE_JOB, qos->max_tres_pn_ctld, NULL, NULL },
 		{ MEASURE_RUNNING_MINUTES, SCOPE_JOB, qos->max_tres_mins_pj_ctld, NULL, NULL },
-		{ MEASURE_RUNNING_MINUTES, SCOPE_USER, qos->max_tres_run_mins_pu_ctld, RUN_SECONDS(&user), NULL },
-		{ MEASURE_RUNNING_MINUTES, SCOPE_ACCOUNT, qos->max_tres_run_mins_pa_ctld, RUN_SECONDS(&account), NULL },
-		{ MEASURE_RUNNING_MINUTES, SCOPE_ALL, qos->grp_tres_run_mins_ctld, all->grp_used_tres_run_secs, NULL },
-		{ MEASURE_BUDGET, SCOPE_ALL, qos->grp_tres_mins_ctld, all->grp_used_tres_run_secs, all->usage_tres_raw },
+		{ MEASURE_RUNNING_MINUTES, SCOPE_USER, qos->max_tres_run_mins_pu_ctld,
+		  RUN_SECONDS(&user), NULL },
+		{ MEASURE_RUNNING_MINUTES, SCOPE_ACCOUNT, qos->max_tres_run_mins_pa_ctld,
+		  RUN_SECONDS(&account), NULL },
+		{ MEASURE_RUNNING_MINUTES, SCOPE_ALL, qos->grp_tres_run_mins_ctld,
+		  all->grp_used_tres_run_secs, NULL },
+		{ MEASURE_BUDGET, SCOPE_ALL, qos->grp_tres_mins_ctld, all->grp_used_tres_run_secs,
+		  all->usage_tres_raw },
 	};
 
 	for (size_t i = 0; i < COUNT_OF(counts); i++)
@@ -143,7 +151,8 @@ static void add_association(struct job_trial *trial, const slurmdb_assoc_rec_t *
 	const slurmdb_assoc_usage_t *all = own->usage;
 	const struct count_limit counts[] = {
 		{ MEASURE_TIME, SCOPE_JOB, own->max_wall_pj, 0 },
-		{ MEASURE_TIME_BUDGET, SCOPE_ALL, own->grp_wall, (uint64_t)all->grp_used_wall / 60 },
+		{ MEASURE_TIME_BUDGET, SCOPE_ALL, own->grp_wall,
+		  (uint64_t)all->grp_used_wall / 60 },
 		{ MEASURE_JOBS, SCOPE_USER, own->max_jobs, all->used_jobs },
 		{ MEASURE_JOBS, SCOPE_ALL, own->grp_jobs, all->used_jobs },
 		{ MEASURE_SUBMITTED_JOBS, SCOPE_USER, own->max_submit_jobs, all->used_submit_jobs },
@@ -154,8 +163,10 @@ static void add_association(struct job_trial *trial, const slurmdb_assoc_rec_t *
 		{ MEASURE_TRES, SCOPE_ALL, own->grp_tres_ctld, all->grp_used_tres, NULL },
 		{ MEASURE_TRES_ON_A_NODE, SCOPE_JOB, own->max_tres_pn_ctld, NULL, NULL },
 		{ MEASURE_RUNNING_MINUTES, SCOPE_JOB, own->max_tres_mins_ctld, NULL, NULL },
-		{ MEASURE_RUNNING_MINUTES, SCOPE_ALL, own->grp_tres_run_mins_ctld, all->grp_used_tres_run_secs, NULL },
-		{ MEASURE_BUDGET, SCOPE_ALL, own->grp_tres_mins_ctld, all->grp_used_tres_run_secs, all->usage_tres_raw },
+		{ MEASURE_RUNNING_MINUTES, SCOPE_ALL, own->grp_tres_run_mins_ctld,
+		  all->grp_used_tres_run_secs, NULL },
+		{ MEASURE_BUDGET, SCOPE_ALL, own->grp_tres_mins_ctld, all->grp_used_tres_run_secs,
+		  all->usage_tres_raw },
 	};
 
 	for (size_t i = 0; i < COUNT_OF(counts); i++)
@@ -214,9 +225,9 @@ bool cap_covers(const struct job_trial *trial, const struct cap *cap, const stru
 	if (cap->scope == SCOPE_JOB)
 		return false;
 	if (cap->association)
-		return cap->association->user
-			       ? same_user && same_account
-			       : live_account_within(trial->live, other->account, cap->association->acct);
+		return cap->association->user ? same_user && same_account
+					      : live_account_within(trial->live, other->account,
+								    cap->association->acct);
 	return (other->qos == cap->qos || other->partition_qos == cap->qos) &&
 	       (cap->scope == SCOPE_ALL || (cap->scope == SCOPE_USER ? same_user : same_account));
 }
@@ -235,7 +246,8 @@ uint64_t *nodes_under_cap(const struct job_trial *trial, const struct cap *cap)
 
 		const partition_info_t *partition = live_partition(live, job->partition);
 		const struct owner owner = { job->user_id, job->account, live_qos(live, job->qos),
-					     partition ? live_qos(live, partition->qos_char) : NULL };
+					     partition ? live_qos(live, partition->qos_char)
+						       : NULL };
 
 		if (cap_covers(trial, cap, &owner))
 			live_add_nodes_of(live, job, nodes);

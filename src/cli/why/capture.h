@@ -19,7 +19,8 @@ void capture_begin(struct capture *capture);
 /* Turns it back. The caller frees the text, which has no newline at its end. */
 char *capture_end(struct capture *capture);
 
-/* tell_block() for those nodes. Its words go to *text, which the caller frees, if that is not NULL. */
+/* tell_block() for those nodes. Its words go to *text, which the caller frees, if that is not NULL.
+ */
 enum block_outcome quiet_block(const struct job_trial *trial, const uint64_t *nodes, char **text);
 
 #endif

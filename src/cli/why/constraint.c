@@ -56,7 +56,8 @@ static size_t term_length(const char *text)
 {
 	size_t length = 0;
 
-	for (int depth = 0; text[length] && (depth > 0 || !strchr("&,|[]*", text[length])); length++)
+	for (int depth = 0; text[length] && (depth > 0 || !strchr("&,|[]*", text[length]));
+	     length++)
 		depth += (text[length] == '(') - (text[length] == ')');
 	return length;
 }
@@ -69,7 +70,8 @@ struct constraint_term *constraint_terms(const char *constraint, size_t *count)
 	*count = 0;
 	for (const char *next = constraint ? constraint : ""; *next;) {
 		size_t length = term_length(next);
-		uint32_t nodes = next[length] == '*' ? (uint32_t)strtoul(next + length + 1, NULL, 10) : 0;
+		uint32_t nodes =
+			next[length] == '*' ? (uint32_t)strtoul(next + length + 1, NULL, 10) : 0;
 
 		if (length && (nodes || (choices && (next[-1] == '|' || next[length] == '|'))))
 			*APPEND(terms, *count) =

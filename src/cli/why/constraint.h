@@ -13,7 +13,8 @@ bool meets_constraint(const char *features, const char *constraint);
 /* A term that speaks of the job's nodes together. */
 struct constraint_term {
 	char *text;	/* itself a constraint, for one node */
-	uint32_t count; /* so many nodes must meet it; 0 if all must meet it, or all another such term */
+	uint32_t count; /* so many nodes must meet it; 0 if all must meet it, or all another such
+			   term */
 };
 
 /* The terms with a count, and the choices in brackets. The caller frees the array and the texts. */

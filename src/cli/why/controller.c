@@ -28,7 +28,8 @@ struct reply ask_controller(const struct live *live, const job_desc_msg_t *job)
 	copy.work_dir = "/";
 	if (slurm_job_will_run2(&copy, &response) != SLURM_SUCCESS)
 		reply.refusal = errno;
-	/* A test considers no nodes beyond those that a job names, though the real job may have more. */
+	/* A test considers no nodes beyond those that a job names, though the real job may have
+	 * more. */
 	if (job->req_nodes && may_be_passing(reply.refusal))
 		reply.refusal = 0;
 	if (response) {

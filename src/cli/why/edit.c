@@ -12,6 +12,9 @@ struct edit edit_of(const struct submission *submission)
 {
 	struct edit edit = { .changed = *submission };
 
+	/* Slurm's own hold on a job that cannot run goes with that job. */
+	if (submission->record && submission->record->state_reason != WAIT_HELD_USER)
+		edit.changed.job.priority = NO_VAL;
 	edit.changed.record = NULL;
 	edit.changed.tasks_before = 0;
 	count_cpus(&edit.changed.job);
@@ -84,7 +87,8 @@ static char *gres_value(const struct live *live, const struct berth_request *req
 	return list;
 }
 
-static void edit_gres(struct edit *edit, const struct job_trial *trial, const struct berth_request *changed)
+static void edit_gres(struct edit *edit, const struct job_trial *trial,
+		      const struct berth_request *changed)
 {
 	static const char *const names[GRES_OPTIONS] = { "gres", "gpus-per-node", "gpus",
 							 "gpus-per-socket", "gpus-per-task" };
@@ -94,7 +98,8 @@ static void edit_gres(struct edit *edit, const struct job_trial *trial, const st
 	uint64_t cpus = 0, memory = 0;
 
 	for (int option = 0; option < GRES_OPTIONS; option++) {
-		const struct gres_style style = { option == GRES ? "" : NULL, edit->changed.says_gpus_per_node };
+		const struct gres_style style = { option == GRES ? "" : NULL,
+						  edit->changed.says_gpus_per_node };
 		char *before = gres_value(trial->live, &trial->request, option, style);
 		char *after = gres_value(trial->live, changed, option, style);
 		bool differs = before && after && strcmp(before, after) != 0;
@@ -103,7 +108,8 @@ static void edit_gres(struct edit *edit, const struct job_trial *trial, const st
 			add_option(&edit->with, "--%s=%s", names[option], after);
 		/* The list for each task may have the old number of CPUs in it too. */
 		if (differs || option == GPUS_PER_TASK)
-			*lists[option] = gres_value(trial->live, changed, option == GPUS_PER_NODE ? GRES : option,
+			*lists[option] = gres_value(trial->live, changed,
+						    option == GPUS_PER_NODE ? GRES : option,
 						    (struct gres_style){ .prefix = GRES_PREFIX });
 		free(before);
 		free(after);
@@ -124,12 +130,14 @@ static void edit_gres(struct edit *edit, const struct job_trial *trial, const st
 	}
 }
 
-static void edit_size(struct edit *edit, const struct job_trial *trial, const struct berth_request *changed)
+static void edit_size(struct edit *edit, const struct job_trial *trial,
+		      const struct berth_request *changed)
 {
 	const struct berth_request *asked = &trial->request;
 	job_desc_msg_t *job = &edit->changed.job;
 	bool tasks_implied = asked->tasks && !(job->bitflags & JOB_NTASKS_SET);
-	bool other_nodes = changed->min_nodes != asked->min_nodes || changed->max_nodes != asked->max_nodes;
+	bool other_nodes =
+		changed->min_nodes != asked->min_nodes || changed->max_nodes != asked->max_nodes;
 
 	if (other_nodes) {
 		job->min_nodes = job->max_nodes = changed->min_nodes;
@@ -145,15 +153,18 @@ static void edit_size(struct edit *edit, const struct job_trial *trial, const st
 		job->bitflags |= JOB_NTASKS_SET;
 	}
 	if (changed->demand.tasks_per_node != asked->demand.tasks_per_node)
-		add_option(&edit->with, "--ntasks-per-node=%u", job->ntasks_per_node = changed->demand.tasks_per_node);
+		add_option(&edit->with, "--ntasks-per-node=%u",
+			   job->ntasks_per_node = changed->demand.tasks_per_node);
 }
 
-static void edit_amounts(struct edit *edit, const struct berth_demand *before, const struct berth_demand *after)
+static void edit_amounts(struct edit *edit, const struct berth_demand *before,
+			 const struct berth_demand *after)
 {
 	job_desc_msg_t *job = &edit->changed.job;
 
 	if (after->cpus_per_task != before->cpus_per_task) {
-		add_option(&edit->with, "--cpus-per-task=%u", job->cpus_per_task = after->cpus_per_task);
+		add_option(&edit->with, "--cpus-per-task=%u",
+			   job->cpus_per_task = after->cpus_per_task);
 		job->bitflags |= JOB_CPUS_SET;
 	}
 	if (after->min_cpus != before->min_cpus)
@@ -163,7 +174,8 @@ static void edit_amounts(struct edit *edit, const struct berth_demand *before, c
 		job->pn_min_memory = after->memory;
 	}
 	if (after->memory_per_cpu != before->memory_per_cpu) {
-		add_option(&edit->with, "--mem-per-cpu=%s", memory_text(after->memory_per_cpu).text);
+		add_option(&edit->with, "--mem-per-cpu=%s",
+			   memory_text(after->memory_per_cpu).text);
 		job->pn_min_memory = after->memory_per_cpu | MEM_PER_CPU;
 	}
 }
@@ -187,7 +199,8 @@ static void edit_binding(struct edit *edit, const struct live *live)
 	}
 }
 
-static void edit_options(struct edit *edit, const struct job_trial *trial, const struct berth_request *changed)
+static void edit_options(struct edit *edit, const struct job_trial *trial,
+			 const struct berth_request *changed)
 {
 	const struct berth_request *asked = &trial->request;
 	uint32_t dropped = asked->demand.flags & ~changed->demand.flags;
@@ -214,11 +227,14 @@ static void edit_options(struct edit *edit, const struct job_trial *trial, const
 	add_option(&edit->without, "--nodelist");
 	job->req_nodes = NULL;
 	/* The list may have been all that gave their number. */
-	if (changed->min_nodes > 1 && changed->min_nodes == asked->min_nodes && !given32(job->max_nodes))
-		add_option(&edit->with, "--nodes=%u", job->min_nodes = job->max_nodes = changed->min_nodes);
+	if (changed->min_nodes > 1 && changed->min_nodes == asked->min_nodes &&
+	    !given32(job->max_nodes))
+		add_option(&edit->with, "--nodes=%u",
+			   job->min_nodes = job->max_nodes = changed->min_nodes);
 }
 
-void edit_request(struct edit *edit, const struct job_trial *trial, const struct berth_request *changed)
+void edit_request(struct edit *edit, const struct job_trial *trial,
+		  const struct berth_request *changed)
 {
 	edit_size(edit, trial, changed);
 	edit_amounts(edit, &trial->request.demand, &changed->demand);

@@ -20,7 +20,8 @@ struct edit edit_of(const struct submission *submission);
 PRINTF_LIKE(2, 3) void add_option(char **list, const char *format, ...);
 
 /* Makes the changes that turn the trial's request into the other. */
-void edit_request(struct edit *edit, const struct job_trial *trial, const struct berth_request *changed);
+void edit_request(struct edit *edit, const struct job_trial *trial,
+		  const struct berth_request *changed);
 
 /* Frees its options. */
 void edit_free(struct edit *edit);

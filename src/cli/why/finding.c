@@ -9,10 +9,10 @@ static const struct {
 	const char *name, *phrase;
 } causes[CAUSES] = {
 	[CAUSE_NONE] = { "none", "the next scheduling cycle" },
-	[CAUSE_ROOM] = { "resources", "free CPUs, memory, GPUs or nodes" },
+	[CAUSE_ROOM] = { "resources", "too few free CPUs, memory, GPUs or nodes" },
 	[CAUSE_QUEUE] = { "queue", "jobs that are ahead in the queue" },
 	[CAUSE_LIMIT] = { "limit", "a limit of a QOS or an account" },
-	[CAUSE_LICENCES] = { "licenses", "licences" },
+	[CAUSE_LICENCES] = { "licenses", "too few licences" },
 	[CAUSE_ARRAY_THROTTLE] = { "array_throttle", "an array's limit on running tasks" },
 	[CAUSE_DEPENDENCY] = { "dependency", "a dependency" },
 	[CAUSE_HOLD] = { "hold", "a hold" },

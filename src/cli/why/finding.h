@@ -38,12 +38,13 @@ enum cause {
 struct finding {
 	enum verdict verdict;
 	enum cause cause;
-	time_t start;	  /* as expected; 0 for no idea */
+	time_t start;	   /* as expected; 0 for no idea */
 	char reason[1000]; /* a sentence, or none; if unknown, one that can follow a colon */
 };
 
 /* Makes one. */
-PRINTF_LIKE(3, 4) struct finding found(enum verdict verdict, enum cause cause, const char *format, ...);
+PRINTF_LIKE(3, 4)
+struct finding found(enum verdict verdict, enum cause cause, const char *format, ...);
 
 /* The first of the two, unless the second has the worse verdict. */
 struct finding worse(struct finding first, struct finding second);
@@ -54,7 +55,7 @@ const char *verdict_name(enum verdict verdict);
 /* Likewise. */
 const char *cause_name(enum cause cause);
 
-/* What follows "waiting for", or "because of". */
+/* What follows "because of"; for CAUSE_NONE, "at". */
 const char *cause_phrase(enum cause cause);
 
 /* What one of Slurm's reasons, such as WAIT_PRIORITY, comes down to. */

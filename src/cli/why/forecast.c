@@ -38,8 +38,9 @@ struct finding check_possible(const struct job_trial *trial)
 	if (!find_room(trial, &query, NULL))
 		return (struct finding){ .verdict = VERDICT_NEVER, .cause = CAUSE_REQUEST };
 
-	struct finding finding = worse(worse(check_access(trial), check_block(trial)),
-				       worse(check_limits(trial, NULL, none), check_licences(trial, none)));
+	struct finding finding =
+		worse(worse(check_access(trial), check_block(trial)),
+		      worse(check_limits(trial, NULL, none), check_licences(trial, none)));
 
 	return finding.verdict == VERDICT_NEVER ? finding : (struct finding){ 0 };
 }
@@ -47,14 +48,17 @@ struct finding check_possible(const struct job_trial *trial)
 bool has_room(struct queue *queue, const struct job_trial *trial, const struct position *position)
 {
 	apply_starts(queue, 0);
-	return room_now(&(struct turn){ .queue = queue, .trial = trial, .position = position }, trial->open, NULL);
+	return room_now(&(struct turn){ .queue = queue, .trial = trial, .position = position },
+			trial->open, NULL);
 }
 
 static struct outcome turn_with(struct turn turn, unsigned cautious)
 {
 	turn.cautious = cautious;
 	turn.reached = backfill_reaches(turn.queue, &turn.position->self,
-					cautious & DOUBT_POSITION ? turn.position->most : turn.position->least);
+					cautious & DOUBT_POSITION ? turn.position->most
+								  : turn.position->least,
+					cautious & DOUBT_DEPTH);
 	return take_turn(&turn);
 }
 
@@ -66,10 +70,13 @@ static bool starts_with_caution(const struct turn *turn, unsigned cautious)
 	return !outcome.finding.verdict;
 }
 
-bool starts_for_sure(struct queue *queue, const struct job_trial *trial, const struct position *position)
+bool starts_for_sure(struct queue *queue, const struct job_trial *trial,
+		     const struct position *position)
 {
 	return !check_access(trial).verdict &&
-	       starts_with_caution(&(struct turn){ .queue = queue, .trial = trial, .position = position }, ALL_DOUBTS);
+	       starts_with_caution(
+		       &(struct turn){ .queue = queue, .trial = trial, .position = position },
+		       ALL_DOUBTS);
 }
 
 /* It starts if all doubts go its way, and not if none does. */
@@ -79,12 +86,16 @@ static struct finding name_doubt(const struct turn *turn)
 
 	while (doubt < DOUBT_TIMING && starts_with_caution(turn, 2 * doubt - 1))
 		doubt *= 2;
-	return found(VERDICT_UNKNOWN, CAUSE_QUEUE, "there is room for it, but %s.",
-		     doubt == DOUBT_HIDDEN	 ? "PrivateData hides other waiting jobs, for which that room may be kept"
-		     : doubt == DOUBT_POSITION	 ? "a waiting job needs it too, and either could come first"
-		     : doubt == DOUBT_COMPLETING ? "a job that has ended there is still being cleaned up"
-		     : doubt == DOUBT_DEPTH	 ? "the scheduler has not yet said what it plans for the jobs ahead"
-						 : "it would end within moments of the start of a planned job");
+	return found(
+		VERDICT_UNKNOWN, CAUSE_QUEUE, "there is room for it, but %s.",
+		doubt == DOUBT_HIDDEN
+			? "PrivateData hides other waiting jobs, for which that room may be kept"
+		: doubt == DOUBT_POSITION
+			? "a waiting job needs it too, and either could come first"
+		: doubt == DOUBT_COMPLETING ? "a job that has ended there is still being cleaned up"
+		: doubt == DOUBT_DEPTH
+			? "the scheduler may not look that far down the queue, or may plan for other jobs first"
+			: "it would end within moments of the start of a planned job");
 }
 
 /* There is room, and the job is not offered it. */
@@ -96,7 +107,9 @@ static struct finding blame_queue(const struct turn *turn)
 
 	apply_starts(queue, ahead);
 	if (!room_now(turn, turn->trial->open, &room))
-		return found(VERDICT_LATER, CAUSE_QUEUE, "There is room for it, but jobs that are ahead in the queue are about to take it.");
+		return found(
+			VERDICT_LATER, CAUSE_QUEUE,
+			"There is room for it, but jobs that are ahead in the queue are about to take it.");
 
 	uint64_t *nodes = live_nodes_in(queue->live, NULL);
 
@@ -108,25 +121,34 @@ static struct finding blame_queue(const struct turn *turn)
 	room_free(&room);
 	free(nodes);
 	if (!queue->scheduler.backfills)
-		return found(VERDICT_LATER, CAUSE_QUEUE, "There is room for it, but %s.",
-			     turn->trial->heterogeneous ? "only backfill starts a heterogeneous job, and that is off"
-							: "jobs here start strictly in order, and one that is ahead is waiting");
-	if (!backfill_reaches(queue, &turn->position->self, ahead))
-		return found(VERDICT_LATER, CAUSE_QUEUE,
-			     "There is room for it, but with %s ahead, the scheduler does not look that far down the queue.",
-			     counted(ahead, "job").text);
+		return found(
+			VERDICT_LATER, CAUSE_QUEUE, "There is room for it, but %s.",
+			turn->trial->heterogeneous
+				? "only backfill starts a heterogeneous job, and that is off"
+				: "jobs here start strictly in order, and one that is ahead is waiting");
+	if (!backfill_reaches(queue, &turn->position->self, ahead, false))
+		return found(
+			VERDICT_LATER, CAUSE_QUEUE,
+			"There is room for it, but with %s ahead, the scheduler does not look that far down the queue.",
+			counted(ahead, "job").text);
 	if (!planned)
-		return found(VERDICT_LATER, CAUSE_QUEUE, "There is room for it, but that is kept for a job that is ahead in the queue.");
-	return found(VERDICT_LATER, CAUSE_QUEUE,
-		     "There is room for it, but it would not be done by %s, when a job that is ahead in the queue is planned to start there.",
-		     time_text(MAX(planned, queue->live->now), queue->live->now).text);
+		return found(
+			VERDICT_LATER, CAUSE_QUEUE,
+			"There is room for it, but that is kept for a job that is ahead in the queue.");
+	return found(
+		VERDICT_LATER, CAUSE_QUEUE,
+		"There is room for it, but it would not be done by %s, when a job that is ahead in the queue is planned to start there.",
+		time_text(MAX(planned, queue->live->now), queue->live->now).text);
 }
 
 /* The cluster's preemptees are the victims. */
 static bool fits_without_victims(struct queue *queue, const struct competitor *rival)
 {
 	struct submission submission;
-	struct job_trial trial = { .live = queue->live, .job = &submission.job, .partition = rival->standing.partition, .submitted = rival->job };
+	struct job_trial trial = { .live = queue->live,
+				   .job = &submission.job,
+				   .partition = rival->standing.partition,
+				   .submitted = rival->job };
 
 	submission_from_record(&submission, rival->job);
 	trial_begin(&trial);
@@ -136,7 +158,8 @@ static bool fits_without_victims(struct queue *queue, const struct competitor *r
 
 	query.may_evict = true;
 
-	bool fits = find_room(&trial, &query, &room) && room.victim_count && !check_access(&trial).verdict &&
+	bool fits = find_room(&trial, &query, &room) && room.victim_count &&
+		    !check_access(&trial).verdict &&
 		    !check_limits(&trial, &room, (struct claims){ 0 }).verdict;
 
 	room_free(&room);
@@ -160,18 +183,26 @@ static struct finding check_victims(const struct turn *turn, const struct outcom
 		grace = MAX(grace, grace_time(queue->live, room->victims[i].key));
 	}
 	if (grace)
-		return found(VERDICT_LATER, CAUSE_ROOM, "It preempts %s, after a grace time of up to %s.",
-			     counted(room->victim_count, "job").text, counted(grace, "second").text);
+		return found(VERDICT_LATER, CAUSE_ROOM,
+			     "It preempts %s, after a grace time of up to %s.",
+			     counted(room->victim_count, "job").text,
+			     counted(grace, "second").text);
 	if (kills && outcome->by_backfill)
 		offer_victims(queue->live, room->victims, room->victim_count);
-	for (size_t i = 0; kills && outcome->by_backfill && i < turn->position->most && rivals < MOST_RIVALS; i++) {
+	for (size_t i = 0;
+	     kills && outcome->by_backfill && i < turn->position->most && rivals < MOST_RIVALS;
+	     i++) {
 		const struct competitor *rival = &queue->at[i];
 
-		if (!berth_bits_overlap(live_partition_nodes(queue->live, rival->standing.partition), outcome->offered, queue->live->node_count))
+		if (!berth_bits_overlap(
+			    live_partition_nodes(queue->live, rival->standing.partition),
+			    outcome->offered, queue->live->node_count))
 			continue;
 		rivals++;
 		if (fits_without_victims(queue, rival))
-			return found(VERDICT_UNKNOWN, CAUSE_QUEUE, "it can make room by preemption, but a job that is ahead in the queue may take that room.");
+			return found(
+				VERDICT_UNKNOWN, CAUSE_QUEUE,
+				"it can make room by preemption, but a job that is ahead in the queue may take that room.");
 	}
 	return (struct finding){ 0 };
 }
@@ -185,7 +216,8 @@ static bool licences_may_be_planned(const struct turn *turn)
 	for (uint32_t l = 0; queue->scheduler.plans_licences && all && l < all->num_lic; l++) {
 		const char *name = all->lic_array[l].name;
 
-		for (size_t i = 0; licences_in(turn->trial->job->licenses, name) && i < turn->position->most; i++)
+		for (size_t i = 0;
+		     licences_in(turn->trial->job->licenses, name) && i < turn->position->most; i++)
 			if (licences_in(queue->at[i].job->licenses, name))
 				return true;
 	}
@@ -198,15 +230,19 @@ static struct finding check_unseen(const struct turn *turn)
 	const struct live *live = trial->live;
 
 	if (licences_may_be_planned(turn))
-		return found(VERDICT_UNKNOWN, CAUSE_LICENCES, "its licences may be kept for a job that is ahead in the queue.");
-	if (live->conf->accounting_storage_enforce & ENFORCES_LIMITS && trial->association && !trial->submitted &&
-	    !live_parent(live, trial->association))
-		return found(VERDICT_UNKNOWN, CAUSE_LIMIT, "nothing in sight is in its way, but PrivateData hides the limits that account %s shares.",
-			     trial->association->acct);
+		return found(VERDICT_UNKNOWN, CAUSE_LICENCES,
+			     "its licences may be kept for a job that is ahead in the queue.");
+	if (live->conf->accounting_storage_enforce & ENFORCES_LIMITS && trial->association &&
+	    !trial->submitted && !live_parent(live, trial->association))
+		return found(
+			VERDICT_UNKNOWN, CAUSE_LIMIT,
+			"nothing in sight is in its way, but PrivateData hides the limits that account %s shares.",
+			trial->association->acct);
 	return (struct finding){ 0 };
 }
 
-struct outcome forecast(struct queue *queue, const struct job_trial *trial, const struct position *position)
+struct outcome forecast(struct queue *queue, const struct job_trial *trial,
+			const struct position *position)
 {
 	const struct turn turn = { .queue = queue, .trial = trial, .position = position };
 	struct outcome outcome = { .finding = worse(check_possible(trial), check_access(trial)) };
@@ -224,6 +260,8 @@ struct outcome forecast(struct queue *queue, const struct job_trial *trial, cons
 	if (!outcome.finding.verdict)
 		outcome.finding = name_doubt(&turn);
 	else if (outcome.finding.cause == CAUSE_ROOM)
-		outcome.finding = has_room(queue, trial, position) ? blame_queue(&turn) : worse(check_block(trial), outcome.finding);
+		outcome.finding = has_room(queue, trial, position)
+					  ? blame_queue(&turn)
+					  : worse(check_block(trial), outcome.finding);
 	return outcome;
 }

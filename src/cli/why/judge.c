@@ -29,12 +29,15 @@ static struct way *add_way(struct judgement *judgement, struct queue *queue,
 		way->position = position_of(queue, &way->trial);
 		way->outcome = forecast(queue, &way->trial, &way->position);
 	} else {
-		way->outcome.finding = job->partition
-			? found(VERDICT_NEVER, CAUSE_PARTITION, "There is no partition named '%s'.", job->partition)
-			: found(VERDICT_NEVER, CAUSE_PARTITION, "There is no default partition.");
+		way->outcome.finding =
+			job->partition ? found(VERDICT_NEVER, CAUSE_PARTITION,
+					       "There is no partition named '%s'.", job->partition)
+				       : found(VERDICT_NEVER, CAUSE_PARTITION,
+					       "There is no default partition.");
 		way->job.partition = NULL;
 	}
-	if (!judgement->best || way->outcome.finding.verdict < judgement->best->outcome.finding.verdict)
+	if (!judgement->best ||
+	    way->outcome.finding.verdict < judgement->best->outcome.finding.verdict)
 		judgement->best = way;
 	return way;
 }
@@ -48,11 +51,13 @@ static void add_ways(struct judgement *judgement, struct queue *queue,
 
 	if (job.reservation || !live->reservations || !plain->trial.partition)
 		return;
-	for (uint32_t i = 0; i < live->reservations->record_count && plain->outcome.finding.verdict; i++) {
+	for (uint32_t i = 0; i < live->reservations->record_count && plain->outcome.finding.verdict;
+	     i++) {
 		const reserve_info_t *reservation = &live->reservations->reservation_array[i];
 
 		job.reservation = reservation->name;
-		if (reservation->flags & RESERVE_FLAG_MAGNETIC && is_member(&plain->trial, reservation) &&
+		if (reservation->flags & RESERVE_FLAG_MAGNETIC &&
+		    is_member(&plain->trial, reservation) &&
 		    live->now + trial_seconds(&plain->trial) <= reservation->end_time)
 			add_way(judgement, queue, submission, &job);
 	}
@@ -64,32 +69,47 @@ static char *copy_of(const char *list)
 	return list ? format_text("%s", list) : NULL;
 }
 
-/* What the controller has said of a waiting job counts, where it has looked since the last change. */
-static struct finding weigh_record(const struct queue *queue, const slurm_job_info_t *record, struct finding own)
+/* What the controller has said of a waiting job counts, where it has looked since the last change.
+ */
+static struct finding weigh_record(const struct queue *queue, const slurm_job_info_t *record,
+				   struct finding own)
 {
 	const struct live *live = queue->live;
 	enum cause cause = cause_of_reason(record->state_reason);
 	const char *reason = reason_name(record->state_reason);
-	bool planned = record->start_time > live->now + 1 && backfill_has_seen(&queue->scheduler, record);
+	bool planned =
+		record->start_time > live->now + 1 && backfill_has_seen(&queue->scheduler, record);
 
 	if (own.verdict >= VERDICT_LATER)
 		return own;
-	if (cause == CAUSE_OTHER || (cause == CAUSE_LIMIT && live_hides(live, PRIVATE_DATA_USAGE | PRIVATE_DATA_USERS)))
-		return found(VERDICT_LATER, cause, "Slurm holds it back%s%s.", record->state_desc ? ": " : ", for the reason ",
+	if (cause == CAUSE_OTHER ||
+	    (cause == CAUSE_LIMIT && live_hides(live, PRIVATE_DATA_USAGE | PRIVATE_DATA_USERS)))
+		return found(VERDICT_LATER, cause, "Slurm holds it back%s%s.",
+			     record->state_desc ? ": " : ", for the reason ",
 			     record->state_desc ? record->state_desc : reason);
 	if (own.verdict == VERDICT_UNKNOWN && planned)
-		return found(VERDICT_LATER, CAUSE_QUEUE, "There is room for it, but Slurm has put other jobs first.");
-	if (planned || ((cause == CAUSE_LIMIT || cause == CAUSE_LICENCES) && record->last_sched_eval > queue->scheduler.last_change))
-		return found(VERDICT_UNKNOWN, cause, "nothing seems to be in its way, yet Slurm left it waiting (%s) when it last looked.", reason);
+		return found(VERDICT_LATER, CAUSE_QUEUE,
+			     "There is room for it, but Slurm has put other jobs first.");
+	if (planned || ((cause == CAUSE_LIMIT || cause == CAUSE_LICENCES) &&
+			record->last_sched_eval > queue->scheduler.last_change))
+		return found(
+			VERDICT_UNKNOWN, cause,
+			"nothing seems to be in its way, yet Slurm left it waiting (%s) when it last looked.",
+			reason);
 	return own;
 }
 
-static void conclude(struct judgement *judgement, const struct queue *queue, const struct submission *submission)
+static void conclude(struct judgement *judgement, const struct queue *queue,
+		     const struct submission *submission)
 {
-	judgement->finding = worse(check_holds(queue->live, submission), judgement->best->outcome.finding);
+	judgement->finding =
+		worse(check_holds(queue->live, submission), judgement->best->outcome.finding);
 	if (submission->unexamined)
-		judgement->finding = worse(judgement->finding, found(VERDICT_UNKNOWN, CAUSE_OTHER,
-			"there is room for it, but berth why cannot follow %s.", submission->unexamined));
+		judgement->finding =
+			worse(judgement->finding,
+			      found(VERDICT_UNKNOWN, CAUSE_OTHER,
+				    "there is room for it, but berth why cannot follow %s.",
+				    submission->unexamined));
 	if (submission->record && !submission->updated)
 		judgement->finding = weigh_record(queue, submission->record, judgement->finding);
 }
@@ -118,10 +138,13 @@ struct judgement judge(struct queue *queue, const struct submission *submission)
 /* Whether the nodes that the controller names have room now. If any is busy, it means later. */
 static bool confirms(struct queue *queue, const struct way *way, const struct reply *reply)
 {
-	const struct turn turn = { .queue = queue, .trial = &way->trial, .position = &way->position };
+	const struct turn turn = { .queue = queue,
+				   .trial = &way->trial,
+				   .position = &way->position };
 	size_t count = queue->live->node_count;
 
-	/* A test does not follow a list of nodes, or a constraint's terms, as the scheduler does. */
+	/* A test does not follow a list of nodes, or a constraint's terms, as the scheduler does.
+	 */
 	if (!reply->nodes || way->job.req_nodes || way->trial.term_count)
 		return !reply->refusal;
 
@@ -137,7 +160,8 @@ static bool confirms(struct queue *queue, const struct way *way, const struct re
 }
 
 /* The controller knows rules that libslurm does not show, such as those of some networks. */
-static struct finding check_now(struct queue *queue, const struct way *way, const struct reply *first)
+static struct finding check_now(struct queue *queue, const struct way *way,
+				const struct reply *first)
 {
 	if (first->nodes && confirms(queue, way, first))
 		return way->outcome.finding;
@@ -149,35 +173,47 @@ static struct finding check_now(struct queue *queue, const struct way *way, cons
 	if (way->trial.submitted && reply.refusal && !may_be_passing(reply.refusal))
 		reply.refusal = 0;
 	if (reply.refusal && !may_be_passing(reply.refusal))
-		finding = found(VERDICT_UNKNOWN, CAUSE_OTHER, "there seems to be room for it, yet Slurm's own test says: %s.",
+		finding = found(VERDICT_UNKNOWN, CAUSE_OTHER,
+				"there seems to be room for it, yet Slurm's own test says: %s.",
 				slurm_strerror(reply.refusal));
 	else if (!confirms(queue, way, &reply))
-		finding = found(VERDICT_LATER, CAUSE_OTHER,
-				"Enough is free for it, but Slurm's own test finds no place for it there. That can be "
-				"the network's rules, or a change that the site makes to new jobs.");
+		finding = found(
+			VERDICT_LATER, CAUSE_OTHER,
+			"Enough is free for it, but Slurm's own test finds no place for it there. That can be "
+			"the network's rules, or a change that the site makes to new jobs.");
 	reply_free(&reply);
 	return finding;
 }
 
 /* Where the controller's test finds room that libberth does not. */
-static struct finding check_no_room(const struct queue *queue, const struct way *way, const struct reply *reply)
+static struct finding check_no_room(const struct queue *queue, const struct way *way,
+				    const struct reply *reply)
 {
 	const struct job_trial *trial = &way->trial;
 	struct finding own = way->outcome.finding;
 
 	/* The test ignores these. */
-	if (!reply->nodes || trial->term_count || trial->barred[BAR_OTHER_USER] || trial->heterogeneous ||
-	    trial->request.demand.flags & BERTH_WHOLE_NODE || (own.cause == CAUSE_ROOM && *own.reason && !reply->preempts))
+	if (!reply->nodes || trial->term_count || trial->barred[BAR_OTHER_USER] ||
+	    trial->heterogeneous || trial->request.demand.flags & BERTH_WHOLE_NODE ||
+	    (own.cause == CAUSE_ROOM && *own.reason && !reply->preempts))
 		return own;
 	if (own.cause == CAUSE_REQUEST)
-		return found(VERDICT_UNKNOWN, CAUSE_REQUEST, "no nodes fit it as it is written, yet Slurm would accept it, so the site may change it on the way in.");
-	if (own.cause != CAUSE_ROOM || (!reply->at_once && !reply->preempts) || way->outcome.room.victim_count)
+		return found(
+			VERDICT_UNKNOWN, CAUSE_REQUEST,
+			"no nodes fit it as it is written, yet Slurm would accept it, so the site may change it on the way in.");
+	if (own.cause != CAUSE_ROOM || (!reply->at_once && !reply->preempts) ||
+	    way->outcome.room.victim_count)
 		return own;
 	if (reply->at_once && reply->preempts && !way->position.most && !queue->partly_hidden)
 		return found(VERDICT_NOW, CAUSE_NONE, "It would preempt other jobs.");
 	if (reply->preempts && live_hides(queue->live, PRIVATE_DATA_JOBS))
-		return found(VERDICT_UNKNOWN, CAUSE_ROOM, "it could preempt jobs, but PrivateData hides whether that would be enough.");
-	return reply->at_once ? found(VERDICT_UNKNOWN, CAUSE_ROOM, "there seems to be no room for it, yet Slurm's own test finds some.") : own;
+		return found(
+			VERDICT_UNKNOWN, CAUSE_ROOM,
+			"it could preempt jobs, but PrivateData hides whether that would be enough.");
+	return reply->at_once
+		       ? found(VERDICT_UNKNOWN, CAUSE_ROOM,
+			       "there seems to be no room for it, yet Slurm's own test finds some.")
+		       : own;
 }
 
 static struct finding weigh_refusal(const struct judgement *judgement, int refusal)
@@ -185,16 +221,20 @@ static struct finding weigh_refusal(const struct judgement *judgement, int refus
 	struct finding own = judgement->finding;
 
 	/* A limit on submitted jobs is a refusal that passes. */
-	if (own.verdict == VERDICT_NEVER || (own.verdict == VERDICT_LATER &&
-	    (is_temporary(refusal) || (refusal == ESLURM_ACCOUNTING_POLICY && own.cause == CAUSE_LIMIT))))
+	if (own.verdict == VERDICT_NEVER ||
+	    (own.verdict == VERDICT_LATER &&
+	     (is_temporary(refusal) ||
+	      (refusal == ESLURM_ACCOUNTING_POLICY && own.cause == CAUSE_LIMIT))))
 		return own;
-	return (struct finding){ .verdict = is_temporary(refusal) ? VERDICT_LATER : VERDICT_NEVER, .cause = CAUSE_REFUSED };
+	return (struct finding){ .verdict = is_temporary(refusal) ? VERDICT_LATER : VERDICT_NEVER,
+				 .cause = CAUSE_REFUSED };
 }
 
 static bool is_rerouted(const struct judgement *judgement, const struct reply *reply)
 {
 	for (size_t i = 0; reply->partition && i < judgement->count; i++)
-		if (judgement->ways[i]->job.partition && strcmp(reply->partition, judgement->ways[i]->job.partition) == 0)
+		if (judgement->ways[i]->job.partition &&
+		    strcmp(reply->partition, judgement->ways[i]->job.partition) == 0)
 			return false;
 	return reply->partition;
 }
@@ -202,7 +242,8 @@ static bool is_rerouted(const struct judgement *judgement, const struct reply *r
 struct judgement judge_and_ask(struct queue *queue, const struct submission *submission)
 {
 	struct judgement judgement = judge(queue, submission);
-	struct reply reply = submission->record ? (struct reply){ 0 } : ask_controller(queue->live, &submission->job);
+	struct reply reply = submission->record ? (struct reply){ 0 }
+						: ask_controller(queue->live, &submission->job);
 
 	/* A job_submit plugin has chosen the partition. */
 	if (is_rerouted(&judgement, &reply)) {
@@ -219,7 +260,9 @@ struct judgement judge_and_ask(struct queue *queue, const struct submission *sub
 		judgement.refusal = reply.refusal;
 		judgement.finding = weigh_refusal(&judgement, reply.refusal);
 	} else if (best->trial.partition) {
-		best->outcome.finding = judgement.finding.verdict ? check_no_room(queue, best, &reply) : check_now(queue, best, &reply);
+		best->outcome.finding = judgement.finding.verdict
+						? check_no_room(queue, best, &reply)
+						: check_now(queue, best, &reply);
 		conclude(&judgement, queue, submission);
 	}
 	reply_free(&reply);

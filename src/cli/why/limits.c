@@ -35,10 +35,12 @@ static uint64_t need_of(const struct cap *cap, const uint64_t *tres, uint64_t mi
 }
 
 /* Such as "2 GPUs", "48G of memory" or "600 CPU-minutes". */
-static struct short_text amount_text(const struct live *live, const struct cap *cap, uint64_t amount)
+static struct short_text amount_text(const struct live *live, const struct cap *cap,
+				     uint64_t amount)
 {
 	if (cap->measure >= MEASURE_JOBS)
-		return counted(amount, cap->measure == MEASURE_JOBS ? "running job" : "submitted job");
+		return counted(amount,
+			       cap->measure == MEASURE_JOBS ? "running job" : "submitted job");
 	if (cap->measure >= MEASURE_TIME)
 		return counted(amount, "minute");
 
@@ -48,7 +50,8 @@ static struct short_text amount_text(const struct live *live, const struct cap *
 	struct short_text noun, result;
 
 	if (cap->tres == TRES_AT_MEMORY && !minutes) {
-		snprintf(result.text, sizeof(result.text), "%.40s of memory", memory_text(amount).text);
+		snprintf(result.text, sizeof(result.text), "%.40s of memory",
+			 memory_text(amount).text);
 		return result;
 	}
 	if (starts_with(own, "gpu:"))
@@ -123,36 +126,47 @@ struct charge {
 	bool given;    /* the need is that of one choice of nodes, and not the least */
 };
 
-static struct finding describe(const struct job_trial *trial, const struct cap *cap, struct charge charge)
+static struct finding describe(const struct job_trial *trial, const struct cap *cap,
+			       struct charge charge)
 {
 	char *rule = rule_text(trial, cap), *use = use_text(trial, cap, charge.used);
 	bool alone = cap->measure == MEASURE_LEAST_TRES || charge.need > cap->most;
-	const char *wants = charge.given ? "would be given" : "asks for";
+	const char *wants =
+		charge.given || (trial->request.demand.flags & BERTH_WHOLE_NODE &&
+				 cap->measure == MEASURE_TRES && cap->tres != TRES_AT_NODE)
+			? "would be given"
+			: "asks for";
 	struct finding finding;
 
-	if (alone && trial->minutes == INFINITE && cap->measure >= MEASURE_RUNNING_MINUTES && cap->measure < MEASURE_JOBS)
+	if (alone && trial->minutes == INFINITE && cap->measure >= MEASURE_RUNNING_MINUTES &&
+	    cap->measure < MEASURE_JOBS)
 		finding = found(VERDICT_NEVER, CAUSE_LIMIT, "%s, and it has no time limit.", rule);
 	else if (alone)
-		finding = found(charge.given ? VERDICT_LATER : VERDICT_NEVER, CAUSE_LIMIT,
-				"%s, and it %s %s.", rule, wants, number_text(cap, charge.need).text);
+		finding =
+			found(charge.given ? VERDICT_LATER : VERDICT_NEVER, CAUSE_LIMIT,
+			      "%s, and it %s %s.", rule, wants, number_text(cap, charge.need).text);
 	else if (charge.used >= cap->most)
 		finding = found(VERDICT_LATER, CAUSE_LIMIT, "%s, and %s.%s", rule, use,
-				cap->measure == MEASURE_SUBMITTED_JOBS ? " Until one ends, Slurm refuses more." : "");
+				cap->measure == MEASURE_SUBMITTED_JOBS
+					? " Until one ends, Slurm refuses more."
+					: "");
 	else
-		finding = found(VERDICT_LATER, CAUSE_LIMIT, "%s, and %s; it %s %s more.", rule, use, wants,
-				number_text(cap, charge.need).text);
+		finding = found(VERDICT_LATER, CAUSE_LIMIT, "%s, and %s; it %s %s more.", rule, use,
+				wants, number_text(cap, charge.need).text);
 	free(rule);
 	free(use);
 	return finding;
 }
 
 /* A node counts once, however many of the jobs are on it. */
-static uint64_t further_nodes(const struct job_trial *trial, const struct cap *cap, const struct room *room, uint64_t nodes)
+static uint64_t further_nodes(const struct job_trial *trial, const struct cap *cap,
+			      const struct room *room, uint64_t nodes)
 {
 	uint64_t *held = nodes_under_cap(trial, cap);
 
 	if (!room)
-		nodes -= MIN(nodes, berth_bits_count_and(held, trial->eligible, trial->live->node_count));
+		nodes -= MIN(nodes,
+			     berth_bits_count_and(held, trial->eligible, trial->live->node_count));
 	for (uint32_t i = 0; room && i < room->node_count; i++)
 		nodes -= berth_bits_test(held, room->shares[i].node);
 	free(held);
@@ -163,7 +177,8 @@ static bool breaks(const struct job_trial *trial, const struct cap *cap, struct 
 {
 	/* Nodes that are yet to be chosen may bring more than the least. */
 	if (cap->measure == MEASURE_LEAST_TRES)
-		return charge.need < cap->most && (charge.given || !(trial->request.demand.flags & BERTH_WHOLE_NODE));
+		return charge.need < cap->most &&
+		       (charge.given || !(trial->request.demand.flags & BERTH_WHOLE_NODE));
 	if (cap->measure == MEASURE_SUBMITTED_JOBS && trial->submitted)
 		return false;
 	return charge.need && (charge.need > cap->most || charge.used > cap->most - charge.need);
@@ -183,7 +198,8 @@ static struct finding check_cap(const struct job_trial *trial, const struct cap 
 	return breaks(trial, cap, charge) ? describe(trial, cap, charge) : (struct finding){ 0 };
 }
 
-struct finding check_limits(const struct job_trial *trial, const struct room *room, struct claims others)
+struct finding check_limits(const struct job_trial *trial, const struct room *room,
+			    struct claims others)
 {
 	struct finding finding = { 0 };
 
@@ -195,8 +211,10 @@ struct finding check_limits(const struct job_trial *trial, const struct room *ro
 	for (const struct cap *cap = trial->caps; cap < trial->caps + trial->cap_count; cap++) {
 		struct charge charge = { need_of(cap, tres, trial->minutes), cap->used, room };
 
-		for (const struct claim *other = others.at; other < others.at + others.count; other++)
-			if (cap->measure != MEASURE_SUBMITTED_JOBS && cap_covers(trial, cap, &other->owner))
+		for (const struct claim *other = others.at; other < others.at + others.count;
+		     other++)
+			if (cap->measure != MEASURE_SUBMITTED_JOBS &&
+			    cap_covers(trial, cap, &other->owner))
 				charge.used += need_of(cap, other->tres, other->minutes);
 		finding = worse(finding, check_cap(trial, cap, room, charge));
 	}
@@ -213,31 +231,36 @@ static uint64_t reserved_for_others(const struct job_trial *trial, const char *n
 		const reserve_info_t *reservation = &live->reservations->reservation_array[i];
 
 		if (reservation != live_reservation(live, trial->job->reservation) &&
-		    reservation->end_time > live->now && reservation->start_time < live->now + trial_seconds(trial))
+		    reservation->end_time > live->now &&
+		    reservation->start_time < live->now + trial_seconds(trial))
 			count += licences_in(reservation->licenses, name);
 	}
 	return count;
 }
 
-static struct finding check_licence(const struct job_trial *trial, const slurm_license_info_t *licence,
-				    uint64_t need, struct claims others)
+static struct finding check_licence(const struct job_trial *trial,
+				    const slurm_license_info_t *licence, uint64_t need,
+				    struct claims others)
 {
 	uint64_t used = licence->in_use, reserved = reserved_for_others(trial, licence->name);
 
 	for (size_t i = 0; i < others.count; i++)
 		used += licences_in(others.at[i].licences, licence->name);
 	if (need > licence->total)
-		return found(VERDICT_NEVER, CAUSE_LICENCES, "Asks for %s of %s; the cluster has %u.",
+		return found(VERDICT_NEVER, CAUSE_LICENCES,
+			     "Asks for %s of %s; the cluster has %u.",
 			     counted(need, "licence").text, licence->name, licence->total);
 	if (need + used + reserved <= licence->total)
 		return (struct finding){ 0 };
 	return found(VERDICT_LATER, CAUSE_LICENCES,
-		     "Needs %s of %s; the cluster has %u, with %" PRIu64 " in use and %" PRIu64 " reserved.",
+		     "Needs %s of %s; the cluster has %u, with %" PRIu64 " in use and %" PRIu64
+		     " reserved.",
 		     counted(need, "licence").text, licence->name, licence->total, used, reserved);
 }
 
 /* It needs all that the list names. */
-static struct finding check_list(const struct job_trial *trial, const char *list, struct claims others)
+static struct finding check_list(const struct job_trial *trial, const char *list,
+				 struct claims others)
 {
 	const license_info_msg_t *all = trial->live->accounts->licences;
 	struct finding finding = { 0 };
@@ -246,7 +269,8 @@ static struct finding check_list(const struct job_trial *trial, const char *list
 		uint64_t need = licences_in(list, all->lic_array[i].name);
 
 		if (need)
-			finding = worse(finding, check_licence(trial, &all->lic_array[i], need, others));
+			finding = worse(finding,
+					check_licence(trial, &all->lic_array[i], need, others));
 	}
 	return finding;
 }

@@ -20,7 +20,8 @@ struct claims {
 };
 
 /* With no room, goes by the least that the job could get. */
-struct finding check_limits(const struct job_trial *trial, const struct room *room, struct claims others);
+struct finding check_limits(const struct job_trial *trial, const struct room *room,
+			    struct claims others);
 
 /* Whether enough of its licences exist, and are free. */
 struct finding check_licences(const struct job_trial *trial, struct claims others);

@@ -275,8 +275,10 @@ static struct phrase setback(const struct telling *telling)
 			      telling->request->max_switches,
 			      agree(telling->request->max_switches, "switch", "switches"));
 	if (obstacle->aspect == BERTH_ASPECT_NETWORK && telling->request->segment)
-		return phrase("too few blocks of the network have %u of them, as --segment demands", telling->request->segment);
-	if (obstacle->aspect == BERTH_ASPECT_NETWORK && telling->trial->live->network == BERTH_BLOCKS)
+		return phrase("too few blocks of the network have %u of them, as --segment demands",
+			      telling->request->segment);
+	if (obstacle->aspect == BERTH_ASPECT_NETWORK &&
+	    telling->trial->live->network == BERTH_BLOCKS)
 		return phrase("too few of them are in one block of the network");
 	if (obstacle->aspect == BERTH_ASPECT_NETWORK)
 		return phrase("too few of them are connected to each other");
@@ -407,7 +409,7 @@ static void tell_stranded_gpus(const struct telling *telling)
 }
 
 static void tell_found(const struct job_trial *trial, enum berth_question question,
-		   const struct berth_obstacle *obstacle)
+		       const struct berth_obstacle *obstacle)
 {
 	const struct telling telling = {
 		.trial = trial,
@@ -438,7 +440,8 @@ static void tell_found(const struct job_trial *trial, enum berth_question questi
 }
 
 /* How many nodes of a set could each take a part of the job. */
-static uint32_t nodes_with_room(const struct job_trial *trial, struct berth_query query, const uint64_t *set)
+static uint32_t nodes_with_room(const struct job_trial *trial, struct berth_query query,
+				const uint64_t *set)
 {
 	struct berth_request part = trial->request;
 	struct berth_decision decision;
@@ -447,7 +450,8 @@ static uint32_t nodes_with_room(const struct job_trial *trial, struct berth_quer
 	berth_bits_and(nodes, query.candidates, set, trial->live->node_count);
 	part.demand.tasks_per_node = tasks_on_each(&trial->request);
 	part.min_nodes = 1;
-	part.wanted_nodes = part.max_nodes = MAX(berth_bits_count(nodes, trial->live->node_count), 1);
+	part.wanted_nodes = part.max_nodes =
+		MAX(berth_bits_count(nodes, trial->live->node_count), 1);
 	part.tasks = part.segment = 0;
 	part.required = NULL;
 	query.request = &part;
@@ -465,12 +469,17 @@ static void tell_terms(const struct job_trial *trial, const struct berth_query *
 	char *list = NULL;
 
 	for (size_t i = 0; i < count; i++) {
-		append_item(&list, ", ", phrase("%u with %s", nodes_with_room(trial, *query, trial->terms[i].nodes), terms[i].text).text);
+		append_item(&list, ", ",
+			    phrase("%u with %s",
+				   nodes_with_room(trial, *query, trial->terms[i].nodes),
+				   terms[i].text)
+				    .text);
 		free(terms[i].text);
 	}
 	if (count)
 		say("--constraint=%s demands %s. The nodes %s are %s.", trial->job->features,
-		    terms[0].count ? "so many nodes of each kind" : "that all its nodes are of one kind",
+		    terms[0].count ? "so many nodes of each kind"
+				   : "that all its nodes are of one kind",
 		    query->question == BERTH_NOW ? "that have room" : "that could serve", list);
 	free(terms);
 	free(list);

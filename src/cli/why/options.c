@@ -150,9 +150,11 @@ static uint64_t or_one(uint16_t count)
 void count_cpus(job_desc_msg_t *job)
 {
 	uint64_t nodes = given32(job->min_nodes) ? job->min_nodes : 1;
-	uint64_t tasks = given32(job->num_tasks) ? job->num_tasks : nodes * or_one(job->ntasks_per_node);
+	uint64_t tasks =
+		given32(job->num_tasks) ? job->num_tasks : nodes * or_one(job->ntasks_per_node);
 
-	job->min_cpus = MIN(job->overcommit == 1 ? nodes : tasks * or_one(job->cpus_per_task), INT32_MAX);
+	job->min_cpus =
+		MIN(job->overcommit == 1 ? nodes : tasks * or_one(job->cpus_per_task), INT32_MAX);
 }
 
 static void read_size(job_desc_msg_t *job, const struct settings *settings)
@@ -187,7 +189,8 @@ static void read_size(job_desc_msg_t *job, const struct settings *settings)
 /* -B is sockets[:cores[:threads]], in which '*' is any. */
 static void read_node_info(job_desc_msg_t *job, char *text)
 {
-	uint16_t *counts[] = { &job->sockets_per_node, &job->cores_per_socket, &job->threads_per_core };
+	uint16_t *counts[] = { &job->sockets_per_node, &job->cores_per_socket,
+			       &job->threads_per_core };
 
 	for (size_t i = 0; text && i < COUNT_OF(counts); i++) {
 		const char *word = strsep(&text, i + 1 < COUNT_OF(counts) ? ":" : "");
@@ -206,7 +209,8 @@ static void read_tres_per_task(job_desc_msg_t *job, const char *list)
 			continue;
 		}
 
-		char *text = format_text(GRES_PREFIX "%s%s%s:%" PRIu64, item.name, *item.type ? ":" : "", item.type, item.count);
+		char *text = format_text(GRES_PREFIX "%s%s%s:%" PRIu64, item.name,
+					 *item.type ? ":" : "", item.type, item.count);
 
 		append_item(&job->tres_per_task, ",", text);
 		free(text);
@@ -296,7 +300,8 @@ static void read_timing(job_desc_msg_t *job, const struct settings *settings)
 	if (text_of(settings, "hold"))
 		job->priority = 0;
 	if (begin && !(job->begin_time = slurm_parse_time(begin, 0)))
-		refuse(EXIT_USAGE, "--begin takes a time such as 16:00 or now+1hour, not '%s'", begin);
+		refuse(EXIT_USAGE, "--begin takes a time such as 16:00 or now+1hour, not '%s'",
+		       begin);
 	if (!nice)
 		return;
 
@@ -307,11 +312,13 @@ static void read_timing(job_desc_msg_t *job, const struct settings *settings)
 
 static void read_part(struct submission *submission, const struct settings *settings)
 {
-	static const char *const unexamined[] = { "batch", "bb", "bbf", "deadline", "nodefile", "priority", "reboot" };
+	static const char *const unexamined[] = { "batch",    "bb",	  "bbf",   "deadline",
+						  "nodefile", "priority", "reboot" };
 	job_desc_msg_t *job = &submission->job;
 
 	if (text_of(settings, "clusters"))
-		refuse(EXIT_USAGE, "why answers only for the cluster that it runs on: leave out --clusters");
+		refuse(EXIT_USAGE,
+		       "why answers only for the cluster that it runs on: leave out --clusters");
 	slurm_init_job_desc_msg(job);
 	job->name = text_of(settings, "job-name");
 	job->user_id = getuid();

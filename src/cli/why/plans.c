@@ -19,7 +19,8 @@ time_t remove_planned(const struct queue *queue, size_t ahead, struct span span,
 {
 	time_t first_end = 0;
 
-	for (const struct plan *plan = queue->plans; plan < queue->plans + queue->plan_count; plan++) {
+	for (const struct plan *plan = queue->plans; plan < queue->plans + queue->plan_count;
+	     plan++) {
 		if (plan->place > ahead || plan->start >= span.end || plan->end <= span.start)
 			continue;
 		for (size_t i = 0; i < plan->node_count; i++) {
@@ -35,7 +36,8 @@ time_t first_plan_on(const struct queue *queue, size_t ahead, const uint64_t *no
 {
 	time_t first = 0;
 
-	for (const struct plan *plan = queue->plans; plan < queue->plans + queue->plan_count; plan++)
+	for (const struct plan *plan = queue->plans; plan < queue->plans + queue->plan_count;
+	     plan++)
 		for (size_t i = 0; plan->place <= ahead && i < plan->node_count; i++)
 			if (berth_bits_test(nodes, plan->nodes[i]))
 				first = earlier(first, plan->start);
@@ -55,8 +57,10 @@ struct plan published_plan(const struct queue *queue, const struct competitor *j
 {
 	const slurm_job_info_t *record = job->job;
 	uint32_t minutes = given32(record->time_min) ? record->time_min : record->time_limit;
-	time_t length = MIN(60 * (time_t)MIN(minutes, job->standing.partition->max_time), SECONDS_IN_A_YEAR);
-	struct plan plan = plan_during(queue, (struct span){ record->start_time, record->start_time + length });
+	time_t length = MIN(60 * (time_t)MIN(minutes, job->standing.partition->max_time),
+			    SECONDS_IN_A_YEAR);
+	struct plan plan = plan_during(
+		queue, (struct span){ record->start_time, record->start_time + length });
 
 	if (!record->sched_nodes || !record->start_time)
 		return plan;
@@ -128,7 +132,8 @@ bool plan_is_clear(const struct queue *queue, size_t ahead, const struct plan *p
 	for (size_t i = 0; i < plan->node_count; i++)
 		berth_bits_set(nodes, plan->nodes[i]);
 
-	bool clear = !remove_planned(queue, ahead, (struct span){ plan->start + step, plan->end - step }, nodes);
+	bool clear = !remove_planned(queue, ahead,
+				     (struct span){ plan->start + step, plan->end - step }, nodes);
 
 	free(nodes);
 	return clear;

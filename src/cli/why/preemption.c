@@ -45,7 +45,8 @@ static bool priority_permits(const struct live *live, const struct standing *fir
 	       first->priority + live->settings.preempt_by_partition > second->priority;
 }
 
-bool qos_preempts(const struct live *live, const struct standing *first, const struct standing *second)
+bool qos_preempts(const struct live *live, const struct standing *first,
+		  const struct standing *second)
 {
 	if (!first->qos || !second->qos)
 		return false;
@@ -53,25 +54,29 @@ bool qos_preempts(const struct live *live, const struct standing *first, const s
 	bitstr_t *lower = first->qos->preempt_bitstr;
 
 	if (first->qos == second->qos)
-		return options_of(live, first) & PREEMPT_MODE_WITHIN && first->priority > second->priority &&
-		       by_qos(live);
-	return lower && second->qos->id < slurm_bit_size(lower) && slurm_bit_test(lower, second->qos->id) &&
-	       priority_permits(live, first, second) && by_qos(live);
+		return options_of(live, first) & PREEMPT_MODE_WITHIN &&
+		       first->priority > second->priority && by_qos(live);
+	return lower && second->qos->id < slurm_bit_size(lower) &&
+	       slurm_bit_test(lower, second->qos->id) && priority_permits(live, first, second) &&
+	       by_qos(live);
 }
 
 static struct standing standing_of(const struct live *live, const slurm_job_info_t *job)
 {
-	return (struct standing){ live_partition(live, job->partition), live_qos(live, job->qos), job->priority };
+	return (struct standing){ live_partition(live, job->partition), live_qos(live, job->qos),
+				  job->priority };
 }
 
 static enum berth_eviction eviction_of(const struct live *live, const struct standing *preemptor,
 				       const struct standing *job)
 {
-	bool lower = live->settings.preempt_by_partition
-			     ? job->partition->priority_tier < preemptor->partition->priority_tier &&
-				       priority_permits(live, preemptor, job)
-			     : qos_preempts(live, preemptor, job);
-	uint16_t mode = own_mode(live, job) == NO_VAL16 ? live->conf->preempt_mode : own_mode(live, job);
+	bool lower =
+		live->settings.preempt_by_partition
+			? job->partition->priority_tier < preemptor->partition->priority_tier &&
+				  priority_permits(live, preemptor, job)
+			: qos_preempts(live, preemptor, job);
+	uint16_t mode =
+		own_mode(live, job) == NO_VAL16 ? live->conf->preempt_mode : own_mode(live, job);
 
 	if (lower && mode & (PREEMPT_MODE_CANCEL | PREEMPT_MODE_REQUEUE))
 		return BERTH_KILL;
@@ -92,7 +97,8 @@ static int compare_preemptees(const void *a, const void *b)
 	return (first->rank > second->rank) - (first->rank < second->rank);
 }
 
-static struct preemptee *find_preemptees(const struct live *live, const struct standing *preemptor, size_t *count)
+static struct preemptee *find_preemptees(const struct live *live, const struct standing *preemptor,
+					 size_t *count)
 {
 	struct preemptee *all = NULL;
 
@@ -103,15 +109,18 @@ static struct preemptee *find_preemptees(const struct live *live, const struct s
 			continue;
 
 		struct standing own = standing_of(live, job);
-		enum berth_eviction eviction = own.partition ? eviction_of(live, preemptor, &own) : BERTH_KEEP;
+		enum berth_eviction eviction =
+			own.partition ? eviction_of(live, preemptor, &own) : BERTH_KEEP;
 
 		if (!eviction)
 			continue;
 
-		uint64_t priority = own.qos && by_qos(live) ? own.qos->priority : own.partition->priority_tier;
+		uint64_t priority =
+			own.qos && by_qos(live) ? own.qos->priority : own.partition->priority_tier;
 
 		*APPEND(all, *count) = (struct preemptee){
-			.victim = { job, eviction, .signalled = eviction == BERTH_KILL && job->preempt_time },
+			.victim = { job, eviction,
+				    .signalled = eviction == BERTH_KILL && job->preempt_time },
 			.rank = priority << 32 | job->num_nodes,
 		};
 	}
@@ -129,7 +138,8 @@ void offer_victims(struct live *live, const struct berth_victim *victims, uint32
 
 static bool is_offered(const struct live *live, const struct standing *standing)
 {
-	return offered.standing.partition == standing->partition && offered.standing.qos == standing->qos &&
+	return offered.standing.partition == standing->partition &&
+	       offered.standing.qos == standing->qos &&
 	       (offered.standing.priority == standing->priority ||
 		!(options_of(live, standing) & (PREEMPT_MODE_WITHIN | PREEMPT_MODE_PRIORITY)));
 }

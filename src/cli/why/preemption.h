@@ -16,7 +16,8 @@ struct standing {
 bool preemption_is_on(const struct live *live);
 
 /* Whether preempt/qos lets the first preempt the second. False under any other plugin. */
-bool qos_preempts(const struct live *live, const struct standing *first, const struct standing *second);
+bool qos_preempts(const struct live *live, const struct standing *first,
+		  const struct standing *second);
 
 /* Tells libberth of the jobs that one of this standing may preempt. False if there are none. */
 bool offer_preemptees(struct live *live, const struct standing *standing);

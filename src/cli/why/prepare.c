@@ -27,11 +27,13 @@ static void find_owner(struct job_trial *trial)
 	const struct live *live = trial->live;
 	const job_desc_msg_t *job = trial->job;
 
-	trial->association = live_association(live, job->user_id, job->account, trial->partition->name);
+	trial->association =
+		live_association(live, job->user_id, job->account, trial->partition->name);
 	trial->owner = (struct owner){
 		.user = job->user_id,
 		.account = trial->association ? trial->association->acct : job->account,
-		.qos = job->qos ? live_qos(live, job->qos) : live_default_qos(live, trial->association),
+		.qos = job->qos ? live_qos(live, job->qos)
+				: live_default_qos(live, trial->association),
 		.partition_qos = live_qos(live, trial->partition->qos_char),
 	};
 }

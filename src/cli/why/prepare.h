@@ -5,7 +5,8 @@
 
 #include "cli/why/trial.h"
 
-/* Given the fields before `owner`, and zeros, fills in the rest. It must not be moved afterwards. */
+/* Given the fields before `owner`, and zeros, fills in the rest. It must not be moved afterwards.
+ */
 void trial_begin(struct job_trial *trial);
 
 /* Frees its sets. */

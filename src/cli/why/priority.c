@@ -29,15 +29,18 @@ static double points_for_request(const struct job_trial *trial)
 	const slurm_conf_t *conf = trial->live->conf;
 	const struct live_accounts *accounts = trial->live->accounts;
 	uint64_t *tres = tres_of(trial, NULL);
-	double points = conf->priority_weight_js ? conf->priority_weight_js * size_factor(trial, tres) : 0;
+	double points =
+		conf->priority_weight_js ? conf->priority_weight_js * size_factor(trial, tres) : 0;
 
 	for (uint32_t i = 0; conf->priority_weight_tres && i < accounts->tres_count; i++) {
 		double all = conf->priority_flags & PRIORITY_FLAGS_NO_NORMAL_TRES
 				     ? 1
-				     : tres_amount(trial->partition->tres_fmt_str, accounts->tres_names[i]);
+				     : tres_amount(trial->partition->tres_fmt_str,
+						   accounts->tres_names[i]);
 
 		if (all > 0)
-			points += tres_weight(conf->priority_weight_tres, accounts->tres_names[i]) * (double)tres[i] / all;
+			points += tres_weight(conf->priority_weight_tres, accounts->tres_names[i]) *
+				  (double)tres[i] / all;
 	}
 	free(tres);
 	return points;
@@ -60,8 +63,9 @@ static double qos_factor(const struct job_trial *trial)
 
 	if (!qos || !qos->usage || !given32(qos->priority))
 		return 0;
-	return trial->live->conf->priority_flags & PRIORITY_FLAGS_NO_NORMAL_QOS ? qos->priority
-										: qos->usage->norm_priority;
+	return trial->live->conf->priority_flags & PRIORITY_FLAGS_NO_NORMAL_QOS
+		       ? qos->priority
+		       : qos->usage->norm_priority;
 }
 
 /* `doubtful` points may or may not come on top of the others. */
@@ -103,11 +107,13 @@ struct priority priority_of(const struct job_trial *trial, const struct schedule
 		return (struct priority){ trial->submitted->priority, trial->submitted->priority };
 	if (has_word(conf->priority_type, "multifactor")) {
 		points = points_for_association(trial);
-		points.sure += points_for_request(trial) + conf->priority_weight_qos * qos_factor(trial) +
+		points.sure += points_for_request(trial) +
+			       conf->priority_weight_qos * qos_factor(trial) +
 			       conf->priority_weight_part * partition_factor(trial);
 	}
 	if (trial->job->nice != NO_VAL)
 		points.sure -= (double)trial->job->nice - NICE_OFFSET;
 	return (struct priority){ as_priority(points.sure + (double)scheduler->least_site),
-				  as_priority(points.sure + points.doubtful + (double)scheduler->most_site) };
+				  as_priority(points.sure + points.doubtful +
+					      (double)scheduler->most_site) };
 }

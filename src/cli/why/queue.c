@@ -11,18 +11,20 @@ uint32_t tasks_below(const slurm_job_info_t *job, uint32_t index)
 {
 	if (!job->array_bitmap)
 		return 1;
+	if (index >= slurm_bit_size(job->array_bitmap))
+		return slurm_bit_set_count(job->array_bitmap);
 
-	int64_t end = MIN(slurm_bit_size(job->array_bitmap), (int64_t)index);
 	uint32_t count = 0;
 
-	for (int64_t task = 0; task < end; task++)
+	for (uint32_t task = 0; task < index; task++)
 		count += slurm_bit_test(job->array_bitmap, task) != 0;
 	return count;
 }
 
 static uint64_t submission_order(const slurm_job_info_t *job)
 {
-	return (uint64_t)(job->array_job_id ? job->array_job_id : JOB_ID(job)) << 32 | job->array_task_id;
+	return (uint64_t)(job->array_job_id ? job->array_job_id : JOB_ID(job)) << 32 |
+	       job->array_task_id;
 }
 
 /* Negative if the scheduler takes the first before the second. */
@@ -35,7 +37,8 @@ static int compare_competitors(const void *a, const void *b, void *live)
 	if (qos_preempts(live, &second->standing, &first->standing))
 		return 1;
 
-	int by_tier = ORDER(second->standing.partition->priority_tier, first->standing.partition->priority_tier);
+	int by_tier = ORDER(second->standing.partition->priority_tier,
+			    first->standing.partition->priority_tier);
 
 	if (first->in_reservation != second->in_reservation &&
 	    !(by_tier && ((const struct live *)live)->settings.preempt_by_partition))
@@ -52,20 +55,23 @@ static int compare_competitors(const void *a, const void *b, void *live)
 }
 
 /* Backfill tests a job that is over a limit on amounts, but not one over any other. */
-static bool is_tested_though_limited(const slurm_job_info_t *job)
+static bool may_be_tested_though_limited(const slurm_job_info_t *job)
 {
 	const char *reason = reason_name(job->state_reason);
 
-	return job->state_reason != WAIT_LICENSES && !strstr(reason, "Jobs") && !strstr(reason, "Wall");
+	return job->state_reason != WAIT_LICENSES && !strstr(reason, "Jobs") &&
+	       !strstr(reason, "Wall") && !strstr(reason, "MaxNode");
 }
 
 static bool competes(const struct live *live, const slurm_job_info_t *job, enum cause cause)
 {
 	const reserve_info_t *reservation = live_reservation(live, job->resv_name);
 
-	if (!job->priority || job->eligible_time > live->now || (reservation && reservation->start_time > live->now))
+	if (!job->priority || job->eligible_time > live->now ||
+	    (reservation && reservation->start_time > live->now))
 		return false;
-	return cause <= CAUSE_LICENCES || cause == CAUSE_RESERVATION || cause == CAUSE_BEGIN_TIME || job->sched_nodes;
+	return cause <= CAUSE_LICENCES || cause == CAUSE_RESERVATION || cause == CAUSE_BEGIN_TIME ||
+	       job->sched_nodes;
 }
 
 static void add_competitors(struct queue *queue, const slurm_job_info_t *job, uint32_t tasks)
@@ -77,7 +83,10 @@ static void add_competitors(struct queue *queue, const slurm_job_info_t *job, ui
 		return;
 
 	char *names = format_text("%s", job->partition);
-	bool limited = cause == CAUSE_LIMIT || cause == CAUSE_LICENCES;
+	/* The two schedulers try other nodes, so one may plan for a job that the other finds over a
+	 * limit. */
+	bool limited = (cause == CAUSE_LIMIT || cause == CAUSE_LICENCES) && !job->sched_nodes;
+	bool tested = !limited || job->start_time;
 
 	for (char *rest = names, *name; (name = strsep(&rest, ","));) {
 		const partition_info_t *partition = live_partition(live, name);
@@ -91,7 +100,11 @@ static void add_competitors(struct queue *queue, const slurm_job_info_t *job, ui
 				.tasks = tasks,
 				.in_reservation = job->resv_name,
 				.limited = limited,
-				.tested = !limited || is_tested_though_limited(job),
+				.tested = tested,
+				.maybe_tested =
+					tested ? MIN(tasks, queue->scheduler.plans_for_array) -
+							 !!tasks
+					       : may_be_tested_though_limited(job),
 			};
 	}
 	free(names);
@@ -99,7 +112,8 @@ static void add_competitors(struct queue *queue, const slurm_job_info_t *job, ui
 
 static bool is_part_of(const slurm_job_info_t *job, const slurm_job_info_t *subject)
 {
-	return subject && (job == subject || (job->het_job_id && job->het_job_id == subject->het_job_id));
+	return subject &&
+	       (job == subject || (job->het_job_id && job->het_job_id == subject->het_job_id));
 }
 
 static void leave_out(struct queue *queue, struct subject subject)
@@ -118,9 +132,43 @@ static void leave_out(struct queue *queue, struct subject subject)
 	queue->count = kept;
 }
 
+/* The main scheduler counts its queue, and what it and backfill do can show that there is more. */
+static bool has_hidden_jobs(const struct queue *queue)
+{
+	const struct live *live = queue->live;
+	bool any_plan = false;
+
+	if (!live_hides(live, PRIVATE_DATA_JOBS))
+		return false;
+	for (size_t i = 0; i < queue->count; i++)
+		any_plan |= queue->at[i].job->sched_nodes != NULL;
+	for (uint32_t i = 0; !any_plan && queue->scheduler.queue_length && i < live->named_count;
+	     i++)
+		if (live->by_name[i]->node_state & NODE_STATE_PLANNED)
+			return true;
+	return queue->scheduler.queue_length > queue->count ||
+	       (queue->count && queue->at[0].job->state_reason == WAIT_PRIORITY);
+}
+
+/* Backfill gives each job that it tests a start time, unless the job is over a limit. */
+static size_t first_unreached(const struct queue *queue)
+{
+	size_t first = SIZE_MAX;
+
+	if (queue->scheduler.last_depth < queue->scheduler.depths[DEPTH_ALL] ||
+	    queue->first_moved != SIZE_MAX)
+		return first;
+	for (size_t i = queue->count; i-- && !queue->at[i].job->start_time;)
+		if (!queue->at[i].limited && backfill_has_seen(&queue->scheduler, queue->at[i].job))
+			first = i;
+	return first;
+}
+
 void queue_load(struct queue *queue, struct live *live, struct subject subject)
 {
-	*queue = (struct queue){ .live = live, .scheduler = read_scheduler(live), .known = SIZE_MAX };
+	*queue = (struct queue){ .live = live,
+				 .scheduler = read_scheduler(live),
+				 .known = SIZE_MAX };
 	for (uint32_t i = 0; i < live->jobs->record_count; i++) {
 		const slurm_job_info_t *job = &live->jobs->job_array[i];
 
@@ -129,8 +177,9 @@ void queue_load(struct queue *queue, struct live *live, struct subject subject)
 	}
 	if (queue->at)
 		qsort_r(queue->at, queue->count, sizeof(*queue->at), compare_competitors, live);
-	queue->partly_hidden = live_hides(live, PRIVATE_DATA_JOBS) && queue->scheduler.queue_length > queue->count;
+	queue->partly_hidden = has_hidden_jobs(queue);
 	leave_out(queue, subject);
+	queue->unreached = first_unreached(queue);
 }
 
 /* Preemption by QOS can put a job before one that is itself before another, which leaves doubt. */
@@ -152,7 +201,8 @@ struct position position_of(const struct queue *queue, const struct job_trial *t
 	best.standing.priority = priority.most;
 	for (size_t i = 0; i < queue->count; i++) {
 		const struct competitor *other = &queue->at[i];
-		/* Its own record stands for the earlier tasks of its array, if the subject is left out. */
+		/* Its own record stands for the earlier tasks of its array, if the subject is left
+		 * out. */
 		int own = other->job == trial->submitted && queue->first_moved == SIZE_MAX;
 
 		if (compare_competitors(other, &position.self, queue->live) + own <= 0)
@@ -176,15 +226,29 @@ uint64_t depth_key(const struct queue *queue, const struct competitor *job, enum
 	return keys[depth] * DEPTHS + depth;
 }
 
-bool backfill_reaches(const struct queue *queue, const struct competitor *job, size_t ahead)
+/* How many tests those ahead take of one of the limits, up to that limit. */
+static uint64_t tests_ahead(const struct queue *queue, const struct competitor *job, size_t ahead,
+			    enum depth depth, bool at_most)
 {
-	for (enum depth depth = 0; depth < DEPTHS; depth++) {
-		uint32_t left = queue->scheduler.depths[depth];
-		uint64_t key = depth_key(queue, job, depth);
+	uint64_t key = depth_key(queue, job, depth), count = 0;
 
-		for (size_t i = 0; left && i < ahead; i++)
-			if (queue->at[i].tested && depth_key(queue, &queue->at[i], depth) == key && !--left)
-				return false;
+	for (size_t i = 0; i < ahead && count < queue->scheduler.depths[depth]; i++)
+		if (depth_key(queue, &queue->at[i], depth) == key)
+			count += queue->at[i].tested + (at_most ? queue->at[i].maybe_tested : 0);
+	return count;
+}
+
+bool backfill_reaches(const struct queue *queue, const struct competitor *job, size_t ahead,
+		      bool for_sure)
+{
+	const struct scheduler *scheduler = &queue->scheduler;
+
+	for (enum depth depth = 0; depth < DEPTHS; depth++) {
+		bool at_most = for_sure && (depth != DEPTH_ALL || !scheduler->tests_all);
+
+		if (scheduler->depths[depth] &&
+		    tests_ahead(queue, job, ahead, depth, at_most) >= scheduler->depths[depth])
+			return false;
 	}
-	return queue->scheduler.backfills;
+	return scheduler->backfills && ahead <= queue->unreached;
 }

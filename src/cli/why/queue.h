@@ -17,8 +17,9 @@ struct competitor {
 	uint32_t user, association;
 	uint32_t tasks; /* that wait, of an array; otherwise 1 */
 	bool in_reservation;
-	bool limited; /* Slurm last found it over a limit, or short of licences */
-	bool tested;  /* it counts towards backfill's depth */
+	bool limited;	       /* Slurm last found it over a limit, or short of licences */
+	bool tested;	       /* it counts towards backfill's depth */
+	uint32_t maybe_tested; /* how many times more it may count */
 };
 
 /* Nodes that backfill keeps for a job. */
@@ -32,7 +33,7 @@ struct plan {
 /* Where the main scheduler starts nothing more, once a job has had to wait. */
 struct closure {
 	size_t place;
-	const uint64_t *nodes; /* or NULL */
+	const uint64_t *nodes;	 /* or NULL */
 	const char *reservation; /* likewise */
 };
 
@@ -51,6 +52,7 @@ struct queue {
 	struct competitor *at;
 	size_t count;
 	bool partly_hidden;
+	size_t unreached;   /* backfill is known to stop before this one */
 	size_t first_moved; /* those from here on stood behind a job that has been left out */
 
 	struct plan *plans;
@@ -81,8 +83,9 @@ struct position position_of(const struct queue *queue, const struct job_trial *t
 /* Which jobs share one of the limits on backfill's depth: those with the same key. */
 uint64_t depth_key(const struct queue *queue, const struct competitor *job, enum depth depth);
 
-/* Whether backfill gets as far as the job, behind so many others. */
-bool backfill_reaches(const struct queue *queue, const struct competitor *job, size_t ahead);
+/* Whether backfill gets as far as the job, behind so many others: for sure, or perhaps. */
+bool backfill_reaches(const struct queue *queue, const struct competitor *job, size_t ahead,
+		      bool for_sure);
 
 /* How many of an array's waiting tasks have a lower index. For any other job, 1. */
 uint32_t tasks_below(const slurm_job_info_t *job, uint32_t index);

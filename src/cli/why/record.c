@@ -17,7 +17,10 @@ static uint32_t least_nodes(const slurm_job_info_t *record)
 }
 
 /* The flags that a user can set. */
-#define OPTION_FLAGS (JOB_NTASKS_SET | JOB_CPUS_SET | JOB_MEM_SET | GRES_ENFORCE_BIND | GRES_DISABLE_BIND | GRES_ONE_TASK_PER_SHARING | GRES_MULT_TASKS_PER_SHARING | SPREAD_JOB | SPREAD_SEGMENTS | CONSOLIDATE_SEGMENTS | USE_MIN_NODES)
+#define OPTION_FLAGS                                                                              \
+	(JOB_NTASKS_SET | JOB_CPUS_SET | JOB_MEM_SET | GRES_ENFORCE_BIND | GRES_DISABLE_BIND |    \
+	 GRES_ONE_TASK_PER_SHARING | GRES_MULT_TASKS_PER_SHARING | SPREAD_JOB | SPREAD_SEGMENTS | \
+	 CONSOLIDATE_SEGMENTS | USE_MIN_NODES)
 
 /* A record has 0 for some of what a request leaves unset. */
 static uint16_t asked16(uint16_t value)
@@ -39,7 +42,8 @@ bool is_array_task(const slurm_job_info_t *job, uint32_t array, uint32_t task)
 {
 	if (job->array_job_id != array)
 		return false;
-	return job->array_bitmap ? task < slurm_bit_size(job->array_bitmap) && slurm_bit_test(job->array_bitmap, task)
+	return job->array_bitmap ? task < slurm_bit_size(job->array_bitmap) &&
+					   slurm_bit_test(job->array_bitmap, task)
 				 : job->array_task_id == task;
 }
 
@@ -51,7 +55,8 @@ uint32_t running_tasks(const struct live *live, const slurm_job_info_t *job)
 		const slurm_job_info_t *task = &live->jobs->job_array[i];
 		uint32_t state = task->job_state & JOB_STATE_BASE;
 
-		count += task->array_job_id == job->array_job_id && (state == JOB_RUNNING || state == JOB_SUSPENDED);
+		count += task->array_job_id == job->array_job_id &&
+			 (state == JOB_RUNNING || state == JOB_SUSPENDED);
 	}
 	return count;
 }
@@ -81,9 +86,12 @@ void submission_from_record(struct submission *submission, const slurm_job_info_
 	job->min_nodes = least_nodes(record);
 	job->max_nodes = asked32(record->max_nodes);
 	job->num_tasks = record->bitflags & JOB_NTASKS_SET ? record->num_tasks : NO_VAL;
-	job->cpus_per_task = record->cpus_per_task > 1 || record->bitflags & JOB_CPUS_SET ? record->cpus_per_task : NO_VAL16;
+	job->cpus_per_task = record->cpus_per_task > 1 || record->bitflags & JOB_CPUS_SET
+				     ? record->cpus_per_task
+				     : NO_VAL16;
 	/* The controller raises it to what the tasks need. */
-	if (record->pn_min_cpus > MAX(given16(record->cpus_per_task), 1) * MAX(given16(record->ntasks_per_node), 1))
+	if (record->pn_min_cpus >
+	    MAX(given16(record->cpus_per_task), 1) * MAX(given16(record->ntasks_per_node), 1))
 		job->pn_min_cpus = record->pn_min_cpus;
 	job->ntasks_per_node = asked16(record->ntasks_per_node);
 	job->ntasks_per_socket = record->ntasks_per_socket;

@@ -44,7 +44,8 @@ static int compare_tallies(const void *a, const void *b)
 
 static struct tally *tally_for(struct rehearsal *rehearsal, uint64_t key)
 {
-	struct tally **known = tfind(&(struct tally){ .key = key }, &rehearsal->depths, compare_tallies);
+	struct tally **known =
+		tfind(&(struct tally){ .key = key }, &rehearsal->depths, compare_tallies);
 
 	if (known)
 		return *known;
@@ -69,6 +70,7 @@ static bool count_depth(struct rehearsal *rehearsal, struct competitor *job)
 		reached = tallies[depth]->count < scheduler->depths[depth];
 	}
 	job->tested &= reached;
+	job->maybe_tested *= reached;
 	for (enum depth depth = 0; job->tested && depth < DEPTHS; depth++)
 		if (tallies[depth])
 			tallies[depth]->count++;
@@ -82,9 +84,11 @@ void add_start(struct queue *queue, size_t place, const struct job_trial *trial,
 	key->end_time = queue->live->now + trial_seconds(trial);
 	*APPEND(queue->starts, queue->start_count) = (struct start){
 		.place = place,
-		.job = { key, key->end_time, trial->request.partition, trial->request.demand.sharing },
+		.job = { key, key->end_time, trial->request.partition,
+			 trial->request.demand.sharing },
 		.room = *room,
-		.claim = { trial->owner, tres_of(trial, room), trial->minutes, trial->job->licenses },
+		.claim = { trial->owner, tres_of(trial, room), trial->minutes,
+			   trial->job->licenses },
 	};
 	*room = (struct room){ 0 };
 }
@@ -94,9 +98,11 @@ static bool has_right_of_way(const struct queue *queue, const struct competitor 
 {
 	const struct scheduler *scheduler = &queue->scheduler;
 	const slurmdb_qos_rec_t *qos = job->standing.qos;
-	uint32_t least = qos && given32(qos->min_prio_thresh) ? qos->min_prio_thresh : scheduler->least_priority;
+	uint32_t least = qos && given32(qos->min_prio_thresh) ? qos->min_prio_thresh
+							      : scheduler->least_priority;
 
-	return job->standing.priority >= least && queue->live->now - job->job->eligible_time >= scheduler->least_age;
+	return job->standing.priority >= least &&
+	       queue->live->now - job->job->eligible_time >= scheduler->least_age;
 }
 
 /* The main scheduler has failed to start the job. */
@@ -108,14 +114,16 @@ static void close_behind(struct rehearsal *rehearsal, const struct competitor *j
 	struct closure closure = { .place = job - queue->at + 1 };
 	const uint64_t *partition = live_partition_nodes(live, job->standing.partition);
 	/* Such a job waits for nodes that are down or reserved, and leaves the others alone. */
-	bool stands_aside = record->state_reason == WAIT_NODE_NOT_AVAIL || record->state_reason == WAIT_RESERVATION;
+	bool stands_aside = record->state_reason == WAIT_NODE_NOT_AVAIL ||
+			    record->state_reason == WAIT_RESERVATION;
 
 	if (!record->resv_name && berth_bits_subset(partition, rehearsal->closed, live->node_count))
 		return;
 
 	uint64_t *named = record->req_nodes ? live_nodes_in(live, record->req_nodes) : NULL;
 
-	if (named && berth_bits_count(named, live->node_count) >= record->num_nodes && !record->het_job_id) {
+	if (named && berth_bits_count(named, live->node_count) >= record->num_nodes &&
+	    !record->het_job_id) {
 		closure.nodes = named;
 	} else {
 		free(named);
@@ -125,13 +133,15 @@ static void close_behind(struct rehearsal *rehearsal, const struct competitor *j
 		closure.nodes = record->resv_name ? NULL : partition;
 	}
 	if (closure.nodes)
-		berth_bits_or(rehearsal->closed, rehearsal->closed, closure.nodes, live->node_count);
+		berth_bits_or(rehearsal->closed, rehearsal->closed, closure.nodes,
+			      live->node_count);
 	*APPEND(queue->closures, queue->closure_count) = closure;
 }
 
 static uint32_t *plans_beside(const struct rehearsal *rehearsal, const struct competitor *job)
 {
-	return &rehearsal->plans[job->standing.partition - rehearsal->queue->live->partitions->partition_array];
+	return &rehearsal->plans[job->standing.partition -
+				 rehearsal->queue->live->partitions->partition_array];
 }
 
 static bool may_have_plan(const struct rehearsal *rehearsal, const struct competitor *job)
@@ -139,7 +149,8 @@ static bool may_have_plan(const struct rehearsal *rehearsal, const struct compet
 	const struct queue *queue = rehearsal->queue;
 	uint32_t most = queue->scheduler.plans_in_partition;
 
-	return job->tested && has_right_of_way(queue, job) && (!most || *plans_beside(rehearsal, job) < most) &&
+	return job->tested && has_right_of_way(queue, job) &&
+	       (!most || *plans_beside(rehearsal, job) < most) &&
 	       !(job->standing.qos && job->standing.qos->flags & QOS_FLAG_NO_RESERVE);
 }
 
@@ -167,8 +178,8 @@ static uint32_t tasks_allowed(const struct live *live, const struct competitor *
 }
 
 /* The published plan has the nodes that the plugin really chose, so it stands if it still can. */
-static bool plan_task(struct rehearsal *rehearsal, const struct turn *turn, const struct competitor *job,
-		      struct plan published)
+static bool plan_task(struct rehearsal *rehearsal, const struct turn *turn,
+		      const struct competitor *job, struct plan published)
 {
 	struct queue *queue = rehearsal->queue;
 
@@ -176,8 +187,9 @@ static bool plan_task(struct rehearsal *rehearsal, const struct turn *turn, cons
 		return add_plan(rehearsal, job, published);
 
 	struct plan own = make_plan(queue, turn->trial, turn->position, &rehearsal->effort);
-	bool stands = published.node_count && plan_is_clear(queue, turn->position->most, &published) &&
-		      (!own.node_count || published.start <= own.start + queue->scheduler.resolution);
+	bool stands =
+		published.node_count && plan_is_clear(queue, turn->position->most, &published) &&
+		(!own.node_count || published.start <= own.start + queue->scheduler.resolution);
 
 	if (!rehearsal->effort && !stands && !backfill_has_seen(&queue->scheduler, job->job))
 		queue->known = MIN(queue->known, (size_t)(job - queue->at));
@@ -186,13 +198,15 @@ static bool plan_task(struct rehearsal *rehearsal, const struct turn *turn, cons
 }
 
 /* Starts as many tasks as can start, and returns what keeps the next. */
-static struct finding start_tasks(struct rehearsal *rehearsal, const struct turn *turn, uint32_t *tasks)
+static struct finding start_tasks(struct rehearsal *rehearsal, const struct turn *turn,
+				  uint32_t *tasks)
 {
 	for (; *tasks && rehearsal->effort; --*tasks, rehearsal->effort--) {
 		struct outcome outcome = take_turn(turn);
 
 		if (!outcome.finding.verdict)
-			add_start(rehearsal->queue, turn->position->most, turn->trial, &outcome.room);
+			add_start(rehearsal->queue, turn->position->most, turn->trial,
+				  &outcome.room);
 		outcome_free(&outcome);
 		if (outcome.finding.verdict)
 			return outcome.finding;
@@ -201,7 +215,8 @@ static struct finding start_tasks(struct rehearsal *rehearsal, const struct turn
 	return (struct finding){ 0 };
 }
 
-static void rehearse_trial(struct rehearsal *rehearsal, const struct turn *turn, const struct competitor *job)
+static void rehearse_trial(struct rehearsal *rehearsal, const struct turn *turn,
+			   const struct competitor *job)
 {
 	struct queue *queue = rehearsal->queue;
 	bool seen = backfill_has_seen(&queue->scheduler, job->job);
@@ -229,7 +244,9 @@ static void rehearse_trial(struct rehearsal *rehearsal, const struct turn *turn,
 
 	if (!published.node_count && check_limits(turn->trial, NULL, claims).verdict)
 		tasks = 0;
-	for (uint32_t i = 0; i < MIN(tasks, MAX(queue->scheduler.plans_for_array, 1)) && may_have_plan(rehearsal, job); i++) {
+	for (uint32_t i = 0;
+	     i < MIN(tasks, queue->scheduler.plans_for_array) && may_have_plan(rehearsal, job);
+	     i++) {
 		bool planned = plan_task(rehearsal, turn, job, published);
 
 		rehearsal->upset |= planned && !seen;
@@ -247,7 +264,10 @@ static void give_turn(struct rehearsal *rehearsal, const struct competitor *job,
 	/* Its own effects count too, for an array's later tasks. */
 	size_t ahead = job - queue->at + 1;
 	const struct position position = { ahead, ahead, *job };
-	struct job_trial trial = { .live = queue->live, .job = &submission->job, .partition = job->standing.partition, .submitted = job->job };
+	struct job_trial trial = { .live = queue->live,
+				   .job = &submission->job,
+				   .partition = job->standing.partition,
+				   .submitted = job->job };
 
 	submission_from_record(submission, job->job);
 	trial_begin(&trial);
@@ -266,7 +286,8 @@ static bool has_started(const struct queue *queue, const struct competitor *job)
 }
 
 /* Whether the controller's own word on the job is out of date, or is not all that there is. */
-static bool needs_trial(const struct rehearsal *rehearsal, const struct competitor *job, bool reached)
+static bool needs_trial(const struct rehearsal *rehearsal, const struct competitor *job,
+			bool reached)
 {
 	const struct queue *queue = rehearsal->queue;
 	const slurm_job_info_t *record = job->job;
@@ -296,12 +317,14 @@ static void rehearse_job(struct rehearsal *rehearsal, struct competitor *job)
 		give_turn(rehearsal, job, reached);
 	} else if (!job->limited) {
 		close_behind(rehearsal, job);
-		if (!add_plan(rehearsal, job, published_plan(queue, job)) && may_have_plan(rehearsal, job) &&
+		if (!add_plan(rehearsal, job, published_plan(queue, job)) &&
+		    may_have_plan(rehearsal, job) &&
 		    queue->scheduler.last_backfill <= job->job->eligible_time)
 			queue->known = MIN(queue->known, index);
 	}
 	/* Backfill stops when its table is full, and a plan takes up to two rows. */
-	if (2 * queue->plan_count >= queue->scheduler.table_size && job->tested && !job->limited && !job->job->start_time)
+	if (2 * queue->plan_count >= queue->scheduler.table_size && job->tested && !job->limited &&
+	    !job->job->start_time)
 		queue->known = MIN(queue->known, index);
 }
 
@@ -309,7 +332,8 @@ void rehearse(struct queue *queue)
 {
 	struct rehearsal rehearsal = {
 		.queue = queue,
-		.plans = allocated(calloc(queue->live->partitions->record_count + 1, sizeof(uint32_t))),
+		.plans = allocated(
+			calloc(queue->live->partitions->record_count + 1, sizeof(uint32_t))),
 		.closed = live_nodes_in(queue->live, NULL),
 		.trials_left = MOST_TRIALS,
 		.limited_trials_left = MOST_LIMITED_TRIALS,

@@ -29,17 +29,27 @@ static struct finding finding_for(const struct advice *advice, const struct subm
 	return finding;
 }
 
-static void tell_edit(const struct advice *advice, const struct edit *edit, enum verdict verdict, const char *aside)
+static void tell_edit(const struct advice *advice, const struct edit *edit, enum verdict verdict,
+		      const char *aside)
 {
 	const slurm_job_info_t *record = edit->changed.record;
-	const char *outcome = verdict == VERDICT_NOW ? "it could start now" : verdict == VERDICT_LATER ? "it could run, after a wait" : "it could run";
-	char *command = record ? format_text("scontrol update JobId=%u TimeLimit=%u", JOB_ID(record), edit->changed.job.time_limit) : NULL;
-	char *sentence = command ? format_text("After '%s' %s%s.", command, outcome, aside)
-			 : edit->with && edit->without
-				 ? format_text("With %s and without %s %s%s.", edit->with, edit->without, outcome, aside)
-				 : format_text("%s %s %s%s.", edit->with ? "With" : "Without", edit->with ? edit->with : edit->without, outcome, aside);
+	const char *outcome = verdict == VERDICT_NOW	 ? "it could start now"
+			      : verdict == VERDICT_LATER ? "it could run, after a wait"
+							 : "it could run";
+	char *command = record ? format_text("scontrol update JobId=%u TimeLimit=%u",
+					     JOB_ID(record), edit->changed.job.time_limit)
+			       : NULL;
+	char *sentence =
+		command ? format_text("After '%s' %s%s.", command, outcome, aside)
+		: edit->with && edit->without
+			? format_text("With %s and without %s %s%s.", edit->with, edit->without,
+				      outcome, aside)
+			: format_text("%s %s %s%s.", edit->with ? "With" : "Without",
+				      edit->with ? edit->with : edit->without, outcome, aside);
 
-	report_suggestion(advice->report, &(struct suggestion){ command ? NULL : edit->with, edit->without, command, verdict, sentence });
+	report_suggestion(advice->report,
+			  &(struct suggestion){ command ? NULL : edit->with, edit->without, command,
+						verdict, sentence });
 	free(sentence);
 	free(command);
 }
@@ -101,8 +111,9 @@ static uint32_t tell_smaller_requests(const struct advice *advice)
 	test.trial.submitted = NULL;
 	test.position = position_of(advice->queue, &test.trial);
 
-	uint32_t count = berth_find_remedies_by(trial->live->cluster, &trial->request, &search,
-						&(struct berth_remedy_test){ request_passes, &test });
+	uint32_t count =
+		berth_find_remedies_by(trial->live->cluster, &trial->request, &search,
+				       &(struct berth_remedy_test){ request_passes, &test });
 
 	for (uint32_t i = 0; i < count; i++) {
 		struct edit edit = edit_of(advice->submission);
@@ -114,12 +125,14 @@ static uint32_t tell_smaller_requests(const struct advice *advice)
 }
 
 /* The longest time limit that helps, or 0. *next is what is in the way of a longer one. */
-static uint32_t longest_time(const struct advice *advice, struct submission changed, struct finding *next)
+static uint32_t longest_time(const struct advice *advice, struct submission changed,
+			     struct finding *next)
 {
 	uint32_t helps = 0, fails = (uint32_t)(trial_seconds(&advice->way->trial) / 60);
 
 	*next = advice->way->outcome.finding;
-	for (changed.job.time_limit = 1; helps + 1 < fails; changed.job.time_limit = helps + (fails - helps) / 2) {
+	for (changed.job.time_limit = 1; helps + 1 < fails;
+	     changed.job.time_limit = helps + (fails - helps) / 2) {
 		struct finding finding = finding_for(advice, &changed);
 
 		if (finding.verdict <= worst_of_use(advice)) {
@@ -135,18 +148,23 @@ static uint32_t longest_time(const struct advice *advice, struct submission chan
 static bool tell_shorter_time(const struct advice *advice, struct edit edit)
 {
 	struct finding next;
-	uint32_t minutes = given32(edit.changed.job.time_min) ? 0 : longest_time(advice, edit.changed, &next);
+	uint32_t minutes =
+		given32(edit.changed.job.time_min) ? 0 : longest_time(advice, edit.changed, &next);
 
 	if (!minutes)
 		return false;
 
-	bool gap = next.cause == CAUSE_QUEUE || next.cause == CAUSE_ROOM || next.cause == CAUSE_LICENCES;
+	bool gap = next.cause == CAUSE_QUEUE || next.cause == CAUSE_ROOM ||
+		   next.cause == CAUSE_LICENCES;
 
 	if (gap && minutes <= MINUTES_TO_SPARE)
 		return false;
 	edit.changed.job.time_limit = minutes - (gap ? MINUTES_TO_SPARE : 0);
 	add_option(&edit.with, "--time=%u", edit.changed.job.time_limit);
-	return tell_if_it_helps(advice, &edit, !gap ? "" : next.cause == CAUSE_QUEUE ? ", before a planned job" : ", before a reservation");
+	return tell_if_it_helps(advice, &edit,
+				!gap			    ? ""
+				: next.cause == CAUSE_QUEUE ? ", before a planned job"
+							    : ", before a reservation");
 }
 
 /* A waiting job that is changed in place keeps its priority, which may be what it takes. */
@@ -155,6 +173,7 @@ static bool tell_time(const struct advice *advice)
 	struct edit in_place = edit_of(advice->submission);
 
 	in_place.changed.record = advice->submission->record;
+	in_place.changed.job.priority = advice->submission->job.priority;
 	in_place.changed.updated = true;
 	return tell_shorter_time(advice, edit_of(advice->submission)) ||
 	       (advice->submission->record && !advice->submission->tasks_before &&
@@ -189,7 +208,8 @@ static uint32_t tell_reservations(const struct advice *advice)
 
 	if (trial->job->reservation || !live->reservations)
 		return 0;
-	for (uint32_t i = 0; i < live->reservations->record_count && count < MOST_RESERVATIONS; i++) {
+	for (uint32_t i = 0; i < live->reservations->record_count && count < MOST_RESERVATIONS;
+	     i++) {
 		const reserve_info_t *reservation = &live->reservations->reservation_array[i];
 
 		if (!is_member(trial, reservation))
@@ -197,9 +217,11 @@ static uint32_t tell_reservations(const struct advice *advice)
 
 		struct edit edit = edit_of(advice->submission);
 		bool cut_short = live->now + trial_seconds(trial) > reservation->end_time;
-		char *aside = format_text(", and run until that ends at %s", time_text(reservation->end_time, live->now).text);
+		char *aside = format_text(", and run until that ends at %s",
+					  time_text(reservation->end_time, live->now).text);
 
-		add_option(&edit.with, "--reservation=%s", edit.changed.job.reservation = reservation->name);
+		add_option(&edit.with, "--reservation=%s",
+			   edit.changed.job.reservation = reservation->name);
 		count += tell_if_it_helps(advice, &edit, cut_short ? aside : "");
 		free(aside);
 	}
@@ -214,7 +236,8 @@ static uint32_t tell_other_partitions(const struct advice *advice)
 	for (uint32_t i = 0; i < all->record_count && count < MOST_PARTITIONS; i++) {
 		const partition_info_t *other = &all->partition_array[i];
 
-		if (other == advice->way->trial.partition || other->flags & (PART_FLAG_HIDDEN | PART_FLAG_ROOT_ONLY))
+		if (other == advice->way->trial.partition ||
+		    other->flags & (PART_FLAG_HIDDEN | PART_FLAG_ROOT_ONLY))
 			continue;
 
 		struct edit edit = edit_of(advice->submission);

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Finds the changes that would let a job start. Each is judged as a job of its own before it is told. */
+/* Finds the changes that would let a job start. Each is judged as a job of its own before it is
+ * told. */
 #ifndef BERTH_CLI_WHY_REMEDIES_H
 #define BERTH_CLI_WHY_REMEDIES_H
 
@@ -10,7 +11,7 @@ struct advice {
 	struct queue *queue;
 	const struct submission *submission;
 	const struct way *way; /* in which it fails */
-	bool never;	       /* a change helps if the job could then run at all, and not only if now */
+	bool never; /* a change helps if the job could then run at all, and not only if now */
 	struct report *report;
 };
 

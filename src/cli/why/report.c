@@ -50,10 +50,12 @@ void report_begin(struct report *report)
 void report_suggestion(struct report *report, const struct suggestion *suggestion)
 {
 	say("%s", suggestion->sentence);
-	json_array_append_new(report->suggestions,
-			      json_pack("{ss so so so so}", "verdict", verdict_name(suggestion->verdict), "with",
-					pieces_of(suggestion->with, " "), "without", pieces_of(suggestion->without, " "),
-					"command", json_text(suggestion->command), "text", json_text(suggestion->sentence)));
+	json_array_append_new(
+		report->suggestions,
+		json_pack("{ss so so so so}", "verdict", verdict_name(suggestion->verdict), "with",
+			  pieces_of(suggestion->with, " "), "without",
+			  pieces_of(suggestion->without, " "), "command",
+			  json_text(suggestion->command), "text", json_text(suggestion->sentence)));
 }
 
 void report_end(struct report *report)
@@ -63,9 +65,11 @@ void report_end(struct report *report)
 
 	char *text = capture_end(&report->capture);
 
-	print_json(json_pack("{ss ss so so so so so}", "verdict", verdict_name(report->finding.verdict), "cause",
-			     cause_name(report->finding.cause), "job_id", number_or_null(report->job_id), "partition",
-			     json_text(report->partition), "expected_start", number_or_null(report->finding.start),
-			     "text", pieces_of(text, "\n"), "suggestions", report->suggestions));
+	print_json(json_pack(
+		"{ss ss so so so so so}", "verdict", verdict_name(report->finding.verdict), "cause",
+		cause_name(report->finding.cause), "job_id", number_or_null(report->job_id),
+		"partition", json_text(report->partition), "expected_start",
+		number_or_null(report->finding.start), "text", pieces_of(text, "\n"), "suggestions",
+		report->suggestions));
 	free(text);
 }

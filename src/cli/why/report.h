@@ -11,8 +11,8 @@
 struct report {
 	bool as_json;
 	struct finding finding;
-	const char *job_name; /* as typed; NULL for none */
-	uint32_t job_id; /* 0 for none */
+	const char *job_name;  /* as typed; NULL for none */
+	uint32_t job_id;       /* 0 for none */
 	const char *partition; /* or NULL */
 	json_t *suggestions;
 	struct capture capture;
@@ -21,10 +21,11 @@ struct report {
 /* Given `as_json`, and zeros. The report must stay where it is. */
 void report_begin(struct report *report);
 
-/* Options to give, in place of any of the same name, and options to leave out; with spaces between. */
+/* Options to give, in place of any of the same name, and options to leave out; with spaces between.
+ */
 struct suggestion {
 	const char *with, *without; /* either may be NULL */
-	const char *command;	    /* in their place, for a change to the waiting job itself; or NULL */
+	const char *command; /* in their place, for a change to the waiting job itself; or NULL */
 	enum verdict verdict;
 	const char *sentence;
 };

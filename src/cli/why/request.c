@@ -208,8 +208,11 @@ static bool requires_named_nodes(const struct job_trial *trial, uint32_t named)
 static void read_nodes(struct job_trial *trial, uint32_t named)
 {
 	struct berth_job_record *record = &trial->record;
-	uint32_t allowed = trial_qos_has(trial, QOS_FLAG_PART_MAX_NODE) ? 0 : given32(trial->partition->max_nodes);
-	uint32_t least = trial_qos_has(trial, QOS_FLAG_PART_MIN_NODE) ? 0 : trial->partition->min_nodes;
+	uint32_t allowed = trial_qos_has(trial, QOS_FLAG_PART_MAX_NODE)
+				   ? 0
+				   : given32(trial->partition->max_nodes);
+	uint32_t least =
+		trial_qos_has(trial, QOS_FLAG_PART_MIN_NODE) ? 0 : trial->partition->min_nodes;
 
 	if (trial->most_nodes && (!allowed || trial->most_nodes < allowed))
 		allowed = trial->most_nodes;

@@ -13,13 +13,15 @@ static void *copy_of(const void *array, size_t size)
 	return array ? memcpy(allocated(malloc(size + 1)), array, size) : NULL;
 }
 
-static struct room keep(const struct live *live, enum berth_question question, const struct berth_decision *decision)
+static struct room keep(const struct live *live, enum berth_question question,
+			const struct berth_decision *decision)
 {
 	const slurm_job_info_t *last = decision->last;
 	struct room room = {
 		.shares = allocated(calloc(decision->allocation.count + 1, sizeof(*room.shares))),
 		.node_count = decision->allocation.count,
-		.victims = copy_of(decision->victims, decision->victim_count * sizeof(*room.victims)),
+		.victims =
+			copy_of(decision->victims, decision->victim_count * sizeof(*room.victims)),
 		.victim_count = decision->victim_count,
 		.free_at = last ? last->end_time : 0,
 	};
@@ -30,7 +32,9 @@ static struct room keep(const struct live *live, enum berth_question question, c
 
 		if (question != BERTH_NOW)
 			share = (struct berth_share){ .node = share.node };
-		share.cores = copy_of(share.cores, BERTH_WORDS(node->sockets * node->cores_per_socket) * sizeof(uint64_t));
+		share.cores =
+			copy_of(share.cores, BERTH_WORDS(node->sockets * node->cores_per_socket) *
+						     sizeof(uint64_t));
 		share.slots = copy_of(share.slots, node->slot_count * sizeof(uint64_t));
 		room.shares[i] = share;
 	}
@@ -89,7 +93,8 @@ static bool pick_for_term(const struct job_trial *trial, struct berth_query quer
 	return fits;
 }
 
-static bool find_with_counts(const struct job_trial *trial, struct berth_query query, struct room *room)
+static bool find_with_counts(const struct job_trial *trial, struct berth_query query,
+			     struct room *room)
 {
 	size_t count = trial->live->node_count;
 	uint64_t *picked = live_nodes_in(trial->live, NULL);
@@ -98,7 +103,8 @@ static bool find_with_counts(const struct job_trial *trial, struct berth_query q
 	bool fits = true;
 
 	for (size_t i = 0; fits && i < trial->term_count; i++)
-		fits = !trial->terms[i].count || pick_for_term(trial, query, &trial->terms[i], picked);
+		fits = !trial->terms[i].count ||
+		       pick_for_term(trial, query, &trial->terms[i], picked);
 	if (berth_bits_any(picked, count)) {
 		if (whole.required)
 			berth_bits_or(picked, picked, whole.required, count);
@@ -116,7 +122,8 @@ static bool find_with_counts(const struct job_trial *trial, struct berth_query q
 }
 
 /* Of a constraint's choices, takes the first that has room the soonest. */
-static bool find_among_choices(const struct job_trial *trial, struct berth_query query, struct room *best)
+static bool find_among_choices(const struct job_trial *trial, struct berth_query query,
+			       struct room *best)
 {
 	const uint64_t *candidates = query.candidates;
 	uint64_t *nodes = live_nodes_in(trial->live, NULL);
@@ -130,7 +137,8 @@ static bool find_among_choices(const struct job_trial *trial, struct berth_query
 		chooses = true;
 		query.candidates = nodes;
 		berth_bits_and(nodes, candidates, trial->terms[i].nodes, trial->live->node_count);
-		if (find_with_counts(trial, query, &room) && (!fits || room.free_at < best->free_at)) {
+		if (find_with_counts(trial, query, &room) &&
+		    (!fits || room.free_at < best->free_at)) {
 			room_free(best);
 			*best = room;
 			fits = true;
@@ -154,7 +162,8 @@ bool find_room(const struct job_trial *trial, const struct berth_query *query, s
 	if (trial->counted_nodes) {
 		uncounted = live_nodes_in(trial->live, NULL);
 		berth_bits_not(uncounted, trial->counted_nodes, trial->live->node_count);
-		own.penalties[own.penalty_count++] = (struct berth_penalty){ uncounted, BERTH_WEIGHT_UNIT / 2 };
+		own.penalties[own.penalty_count++] =
+			(struct berth_penalty){ uncounted, BERTH_WEIGHT_UNIT / 2 };
 	}
 
 	bool fits = find_among_choices(trial, own, &best);

@@ -14,7 +14,8 @@ struct room {
 	time_t free_at; /* when the last job in the way ends; 0 if none is */
 };
 
-/* The query is the trial's, with any changes. Fills in *room if there is any, and it is not NULL. */
+/* The query is the trial's, with any changes. Fills in *room if there is any, and it is not NULL.
+ */
 bool find_room(const struct job_trial *trial, const struct berth_query *query, struct room *room);
 
 /* Frees its arrays, and zeroes it. */

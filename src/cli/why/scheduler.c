@@ -18,7 +18,7 @@ static uint32_t parameter(const struct live *live, const char *key, uint32_t sta
 
 static void read_jobs(struct scheduler *scheduler, const struct live *live)
 {
-	uint32_t newest = 0;
+	uint32_t newest = 0, unseen = 0;
 
 	for (uint32_t i = 0; i < live->jobs->record_count; i++) {
 		const slurm_job_info_t *job = &live->jobs->job_array[i];
@@ -26,17 +26,22 @@ static void read_jobs(struct scheduler *scheduler, const struct live *live)
 		int64_t site = job->site_factor ? (int64_t)job->site_factor - NICE_OFFSET : 0;
 
 		if (state != JOB_PENDING)
-			scheduler->last_change = MAX(scheduler->last_change,
-						     state > JOB_SUSPENDED ? job->end_time : job->start_time);
+			scheduler->last_change =
+				MAX(scheduler->last_change,
+				    state > JOB_SUSPENDED ? job->end_time : job->start_time);
 		if (state > JOB_SUSPENDED)
 			continue;
+		unseen += state == JOB_PENDING && job->submit_time >= scheduler->last_backfill;
 		scheduler->least_site = MIN(scheduler->least_site, site);
 		scheduler->most_site = MAX(scheduler->most_site, site);
 		if (JOB_ID(job) > newest && job->priority > INT32_MAX) {
 			newest = JOB_ID(job);
-			scheduler->basic_priority = job->priority + (job->nice - NICE_OFFSET) - site;
+			scheduler->basic_priority =
+				job->priority + (job->nice - NICE_OFFSET) - site;
 		}
 	}
+	scheduler->tests_all = scheduler->last_backfill &&
+			       scheduler->last_depth + unseen < scheduler->depths[DEPTH_ALL];
 }
 
 static void read_statistics(struct scheduler *scheduler)
@@ -49,6 +54,7 @@ static void read_statistics(struct scheduler *scheduler)
 		return;
 	}
 	scheduler->last_backfill = statistics->bf_active ? 0 : statistics->bf_when_last_cycle;
+	scheduler->last_depth = statistics->bf_active ? 0 : statistics->bf_last_depth_try;
 	scheduler->queue_length = statistics->schedule_queue_len;
 }
 
@@ -71,7 +77,7 @@ struct scheduler read_scheduler(const struct live *live)
 		},
 		.table_size = parameter(live, "bf_node_space_size=", depth),
 		.plans_in_partition = parameter(live, "bf_job_part_count_reserve=", 0),
-		.plans_for_array = parameter(live, "bf_max_job_array_resv=", 20),
+		.plans_for_array = MAX(parameter(live, "bf_max_job_array_resv=", 20), 1),
 		.least_age = parameter(live, "bf_min_age_reserve=", 0),
 		.least_priority = parameter(live, "bf_min_prio_reserve=", 0),
 		.plans_licences = has_word(live->conf->sched_params, "bf_licenses"),
@@ -81,12 +87,13 @@ struct scheduler read_scheduler(const struct live *live)
 	/* Slurm drops the limit for each user in favour of that for each association. */
 	if (scheduler.depths[DEPTH_ASSOCIATION])
 		scheduler.depths[DEPTH_USER] = 0;
-	read_jobs(&scheduler, live);
 	read_statistics(&scheduler);
+	read_jobs(&scheduler, live);
 	return scheduler;
 }
 
 bool backfill_has_seen(const struct scheduler *scheduler, const slurm_job_info_t *job)
 {
-	return scheduler->last_backfill > MAX(scheduler->last_change, MAX(job->submit_time, job->eligible_time));
+	return scheduler->last_backfill >
+	       MAX(scheduler->last_change, MAX(job->submit_time, job->eligible_time));
 }

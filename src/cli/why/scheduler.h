@@ -25,12 +25,14 @@ struct scheduler {
 	uint32_t least_age, least_priority; /* of a job that others must make way for */
 	bool plans_licences;
 
-	time_t last_backfill; /* when the last cycle that is over began; 0 if one is under way */
-	time_t last_change;   /* when a job in sight last started or ended */
+	time_t last_backfill;  /* when the last cycle that is over began; 0 if one is under way */
+	uint32_t last_depth;   /* how many jobs that cycle tested */
+	bool tests_all;	       /* it had tests to spare, even for the jobs that have come since */
+	time_t last_change;    /* when a job in sight last started or ended */
 	uint32_t queue_length; /* at the last cycle, hidden jobs included */
 
-	uint32_t basic_priority;	  /* that priority/basic would give the next job */
-	int64_t least_site, most_site;	  /* the site factors of the jobs in sight */
+	uint32_t basic_priority;       /* that priority/basic would give the next job */
+	int64_t least_site, most_site; /* the site factors of the jobs in sight */
 };
 
 /* Asks the controller. */

@@ -58,7 +58,8 @@ static const char *const variables[][2] = {
 };
 
 /* A part of a heterogeneous job has these from the part before, unless it sets them. */
-static const char inherited[] = "account begin clusters deadline dependency exclude hold job-name mem nice qos reservation time time-min";
+static const char inherited[] =
+	"account begin clusters deadline dependency exclude hold job-name mem nice qos reservation time time-min";
 
 struct reader {
 	struct settings *parts;
@@ -153,7 +154,8 @@ static size_t distance(const char *name, size_t length, const char *known)
 	return row[length];
 }
 
-/* A long option that is neither one of sbatch's nor a slip for one is taken for a SPANK plugin's. */
+/* A long option that is neither one of sbatch's nor a slip for one is taken for a SPANK plugin's.
+ */
 static bool is_foreign(const struct reader *reader, const char *word)
 {
 	if (!starts_with(word, "--") || !isalpha((unsigned char)word[2]))
@@ -162,8 +164,10 @@ static bool is_foreign(const struct reader *reader, const char *word)
 	const char *name = word + 2;
 	size_t length = strcspn(name, "=");
 
-	for (const struct option *option = reader->known; option->name && length <= LONGEST_NAME; option++)
-		if (strncmp(option->name, name, length) == 0 || distance(name, length, option->name) <= (length < 5 ? 1 : 2))
+	for (const struct option *option = reader->known; option->name && length <= LONGEST_NAME;
+	     option++)
+		if (strncmp(option->name, name, length) == 0 ||
+		    distance(name, length, option->name) <= (length < 5 ? 1 : 2))
 			return false;
 	return true;
 }
@@ -182,7 +186,8 @@ static bool is_script(const char *path)
 	return any && strstr(start, "#!");
 }
 
-/* Only the plugin knows if the option has a value, so the next word is one unless it is a script. */
+/* Only the plugin knows if the option has a value, so the next word is one unless it is a script.
+ */
 static void pass_over_foreign(const struct reader *reader, int count, char **words)
 {
 	const char *word = words[optind++];
@@ -190,7 +195,8 @@ static void pass_over_foreign(const struct reader *reader, int count, char **wor
 
 	append_item(&reader->parts[reader->part].foreign, ", ", name);
 	free(name);
-	if (!strchr(word, '=') && optind < count && *words[optind] != '-' && !is_one_of(words[optind], ":") && !is_script(words[optind]))
+	if (!strchr(word, '=') && optind < count && *words[optind] != '-' &&
+	    !is_one_of(words[optind], ":") && !is_script(words[optind]))
 		optind++;
 }
 
@@ -205,7 +211,8 @@ static const char *read_words(struct reader *reader, int count, char **words, en
 			optind++;
 		} else if (is_foreign(reader, words[optind])) {
 			pass_over_foreign(reader, count, words);
-		} else if ((code = next_option(count, words, reader->letters, reader->known)) != -1) {
+		} else if ((code = next_option(count, words, reader->letters, reader->known)) !=
+			   -1) {
 			const struct option *option = reader->known;
 
 			while (option->val != code)

@@ -38,21 +38,24 @@ static bool is_in_partition(const slurm_job_info_t *job, const char *partition)
 
 static int by_priority(const void *a, const void *b)
 {
-	const slurm_job_info_t *first = *(slurm_job_info_t *const *)a, *second = *(slurm_job_info_t *const *)b;
+	const slurm_job_info_t *first = *(slurm_job_info_t *const *)a,
+			       *second = *(slurm_job_info_t *const *)b;
 
 	if (first->priority != second->priority)
 		return first->priority < second->priority ? 1 : -1;
 	return (JOB_ID(first) > JOB_ID(second)) - (JOB_ID(first) < JOB_ID(second));
 }
 
-static const slurm_job_info_t **chosen_jobs(const struct live *live, const struct summary_options *options, size_t *count)
+static const slurm_job_info_t **chosen_jobs(const struct live *live,
+					    const struct summary_options *options, size_t *count)
 {
 	const slurm_job_info_t **jobs = NULL;
 
 	for (uint32_t i = 0; i < live->jobs->record_count; i++) {
 		const slurm_job_info_t *job = &live->jobs->job_array[i];
 
-		if ((job->job_state & JOB_STATE_BASE) == JOB_PENDING && (options->user == NO_VAL || job->user_id == options->user) &&
+		if ((job->job_state & JOB_STATE_BASE) == JOB_PENDING &&
+		    (options->user == NO_VAL || job->user_id == options->user) &&
 		    (!options->partition || is_in_partition(job, options->partition)))
 			*APPEND(jobs, *count) = job;
 	}
@@ -65,10 +68,14 @@ static struct finding by_reason(const slurm_job_info_t *job)
 {
 	enum cause cause = cause_of_reason(job->state_reason);
 	bool never = job->state_reason == WAIT_DEP_INVALID || cause == CAUSE_REQUEST ||
-		     (cause == CAUSE_PARTITION && job->state_reason != WAIT_PART_DOWN && job->state_reason != WAIT_PART_INACTIVE) ||
+		     (cause == CAUSE_PARTITION && job->state_reason != WAIT_PART_DOWN &&
+		      job->state_reason != WAIT_PART_INACTIVE) ||
 		     (cause == CAUSE_LIMIT && strstr(reason_name(job->state_reason), "PerJob"));
 
-	return (struct finding){ .verdict = never ? VERDICT_NEVER : cause ? VERDICT_LATER : VERDICT_UNKNOWN, .cause = cause };
+	return (struct finding){ .verdict = never   ? VERDICT_NEVER
+					    : cause ? VERDICT_LATER
+						    : VERDICT_UNKNOWN,
+				 .cause = cause };
 }
 
 static struct finding judge_record(struct queue *queue, const slurm_job_info_t *job)
@@ -85,7 +92,8 @@ static struct finding judge_record(struct queue *queue, const slurm_job_info_t *
 	return finding;
 }
 
-static void add_jobs(struct summary *summary, const slurm_job_info_t *job, const struct finding *finding, uint64_t count)
+static void add_jobs(struct summary *summary, const slurm_job_info_t *job,
+		     const struct finding *finding, uint64_t count)
 {
 	struct group *group = &summary->groups[finding->verdict][finding->cause];
 
@@ -105,7 +113,8 @@ static uint32_t tasks_starting(const struct queue *queue, const slurm_job_info_t
 	return count ? count : 1;
 }
 
-static void count_jobs(struct summary *summary, struct live *live, const struct summary_options *options)
+static void count_jobs(struct summary *summary, struct live *live,
+		       const struct summary_options *options)
 {
 	static struct queue queue;
 	size_t count = 0, left = live->nodes && live->partitions ? MOST_JUDGED : 0;
@@ -118,12 +127,18 @@ static void count_jobs(struct summary *summary, struct live *live, const struct 
 	}
 	for (size_t i = 0; i < count; i++) {
 		uint32_t tasks = tasks_below(jobs[i], UINT32_MAX);
-		struct finding finding = i < left ? judge_record(&queue, jobs[i]) : by_reason(jobs[i]);
+		struct finding finding =
+			i < left ? judge_record(&queue, jobs[i]) : by_reason(jobs[i]);
 		uint32_t alike = finding.verdict ? tasks : tasks_starting(&queue, jobs[i]);
 
 		add_jobs(summary, jobs[i], &finding, alike);
 		if (alike < tasks)
-			add_jobs(summary, jobs[i], &(struct finding){ .verdict = VERDICT_LATER, .cause = jobs[i]->array_max_tasks ? CAUSE_ARRAY_THROTTLE : CAUSE_QUEUE }, tasks - alike);
+			add_jobs(summary, jobs[i],
+				 &(struct finding){ .verdict = VERDICT_LATER,
+						    .cause = jobs[i]->array_max_tasks
+								     ? CAUSE_ARRAY_THROTTLE
+								     : CAUSE_QUEUE },
+				 tasks - alike);
 		summary->unjudged += i < left ? 0 : tasks;
 	}
 	free(jobs);
@@ -135,24 +150,30 @@ static int larger_first(const void *a, const void *b)
 
 	if (first->count != second->count)
 		return first->count < second->count ? 1 : -1;
-	return (int)(first->finding.verdict * CAUSES + first->finding.cause) - (int)(second->finding.verdict * CAUSES + second->finding.cause);
+	return (int)(first->finding.verdict * CAUSES + first->finding.cause) -
+	       (int)(second->finding.verdict * CAUSES + second->finding.cause);
 }
 
 static void tell_group(const struct group *group)
 {
 	const struct finding *finding = &group->finding;
-	const char *lead = (const char *const[VERDICTS]){ "about to start, at", "cannot tell, because of", "waiting for", "can never run, because of" }[finding->verdict];
+	const char *lead =
+		(const char *const[VERDICTS]){ "about to start, at", "cannot tell, because of",
+					       "waiting, because of",
+					       "can never run, because of" }[finding->verdict];
 
 	say("%7" PRIu64 "  %s %s", group->count, lead, cause_phrase(finding->cause));
-	say("         such as job %u%s%s", JOB_ID(group->example), *finding->reason ? ": " : "", finding->reason);
+	say("         such as job %u%s%s", JOB_ID(group->example), *finding->reason ? ": " : "",
+	    finding->reason);
 }
 
 static json_t *json_of_group(const struct group *group)
 {
 	const struct finding *finding = &group->finding;
 
-	return json_pack("{ss ss sI sI so}", "verdict", verdict_name(finding->verdict), "cause", cause_name(finding->cause), "jobs",
-			 (json_int_t)group->count, "example_job_id", (json_int_t)JOB_ID(group->example), "example_text",
+	return json_pack("{ss ss sI sI so}", "verdict", verdict_name(finding->verdict), "cause",
+			 cause_name(finding->cause), "jobs", (json_int_t)group->count,
+			 "example_job_id", (json_int_t)JOB_ID(group->example), "example_text",
 			 json_text(*finding->reason ? finding->reason : NULL));
 }
 
@@ -173,13 +194,17 @@ void summarise(struct live *live, const struct summary_options *options)
 
 		for (size_t i = 0; i < count; i++)
 			json_array_append_new(causes, json_of_group(&groups[i]));
-		print_json(json_pack("{sI sI sb so}", "jobs", (json_int_t)summary.count, "by_slurms_reason", (json_int_t)summary.unjudged,
+		print_json(json_pack("{sI sI sb so}", "jobs", (json_int_t)summary.count,
+				     "by_slurms_reason", (json_int_t)summary.unjudged,
 				     "others_hidden", hidden, "causes", causes));
 		return;
 	}
-	say("%s%s %s waiting.", counted(summary.count, "job").text, hidden ? " that you can see" : "", summary.count == 1 ? "is" : "are");
+	say("%s%s %s waiting.", counted(summary.count, "job").text,
+	    hidden ? " that you can see" : "", summary.count == 1 ? "is" : "are");
 	for (size_t i = 0; i < count; i++)
 		tell_group(&groups[i]);
 	if (summary.unjudged)
-		say("The last %" PRIu64 " are sorted by Slurm's own reason; ask about one for more.", summary.unjudged);
+		say("The last %" PRIu64
+		    " are sorted by Slurm's own reason; ask about one for more.",
+		    summary.unjudged);
 }

@@ -75,7 +75,8 @@ static uint64_t gres_asked(const struct berth_request *request, const struct ber
 {
 	uint64_t each = MAX(gres->per_node, gres->per_socket * MAX(request->demand.sockets, 1));
 
-	return MAX(MAX(gres->per_job, each * nodes_asked(request)), gres->per_task * tasks_asked(request));
+	return MAX(MAX(gres->per_job, each * nodes_asked(request)),
+		   gres->per_task * tasks_asked(request));
 }
 
 static uint64_t fewest_cpus_on_a_node(const struct job_trial *trial)
@@ -94,18 +95,21 @@ static void count_asked(const struct job_trial *trial, uint64_t *tres)
 	const struct berth_request *request = &trial->request;
 	const struct berth_demand *demand = &request->demand;
 	uint64_t nodes = nodes_asked(request);
-	uint64_t cpus = (demand->flags & BERTH_OVERCOMMIT ? nodes : tasks_asked(request)) * demand->cpus_per_task;
+	uint64_t cpus = (demand->flags & BERTH_OVERCOMMIT ? nodes : tasks_asked(request)) *
+			demand->cpus_per_task;
 	uint64_t by_gres = 0;
 
 	if (demand->flags & BERTH_WHOLE_NODE)
 		cpus = MAX(cpus, nodes * fewest_cpus_on_a_node(trial));
-	for (const struct berth_gres *gres = request->gres; gres < request->gres + request->gres_count; gres++) {
+	for (const struct berth_gres *gres = request->gres;
+	     gres < request->gres + request->gres_count; gres++) {
 		cpus = MAX(cpus, gres->cpus_each * gres_asked(request, gres));
 		by_gres += gres->memory_each * gres_asked(request, gres);
 	}
 	tres[TRES_AT_NODE] = nodes;
 	tres[TRES_AT_CPU] = cpus;
-	tres[TRES_AT_MEMORY] = by_gres ? by_gres : MAX(nodes * demand->memory, cpus * demand->memory_per_cpu);
+	tres[TRES_AT_MEMORY] =
+		by_gres ? by_gres : MAX(nodes * demand->memory, cpus * demand->memory_per_cpu);
 }
 
 static void count_given(const struct room *room, uint64_t *tres)
@@ -117,26 +121,60 @@ static void count_given(const struct room *room, uint64_t *tres)
 	}
 }
 
-/* `text` is such as "gpu" or "gpu:a100". */
-static uint64_t count_gres(const struct job_trial *trial, const struct room *room, const char *text)
+/* What a node has of a GRES, or what of it a share has. */
+static uint64_t gres_on(const struct berth_node *node, const struct berth_gres *kind,
+			const struct berth_share *share)
 {
-	const struct berth_request *request = &trial->request;
-	char *copy = format_text("%s", text), *rest = copy;
-	uint32_t name = live_word(trial->live, strsep(&rest, ":"));
-	uint32_t type = live_word(trial->live, rest ? rest : "");
 	uint64_t count = 0;
 
-	for (uint32_t i = 0; !room && i < request->gres_count; i++)
-		if (request->gres[i].name == name && (!type || request->gres[i].type == type))
-			count += gres_asked(request, &request->gres[i]);
-	for (uint32_t i = 0; room && i < room->node_count; i++) {
-		const struct berth_node *node = &trial->live->shapes[room->shares[i].node];
+	for (uint32_t s = 0; s < node->slot_count; s++) {
+		const struct berth_slot *slot = &node->slots[s];
 
-		for (uint32_t s = 0; room->shares[i].slots && s < node->slot_count; s++)
-			if (node->slots[s].name == name && (!type || node->slots[s].type == type))
-				count += room->shares[i].slots[s];
+		if (slot->name != kind->name || (kind->type && slot->type != kind->type))
+			continue;
+		if (share)
+			count += share->slots ? share->slots[s] : 0;
+		else if (!(slot->flags & (BERTH_SLOT_SHARED | BERTH_SLOT_NO_CONSUME)))
+			count += slot->capacity;
 	}
+	return count;
+}
+
+static uint64_t least_gres(const struct job_trial *trial, const struct berth_gres *kind)
+{
+	const struct berth_request *request = &trial->request;
+	uint64_t count = 0, fewest = UINT64_MAX;
+
+	for (uint32_t i = 0; i < request->gres_count; i++)
+		if (request->gres[i].name == kind->name &&
+		    (!kind->type || request->gres[i].type == kind->type))
+			count += gres_asked(request, &request->gres[i]);
+	if (!(request->demand.flags & BERTH_WHOLE_NODE))
+		return count;
+	BERTH_FOR_EACH_BIT(node, trial->eligible, trial->live->node_count) {
+		uint64_t all = gres_on(&trial->live->shapes[node], kind, NULL);
+
+		if (all || !count)
+			fewest = MIN(fewest, all);
+	}
+	return fewest == UINT64_MAX ? count : MAX(count, fewest * nodes_asked(request));
+}
+
+/* `text` is such as "gpu" or "gpu:a100". An exclusive job is charged all that its nodes have. */
+static uint64_t count_gres(const struct job_trial *trial, const struct room *room, const char *text)
+{
+	char *copy = format_text("%s", text), *rest = copy;
+	struct berth_gres kind = { .name = live_word(trial->live, strsep(&rest, ":")) };
+	bool whole = trial->request.demand.flags & BERTH_WHOLE_NODE;
+	uint64_t count = 0;
+
+	kind.type = live_word(trial->live, rest ? rest : "");
 	free(copy);
+	if (!room)
+		return least_gres(trial, &kind);
+	for (const struct berth_share *share = room->shares;
+	     share < room->shares + room->node_count; share++)
+		count += gres_on(&trial->live->shapes[share->node], &kind, whole ? NULL : share);
 	return count;
 }
 
@@ -164,7 +202,8 @@ static uint64_t billing_of(const struct job_trial *trial, const uint64_t *tres)
 uint64_t *tres_of(const struct job_trial *trial, const struct room *room)
 {
 	const struct live_accounts *accounts = trial->live->accounts;
-	uint64_t *tres = allocated(calloc(MAX(accounts->tres_count, TRES_AT_BILLING + 1), sizeof(*tres)));
+	uint64_t *tres =
+		allocated(calloc(MAX(accounts->tres_count, TRES_AT_BILLING + 1), sizeof(*tres)));
 
 	if (room)
 		count_given(room, tres);

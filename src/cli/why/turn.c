@@ -22,15 +22,18 @@ struct claims apply_starts(struct queue *queue, size_t ahead)
 	size_t count = 0;
 
 	claims = allocated(reallocarray(claims, queue->start_count + 1, sizeof(*claims)));
-	for (const struct start *start = queue->starts; start < queue->starts + queue->start_count; start++) {
-		const struct berth_allocation allocation = { start->room.node_count, start->room.shares };
+	for (const struct start *start = queue->starts; start < queue->starts + queue->start_count;
+	     start++) {
+		const struct berth_allocation allocation = { start->room.node_count,
+							     start->room.shares };
 
 		if (start->place > ahead) {
 			berth_cluster_remove(cluster, start->job.key);
 			continue;
 		}
 		claims[count++] = start->claim;
-		if (!berth_cluster_holds(cluster, start->job.key) && !berth_cluster_add(cluster, &start->job, &allocation))
+		if (!berth_cluster_holds(cluster, start->job.key) &&
+		    !berth_cluster_add(cluster, &start->job, &allocation))
 			allocated(NULL);
 	}
 	return (struct claims){ claims, count };
@@ -83,12 +86,14 @@ static uint64_t *offer_in_order(const struct turn *turn)
 
 	uint64_t *nodes = nodes_ready(turn);
 
-	for (const struct closure *closure = queue->closures; closure < queue->closures + queue->closure_count; closure++) {
+	for (const struct closure *closure = queue->closures;
+	     closure < queue->closures + queue->closure_count; closure++) {
 		if (closure->place > ahead_in(turn))
 			continue;
 		if (closure->nodes)
 			berth_bits_and_not(nodes, nodes, closure->nodes, queue->live->node_count);
-		if (closure->reservation && reservation && strcmp(closure->reservation, reservation) == 0)
+		if (closure->reservation && reservation &&
+		    strcmp(closure->reservation, reservation) == 0)
 			berth_bits_clear_all(nodes, queue->live->node_count);
 	}
 	return nodes;
@@ -102,7 +107,8 @@ static uint64_t *offer_by_backfill(const struct turn *turn)
 	const struct live *live = queue->live;
 	/* Backfill takes such a job to be gone in a minute, since it can be preempted. */
 	bool yields = trial_qos_has(turn->trial, QOS_FLAG_NO_RESERVE) && live->conf->preempt_mode;
-	struct span span = { live->now, live->now + 1 + (yields ? 60 : trial_seconds(turn->trial)) };
+	struct span span = { live->now,
+			     live->now + 1 + (yields ? 60 : trial_seconds(turn->trial)) };
 
 	if (!turn->reached || (turn->cautious & DOUBT_DEPTH && ahead_in(turn) > queue->known) ||
 	    (fears_hidden(turn) && scheduler->queue_length >= scheduler->depths[DEPTH_ALL]))
@@ -122,7 +128,8 @@ static uint64_t *offer_by_backfill(const struct turn *turn)
 /* Takes over the set. */
 static struct outcome try_offer(const struct turn *turn, uint64_t *nodes, struct claims claims)
 {
-	struct outcome outcome = { .finding = { .verdict = VERDICT_LATER, .cause = CAUSE_ROOM }, .offered = nodes };
+	struct outcome outcome = { .finding = { .verdict = VERDICT_LATER, .cause = CAUSE_ROOM },
+				   .offered = nodes };
 
 	if (nodes && room_now(turn, nodes, &outcome.room))
 		outcome.finding = check_limits(turn->trial, &outcome.room, claims);

@@ -31,7 +31,8 @@ struct outcome {
 	bool by_backfill;
 };
 
-/* Makes the cluster hold the starts that a job behind so many others sees. Lasts until the next call. */
+/* Makes the cluster hold the starts that a job behind so many others sees. Lasts until the next
+ * call. */
 struct claims apply_starts(struct queue *queue, size_t ahead);
 
 /* Whether it has room on those nodes now, if need be by preemption. `room` may be NULL. */

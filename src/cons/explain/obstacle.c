@@ -17,6 +17,8 @@
 
 #include <stdlib.h>
 
+/* An id that has no network. */
+#define FLAT_NETWORK UINT16_MAX
 #define SPARES_CORES(demand) ((demand)->flags & BERTH_SPECIALISE || (demand)->spare_threads)
 
 struct inquiry {
@@ -201,11 +203,15 @@ static bool inquire(struct inquiry *inquiry, struct berth_obstacle *obstacle)
 {
 	enum berth_status status = enough_nodes(inquiry, obstacle) ? BERTH_OK : BERTH_NO_ROOM;
 	struct berth_decision decision;
+	uint16_t network = inquiry->query.network;
 
 	inquiry->query.request = &inquiry->part.request;
 	while (status == BERTH_OK && obstacle->aspect < BERTH_ASPECT_NETWORK) {
 		next_aspect(obstacle, inquiry->whole->gres_count);
 		cut_request(inquiry, obstacle);
+		/* Blocks bind even a request that ignores the network. */
+		inquiry->query.network =
+			obstacle->aspect < BERTH_ASPECT_NETWORK ? FLAT_NETWORK : network;
 		status = berth_decide(inquiry->cluster, &inquiry->query, &decision);
 		if (status == BERTH_NO_MEMORY || !survey(inquiry, obstacle))
 			return false;

@@ -399,7 +399,9 @@ uint32_t berth_find_remedies_by(const struct berth_cluster *cluster,
 				const struct berth_remedy_search *search,
 				const struct berth_remedy_test *test)
 {
-	struct remedy_finder finder = { .cluster = cluster, .asked = request, .search = search, .test = test };
+	struct remedy_finder finder = {
+		.cluster = cluster, .asked = request, .search = search, .test = test
+	};
 
 	if (!search->room || !cluster->node_count || !berth_request_valid(request) ||
 	    test->passes(test->context, request))

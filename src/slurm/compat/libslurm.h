@@ -92,6 +92,7 @@ char *slurm_job_reason_string(enum job_state_reason reason);
 
 /* libslurm exports these, but slurm.h leaves them out. */
 int slurm_bit_test(bitstr_t *bits, int64_t bit);
+int32_t slurm_bit_set_count(bitstr_t *bits);
 int64_t slurm_bit_size(bitstr_t *bits);
 
 #if LIBSLURM_SINCE(25, 11)
