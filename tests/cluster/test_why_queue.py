@@ -135,6 +135,13 @@ def test_constraints(shared, options, verdict, words):
         assert cluster.attempt(options) == {"later": BUSY, "never": NEVER}[verdict]
 
 
+def test_a_total_of_gpus_does_not_keep_a_job_to_as_many_nodes(shared):
+    cluster = shared(SITE)
+    cluster.start("-N2 -C a --ntasks-per-node=2")
+    verdict = ask(cluster, "-- -t 10 -n4 --gpus=1")["verdict"]
+    assert verdict == ("now" if isinstance(cluster.attempt("-n4 --gpus=1"), Job) else "later")
+
+
 def test_gang_scheduling(private):
     cluster = private(Site("""
         PreemptMode=GANG

@@ -21,7 +21,16 @@
 #define MOST_LIMITED_TRIALS 50
 #define MOST_EFFORT 2000
 
+/* A plan that was made here, and whose nodes the plugin may choose otherwise. */
+struct guess {
+	size_t place;
+	struct span span;
+	const partition_info_t *partition;
+};
+
 struct rehearsal {
+	struct guess *guesses;
+	size_t guess_count;
 	struct queue *queue;
 	void *depths;	 /* a tree of struct tally */
 	uint32_t *plans; /* in each partition */
@@ -177,6 +186,37 @@ static uint32_t tasks_allowed(const struct live *live, const struct competitor *
 	return most ? MIN(job->tasks, most - MIN(most, running_tasks(live, job->job))) : job->tasks;
 }
 
+/* Only a guess that begins sooner than the others in its partition adds anything. */
+static void note_guess(struct rehearsal *rehearsal, const struct competitor *job,
+		       const struct plan *plan)
+{
+	for (size_t i = 0; i < rehearsal->guess_count; i++)
+		if (rehearsal->guesses[i].partition == job->standing.partition &&
+		    rehearsal->guesses[i].span.start <= plan->start)
+			return;
+	*APPEND(rehearsal->guesses, rehearsal->guess_count) = (struct guess){
+		job - rehearsal->queue->at + 1, { plan->start, plan->end }, job->standing.partition
+	};
+}
+
+/* A suggestion for the job that was left out must hold wherever those behind it move to. */
+static void widen_guesses(const struct rehearsal *rehearsal)
+{
+	struct queue *queue = rehearsal->queue;
+
+	for (size_t i = 0; i < rehearsal->guess_count; i++) {
+		const struct guess *guess = &rehearsal->guesses[i];
+		const uint64_t *nodes = live_partition_nodes(queue->live, guess->partition);
+		struct plan plan = { .place = guess->place,
+				     .start = guess->span.start,
+				     .end = guess->span.end };
+
+		BERTH_FOR_EACH_BIT(node, nodes, queue->live->node_count)
+			*APPEND(plan.nodes, plan.node_count) = node;
+		*APPEND(queue->plans, queue->plan_count) = plan;
+	}
+}
+
 /* The published plan has the nodes that the plugin really chose, so it stands if it still can. */
 static bool plan_task(struct rehearsal *rehearsal, const struct turn *turn,
 		      const struct competitor *job, struct plan published)
@@ -193,6 +233,8 @@ static bool plan_task(struct rehearsal *rehearsal, const struct turn *turn,
 
 	if (!rehearsal->effort && !stands && !backfill_has_seen(&queue->scheduler, job->job))
 		queue->known = MIN(queue->known, (size_t)(job - queue->at));
+	if (!stands && own.node_count && (size_t)(job - queue->at) >= queue->first_moved)
+		note_guess(rehearsal, job, &own);
 	free(stands ? own.nodes : published.nodes);
 	return add_plan(rehearsal, job, stands ? published : own);
 }
@@ -343,6 +385,8 @@ void rehearse(struct queue *queue)
 
 	for (size_t i = 0; i < queue->count; i++)
 		rehearse_job(&rehearsal, &queue->at[i]);
+	widen_guesses(&rehearsal);
+	free(rehearsal.guesses);
 	tdestroy(rehearsal.depths, free);
 	free(rehearsal.plans);
 	free(rehearsal.closed);

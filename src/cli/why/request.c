@@ -226,7 +226,7 @@ static void read_nodes(struct job_trial *trial, uint32_t named)
 		record->max_nodes = allowed;
 }
 
-/* Each node must get one of the job's total. */
+/* On submission, Slurm cuts a number of nodes that is given down to the job's total of a GRES. */
 static void bound_nodes_by_gres(struct berth_job_record *record)
 {
 	for (uint32_t i = 0; i < record->gres_count; i++) {
@@ -245,7 +245,8 @@ void read_job_request(struct job_trial *trial)
 	read_counts(trial);
 	read_nodes(trial, named);
 	read_gres(trial);
-	bound_nodes_by_gres(&trial->record);
+	if (given32(trial->job->max_nodes) && !trial->submitted)
+		bound_nodes_by_gres(&trial->record);
 	read_memory(trial);
 	berth_rules_request(&trial->record, &trial->request);
 	if (requires_named_nodes(trial, named))
