@@ -36,6 +36,7 @@ def watch(shared_watch):
     ("", "-N3 --gres=gpu:4", "never", ["Account science allows 11 GPUs in all, and it asks for 12."]),
     ("", "-q capped --gres=gpu:1 --exclusive", "never",
      ["QOS capped allows 2 GPUs for each user, and it would be given 4.", "Without --exclusive it could start now."]),
+    ("", "-q capped --mem=20G --exclusive", "never", ["2 GPUs for each user, and it would be given 4."]),
     ("", "-q brief -t 50", "never",
      ["QOS brief allows 45 minutes for each job, and it asks for 50.", "With --time=45 it could start now."]),
     ("", "-p spare -N3", "never", ["QOS side allows 2 nodes for each job, and it asks for 3."]),

@@ -79,13 +79,19 @@ static uint64_t gres_asked(const struct berth_request *request, const struct ber
 		   gres->per_task * tasks_asked(request));
 }
 
+static bool has_the_memory(const struct job_trial *trial, size_t node)
+{
+	return trial->live->shapes[node].memory >= trial->request.demand.memory;
+}
+
 static uint64_t fewest_cpus_on_a_node(const struct job_trial *trial)
 {
 	const struct live *live = trial->live;
 	uint64_t fewest = 0;
 
 	BERTH_FOR_EACH_BIT(node, trial->eligible, live->node_count)
-		if (!fewest || live->nodes->node_array[node].cpus_efctv < fewest)
+		if (has_the_memory(trial, node) &&
+		    (!fewest || live->nodes->node_array[node].cpus_efctv < fewest))
 			fewest = live->nodes->node_array[node].cpus_efctv;
 	return fewest;
 }
@@ -154,7 +160,7 @@ static uint64_t least_gres(const struct job_trial *trial, const struct berth_gre
 	BERTH_FOR_EACH_BIT(node, trial->eligible, trial->live->node_count) {
 		uint64_t all = gres_on(&trial->live->shapes[node], kind, NULL);
 
-		if (all || !count)
+		if ((all || !count) && has_the_memory(trial, node))
 			fewest = MIN(fewest, all);
 	}
 	return fewest == UINT64_MAX ? count : MAX(count, fewest * nodes_asked(request));
