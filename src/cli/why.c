@@ -71,12 +71,18 @@ static bool is_called(const slurm_job_info_t *job, const struct job_name *name)
 /* NULL if there is none. A waiting record comes before any other. */
 static const slurm_job_info_t *job_called(const struct live *live, const struct job_name *name)
 {
-	const slurm_job_info_t *found = NULL;
+	const slurm_job_info_t *other = NULL;
 
-	for (uint32_t i = 0; i < live->jobs->record_count && !(found && is_waiting(found)); i++)
-		if (is_called(&live->jobs->job_array[i], name))
-			found = &live->jobs->job_array[i];
-	return found;
+	for (uint32_t i = 0; i < live->jobs->record_count; i++) {
+		const slurm_job_info_t *job = &live->jobs->job_array[i];
+
+		if (!is_called(job, name))
+			continue;
+		if (is_waiting(job))
+			return job;
+		other = job;
+	}
+	return other;
 }
 
 static void answer_for_waiting(struct live *live, const slurm_job_info_t *job,
@@ -85,12 +91,13 @@ static void answer_for_waiting(struct live *live, const slurm_job_info_t *job,
 	struct submission *parts = NULL;
 	size_t count = 0;
 
-	for (const slurm_job_info_t *part =
-		     job->het_job_id
-			     ? job_called(live, &(struct job_name){ job->het_job_id, '+', 0 })
-			     : NULL;
-	     part; part = job_called(live, &(struct job_name){ job->het_job_id, '+', count }))
+	for (struct job_name next = { job->het_job_id, '+', 0 }; next.id; next.part++) {
+		const slurm_job_info_t *part = job_called(live, &next);
+
+		if (!part)
+			break;
 		submission_from_record(APPEND(parts, count), part);
+	}
 	if (!count)
 		submission_from_record(APPEND(parts, count), job);
 	if (name->joint == '_' && job->array_bitmap)

@@ -83,6 +83,14 @@ def test_no_suggestion_takes_planned_nodes(shared):
     assert not expect(cluster, "-- -t 120 --gres=gpu:2", "later", "No smaller or shorter request")["suggestions"]
 
 
+def test_each_task_of_an_array_has_a_plan(shared):
+    """The record shows only the second."""
+    cluster = shared(SITE)
+    cluster.start("-w n[1-3] --exclusive")
+    planned(cluster, "--array=1-2 -N4 --exclusive")
+    expect(cluster, "-- -t 90", "later", "is planned to start there")
+
+
 def test_a_shorter_time_for_a_waiting_job(shared):
     cluster = shared(SITE)
     cluster.start("-w n[1-3] --exclusive")

@@ -94,7 +94,7 @@ static time_t expected_start(struct queue *queue, const struct submission *submi
 
 	if (judgement->finding.verdict != VERDICT_LATER || judgement->finding.cause > CAUSE_QUEUE)
 		return judgement->finding.start;
-	if (submission->record && !submission->tasks_before &&
+	if (submission->record && tasks_below(submission->record, UINT32_MAX) == 1 &&
 	    submission->record->start_time > live->now + 1)
 		return submission->record->start_time;
 	if (queue->partly_hidden || submission->heterogeneous ||

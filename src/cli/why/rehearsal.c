@@ -286,6 +286,9 @@ static void rehearse_trial(struct rehearsal *rehearsal, const struct turn *turn,
 
 	if (!published.node_count && check_limits(turn->trial, NULL, claims).verdict)
 		tasks = 0;
+	/* An array's record shows the nodes of the last task that was planned, not the first. */
+	if (tasks > 1 && rehearsal->effort)
+		published.node_count = 0;
 	for (uint32_t i = 0;
 	     i < MIN(tasks, queue->scheduler.plans_for_array) && may_have_plan(rehearsal, job);
 	     i++) {
