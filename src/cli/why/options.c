@@ -268,8 +268,10 @@ static void read_placement(struct submission *submission, const struct settings 
 	if (switches)
 		job->req_switch = number_in("switches", strsep(&switches, "@"), 1, INT32_MAX);
 	SET_SEGMENT_SIZE(job, count_of(settings, "segment"));
-	job->bitflags |= text_of(settings, "spread-segments") ? SPREAD_SEGMENTS : 0;
-	job->bitflags |= text_of(settings, "consolidate-segments") ? CONSOLIDATE_SEGMENTS : 0;
+	if (text_of(settings, "spread-segments"))
+		job->bitflags |= SPREAD_SEGMENTS;
+	if (text_of(settings, "consolidate-segments"))
+		job->bitflags |= CONSOLIDATE_SEGMENTS;
 	if (has_word(text_of(settings, "distribution"), "arbitrary"))
 		append_item(&submission->unexamined, ", ", "--distribution=arbitrary");
 	if (text_of(settings, "oversubscribe"))

@@ -175,7 +175,7 @@ void queue_load(struct queue *queue, struct live *live, struct subject subject)
 		if ((job->job_state & JOB_STATE_BASE) == JOB_PENDING)
 			add_competitors(queue, job, tasks_below(job, UINT32_MAX));
 	}
-	if (queue->at)
+	if (queue->count)
 		qsort_r(queue->at, queue->count, sizeof(*queue->at), compare_competitors, live);
 	queue->partly_hidden = has_hidden_jobs(queue);
 	leave_out(queue, subject);

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
+#include <sys/stat.h>
 
 #include "cli/arguments.h"
 #include "cli/commands.h"
@@ -174,7 +175,8 @@ static bool is_foreign(const struct reader *reader, const char *word)
 
 static bool is_script(const char *path)
 {
-	FILE *file = fopen(path, "re");
+	struct stat status;
+	FILE *file = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? fopen(path, "re") : NULL;
 	char start[8] = { 0 };
 
 	if (!file)
