@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pytest
 
+from harness import until
+
 BERTH = Path(os.environ.get("BERTH_PREFIX", "/nonexistent"), "bin/berth").resolve()
 AS_ORDINARY_USER = "setpriv --reuid=daemon --regid=daemon --clear-groups"
 
@@ -17,3 +19,14 @@ def ordinary_berth(cluster):
     """The command line of a copy that the ordinary user can reach."""
     shutil.copy(BERTH, cluster.dir / "berth")
     return f"{AS_ORDINARY_USER} $DIR/berth"
+
+
+def await_queue_length(cluster, length):
+    """Until the main scheduler has counted so many jobs, which is all that shows of hidden ones."""
+    until(lambda: f"Last queue length: {length}\n" in cluster.run("sdiag").split("Backfilling")[0], "a cycle")
+
+
+def changed(options, suggestion):
+    """The options, which must be written --name=value, as one of berth why's suggestions would have them."""
+    gone = {word.split("=")[0] for word in suggestion["with"] + suggestion["without"]}
+    return " ".join([word for word in options.split() if word.split("=")[0] not in gone] + suggestion["with"])
