@@ -105,6 +105,7 @@ def test_backfill_plans_the_first_job_and_starts_only_what_will_not_delay_it(sha
     assert (int(wide["StartTime"]), long.state) == (running.end, "PENDING")
 
 
+@fault("stock gives a job of one node the first that has room", since=(26, 5))
 def test_busy_nodes_are_preferred_in_a_plan(shared):
     cluster = shared(SITE.plus("SchedulerParameters=bf_busy_nodes"))
     cluster.start("-w n5 -n2")

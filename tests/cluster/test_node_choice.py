@@ -49,6 +49,14 @@ def test_least_loaded_first(shared, setting):
     assert cluster.start("-N2").nodes == ["n1", "n3"]
 
 
+@fault("stock gives a job of one node the first that has room", since=(26, 5))
+def test_least_loaded_first_for_one_task(shared):
+    cluster = shared(LIKE.plus("SelectTypeParameters=CR_Core_Memory,CR_LLN"))
+    cluster.start_all("-w n1 -n5", "-w n2 -n3", "-w n3 -n1", "-w n4 -n6")
+    assert cluster.start("-n1").nodes == ["n3"]
+
+
+@fault("stock gives a job of one node the first that has room", since=(26, 5))
 def test_serial_jobs_go_last(shared):
     cluster = shared(LIKE.plus("SchedulerParameters=pack_serial_at_end"))
     assert [cluster.start("-n1").nodes for _ in range(2)] == [["n4"], ["n4"]]

@@ -146,6 +146,21 @@ def test_a_bill_on_cores_that_stock_has_lost_has_its_row(shadow, shim):
         assert (job["NumCPUs"], rows_for(cluster, job)) == ("3", ["A job that has shrunk"])
 
 
+@pytest.mark.since(24, 11)
+def test_a_socket_for_gpus_that_go_elsewhere_has_its_row(shadow, shim):
+    site = Site("SelectTypeParameters=CR_Socket_Memory\nGresTypes=gpu\n"
+                "NodeName=n[1-2] Sockets=2 CoresPerSocket=10 RealMemory=8000 Gres=gpu:8",
+                gres="Name=gpu File=$DIR/dev[0-3] Cores=0-9\nName=gpu File=$DIR/dev[4-7] Cores=10-19", live=False)
+    request = "-N2 --ntasks-per-node=3 --gpus=8"
+    with closing(Cluster(site, shadow, shim)) as cluster:
+        job = cluster.start(request)
+        assert (job["NumCPUs"], rows_for(cluster, job)) == ("40", ["--gpus with CR_Socket"])
+        assert "; Berth: on n[1-2], 30 CPUs" in lines_for(cluster, job)[0]
+        job.cancel()
+        named = cluster.start(f"{request} -w n[1-2]")
+        assert (named["NumCPUs"], lines_for(cluster, named)) == ("30", [])
+
+
 def test_a_start_that_gang_scheduling_clears_room_for_is_no_loss(shadow, shim):
     site = Site("NodeName=n1 CPUs=2 RealMemory=8000\nPreemptType=preempt/partition_prio\nPreemptMode=CANCEL,GANG\n"
                 "PartitionName=low Nodes=ALL Default=YES\nPartitionName=high Nodes=ALL PriorityTier=2", live=False)

@@ -94,7 +94,7 @@ def test_waits_for_room_on_one_device(shared):
     assert cluster.forecast("--gres=shard:50")[0] == jobs[0].end
 
 
-@fault("stock takes a device for whole while shares of it remain")
+@fault("stock takes a device for whole while shares of it remain", before=(25, 5))
 def test_waits_for_the_last_share_of_a_device(shared):
     cluster = shared(site())
     jobs = cluster.start_all("--gres=shard:70 -t 100", "--gres=shard:70 -t 300")

@@ -195,6 +195,34 @@ bool has_part_of_a_socket(const struct difference *difference)
 	return cpus < difference->stock.bill.cpus;
 }
 
+/* The CPUs of the sockets that a share has beyond those that would hold its tasks. */
+static uint64_t spare_socket_cpus(const struct berth_demand *demand,
+				  const struct berth_share *share)
+{
+	const struct berth_node *node = node_at(share->node);
+	uint64_t each = (uint64_t)node->cores_per_socket * node->threads;
+	uint64_t cpus = MAX((uint64_t)share->tasks * demand->cpus_per_task, demand->min_cpus);
+	uint64_t needed = howmany(cpus, each), used = 0;
+
+	for (uint32_t socket = 0; socket < node->sockets; socket++)
+		used += cores_on(share, socket, socket) > 0;
+	return share->tasks && used > needed ? (used - needed) * each : 0;
+}
+
+bool has_spare_sockets(const struct difference *difference)
+{
+	const struct berth_request *request = &difference->asked->request;
+	const struct bill *stock = &difference->stock.bill, *berth = &difference->berth.bill;
+	struct berth_allocation allocation = stocks_allocation(difference);
+	uint64_t spare = 0;
+
+	FOR_EACH_SHARE(share, allocation)
+		if (!request->required || !berth_bits_test(request->required, share->node))
+			spare += spare_socket_cpus(&request->demand, share);
+	return allocation.count > 1 && difference->berth.starts && stock->gres == berth->gres &&
+	       stock->cpus > berth->cpus && stock->cpus - berth->cpus <= spare;
+}
+
 static uint64_t threads_of(const struct berth_share *share)
 {
 	const struct berth_node *node = node_at(share->node);

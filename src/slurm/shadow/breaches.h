@@ -31,6 +31,8 @@ bool lacks_cpus_for_tasks(const struct difference *difference);
 bool lacks_cores_for_tasks(const struct difference *difference);
 /* It is charged for whole sockets, and has only some of their CPUs. */
 bool has_part_of_a_socket(const struct difference *difference);
+/* Its whole bill above Berth's is for sockets that its tasks do not need, on unnamed nodes. */
+bool has_spare_sockets(const struct difference *difference);
 /* It has more CPUs on a node than its cores there hold. */
 bool has_cpus_without_cores(const struct difference *difference);
 /* It has a node, but no CPU there. */

@@ -217,6 +217,9 @@ static const struct row {
 	  NULL },
 	{ "A job that has shrunk", BILL | KIND(ONLY_BERTH_STARTS), 0, lies_on_lost_cores },
 	{ "Tasks over nodes that the job does not name", BILL, 0, differs_by_order },
+	{ "--gpus with CR_Socket", BILL, GRES_PER_JOB | WHOLE_SOCKETS, has_spare_sockets },
+	{ "--gpus with CR_Socket", BERTH_ALONE, GRES_PER_JOB | WHOLE_SOCKETS | TASKS_PER_NODE,
+	  NULL },
 
 	{ "-c on several nodes", STOCK_DEALS_BY_OLD_RULES ? STOCK_ALONE : 0, 0,
 	  lacks_cpus_for_tasks },
