@@ -187,6 +187,15 @@ def test_shadow(plugin, shim):
         assert figures["disagreements"][kind] == 0
 
 
+def test_shadow_counts_the_jobs_that_start_and_not_the_answers(plugin, shim):
+    with closing(Cluster(SITE, plugin.with_name("shadow"), shim)) as cluster:
+        cluster.start("-p grace -N3 -n24")
+        cluster.submit("-p high -n1")
+        until(lambda: stats(cluster)["questions"]["now"]["yes"] > 2, "Slurm to ask again for the waiting job")
+        assert stats(cluster)["starts"] == 1
+        assert "nothing against it in 1 start," in cluster.run(f"{BERTH} stats")
+
+
 @pytest.mark.parametrize("site, name, words", [
     (TorusSite("NodeName=n[0-3] CPUs=2 RealMemory=1000", live=False, berth="Torus=w Dims=4 Kind=wired Nodes=n[0-3]"),
      "torus", "best free block"),
@@ -222,7 +231,7 @@ def test_a_backup_is_deciding_only_while_it_is_in_charge(private):
 
 HEADER = struct.Struct("=QII64s")
 STATE = struct.Struct("=IIqQ32s256s")
-NOW_YES, FAILED_CHECKS, DISAGREEMENTS, WORDS = 0, 48, 63, 81
+NOW_YES, STARTS, FAILED_CHECKS, DISAGREEMENTS, WORDS = 0, 45, 48, 63, 81
 SIZE = HEADER.size + STATE.size + 8 * WORDS + 16 + 4096 * 176 + 1024 * 136
 SHADOW = 2
 
@@ -253,19 +262,25 @@ def shadow_body(counts, off=b""):
 
 
 @pytest.mark.parametrize("counts, off, verdict, words", [
-    ({NOW_YES: 99}, b"", "too early", "too early"),
-    ({NOW_YES: 100}, b"", "safe", "is safe"),
-    ({NOW_YES: 100, DISAGREEMENTS: 1, DISAGREEMENTS + 3: 1}, b"", "safe", "is safe"),
-    ({NOW_YES: 100, DISAGREEMENTS + 1: 1}, b"", "not safe", "1 unexplained disagreement"),
+    ({NOW_YES: 5000, STARTS: 99}, b"", "too early", "nothing against it in 99 starts"),
+    ({STARTS: 100}, b"", "safe", "is safe"),
+    ({STARTS: 100, DISAGREEMENTS: 1, DISAGREEMENTS + 3: 1}, b"", "safe", "is safe"),
+    ({STARTS: 100, DISAGREEMENTS: 1, DISAGREEMENTS + 2: 4, DISAGREEMENTS + 4: 2}, b"", "safe", "In 3 explained cases"),
+    ({STARTS: 100, DISAGREEMENTS + 1: 1}, b"", "not safe", "1 unexplained disagreement"),
     ({DISAGREEMENTS + 5: 2}, b"", "not safe", "2 unexplained disagreements"),
-    ({NOW_YES: 100, FAILED_CHECKS: 1}, b"", "not safe", "has had a fault"),
-    ({NOW_YES: 100}, b"no memory", "not safe", "half is off: no memory"),
+    ({STARTS: 100, FAILED_CHECKS: 1}, b"", "not safe", "has had a fault"),
+    ({STARTS: 100}, b"no memory", "not safe", "half is off: no memory"),
 ])
 def test_verdict(tmp_path, counts, off, verdict, words):
     with forged(tmp_path, shadow_body(counts, off)) as run:
         assert json.loads(run("--json"))["verdict"] == verdict
         assert words in run()
         assert metrics(run("--prometheus"))[f'berth_shadow_verdict{{verdict="{verdict}"}}'] == 1
+
+
+def test_nothing_is_said_of_what_has_not_happened(tmp_path):
+    with forged(tmp_path, shadow_body({})) as run:
+        assert not re.search("Speed-up|explained case", run())
 
 
 @pytest.mark.parametrize("place, heartbeat, mode", [

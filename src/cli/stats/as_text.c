@@ -67,7 +67,7 @@ static void print_events(const struct figures *figures)
 			       counts->refusals[i]);
 }
 
-static void print_comparisons(const struct stats_counts *counts)
+static void print_both_times(const struct stats_counts *counts)
 {
 	printf("\n%-32s %12s %12s %12s\n", "Mean time of both sides", "Stock", "Berth", "Speed-up");
 	for (int i = 0; i < STATS_QUESTIONS; i++) {
@@ -79,6 +79,10 @@ static void print_comparisons(const struct stats_counts *counts)
 			       mean_text(both->berth_nanoseconds, both->count).text,
 			       (double)both->stock_nanoseconds / (double)both->berth_nanoseconds);
 	}
+}
+
+static void print_disagreements(const struct stats_counts *counts)
+{
 	printf("\n%-32s %12s %12s\n", "Disagreements", "Explained", "Unexplained");
 	for (int i = 0; i < STATS_DISAGREEMENTS; i++)
 		printf("  %-30s %12" PRIu64 " %12" PRIu64 "\n", disagreement_names[i].words,
@@ -88,7 +92,7 @@ static void print_comparisons(const struct stats_counts *counts)
 static void print_verdict(const struct stats_segment *segment)
 {
 	uint64_t harmful = harmful_disagreements(&segment->counts);
-	struct short_text starts = counted(segment->counts.decisions[STATS_NOW].yes, "start");
+	struct short_text starts = counted(segment->counts.events[STATS_START], "start");
 	enum switch_verdict verdict = verdict_of(segment);
 
 	putchar('\n');
@@ -105,6 +109,18 @@ static void print_verdict(const struct stats_segment *segment)
 		    counted(harmful, "unexplained disagreement").text);
 	else
 		say("It is not safe to switch: Berth's half has had a fault. See slurmctld's log.");
+}
+
+/* The verdict passes over these, but their users will notice the switch. */
+static void print_explained_changes(const struct stats_counts *counts)
+{
+	uint64_t total = 0;
+
+	for (int kind = 0; kind < STATS_DISAGREEMENTS; kind++)
+		total += stats_is_harmful(kind) ? counts->disagreements[kind].explained : 0;
+	if (total)
+		say("In %s, a job would wait, be refused or get another bill. Read the 'berth: shadow:' lines of slurmctld's log first.",
+		    counted(total, "explained case").text);
 }
 
 void print_figures_as_text(const struct figures *figures)
@@ -129,7 +145,10 @@ void print_figures_as_text(const struct figures *figures)
 		print_times(&segment->counts);
 	print_events(figures);
 	if (is_shadow(figures)) {
-		print_comparisons(&segment->counts);
+		if (total_decisions(&segment->counts))
+			print_both_times(&segment->counts);
+		print_disagreements(&segment->counts);
 		print_verdict(segment);
+		print_explained_changes(&segment->counts);
 	}
 }

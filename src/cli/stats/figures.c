@@ -60,7 +60,7 @@ const char *mode_of(const struct figures *figures)
 
 bool has_event(const struct figures *figures, enum stats_event event)
 {
-	if (event == STATS_START || event == STATS_VICTIM)
+	if (event == STATS_VICTIM)
 		return !is_shadow(figures);
 	return event != STATS_SHADOW_FAULT || is_shadow(figures);
 }
@@ -95,5 +95,5 @@ enum switch_verdict verdict_of(const struct stats_segment *segment)
 	if (segment->is_off || counts->events[STATS_SHADOW_FAULT] ||
 	    counts->events[STATS_FAILED_CHECK] || harmful_disagreements(counts))
 		return NOT_SAFE;
-	return counts->decisions[STATS_NOW].yes < STARTS_FOR_A_VERDICT ? TOO_EARLY : SAFE_TO_SWITCH;
+	return counts->events[STATS_START] < STARTS_FOR_A_VERDICT ? TOO_EARLY : SAFE_TO_SWITCH;
 }

@@ -201,6 +201,8 @@ void compare_end(const struct job_test *test, int code)
 
 	count_decision(test->mode, !current.berth.code, current.berth_ns);
 	count_comparison(test->mode, times);
+	if (test->mode == SELECT_MODE_RUN_NOW && !code)
+		follow_expect_start(test->job);
 	if (test->mode == SELECT_MODE_RUN_NOW)
 		difference.kind = compare_now(&difference);
 	else if (test->mode == SELECT_MODE_TEST_ONLY)

@@ -11,6 +11,7 @@
 static bool on;
 static bool reload_due;
 static job_record_t *shrunk; /* has changed since the index read it; it may be gone by now */
+static const job_record_t *starting; /* has just been given its nodes; only ever compared */
 
 void follow_stop(void)
 {
@@ -55,8 +56,17 @@ void follow_reload(void)
 	follow_check(NULL);
 }
 
+void follow_expect_start(const job_record_t *job)
+{
+	starting = job;
+}
+
 void follow_commit(job_record_t *job)
 {
+	if (on && job == starting && IS_JOB_RUNNING(job)) {
+		starting = NULL;
+		count_event(STATS_START);
+	}
 	if (on)
 		job_commit(job);
 	follow_check(NULL);

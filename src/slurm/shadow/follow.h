@@ -13,6 +13,8 @@ void follow_start(void);
 void follow_reload(void);
 /* A job has started, or has been read back from the saved state. */
 void follow_commit(job_record_t *job);
+/* The job has passed a test, so that its follow_commit() counts as a start. */
+void follow_expect_start(const job_record_t *job);
 /* A job has ended. */
 void follow_release(job_record_t *job);
 /* A job has given up its cores, or taken them back. */
