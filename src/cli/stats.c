@@ -89,7 +89,8 @@ static const char *replaced_file(const struct conf *conf)
 	return identity.is_stale ? identity.replaced : NULL;
 }
 
-/* It asks the controller nothing, so it answers even while that is stuck. */
+/* It asks the controller nothing, so it answers while that is stuck. On a backup it reads a file.
+ */
 static struct figures read_figures(const char *path)
 {
 	/* These live as long as the process. */

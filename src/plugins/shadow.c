@@ -87,7 +87,7 @@ int select_p_job_fini(job_record_t *job)
 {
 	int code = stock.job_fini(job);
 
-	lost_cores_note_release();
+	lost_cores_note_release(job);
 	follow_release(job);
 	return code;
 }
@@ -97,7 +97,7 @@ int select_p_job_suspend(job_record_t *job, bool indefinitely)
 	int code = stock.job_suspend(job, indefinitely);
 
 	if (!code && indefinitely) {
-		lost_cores_note_release();
+		lost_cores_note_release(job);
 		follow_suspension(job, true);
 	}
 	return code;
@@ -114,7 +114,7 @@ int select_p_job_resume(job_record_t *job, bool indefinitely)
 
 int select_p_job_resized(job_record_t *job, node_record_t *node)
 {
-	lost_cores_note_shed(node);
+	lost_cores_note_shed(job, node);
 	follow_shrink(job);
 	return stock.job_resized(job, node);
 }

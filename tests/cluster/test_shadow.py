@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import ASLEEP, BUSY, Cluster, Job, Site, until
+from harness import ASLEEP, BUSY, NEVER, Cluster, Job, Site, until
 from test_doctor import PREFIX, assert_faults, examine
 from test_loading import exported
 
@@ -146,19 +146,43 @@ def test_a_bill_on_cores_that_stock_has_lost_has_its_row(shadow, shim):
         assert (job["NumCPUs"], rows_for(cluster, job)) == ("3", ["A job that has shrunk"])
 
 
+SOCKETS = Site(f"""
+{ASLEEP}
+SelectTypeParameters=CR_Socket_Memory
+GresTypes=gpu
+NodeName=n[1-3] Sockets=2 CoresPerSocket=10 ThreadsPerCore=2 RealMemory=8000 Gres=gpu:8
+PartitionName=main Nodes=ALL Default=YES
+PartitionName=other Nodes=ALL
+""", gres="Name=gpu File=$DIR/dev[0-3] Cores=0-9\nName=gpu File=$DIR/dev[4-7] Cores=10-19", live=False)
+SPARE_SOCKET = "-N2 --ntasks-per-node=3 --gpus=8"
+
+
 @pytest.mark.since(24, 11)
 def test_a_socket_for_gpus_that_go_elsewhere_has_its_row(shadow, shim):
-    site = Site("SelectTypeParameters=CR_Socket_Memory\nGresTypes=gpu\n"
-                "NodeName=n[1-2] Sockets=2 CoresPerSocket=10 RealMemory=8000 Gres=gpu:8",
-                gres="Name=gpu File=$DIR/dev[0-3] Cores=0-9\nName=gpu File=$DIR/dev[4-7] Cores=10-19", live=False)
-    request = "-N2 --ntasks-per-node=3 --gpus=8"
-    with closing(Cluster(site, shadow, shim)) as cluster:
-        job = cluster.start(request)
-        assert (job["NumCPUs"], rows_for(cluster, job)) == ("40", ["--gpus with CR_Socket"])
-        assert "; Berth: on n[1-2], 30 CPUs" in lines_for(cluster, job)[0]
+    with closing(Cluster(SOCKETS, shadow, shim)) as cluster:
+        job = cluster.start(SPARE_SOCKET)
+        assert (job["NumCPUs"], rows_for(cluster, job)) == ("80", ["--gpus with CR_Socket"])
+        assert "; Berth: on n[1-2], 60 CPUs" in lines_for(cluster, job)[0]
         job.cancel()
-        named = cluster.start(f"{request} -w n[1-2]")
-        assert (named["NumCPUs"], lines_for(cluster, named)) == ("30", [])
+        named = cluster.start(f"{SPARE_SOCKET} -w n[1-2]")
+        assert (named["NumCPUs"], lines_for(cluster, named)) == ("60", [])
+        named.cancel()
+        assert cluster.attempt("-N3 --ntasks-per-node=4 --gpus=6 -w n[1-3]") == NEVER
+        assert re.search('only Berth accepts it: .* see "--gpus with CR_Socket"', cluster.log())
+
+
+@pytest.mark.since(24, 11)
+@pytest.mark.parametrize("partition, shrinks_again", [("other", False), ("main", True)])
+def test_a_shrink_explains_nothing_where_stock_has_its_cores(shadow, shim, partition, shrinks_again):
+    with closing(Cluster(SOCKETS, shadow, shim)) as cluster:
+        short, wide = cluster.start_all(f"-p {partition} -w n3", "-N3")
+        wide.update("NodeList=n[2-3]")
+        short.cancel()
+        if shrinks_again:
+            wide.update("NodeList=n3")
+        cluster.forecast("-n1")
+        wide.cancel()
+        assert rows_for(cluster, cluster.start(SPARE_SOCKET)) == ["--gpus with CR_Socket"]
 
 
 def test_a_start_that_gang_scheduling_clears_room_for_is_no_loss(shadow, shim):

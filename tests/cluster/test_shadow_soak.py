@@ -23,6 +23,8 @@ HARMFUL = {"only_stock_starts": "only stock starts it", "only_stock_accepts": "o
            "other_bill": "another bill"}
 PARAMETERS = ["CR_Core_Memory", "CR_CPU_Memory", "CR_Socket_Memory", "CR_Core_Memory,CR_ONE_TASK_PER_CORE",
               "CR_Core,CR_CORE_DEFAULT_DIST_BLOCK"]
+# Slurm's own reasons, beside those that attempt() knows.
+REFUSALS = "Too few processes for the requested"
 
 
 class History(Soak):
@@ -34,7 +36,9 @@ class History(Soak):
         self.tally["requests"] += 1
         try:
             return isinstance(self.cluster.attempt(f"-t {self.random.choice([300, 1000])} {options}"), Job)
-        except AssertionError:  # Slurm has refused it for a reason of its own.
+        except AssertionError as refusal:
+            if not re.search(REFUSALS, str(refusal)):
+                raise
             return False
 
     def does(self, command):
@@ -58,6 +62,7 @@ class History(Soak):
         victims = self.some([job for job in self.active() if job["Partition"] == "main"], 1)
         for job in victims:
             self.submit(f"-p urgent --exclusive -w {next(iter(job.holdings))}")
+        self.cluster.settle()
         return bool(victims)
 
     def shrink(self):

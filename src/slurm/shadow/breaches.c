@@ -85,7 +85,7 @@ bool has_too_many_nodes(const struct difference *difference)
 	return most && count_nodes(difference) > most;
 }
 
-bool has_nodes_without_gres(const struct difference *difference)
+bool has_more_nodes_than_gres(const struct difference *difference)
 {
 	return gres_asked(difference) && count_nodes(difference) > gres_asked(difference);
 }
@@ -142,6 +142,70 @@ bool can_never_have_shares(const struct difference *difference)
 			if (fits_no_device(node_at(index), &request->gres[i]))
 				return true;
 	return false;
+}
+
+/* On stock's nodes only. NULL for lack of memory. */
+static struct berth_core_array *denied_cores_of(const struct difference *difference)
+{
+	const uint64_t *nodes = words_of(difference->stock.nodes);
+	uint32_t *sizes = xcalloc(adapter.node_count, sizeof(*sizes));
+
+	BERTH_FOR_EACH_BIT(index, nodes, adapter.node_count)
+		if (node_at(index))
+			sizes[index] = node_at(index)->sockets * node_at(index)->cores_per_socket;
+
+	struct berth_core_array *denied = berth_core_array_create(sizes, adapter.node_count);
+
+	BERTH_FOR_EACH_BIT(index, nodes, adapter.node_count)
+		if (denied && sizes[index])
+			copy_denied_cores(denied, index, difference->denied_cores);
+	xfree(sizes);
+	return denied;
+}
+
+static bool lacks_open_sockets(const struct difference *difference,
+			       const struct berth_core_array *denied)
+{
+	const struct berth_demand *demand = &difference->asked->request.demand;
+	uint64_t tasks = 0;
+
+	BERTH_FOR_EACH_BIT(index, words_of(difference->stock.nodes), adapter.node_count) {
+		const struct berth_node *node = node_at(index);
+		struct berth_share closed = { .node = index,
+					      .cores = berth_core_array_node(denied, index) };
+		struct berth_share open = { .node = index };
+
+		if (!node)
+			continue;
+		for (uint32_t socket = 0; socket < node->sockets; socket++)
+			if (!cores_on(&closed, socket, socket))
+				open.cpus += node->cores_per_socket * node->threads;
+
+		uint32_t fit = usable_cpus(demand, &open) / demand->cpus_per_task;
+
+		if (fit < MAX(demand->tasks_per_node, 1))
+			return true;
+		tasks += fit;
+	}
+	return tasks < tasks_asked(difference);
+}
+
+bool needs_denied_cores(const struct difference *difference)
+{
+	if (!difference->stock.nodes || !has_denied_cores(difference->denied_cores))
+		return false;
+
+	struct berth_core_array *denied = denied_cores_of(difference);
+	struct berth_allocation allocation = stocks_allocation(difference);
+	bool needs = denied && !difference->stock.starts && berth_core_array_count(denied) &&
+		     lacks_open_sockets(difference, denied);
+
+	FOR_EACH_SHARE(share, allocation)
+		needs |= denied && berth_bits_overlap(share->cores,
+						      berth_core_array_node(denied, share->node),
+						      berth_core_array_cores(denied, share->node));
+	berth_core_array_destroy(denied);
+	return needs;
 }
 
 bool lacks_mincpus(const struct difference *difference)
@@ -269,6 +333,23 @@ bool exceeds_node_memory(const struct difference *difference)
 bool lacks_gres(const struct difference *difference)
 {
 	return difference->stock.bill.gres && difference->stock.bill.gres < gres_asked(difference);
+}
+
+bool has_node_without_gres(const struct difference *difference)
+{
+	struct berth_allocation allocation = stocks_allocation(difference);
+	struct gres_entries entries;
+
+	list_gres(difference->job->gres_list_req, &entries);
+	FOR_EACH_SHARE(share, allocation) {
+		uint64_t given = 0;
+
+		for (uint32_t i = 0; i < entries.count; i++)
+			given += gres_given(entries.at[i]->gres_data, share->node);
+		if (!given)
+			return true;
+	}
+	return false;
 }
 
 bool lacks_gres_for_sockets(const struct difference *difference)

@@ -12,11 +12,13 @@ bool breaks_contiguity(const struct difference *difference);
 /* It has more nodes than -N allows. */
 bool has_too_many_nodes(const struct difference *difference);
 /* It has more nodes than the GRES that it asks for in all. */
-bool has_nodes_without_gres(const struct difference *difference);
+bool has_more_nodes_than_gres(const struct difference *difference);
 /* Even when empty, its nodes lack the memory for the whole cores that its tasks need. */
 bool can_never_have_memory(const struct difference *difference);
 /* It asks for more shards or MPS than one device of a node has. */
 bool can_never_have_shares(const struct difference *difference);
+/* It has a core that is reserved for others; or, until it starts, lacks sockets without any. */
+bool needs_denied_cores(const struct difference *difference);
 
 /* All the threads of the cores that stock gives the job; 0 unless it starts it. */
 uint64_t cpus_of_cores(const struct difference *difference);
@@ -41,6 +43,8 @@ bool has_node_without_cpus(const struct difference *difference);
 bool exceeds_node_memory(const struct difference *difference);
 /* It has fewer GRES than it asks for in all. */
 bool lacks_gres(const struct difference *difference);
+/* It has a node, but none of its GRES there. */
+bool has_node_without_gres(const struct difference *difference);
 /* It has fewer GRES than it asks for on the sockets of --sockets-per-node. */
 bool lacks_gres_for_sockets(const struct difference *difference);
 /* It has a GPU of which others have shares, or shares that are not free. */

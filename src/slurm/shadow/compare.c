@@ -136,7 +136,7 @@ static bool bills_agree(struct difference *difference)
 		difference->berth = held;
 	difference->by_order = have_same_bill(stock, &held) ||
 			       (held.starts && agrees_with_stocks_tasks(difference));
-	return difference->by_order && !same_nodes;
+	return have_same_bill(stock, &difference->berth);
 }
 
 static enum stats_disagreement compare_now(struct difference *difference)

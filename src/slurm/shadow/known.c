@@ -31,6 +31,10 @@
 #define PLANE (UINT64_C(1) << 42)
 #define WHOLE_NODES (UINT64_C(1) << 43)
 #define WHOLE_SOCKETS (UINT64_C(1) << 44)
+#define SINGLE_CPUS (UINT64_C(1) << 45)
+#define LEAST_LOADED (UINT64_C(1) << 46)
+#define CPUS_PER_TASK (UINT64_C(1) << 47)
+#define NAMED_NODES (UINT64_C(1) << 48)
 
 static uint64_t if_set(uint64_t condition, uint64_t feature)
 {
@@ -47,7 +51,11 @@ static uint64_t features_of(const struct job_request *asked)
 		if_set(berth_rules_max_mem_per_cpu(&record->conf, &record->partition), MEMORY_CAP) |
 		if_set(record->plane_size, PLANE) |
 		if_set(demand->flags & BERTH_WHOLE_NODE, WHOLE_NODES) |
-		if_set(demand->grain == BERTH_BY_SOCKET, WHOLE_SOCKETS);
+		if_set(demand->grain == BERTH_BY_SOCKET, WHOLE_SOCKETS) |
+		if_set(demand->grain == BERTH_BY_CPU, SINGLE_CPUS) |
+		if_set(demand->flags & BERTH_LEAST_LOADED_NODE, LEAST_LOADED) |
+		if_set(demand->cpus_per_task > 1, CPUS_PER_TASK) |
+		if_set(asked->request.required != NULL, NAMED_NODES);
 
 	for (uint32_t i = 0; i < record->gres_count; i++) {
 		const struct berth_gres *gres = &record->gres[i];
@@ -81,6 +89,14 @@ static bool only_cpus_differ(const struct difference *difference)
 	const struct bill *stock = &difference->stock.bill, *berth = &difference->berth.bill;
 
 	return both_start(difference) && stock->gres == berth->gres && stock->cpus != berth->cpus;
+}
+
+static bool is_charged_for_more(const struct difference *difference)
+{
+	const struct bill *stock = &difference->stock.bill, *berth = &difference->berth.bill;
+
+	return both_start(difference) && stock->cpus == berth->cpus && stock->gres == berth->gres &&
+	       has_part_of_a_socket(difference);
 }
 
 static bool misses_cpus_per_gres(const struct difference *difference)
@@ -118,15 +134,37 @@ static bool lacks_spare_threads(const struct difference *difference)
 	       difference->berth.bill.cpus <= cpus_of_cores(difference);
 }
 
+/* Like and idle nodes in a row, with no network and none named, are met in one order only. */
+static bool order_can_differ(const struct difference *difference)
+{
+	bitstr_t *nodes = difference->stock.nodes;
+	const node_record_t *first = node_record_table_ptr[bit_ffs(nodes)];
+
+	if (difference->asked->request.required || adapter.settings.foreign_topology ||
+	    adapter.settings.network != BERTH_FLAT ||
+	    bit_fls(nodes) - bit_ffs(nodes) >= bit_set_count(nodes))
+		return true;
+	BERTH_FOR_EACH_BIT(index, words_of(nodes), adapter.node_count) {
+		const node_record_t *node = node_record_table_ptr[index];
+
+		if (node->sched_weight != first->sched_weight || node->cpus != first->cpus ||
+		    berth_cluster_jobs_on(adapter.cluster, index))
+			return true;
+	}
+	return false;
+}
+
 static bool differs_by_order(const struct difference *difference)
 {
-	return difference->by_order;
+	return difference->by_order && differs_by_rounding(difference) &&
+	       order_can_differ(difference);
 }
 
 static bool spreads_gres_otherwise(const struct difference *difference)
 {
-	return has_nodes_without_gres(difference) && both_start(difference) &&
-	       difference->stock.bill.gres != difference->berth.bill.gres;
+	return has_more_nodes_than_gres(difference) && both_start(difference) &&
+	       difference->stock.bill.gres != difference->berth.bill.gres &&
+	       difference->berth.bill.gres == (uint64_t)bit_set_count(difference->stock.nodes);
 }
 
 static bool lies_on_lost_cores(const struct difference *difference)
@@ -138,21 +176,6 @@ static bool lies_on_lost_cores(const struct difference *difference)
 static bool preempts_afterwards(const struct difference *difference)
 {
 	return difference->berth.victims && has_cores_of_victims(difference);
-}
-
-static bool lies_beside_denied_cores(const struct difference *difference)
-{
-	if (!difference->stock.nodes)
-		return false;
-
-	bitstr_t *nodes = bit_alloc(size_of_bitmap(difference->stock.nodes));
-
-	mark_denied_nodes(words_of(nodes), adapter.node_count, difference->denied_cores);
-
-	bool found = bit_overlap_any(nodes, difference->stock.nodes);
-
-	FREE_NULL_BITMAP(nodes);
-	return found;
 }
 
 static bool range_lacks_cpus(const struct difference *difference)
@@ -173,13 +196,13 @@ static const struct row {
 	{ "Victims", KIND(FEWER_VICTIMS), 0, NULL },
 	{ "--contiguous", STOCK_ALONE, HAS(CONTIGUOUS), breaks_contiguity },
 	{ "--spread-job with Weight", STOCK_ALONE, HAS(SPREAD), has_too_many_nodes },
-	{ "--gpus with --spread-job", STOCK_ALONE, HAS(SPREAD), has_nodes_without_gres },
+	{ "--gpus with --spread-job", STOCK_ALONE, HAS(SPREAD), has_more_nodes_than_gres },
 	{ "A request that can never start", KIND(ONLY_STOCK_ACCEPTS), 0, can_never_have_memory },
 	{ "--mincpus, MaxCPUsPerNode", STOCK_ALONE, CPU_BOUND, lacks_mincpus },
 	{ "--mincpus, MaxCPUsPerNode", BERTH_ALONE, CPU_BOUND, NULL },
 	{ "A request that can never start", KIND(ONLY_STOCK_ACCEPTS), ANY_GRES,
 	  can_never_have_shares },
-	{ "LLN with CR_CPU", STOCK_ALONE, 0, has_cpus_without_cores },
+	{ "LLN with CR_CPU", STOCK_ALONE, LEAST_LOADED | SINGLE_CPUS, has_cpus_without_cores },
 	{ "-m plane with few tasks", STOCK_ALONE, PLANE, has_node_without_cpus },
 	{ "A resumed job", STOCK_ALONE, 0, has_resumed_cores },
 	{ "Victims with GANG", KIND(ONLY_STOCK_STARTS), 0, preempts_afterwards },
@@ -200,9 +223,9 @@ static const struct row {
 	{ "enforce-binding with --gpus or --gpus-per-task", STOCK_ALONE,
 	  HAS(ENFORCE_BINDING) | GRES_PER_JOB, lacks_gres },
 	{ "enforce-binding with --gpus or --gpus-per-task", STOCK_ALONE,
-	  HAS(ENFORCE_BINDING) | GRES_PER_JOB, has_nodes_without_gres },
+	  HAS(ENFORCE_BINDING) | GRES_PER_JOB, has_node_without_gres },
 	{ "--gpus on more nodes than that", BILL, GRES_PER_JOB, spreads_gres_otherwise },
-	{ "CR_Socket with -c", BILL, WHOLE_SOCKETS, has_part_of_a_socket },
+	{ "CR_Socket with -c", BILL, WHOLE_SOCKETS | CPUS_PER_TASK, is_charged_for_more },
 	{ "enforce-binding with --gpus-per-socket", BILL, HAS(ENFORCE_BINDING) | GRES_PER_SOCKET,
 	  stock_gives_more },
 	{ "--gpus-per-socket", STOCK_ALONE, GRES_PER_SOCKET, lacks_gres_for_sockets },
@@ -215,11 +238,12 @@ static const struct row {
 	  NULL },
 	{ "-m plane with --contiguous or --gpus-per-task", BERTH_ALONE, PLANE | GRES_PER_TASK,
 	  NULL },
-	{ "A job that has shrunk", BILL | KIND(ONLY_BERTH_STARTS), 0, lies_on_lost_cores },
+	{ "A job that has shrunk", STOCK_LOSES_SHED_CORES ? BILL | KIND(ONLY_BERTH_STARTS) : 0, 0,
+	  lies_on_lost_cores },
 	{ "Tasks over nodes that the job does not name", BILL, 0, differs_by_order },
 	{ "--gpus with CR_Socket", BILL, GRES_PER_JOB | WHOLE_SOCKETS, has_spare_sockets },
-	{ "--gpus with CR_Socket", BERTH_ALONE, GRES_PER_JOB | WHOLE_SOCKETS | TASKS_PER_NODE,
-	  NULL },
+	{ "--gpus with CR_Socket", BERTH_ALONE,
+	  GRES_PER_JOB | WHOLE_SOCKETS | TASKS_PER_NODE | NAMED_NODES, NULL },
 
 	{ "-c on several nodes", STOCK_DEALS_BY_OLD_RULES ? STOCK_ALONE : 0, 0,
 	  lacks_cpus_for_tasks },
@@ -228,7 +252,7 @@ static const struct row {
 	{ "CR_Socket", STOCK_DEALS_BY_OLD_RULES ? STOCK_ALONE : 0, WHOLE_SOCKETS,
 	  has_cores_in_use },
 	{ "CR_Socket", STOCK_DEALS_BY_OLD_RULES ? STOCK_ALONE : 0, WHOLE_SOCKETS,
-	  lies_beside_denied_cores },
+	  needs_denied_cores },
 	{ "enforce-binding with --gpus and CR_CPU", STOCK_DEALS_BY_OLD_RULES ? BILL : 0,
 	  HAS(ENFORCE_BINDING) | GRES_PER_JOB, lacks_spare_threads },
 	{ "enforce-binding with --gres", STOCK_DEALS_BY_OLD_RULES ? BILL : 0,

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * Stock frees the cores that a job has shed only at its next test. If a job gives up its own
- * before that, stock forgets them, and they stay in use in its books.
+ * Stock frees the cores that a job has shed only at its next test. If a job of that partition gives
+ * up its own before that, stock forgets them, and they stay in use in its books.
  */
 #ifndef BERTH_SLURM_SHADOW_LOST_CORES_H
 #define BERTH_SLURM_SHADOW_LOST_CORES_H
@@ -9,9 +9,9 @@
 #include "slurm/compat/release.h"
 
 /* A job is giving up this node. */
-void lost_cores_note_shed(const node_record_t *node);
+void lost_cores_note_shed(const job_record_t *job, const node_record_t *node);
 /* A job has ended, or has been suspended. */
-void lost_cores_note_release(void);
+void lost_cores_note_release(const job_record_t *job);
 /* Stock has tested a job. */
 void lost_cores_note_test(void);
 /* Stock has made its books anew. */
