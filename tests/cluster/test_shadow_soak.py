@@ -24,7 +24,7 @@ HARMFUL = {"only_stock_starts": "only stock starts it", "only_stock_accepts": "o
 PARAMETERS = ["CR_Core_Memory", "CR_CPU_Memory", "CR_Socket_Memory", "CR_Core_Memory,CR_ONE_TASK_PER_CORE",
               "CR_Core,CR_CORE_DEFAULT_DIST_BLOCK"]
 # Slurm's own reasons, beside those that attempt() knows.
-REFUSALS = "Too few processes for the requested"
+REFUSALS = "Too few processes for the requested|used without either --gpus or -n|Node count specification invalid"
 
 
 class History(Soak):
