@@ -136,7 +136,7 @@ static bool bills_agree(struct difference *difference)
 		difference->berth = held;
 	difference->by_order = have_same_bill(stock, &held) ||
 			       (held.starts && agrees_with_stocks_tasks(difference));
-	return difference->by_order && !same_nodes;
+	return have_same_bill(stock, &difference->berth);
 }
 
 static enum stats_disagreement compare_now(struct difference *difference)
@@ -201,6 +201,8 @@ void compare_end(const struct job_test *test, int code)
 
 	count_decision(test->mode, !current.berth.code, current.berth_ns);
 	count_comparison(test->mode, times);
+	if (test->mode == SELECT_MODE_RUN_NOW && !code)
+		follow_expect_start(test->job);
 	if (test->mode == SELECT_MODE_RUN_NOW)
 		difference.kind = compare_now(&difference);
 	else if (test->mode == SELECT_MODE_TEST_ONLY)
