@@ -33,7 +33,8 @@ geometry, before limits are checked, and explains a bad request. A count of task
 new size is raised to it.
 
 A reservation that is made with *NodeCnt* is a block, and is moved to another when Slurm replaces a
-node or its size is changed. A size that no block has is rounded up, and that is logged.
+node or its size is changed, unless it has *STATIC_ALLOC* or *MAINT*. A size that no block has is
+rounded up, and that is logged.
 
 Up to Slurm 24.11 the plugin must be installed on every host.
 

@@ -188,12 +188,13 @@ def test_boxes_of_cnodes(torus):
     assert cluster.run(f"{BERTH} block run -j {whole} 300 -n1 -- printenv BERTH_STEP_GEOMETRY") == "4x4x4x4x2\n"
 
 
-def cores_of(cluster, command):
-    """Of each step that it starts, as slurmd reads them in the credential. There are no real ones to bind to."""
+def cores_of(cluster, job, command):
+    """A step's, as slurmd reads them in its credential. There are no real ones to bind to."""
     seen = len(cluster.log("bgq0000"))
     cluster.run(command)
-    steps = [re.findall(r"CPU\[(\d+)\] Step alloc", text) for text in cluster.log("bgq0000")[seen:].split("====")]
-    return [list(map(int, cores)) for cores in steps]
+    # A ticket's lines may come among the step's, but it leaves none of the cores to the job.
+    left = re.findall(r"CPU\[(\d+)\] Job alloc", cluster.log("bgq0000")[seen:])
+    return job.shares["bgq0000"].cpus - set(map(int, left))
 
 
 @pytest.mark.skipif(release() >= (25, 5), reason="Slurm no longer tells the plugin of steps")
@@ -205,10 +206,10 @@ def test_a_step_on_cnodes_gets_their_cores(torus):
     begin(cluster, "first", f"{run} --")
     assert place_of(cluster, "first")[-1] == "00000x10000"
     # Cnodes 01000 and 11000, of two cores each.
-    assert [64, 65, 320, 321] in cores_of(cluster, f"{run} -- true")
+    assert cores_of(cluster, job, f"{run} -- true") == {64, 65, 320, 321}
     # Slurm takes just the other cores for free.
-    rest = max(cores_of(cluster, f"srun --jobid={job} -n1 -c60 --exact true"), key=len)
-    assert len(rest) == 60 and not {0, 1, 256, 257} & set(rest)
+    rest = cores_of(cluster, job, f"srun --jobid={job} -n1 -c60 --exact true")
+    assert len(rest) == 60 and not {0, 1, 256, 257} & rest
 
 
 def test_the_steps_of_a_small_job_ask_for_its_share_of_memory(torus):
