@@ -130,7 +130,7 @@ static void lay_out(struct srun *srun)
 	const struct live *live = srun->search->model->live;
 	uint32_t places = srun->box->node_count * srun->places_per_node;
 	uint32_t tasks = task_count(srun, places);
-	uint32_t width = MAX(cpus_per_task(srun), 1);
+	uint32_t width = cpus_per_task(srun) ?: 1;
 	uint32_t used = MIN(places, tasks);
 	const char **names = allocated(calloc(used, sizeof(char *)));
 	uint32_t *cpus = allocated(calloc(used, sizeof(uint32_t)));
