@@ -100,13 +100,17 @@ the manual.
 *--json*
 	Print the layout as one JSON object.
 
-## map [-p PARTITION] [--long] [--svg FILE] [--json]
+## map [-p PARTITION] [-t TIME] [--long] [--svg FILE] [--json]
 
-Shows each node's cores, memory and GPUs as used, free or stranded (free, but with no cores or memory
-beside them), grouped by switch, with totals. Any user may run it. See _map.md_ in the manual.
+Shows each node's cores, memory and GPUs, grouped by switch, and why each idle GPU is idle: it is free,
+planned for a job, reserved, stranded (no cores or memory beside it), or down. Free means that a job with
+the partition's defaults could have it now. Any user may run it. See _map.md_ in the manual.
 
 *-p*, *--partition* _NAME_
-	Only the nodes of this partition.
+	Only the nodes of this partition, as its jobs find them.
+
+*-t*, *--time* _TIME_
+	That job's time limit, as for *sbatch*(1). Otherwise the partition's default, but at most a day.
 
 *-l*, *--long*
 	A row for each node. Otherwise, beyond 64 nodes, each is one character.
@@ -128,11 +132,18 @@ a number of nodes, the words of *--network*, or both: _16,conn=mesh_.
 *try* _REQUEST_...
 	Place the requests one after another, or say what each waits for. It changes nothing.
 
+*run* _SHAPE_ [_SRUN_OPTION_...] *--* _COMMAND_
+	Wait for a free box inside the job, such as _4_ or _2x2x1_, and run a step on it. The
+	command's own options go before _SHAPE_.
+
 *box* _REQUEST_
-	Print the nodes of a free box inside the job, for *srun -w*.
+	Print the nodes of a free box inside the job.
 
 *steps* _CNODES_...
 	Divide a Blue Gene/Q job's cnodes into boxes.
+
+*-t*, *--time* _TIME_, *--reservation* _NAME_
+	Try requests with this time limit; inside this reservation.
 
 *--conf* _FILE_, *--dims* _AxXxYxZ_
 	Use an empty machine from a _berth.conf_, or from a _bluegene.conf_ for that many midplanes.

@@ -135,7 +135,8 @@ def test_jobs_and_nodes_say_that_there_is_no_inventory(make_cray):
     cause = "waiting for ALPS: no recent inventory: cannot run .*/later: Permission denied"
     cray.run(f"scontrol update NodeName={nid(1)} Comment='rack 4'")
     cray.write("later", "#!/bin/sh\nexec $DIR/apbasil")
-    until(lambda: re.fullmatch(f"No job can start, since all are {cause}.*\n", cray.why("-- -N1")))
+    until(lambda: re.fullmatch(f"It would have to wait.\nNo job can start, since all are {cause}.*\n",
+                               cray.why("-- -N1")))
     assert re.match(f"rack 4; {cause}", cray.run("sinfo -h -O Comment:200"))
     first, second = cray.submit(""), cray.submit("")
     until(lambda: re.search(cause, cray.run(f"squeue -h -j {first} -O system_comment:200")))
