@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * sacct neither quotes nor escapes, so a constraint may hold a |, a list of TRES commas, and a
- * job's name anything. A row with too many delimiters is cut so that every cell looks right.
+ * job's name anything. A row with too many delimiters is cut in the likeliest way in which
+ * every cell looks right.
  */
 #include "cli/try/sacct_table.h"
 
@@ -41,9 +42,17 @@ static const char *const column_names[SACCT_COLUMNS][2] = {
 	[EXCLUSIVE] = { "Exclusive" },
 };
 
-static const char free_text_names[] =
-	"JobName Comment AdminComment SystemComment Extra SubmitLine WorkDir StdIn StdOut StdErr "
-	"NodeList Flags Licenses QOSREQ ReqReservation ReservationReq Container WCKey";
+static const char free_text_names[] = "JobName Comment AdminComment SystemComment Extra SubmitLine";
+static const char path_names[] = "WorkDir StdIn StdOut StdErr Container WCKey";
+static const char list_names[] = "NodeList Flags Licenses QOSREQ ReqReservation ReservationReq";
+
+/* What speaks against a way to cut a row. */
+enum doubt {
+	JOINED_PATH = 1,
+	JOINED_PARTITIONS = 2, /* only jobs that have not run name several */
+	EMPTY_CELL = 4,
+	IMPOSSIBLE = EMPTY_CELL * MAX_SACCT_COLUMNS + 1,
+};
 
 /* What lies between two delimiters. */
 struct piece {
@@ -54,9 +63,12 @@ struct cutter {
 	const struct sacct_table *table;
 	struct piece pieces[MAX_SACCT_COLUMNS + MAX_SURPLUS];
 	size_t npieces;
-	bool joins_partitions;
-	uint8_t extra[MAX_SACCT_COLUMNS]; /* the pieces of each column, less one */
-	bool (*is_dead_end)[MAX_SURPLUS + 1];
+	/* The best way on from each column, by how many surplus pieces came before it. */
+	struct choice {
+		bool is_known;
+		uint8_t extra; /* the column's pieces, less one */
+		uint16_t doubt;
+	} *choices;
 };
 
 const char *sacct_column_name(enum sacct_column column)
@@ -77,8 +89,11 @@ static enum sacct_column column_called(char *name)
 		for (size_t i = 0; i < 2 && column_names[column][i]; i++)
 			if (is_one_of(name, column_names[column][i]))
 				return column;
-	return is_one_of(name, free_text_names) || starts_with(name, "TRESUsage") ? FREE_TEXT
-										  : OTHER_COLUMN;
+	if (is_one_of(name, list_names) || starts_with(name, "TRESUsage"))
+		return COMMA_LIST;
+	if (is_one_of(name, path_names))
+		return PATH_OR_NAME;
+	return is_one_of(name, free_text_names) ? FREE_TEXT : OTHER_COLUMN;
 }
 
 static void add_column(struct sacct_table *table, char *name, struct place place)
@@ -149,7 +164,7 @@ bool sacct_could_be_row(const struct sacct_table *table, const char *text)
 	size_t count = 1;
 
 	if (!table->delimiter)
-		return table->kinds[0] == FREE_TEXT &&
+		return (table->kinds[0] == FREE_TEXT || table->kinds[0] == PATH_OR_NAME) &&
 		       strlen(text) > table->spans[table->ncolumns - 1].start;
 	for (; (text = strchr(text, table->delimiter)); text++)
 		count++;
@@ -202,6 +217,8 @@ static bool looks_right(enum sacct_column kind, struct piece piece)
 		return has_any(piece, "=");
 	if (kind <= REQ_NODES || kind == REQ_MEM || kind == ELAPSED_RAW)
 		return is_number && !has_any(piece, ":");
+	if (kind == TIMELIMIT_RAW && has_any(piece, ":"))
+		return false;
 	if (kind == ELAPSED)
 		return is_number && has_any(piece, ":") && !has_any(piece, "T");
 	if (kind >= TIMELIMIT && kind <= END)
@@ -217,14 +234,14 @@ static bool continues(const struct cutter *cutter, enum sacct_column kind,
 {
 	bool is_comma = cutter->table->delimiter == ',';
 
-	if (kind == FREE_TEXT)
+	if (kind == FREE_TEXT || kind == PATH_OR_NAME)
 		return true;
 	if (first->start == first->end || last->start == last->end)
 		return false;
 	if (kind == CONSTRAINTS)
 		return (is_comma || cutter->table->delimiter == '|') && !has_any(*first, NOT_IN_FEATURES) && !has_any(*last, NOT_IN_FEATURES);
-	if (kind == PARTITION)
-		return is_comma && cutter->joins_partitions;
+	if (kind == PARTITION || kind == COMMA_LIST)
+		return is_comma;
 	if (kind == REQ_GRES || kind == ALLOC_GRES)
 		return is_comma && has_any(*last, ":") && isalpha((unsigned char)*last->start);
 	if (!is_comma || (kind != REQ_TRES && kind != ALLOC_TRES) || !has_any(*last, "="))
@@ -236,40 +253,67 @@ static bool continues(const struct cutter *cutter, enum sacct_column kind,
 	return true;
 }
 
-/* Columns that are read take as many pieces as they can, and free text as few. */
-static bool cut_from(struct cutter *cutter, size_t column,
-		     size_t used) /* NOLINT(misc-no-recursion) */
+static unsigned doubt_about(enum sacct_column kind, struct piece first, size_t extra)
+{
+	bool is_often_empty = kind == CONSTRAINTS || kind == REQ_GRES || kind == ALLOC_GRES;
+
+	if (extra && kind == PATH_OR_NAME)
+		return JOINED_PATH;
+	if (extra && kind == PARTITION)
+		return JOINED_PARTITIONS;
+	return first.start == first.end && kind < SACCT_COLUMNS && !is_often_empty ? EMPTY_CELL : 0;
+}
+
+static struct choice *choice_at(const struct cutter *cutter, size_t column, size_t used)
+{
+	return &cutter->choices[used * cutter->table->ncolumns + column];
+}
+
+/* The least doubt. Other things being equal, free text takes few pieces, and the rest many. */
+static unsigned cut_from(struct cutter *cutter, size_t column,
+			 size_t used) /* NOLINT(misc-no-recursion) */
 {
 	size_t left = cutter->npieces - cutter->table->ncolumns - used, most = 0;
 	const struct piece *first = &cutter->pieces[column + used];
+	struct choice *best;
 	enum sacct_column kind;
 
 	if (column == cutter->table->ncolumns)
-		return left == 0;
+		return left ? IMPOSSIBLE : 0;
 	kind = cutter->table->kinds[column];
-	if (cutter->is_dead_end[column][used])
-		return false;
-	cutter->is_dead_end[column][used] = true;
+	best = choice_at(cutter, column, used);
+	if (best->is_known)
+		return best->doubt;
+	*best = (struct choice){ .is_known = true, .doubt = IMPOSSIBLE };
 	if (!looks_right(kind, *first))
-		return false;
+		return IMPOSSIBLE;
 	while (most < left && continues(cutter, kind, first, first + most + 1))
 		most++;
-	for (size_t i = 0; i <= most; i++) {
-		cutter->extra[column] = (uint8_t)(kind == FREE_TEXT ? i : most - i);
-		if (cut_from(cutter, column + 1, used + cutter->extra[column]))
-			return true;
+	for (size_t i = 0; i <= most && best->doubt; i++) {
+		size_t extra = kind == FREE_TEXT || kind == PATH_OR_NAME ? i : most - i;
+		unsigned doubt = doubt_about(kind, *first, extra) +
+				 cut_from(cutter, column + 1, used + extra);
+
+		if (doubt < best->doubt)
+			*best = (struct choice){ true, (uint8_t)extra, (uint16_t)doubt };
 	}
-	return false;
+	return best->doubt;
 }
 
-static bool cut(struct cutter *cutter)
+/* Gives each column its pieces beyond the first. False if there is no way. */
+static bool cut(struct cutter *cutter, uint8_t *extra)
 {
+	size_t ncolumns = cutter->table->ncolumns;
 	bool is_cut;
 
-	cutter->is_dead_end =
-		allocated(calloc(cutter->table->ncolumns, sizeof(*cutter->is_dead_end)));
-	is_cut = cut_from(cutter, 0, 0);
-	free(cutter->is_dead_end);
+	if (cutter->npieces <= ncolumns)
+		return cutter->npieces == ncolumns;
+	cutter->choices = allocated(
+		calloc((cutter->npieces - ncolumns + 1) * ncolumns, sizeof(*cutter->choices)));
+	is_cut = cut_from(cutter, 0, 0) < IMPOSSIBLE;
+	for (size_t column = 0, used = 0; is_cut && column < ncolumns; used += extra[column++])
+		extra[column] = choice_at(cutter, column, used)->extra;
+	free(cutter->choices);
 	return is_cut;
 }
 
@@ -277,20 +321,17 @@ static void split_at_delimiters(struct sacct_row *row, const struct sacct_table 
 {
 	struct cutter cutter = { .table = table };
 	const struct piece *piece = cutter.pieces;
-	bool fits;
+	uint8_t extra[MAX_SACCT_COLUMNS] = { 0 };
 
 	find_pieces(&cutter, text, row->place);
-	fits = cutter.npieces == table->ncolumns;
-	if (cutter.npieces > table->ncolumns) {
-		fits = cut(&cutter);
-		cutter.joins_partitions = true; /* only jobs that have not run name several */
-		fits = fits || cut(&cutter);
-	}
-	if (!fits)
-		fail_at(row->place, "the header has %zu columns, and this line has %zu",
-			table->ncolumns, cutter.npieces);
-	for (size_t i = 0; i < table->ncolumns; piece += cutter.extra[i++] + 1) {
-		*piece[cutter.extra[i]].end = '\0';
+	if (!cut(&cutter, extra))
+		fail_at(row->place, "the header has %zu columns, and this line has %zu%s",
+			table->ncolumns, cutter.npieces,
+			cutter.npieces < table->ncolumns && strcasestr(table->header, "SubmitLine")
+				? "; leave out SubmitLine, which may have line breaks"
+				: "");
+	for (size_t i = 0; i < table->ncolumns; piece += extra[i++] + 1) {
+		*piece[extra[i]].end = '\0';
 		if (table->kinds[i] < SACCT_COLUMNS)
 			row->cells[table->kinds[i]] = trim(piece->start);
 	}

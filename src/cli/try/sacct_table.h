@@ -38,7 +38,10 @@ enum sacct_column {
 	CONSTRAINTS,
 	EXCLUSIVE,
 	SACCT_COLUMNS,
-	FREE_TEXT, /* not read, and may hold the delimiter */
+	/* Those that are not read, by whether they may hold the delimiter. */
+	FREE_TEXT,
+	PATH_OR_NAME, /* may, but seldom does */
+	COMMA_LIST,
 	OTHER_COLUMN,
 };
 
