@@ -3,26 +3,16 @@
 
 import gzip
 import html
-import json
 import os
-import pwd
 import re
-import shutil
 import signal
 import socket
 import subprocess
-import tempfile
-import time
-from contextlib import suppress
-from pathlib import Path
 
 import pytest
 
 from harness import stock_folder
-
-PREFIX = Path(os.environ.get("BERTH_PREFIX", "/nonexistent")).resolve()
-PLUGIN = "lib/berth/cons/select_cons_tres.so"
-PATIENCE = 300
+from trial import PATIENCE, PLUGIN, PREFIX, UNHURRIED, Trial, copy_of_berth, ordinary_user, tcp_sockets
 
 SMALL = """\
 SelectType=select/cons_tres
@@ -42,92 +32,6 @@ def swf(*jobs, submits=()):
     lines = [f"{i} {dict(enumerate(submits)).get(i, 0)} 0 {seconds} {size} -1 -1 {size} {seconds} -1 1 1 1 1 1 1 -1 -1"
              for i, (size, seconds) in enumerate(jobs)]
     return "; a comment\n" + "\n".join(lines) + "\n"
-
-
-class Trial:
-    """One run of berth try, in a folder of its own that holds `files`."""
-
-    def __init__(self, files, *arguments, prefix=PREFIX, env=None, **options):
-        self.dir = Path(tempfile.mkdtemp(prefix="try-", dir="/tmp"))
-        self.dir.chmod(0o755)
-        self.tmp = self.dir / "tmp"
-        self.tmp.mkdir()
-        self.tmp.chmod(0o777)
-        for name, content in files.items():
-            path = self.dir / name
-            path.parent.mkdir(exist_ok=True)
-            path.write_bytes(content if isinstance(content, bytes) else content.replace("$DIR", str(self.dir)).encode())
-            path.chmod(0o755)
-        if callable(prefix):
-            prefix = prefix(self.dir)
-        self.prefix = prefix
-        self.process = subprocess.Popen(
-            [prefix / "bin/berth", "try", *arguments], cwd=self.dir, text=True, start_new_session=True,
-            env={**os.environ, "TMPDIR": str(self.tmp), **(env or {})}, stdout=subprocess.PIPE, stderr=subprocess.PIPE,
-            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL), **options)
-        self.out = self.err = None
-
-    def finish(self):
-        if self.out is None:
-            self.out, self.err = self.process.communicate(timeout=PATIENCE)
-        return self.process.returncode
-
-    def text(self):
-        assert self.finish() == 0, self.err
-        return self.out
-
-    def report(self):
-        return json.loads(self.text())
-
-    def processes(self):
-        """The /proc folders of the live processes in its session."""
-        found = []
-        for folder in Path("/proc").glob("[0-9]*"):
-            with suppress(OSError):
-                state, _, _, session = (folder / "stat").read_text().rpartition(")")[2].split()[:4]
-                if int(session) == self.process.pid and state != "Z":
-                    found.append(folder)
-        return found
-
-    def wait_for(self, progress):
-        assert any(progress in line for line in self.process.stderr), f"it ended before {progress}"
-
-    def controller(self):
-        while self.process.poll() is None:
-            for folder in self.processes():
-                with suppress(OSError):
-                    if (folder / "comm").read_text() == "slurmctld\n" and tcp_sockets([folder]):
-                        return folder
-            time.sleep(0.02)
-        pytest.fail("no controller was seen")
-
-    def leftovers(self):
-        return self.processes() + list(self.tmp.iterdir())
-
-    def close(self):
-        self.process.terminate()
-        self.finish()
-        shutil.rmtree(self.dir)
-
-
-def tcp_sockets(processes):
-    """The local and remote addresses of these processes' sockets, in /proc/net's spelling."""
-    inodes = set()
-    for folder in processes:
-        with suppress(OSError):
-            for descriptor in (folder / "fd").iterdir():
-                with suppress(OSError):
-                    inodes.update(re.findall(r"socket:\[(\d+)", os.readlink(descriptor)))
-    tables = [path for path in map(Path, ["/proc/net/tcp", "/proc/net/tcp6"]) if path.exists()]
-    rows = [line.split() for table in tables for line in table.read_text().splitlines()[1:]]
-    return {(row[1].split(":")[0], row[2].split(":")[0]) for row in rows if row[9] in inodes}
-
-
-def copy_of_berth(folder):
-    prefix = folder / "my apps"
-    shutil.copytree(PREFIX / "bin", prefix / "bin")
-    shutil.copytree(PREFIX / "lib/berth", prefix / "lib/berth")
-    return prefix
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -231,12 +135,7 @@ urgent|1|100000|1|1
 """
 MARKUP = "<script>&\"'"
 COLUMNS = "stock", "berth", "tuned"
-WITH_LOG = "slurm.conf", "--jobs", "log", f"--time={10 * PATIENCE}"
-
-
-def ordinary_user():
-    user = pwd.getpwnam("nobody")
-    return {"user": user.pw_uid, "group": user.pw_gid, "extra_groups": []} if os.getuid() == 0 else {}
+WITH_LOG = "slurm.conf", "--jobs", "log"
 
 
 @pytest.fixture(scope="module")
@@ -283,7 +182,8 @@ def test_tuning_is_recommended_only_where_it_helped(trials):
     helped, did_not = trials["swf"].report(), trials["gpu"].report()
     assert helped["tuning"]["recommended"] and not did_not["tuning"]["recommended"]
     assert helped["steps"][-1]["lines"] == [
-        "SchedulerParameters=bf_max_job_user=1,bf_max_job_test=10000,bf_job_part_count_reserve=1,bf_continue"]
+        "SchedulerParameters=bf_max_job_test=10000,bf_job_part_count_reserve=1,bf_continue"]
+    assert "ran without your bf_max_job_user" in str(helped["cluster"]["notes"])
     assert "SchedulerParameters" not in str(did_not["steps"])
 
 
@@ -384,20 +284,62 @@ def test_load_partition_and_set_and_a_cons_res_site(start):
 def test_a_log_without_times_is_said_to_get_made_up_ones_and_a_shells_child_is_not_awaited(tmp_path):
     (tmp_path / "slurm.conf").write_text(SMALL)
     (tmp_path / "log").write_text("NCPUS\n8\n8\n")
-    command = ["bash", "-c", 'exec "$0" try slurm.conf --jobs log --only berth 2> >(cat)', PREFIX / "bin/berth"]
+    command = ["bash", "-c", 'exec "$0" try "$@" 2> >(cat)', PREFIX / "bin/berth", UNHURRIED, *WITH_LOG]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=PATIENCE, check=True)
     assert "no submit times" in done.stdout and "Run times are made up for 2 jobs" in done.stdout
+    assert "so use and waits are not ours" in " ".join(done.stdout.partition("In short:")[2].split())
 
 
-# Far more than stock could get through while a test waits.
-ENDLESS = {"slurm.conf": SMALL, "log": swf(*[(1, 600), (2, 900)] * 150) + "".join(
+def test_lost_jobs_are_no_gain_and_the_summary_tells_how_the_jobs_were_changed(start):
+    files = {"slurm.conf": SMALL, "log": swf(*[(32, 36000)] * 3, (1, 60), (99, 60), submits=(0, 10, 20, 30))}
+    report = start(files, *WITH_LOG, "--json", "--load=2", "--set=DefMemPerCPU=2000").report()
+    assert report["tuned"]["mean_wait_seconds"] < report["berth"]["mean_wait_seconds"]
+    assert "mean_wait_seconds" not in report["tuned"]["beside_stock"] and not report["tuning"]["recommended"]
+    for words in "Of its 5 jobs, 1 were left out", "2 times as fast", "far more than", "cannot be compared":
+        assert words in " ".join(report["summary"])
+
+
+def test_a_job_from_before_the_logs_period_does_not_lengthen_it(start):
+    # By 1,000,000 s, ten minutes before the first end, the old job has 3,000 s left.
+    log = ("NCPUS|Submit|Start|ElapsedRaw\n32|5|983000|20000\n"
+           "1|1000000|1000000|600\n1|1009999|1009999|600\n")
+    report = start({"slurm.conf": SMALL, "log": log}, *WITH_LOG, "--json", "--only=berth").report()
+    assert (report["stretch"]["seconds"], report["berth"]["mean_wait_seconds"]) == (10000, pytest.approx(2999 / 3))
+    assert "begins with 1 job from before" in str(report["cluster"]["notes"])
+
+
+@pytest.mark.parametrize("limit, last_start", [("default_queue_depth=2", 1020), ("sched_max_job_start=1", 1140)])
+def test_the_periodic_pass_starts_what_a_quick_one_left(start, limit, last_start):
+    files = {"slurm.conf": SMALL + f"SchedulerParameters={limit},bf_interval=10000\n",
+             "log": swf((32, 1010), *[(8, 9000)] * 4, submits=(0, 10, 10, 10, 10))}
+    report = start(files, *WITH_LOG, "--json", "--only=berth").report()
+    assert report["berth"]["p95_wait_seconds"] == last_start - 10
+
+
+def test_a_threaded_job_keeps_its_cores_where_each_task_gets_one(start):
+    conf = SMALL.replace("Memory\n", "Memory,CR_ONE_TASK_PER_CORE\n").replace("Sockets=2", "ThreadsPerCore=2")
+    log = "NNodes|ReqCPUS|AllocCPUS|Submit|ElapsedRaw\n" + "1|4|4|0|600\n" * 6 + "1|8|8|0|600\n"
+    report = start({"slurm.conf": conf, "log": log}, *WITH_LOG, "--json", "--only=berth").report()
+    assert report["jobs"]["taken"] == 7 and report["berth"]["p95_wait_seconds"] == 0
+
+
+# Far more than stock could get through while a test waits. Jobs of one size start in order under any scheduler.
+ENDLESS = {"slurm.conf": SMALL, "log": swf(*[(8, 600)] * 1100) + "".join(
     f"{i} {100 * i} 0 {600 + i % 997} 8 -1 -1 8 3600 -1 1 1 1 1 1 1 -1 -1\n" for i in range(1, 20000))}
 
 
 def test_when_time_runs_out_every_column_covers_the_same_stretch(start):
     report = start(ENDLESS, *WITH_LOG, "--json", "--time=1").report()
     assert not report["stretch"]["complete"] and 0 < report["stretch"]["seconds"] < 2000000
-    assert all(0 < report[column]["jobs_started"] < report["jobs"]["taken"] for column in COLUMNS)
+    assert 0 < report["stock"]["jobs_started"] < report["jobs"]["taken"]
+    assert len({(report[column]["jobs_started"], report[column]["mean_wait_seconds"]) for column in COLUMNS}) == 1
+    assert "only once a minute" in str(report["cluster"]["notes"])
+
+
+def test_a_log_that_there_was_no_time_to_check_is_not_called_complete(start):
+    log = "NCPUS|ReqMem\n1|1\n" + "".join(f"1|{9000 + i}\n" for i in range(200000))
+    report = start({"slurm.conf": SMALL, "log": log}, *WITH_LOG, "--json", "--only=berth", "--time=1").report()
+    assert report["jobs"]["taken"] == 1 and not report["stretch"]["complete"]
 
 
 needs_yaml = pytest.mark.skipif(
@@ -493,6 +435,8 @@ BAD_FILES = {
     "lost column": ({"log": "JobID|NCPUS\n1|2\n3\n"}, r"log:3: the header has 2 columns"),
     "surplus column": ({"log": "JobID,NCPUS\n1,2,3\n"}, r"log:2: the header has 2 columns, and this line has 3"),
     "cell cut short": ({"log": "JobID   ReqTRES\n----- ---------\n1     cpu=4,me+\n"}, r"log:3: sacct cut ReqTRES"),
+    "id cut short": ({"log": "JobID NCPUS\n----- -----\n17_1+     4\n"}, r"log:3: sacct cut JobID short"),
+    "line break": ({"log": "SubmitLine|NCPUS\nsbatch --wrap=a\nb|1\n"}, r"log:2: .*leave out SubmitLine"),
     "ambiguous date": ({"log": "NCPUS|Submit\n1|01/02/2024\n"}, r"log:2: Submit is '01/02/2024', not a date like"),
     "row of totals": ({"log": "JobID|NCPUS\n1|2\nTotal|2\n"}, r"log:3: JobID is 'Total', not the id of a job"),
     "log in UTF-16": ({"log": "NCPUS\n1\n".encode("utf-16")}, r"log:1: .*not ASCII or UTF-8"),

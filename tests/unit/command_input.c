@@ -31,15 +31,15 @@
 #define WIDE_JOB "2 4 1024 0 1440 at=86400 run=100 got=8 gpus=2 type=a100 in=gpu with=ib|opa; "
 
 /* Columns in the order of `sacct -o ALL`, where a name comes again in SubmitLine. */
-#define ALL(d)                                                                                   \
-	"Comment" d "Constraints" d "ConsumedEnergy" d "Container" d "JobName" d "MinCPUTask" d  \
-	"NCPUS" d "NNodes" d "NodeList" d "NTasks" d "Partition" d "QOSRAW" d "QOSREQ" d         \
-	"ReqCPUS" d "SubmitLine" d "Suspended" d "SystemComment" d "SystemCPU" d "Timelimit" d   \
-	"TimelimitRaw" d "TotalCPU" d "TRESUsageInAve" d "WCKey" d "WorkDir\n"                   \
-	"x" d "y" d d d d "a" d "b" d d "8" d "2" d "n[1,3]" d d "gpu" d "1" d "long" d "4" d    \
-	"sbatch --comment=x" d "y -J a" d "b" d "c" d "00:00:00" d d "00:00:00" d "01:00:00" d   \
-	"60" d "00:00:00" d d d "/home\n"
-#define ALL_JOB "2 4 0 0 60 got=8 in=gpu; "
+#define ALL(d)                                                                                    \
+	"Comment" d "Constraints" d "ConsumedEnergy" d "Container" d "Elapsed" d "JobName" d      \
+	"MinCPUTask" d "NCPUS" d "NNodes" d "NodeList" d "NTasks" d "Partition" d "QOSRAW" d      \
+	"QOSREQ" d "ReqCPUS" d "SubmitLine" d "Suspended" d "SystemComment" d "SystemCPU" d       \
+	"Timelimit" d "TimelimitRaw" d "TotalCPU" d "TRESUsageInAve" d "WCKey" d "WorkDir\n"      \
+	"x" d "y" d d d d "00:09" d "a" d "b" d d "8" d "2" d "n[1,3]" d d "gpu" d "1" d "long" d \
+	"4" d "sbatch --comment=x" d "y -J a" d "b" d "c" d "00:00:00" d d "00:00:00" d           \
+	"01:00:00" d "60" d "00:00:00" d d d "/home\n"
+#define ALL_JOB "2 4 0 0 60 run=9 got=8 in=gpu; "
 
 static const struct {
 	const char *text, *jobs;

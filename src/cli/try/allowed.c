@@ -94,12 +94,17 @@ void keep_allowed_settings(struct conf *conf, char **left_out)
 	conf->nstatements = kept;
 }
 
+char *key_of(const char *text)
+{
+	return allocated(strndup(text, strcspn(text, "=")));
+}
+
 char *without_parameters(const char *parameters, const char *names)
 {
 	char *copy = format_text("%s", parameters), *rest = copy, *kept = NULL;
 
 	for (char *parameter; (parameter = strsep(&rest, ", \t"));) {
-		char *name = allocated(strndup(parameter, strcspn(parameter, "=")));
+		char *name = key_of(parameter);
 
 		if (*name && !is_one_of(name, names))
 			append_item(&kept, ",", parameter);
@@ -112,4 +117,15 @@ char *without_parameters(const char *parameters, const char *names)
 char *allowed_scheduler_parameters(const char *parameters)
 {
 	return without_parameters(parameters, user_limits);
+}
+
+bool has_user_limits(const char *parameters)
+{
+	char *all = without_parameters(parameters, "");
+	char *allowed = allowed_scheduler_parameters(parameters);
+	bool has_any = strcmp(all, allowed) != 0;
+
+	free(all);
+	free(allowed);
+	return has_any;
 }

@@ -217,6 +217,8 @@ void measure(struct figures *figures, const struct controller *controller,
 			pass_time(&reading, (double)event.time);
 			reading.state = event.state;
 			reading.state_time = event.time;
+			figures->longest_queue =
+				MAX(figures->longest_queue, event.state.waiting_jobs);
 		} else if (event.kind == EVENT_BACKFILL) {
 			note_cycle(figures, &event);
 		} else if (event.kind != EVENT_FINISHED) {

@@ -55,6 +55,7 @@ struct figures {
 	int64_t *starts; /* each job's first, or NOT_STARTED; the caller frees them */
 	int64_t deepest_cycle_time;
 	uint32_t deepest_cycle;
+	uint32_t longest_queue;
 };
 
 enum verdict {

@@ -21,6 +21,7 @@ struct request {
 struct job {
 	struct request request;
 	int64_t submit;		 /* in seconds, or UNKNOWN_TIME */
+	int64_t start;		 /* in the log; 0 if unknown */
 	uint32_t run_seconds;	 /* 0 if unknown */
 	uint32_t allocated_cpus; /* 0 if unknown */
 	size_t order;		 /* decides among jobs that arrive together */

@@ -3,10 +3,13 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
+#include "cli/try/allowed.h"
 #include "cli/try/words.h"
 
 #define OVERLOAD 1.5
+#define NOTABLE_SHARE 0.05 /* of the jobs */
 
 PRINTF_LIKE(2, 3) static void add(struct sentences *sentences, const char *format, ...)
 {
@@ -62,6 +65,14 @@ static void describe_setting(struct report *report)
 		add(&report->setting,
 		    "Load: while jobs arrive, they ask for %.0f%% of what the nodes can do.",
 		    100 * workload->load);
+	if (trial->speed != 1)
+		add(&report->setting, "Arrivals are made %g times as fast by --load.",
+		    trial->speed);
+	if (workload->unchecked)
+		add(&report->setting,
+		    "Time ran out while requests were checked, so the last %s are left out. --time "
+		    "allows more.",
+		    counted(workload->unchecked, "job").text);
 	if (trial->slowest)
 		add(&report->setting,
 		    "Time ran out for %s, so every column covers only the first %s and its %s. "
@@ -79,6 +90,9 @@ static void note_gaps_in_log(struct sentences *notes, const struct workload *wor
 	else if (workload->without_submit)
 		add(notes, "No submit time for %s, which arrive first.",
 		    counted(workload->without_submit, "job").text);
+	if (workload->carried_over)
+		add(notes, "The replay begins with %s from before the log's period.",
+		    counted(workload->carried_over, "job").text);
 	if (workload->without_run)
 		add(notes, "Run times are made up for %s.",
 		    counted(workload->without_run, "job").text);
@@ -91,8 +105,8 @@ static void note_gaps_in_log(struct sentences *notes, const struct workload *wor
 	for (size_t i = 0; i < workload->jobs.count; i++)
 		gpu_jobs += workload->jobs.list[i].request.size.gpus > 0;
 	if (workload->capacity.gpus && !gpu_jobs)
-		add(notes, "No job asks for a GPU. sacct shows GPUs only if AccountingStorageTRES "
-			   "has gres/gpu.");
+		add(notes, "No job asks for a GPU. sacct shows GPUs only in ReqTRES, and only if "
+			   "AccountingStorageTRES has gres/gpu.");
 	if (workload->load > OVERLOAD)
 		add(notes, "The jobs are far more than these nodes can run, so waits only grow. Do "
 			   "the log and the configuration belong together?");
@@ -110,16 +124,28 @@ static void note_refusals(struct sentences *notes, const struct trial *trial)
 	for (size_t i = 0; i < skipped->nreasons; i++)
 		add(notes, "Skipped %s: %s.", counted(skipped->reasons[i].jobs, "job").text,
 		    skipped->reasons[i].text);
-	for (enum column column = 0; column < COLUMNS; column++) {
-		const struct figures *figures = &trial->figures[column];
-		size_t unstarted = figures->jobs_arrived - figures->jobs_started;
-
-		if (figures->jobs_refused || (unstarted && !trial->slowest))
+	for (enum column column = 0; column < COLUMNS; column++)
+		if (jobs_lost(trial, column))
 			add(notes, "WARNING: under %s, %s could never start.",
 			    column_names[column].title,
-			    counted(trial->slowest ? figures->jobs_refused : unstarted, "job")
-				    .text);
-	}
+			    counted(jobs_lost(trial, column), "job").text);
+}
+
+static void note_scheduling(struct sentences *notes, const struct trial *trial)
+{
+	bool was_deep = false;
+
+	if (has_user_limits(trial->site.scheduler_parameters))
+		add(notes, "Every column ran without your bf_max_job_user, bf_max_job_user_part or "
+			   "bf_max_job_assoc, so your backfill may test fewer jobs than here. The "
+			   "tuned settings leave them out.");
+	for (enum column column = 0; column < COLUMNS; column++)
+		was_deep |= trial->figures[column].longest_queue > DEEP_QUEUE_JOBS;
+	if (was_deep)
+		add(notes,
+		    "While over %d jobs waited, the main scheduler ran only once a minute, "
+		    "which leaves more to backfill than at your site.",
+		    DEEP_QUEUE_JOBS);
 }
 
 static void add_notes(struct sentences *notes, const struct trial *trial)
@@ -127,6 +153,7 @@ static void add_notes(struct sentences *notes, const struct trial *trial)
 	note_refusals(notes, trial);
 	if (trial->workload.log)
 		note_gaps_in_log(notes, &trial->workload);
+	note_scheduling(notes, trial);
 	for (size_t i = 0; i < trial->site.nnotes; i++)
 		add(notes, "%s", trial->site.notes[i]);
 	add(notes, "Not modelled: fair share and other priorities, QOS, per-user limits, "
@@ -163,7 +190,9 @@ static char *list_changes(const struct trial *trial, enum column column, enum co
 		[GPU_USE] = "the share of GPUs in use",
 		[STRANDED_GPU_HOURS] = "the GPU-hours stranded",
 		[MEAN_WAIT] = "the mean wait",
-		[LARGE_MEAN_WAIT] = "the wait of the largest jobs",
+		[P95_WAIT] = "the 95th percentile of waits",
+		[LARGE_MEAN_WAIT] = "the mean wait of the largest jobs",
+		[LARGE_P95_WAIT] = "the 95th percentile of the largest jobs' waits",
 		[JOBS_PREEMPTED] = "the number of jobs preempted",
 	};
 	char *changes = NULL;
@@ -193,15 +222,35 @@ static void sum_up_gains(struct sentences *summary, const struct trial *trial)
 		add(summary, "With our present settings, %s.", untuned);
 	else
 		add(summary,
-		    "With our present settings, use and mean waits were the same, within the noise.");
+		    "With our present settings, use and waits were the same, within the noise.");
 	if (tuning_helped(trial))
 		add(summary,
 		    "With some of Slurm's own settings changed, which stock can use too, %s.",
 		    tuned);
+	else if (tuned)
+		add(summary, "Tuning Slurm's own settings as well is not advised: %s.", tuned);
 	else
 		add(summary, "Tuning Slurm's own settings as well brought no clear gain.");
 	free(untuned);
 	free(tuned);
+}
+
+/* These sentences are sent on alone, so they must say how the jobs differed from the real ones. */
+static void qualify_jobs(struct sentences *summary, const struct trial *trial)
+{
+	const struct workload *workload = &trial->workload;
+	size_t all = workload->jobs.count + workload->skipped.jobs + trial->refused_by_berth.jobs;
+
+	if (workload->log && (double)MAX(workload->without_submit, workload->without_run) >
+				     NOTABLE_SHARE * (double)workload->jobs.count)
+		add(summary,
+		    "The log lacked times, which were made up, so use and waits are not ours.");
+	if (workload->log && (double)workload->skipped.jobs > NOTABLE_SHARE * (double)all)
+		add(summary, "Of its %zu jobs, %zu were left out.", all, workload->skipped.jobs);
+	if (trial->speed != 1)
+		add(summary, "Jobs were made to arrive %g times as fast.", trial->speed);
+	if (workload->load > OVERLOAD)
+		add(summary, "They were far more than the nodes can run, so waits only grew.");
 }
 
 static void sum_up(struct sentences *summary, const struct trial *trial)
@@ -209,6 +258,7 @@ static void sum_up(struct sentences *summary, const struct trial *trial)
 	add(summary,
 	    "We replayed %s of %s jobs in a private copy of the scheduler, with and without Berth.",
 	    stretch_text(trial).text, trial->workload.log ? "our own" : "made-up");
+	qualify_jobs(summary, trial);
 	if (trial->refused_by_berth.jobs)
 		add(summary,
 		    "Berth refused %s that stock accepts, which must be settled before a switch.",
@@ -222,6 +272,9 @@ static void sum_up(struct sentences *summary, const struct trial *trial)
 		    value_text(trial, STOCK, CONTROLLER_SECONDS).text);
 	if (is_too_short(trial))
 		add(summary, "That stretch is too short to say anything about use or waits.");
+	else if (has_uneven_losses(trial))
+		add(summary,
+		    "Some jobs could never start in one of the runs, so use and waits cannot be compared.");
 	else
 		sum_up_gains(summary, trial);
 }

@@ -85,7 +85,7 @@ static json_t *stretch_json(const struct trial *trial)
 {
 	return json_pack("{s:I, s:b, s:s?}", "seconds",
 			 (json_int_t)stretch_of(&trial->workload, trial->horizon), "complete",
-			 !trial->slowest, "slowest", trial->slowest);
+			 !trial->slowest && !trial->workload.unchecked, "slowest", trial->slowest);
 }
 
 static json_t *figures_json(const double values[FIGURES])

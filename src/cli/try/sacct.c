@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <time.h>
 
 #include "cli/live/gres_text.h"
@@ -200,6 +201,7 @@ static bool parse_times(struct job *job, const struct sacct_row *row)
 	for (enum sacct_column column = ELIGIBLE; column <= START; column++)
 		if (job->submit == UNKNOWN_TIME)
 			job->submit = parse_date(row, column);
+	job->start = MAX(0, parse_date(row, START));
 	if (run_seconds != UNKNOWN_TIME)
 		job->run_seconds = run_seconds ? (uint32_t)run_seconds : 1;
 	job->request.size.minutes = parse_minutes(row);

@@ -68,7 +68,7 @@ struct cutter {
 		bool is_known;
 		uint8_t extra; /* the column's pieces, less one */
 		uint16_t doubt;
-	} *choices;
+	} * choices;
 };
 
 const char *sacct_column_name(enum sacct_column column)
@@ -96,15 +96,22 @@ static enum sacct_column column_called(char *name)
 	return is_one_of(name, free_text_names) ? FREE_TEXT : OTHER_COLUMN;
 }
 
+bool sacct_has_column(const struct sacct_table *table, enum sacct_column column)
+{
+	for (size_t i = 0; i < table->ncolumns; i++)
+		if (table->kinds[i] == column)
+			return true;
+	return false;
+}
+
 static void add_column(struct sacct_table *table, char *name, struct place place)
 {
 	enum sacct_column kind = column_called(name);
 
 	if (table->ncolumns == MAX_SACCT_COLUMNS)
 		fail_at(place, "there are more than %d columns", MAX_SACCT_COLUMNS);
-	for (size_t i = 0; i < table->ncolumns && kind < SACCT_COLUMNS; i++)
-		if (table->kinds[i] == kind)
-			kind = FREE_TEXT;
+	if (kind < SACCT_COLUMNS && sacct_has_column(table, kind))
+		kind = FREE_TEXT;
 	table->kinds[table->ncolumns++] = kind;
 }
 
@@ -239,7 +246,8 @@ static bool continues(const struct cutter *cutter, enum sacct_column kind,
 	if (first->start == first->end || last->start == last->end)
 		return false;
 	if (kind == CONSTRAINTS)
-		return (is_comma || cutter->table->delimiter == '|') && !has_any(*first, NOT_IN_FEATURES) && !has_any(*last, NOT_IN_FEATURES);
+		return (is_comma || cutter->table->delimiter == '|') &&
+		       !has_any(*first, NOT_IN_FEATURES) && !has_any(*last, NOT_IN_FEATURES);
 	if (kind == PARTITION || kind == COMMA_LIST)
 		return is_comma;
 	if (kind == REQ_GRES || kind == ALLOC_GRES)
@@ -353,8 +361,9 @@ static void split_at_widths(struct sacct_row *row, const struct sacct_table *tab
 			continue;
 		row->cells[kind] = cell;
 		/* Enough is left of these to tell what they were. */
-		if (kind <= JOB_ID_RAW || kind == STATE || kind == PARTITION ||
-		    starts_with(cell, "Partition"))
+		if (kind == STATE || kind == PARTITION || starts_with(cell, "Partition"))
+			continue;
+		if (kind <= JOB_ID_RAW && (strchr(cell, '.') || sacct_has_column(table, PARTITION)))
 			continue;
 		if (*cell && cell[strlen(cell) - 1] == '+')
 			fail_at(row->place, "sacct cut %s short, to '%s'; run it with --parsable2",

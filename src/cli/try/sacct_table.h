@@ -66,6 +66,9 @@ const char *sacct_column_name(enum sacct_column column);
 /* `text` is the line just read. Fixed widths are taken from the line of dashes after it. */
 void sacct_read_header(struct sacct_table *table, char *text, struct lines *lines);
 
+/* Whether the header names it. */
+bool sacct_has_column(const struct sacct_table *table, enum sacct_column column);
+
 /* Whether a line has enough delimiters, or enough length. */
 bool sacct_could_be_row(const struct sacct_table *table, const char *text);
 

@@ -71,7 +71,8 @@ void screen_apply(struct screen *screen, struct workload *workload, struct tally
 		else
 			jobs->list[kept++] = jobs->list[seen];
 	}
-	tally_add(&workload->skipped, "Beyond what there was time to check", jobs->count - seen);
+	workload->unchecked = jobs->count - seen;
+	tally_add(&workload->skipped, "Beyond what there was time to check", workload->unchecked);
 	jobs->count = kept;
 	free(screen->requests.list);
 	free(screen->request_of);

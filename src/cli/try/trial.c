@@ -8,6 +8,7 @@
 #include <sys/param.h>
 
 #include "cli/installation.h"
+#include "cli/try/allowed.h"
 #include "cli/try/blame.h"
 #include "cli/try/lockstep.h"
 #include "cli/try/made_up.h"
@@ -132,13 +133,17 @@ static void screen_jobs(struct trial *trial)
 
 static void prepare_jobs(struct trial *trial)
 {
+	const struct setting *options = conf_find(&trial->site.conf, "SelectTypeParameters");
 	struct workload *workload = &trial->workload;
 
 	if (!workload->log)
 		make_up_jobs(&workload->jobs, &trial->cluster);
 	for (size_t i = 0; i < workload->jobs.count; i++)
 		workload->jobs.list[i].request.size.exclusive |= trial->site.whole_nodes;
+	workload_drop_lead_in(workload);
 	workload_complete(workload, &trial->cluster);
+	if (options && strcasestr(options->value, "ONE_TASK_PER_CORE"))
+		workload_gather_threads(workload);
 	check_any_job_left(trial);
 	screen_jobs(trial);
 	check_any_job_left(trial);
@@ -159,7 +164,7 @@ static void check_wishes(const struct trial *trial)
 	run_in_lockstep(&lockstep);
 	for (size_t i = 0; i < trial->tuning.nwishes; i++) {
 		const char *wish = trial->tuning.wishes[i];
-		char *key = allocated(strndup(wish, strcspn(wish, "=")));
+		char *key = key_of(wish);
 		char *error = find_error(&lockstep.runs[0].controller, key);
 
 		if (error)
@@ -185,7 +190,8 @@ static void measure_noise(struct trial *trial, const struct run *jittered_runs)
 	}
 	find_noise(trial->noise, all, COUNT_OF(all));
 	for (enum figure figure = 0; figure < FIGURES; figure++)
-		if (is_too_short(trial) && figure_kinds[figure].unit != CPU_SECONDS)
+		if ((is_too_short(trial) || has_uneven_losses(trial)) &&
+		    figure_kinds[figure].unit != CPU_SECONDS)
 			trial->noise[figure] = NAN;
 }
 
@@ -322,6 +328,21 @@ enum verdict compare(const struct trial *trial, enum figure figure, enum column 
 bool is_too_short(const struct trial *trial)
 {
 	return trial->horizon < SHORT_STRETCH_SECONDS;
+}
+
+size_t jobs_lost(const struct trial *trial, enum column column)
+{
+	const struct figures *figures = &trial->figures[column];
+
+	return trial->slowest
+		       ? figures->jobs_refused
+		       : MAX(figures->jobs_refused, figures->jobs_arrived - figures->jobs_started);
+}
+
+bool has_uneven_losses(const struct trial *trial)
+{
+	return jobs_lost(trial, STOCK) != jobs_lost(trial, BERTH) ||
+	       jobs_lost(trial, BERTH) != jobs_lost(trial, TUNED);
 }
 
 bool tuning_helped(const struct trial *trial)

@@ -61,6 +61,12 @@ enum verdict compare(const struct trial *trial, enum figure figure, enum column 
 /* Whether time ran out too soon for use and waits to mean much. */
 bool is_too_short(const struct trial *trial);
 
+/* How many of the column's jobs could never start. */
+size_t jobs_lost(const struct trial *trial, enum column column);
+
+/* Whether the columns differ in that, so that their use and waits are of different jobs. */
+bool has_uneven_losses(const struct trial *trial);
+
 /* Whether the tuned column beats Berth's in use or mean wait, and loses in neither. */
 bool tuning_helped(const struct trial *trial);
 

@@ -29,11 +29,6 @@ static const char flag_parameters[] =
 	"bf_busy_nodes bf_continue bf_one_resv_per_job bf_running_job_reserve bf_topopt_enable "
 	"defer pack_serial_at_end preempt_strict_order preempt_youngest_first spec_cores_first";
 
-static char *key_of(const char *text)
-{
-	return allocated(strndup(text, strcspn(text, "=")));
-}
-
 static void check_parameter(const char *text)
 {
 	char *key = key_of(text);
@@ -121,7 +116,7 @@ void tuning_plan(struct tuning *tuning, const struct site *site, const struct jo
 
 	for (size_t i = 0; i < jobs->count; i++)
 		longest = MAX(longest, MIN(jobs->list[i].request.size.minutes, MAX_WINDOW_MINUTES));
-	tuning->parameters = format_text("%s", site->scheduler_parameters);
+	tuning->parameters = allowed_scheduler_parameters(site->scheduler_parameters);
 	/* No queue is longer than MaxJobCount. */
 	apply(tuning, &changed, "bf_max_job_test=%lu", MIN(depth, MAX_JOBS_TESTED));
 	apply(tuning, &changed, "bf_job_part_count_reserve=%d", RESERVED_JOBS);

@@ -110,6 +110,72 @@ static void complete_lengths(struct workload *workload, struct job *job,
 	job->run_seconds = (uint32_t)MAX(1, MIN(job->run_seconds, 60 * (uint64_t)*minutes));
 }
 
+/* sacct lists the jobs that were alive in a period, so that began at about the earliest end. */
+static int64_t earliest_end(const struct jobs *jobs)
+{
+	int64_t earliest = INT64_MAX;
+
+	for (const struct job *job = jobs->list; job < jobs->list + jobs->count; job++)
+		if (job->start && job->run_seconds)
+			earliest = MIN(earliest, job->start + job->run_seconds);
+	return earliest;
+}
+
+/* Takes off what it had run by then. False if it had not started. */
+static bool resume_at(struct job *job, int64_t moment)
+{
+	uint32_t *minutes = &job->request.size.minutes;
+	int64_t ran = moment - job->start;
+
+	if (!job->start || !job->run_seconds || ran <= 0)
+		return false;
+	job->run_seconds -= (uint32_t)ran;
+	if (*minutes != NO_TIME_LIMIT && *minutes > ran / 60)
+		*minutes -= (uint32_t)(ran / 60);
+	return true;
+}
+
+void workload_drop_lead_in(struct workload *workload)
+{
+	struct jobs *jobs = &workload->jobs, early = { jobs->list, 0 };
+	int64_t begin = earliest_end(jobs) - EARLY_SECONDS;
+
+	sort_jobs(jobs);
+	while (early.count < jobs->count && jobs->list[early.count].submit < begin)
+		early.count++;
+	/* If they are most of the log, it was not cut from a longer history. */
+	if (2 * early.count >= jobs->count || jobs->list[0].submit == UNKNOWN_TIME)
+		return;
+	for (size_t i = 0; i < early.count; i++) {
+		early.list[i].order = i;
+		early.list[i].submit = resume_at(&early.list[i], begin) ? 0 : 1;
+	}
+	sort_jobs(&early);
+	for (size_t i = 0; i < early.count; i++) {
+		early.list[i].order = i;
+		early.list[i].submit =
+			MAX(0, begin - (int64_t)howmany((early.count - i) *
+								MIN(early.count, EARLY_SECONDS),
+							early.count));
+	}
+	workload->carried_over = early.count;
+}
+
+void workload_gather_threads(struct workload *workload)
+{
+	for (size_t i = 0; i < workload->jobs.count; i++) {
+		struct job *job = &workload->jobs.list[i];
+		struct job_size *size = &job->request.size;
+
+		if (size->nodes && size->tasks && size->tasks % size->nodes == 0 &&
+		    job->allocated_cpus && job->allocated_cpus < 2 * (uint64_t)size->tasks &&
+		    size->tasks / size->nodes < INT16_MAX) {
+			size->cpus_per_task = size->tasks / size->nodes;
+			size->tasks = size->nodes;
+		}
+	}
+}
+
 void workload_complete(struct workload *workload, const struct cluster *cluster)
 {
 	unsigned short seed[3] = { 4, 5, 6 };

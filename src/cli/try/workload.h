@@ -12,12 +12,20 @@ struct workload {
 	struct tally skipped;
 	/* How many jobs lacked each of these, and were given one. */
 	size_t without_partition, without_submit, without_run, without_limit;
+	size_t carried_over; /* from before the log's period */
+	size_t unchecked;    /* skipped, at the log's end, because time ran out */
 
 	/* The rest is set by workload_set_times(). */
 	struct capacity capacity;
 	double load;	 /* the work that arrives, as a share of what the nodes can do */
 	int64_t seconds; /* to the last arrival, or as long as the work must take if that is more */
 };
+
+/* Lets the jobs that already ran or waited when the log's period began arrive just before it. */
+void workload_drop_lead_in(struct workload *workload);
+
+/* Where each task gets a core: a job that had fewer cores than CPUs becomes one task a node. */
+void workload_gather_threads(struct workload *workload);
 
 /* Gives each job a chosen partition, a run time and a limit, or skips it. */
 void workload_complete(struct workload *workload, const struct cluster *cluster);

@@ -2,7 +2,6 @@
 #include "cli/try/replay/files.h"
 
 #include <err.h>
-#include <limits.h>
 #include <stdlib.h>
 
 #include "cli/try/replay/threads.h"
@@ -12,15 +11,17 @@ static FILE *plan_file, *event_file;
 FILE *open_replay_file(const char *name, const char *mode)
 {
 	const char *folder = getenv(REPLAY_FOLDER);
-	char path[PATH_MAX];
+	char *path;
 	FILE *file;
 
 	if (!folder)
 		errx(EXIT_FAILURE, "this library is for berth try alone");
-	snprintf(path, sizeof(path), "%s/%s", folder, name);
+	if (asprintf(&path, "%s/%s", folder, name) < 0)
+		errx(EXIT_FAILURE, "out of memory");
 	file = fopen(path, mode);
 	if (!file)
-		err(EXIT_FAILURE, "%s", path);
+		err(EXIT_FAILURE, "cannot open %s in %s", name, folder);
+	free(path);
 	return file;
 }
 

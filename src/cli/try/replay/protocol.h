@@ -20,6 +20,10 @@
  * each partition, a struct partition_limits, its nodes' uint32_t indexes, its name and a zero. */
 #define CLUSTER_FILE "cluster"
 
+/* The main scheduler sorts the whole queue. While that is deep, it runs only once a minute. */
+#define DEEP_QUEUE_JOBS 1000
+#define DEEP_QUEUE_INTERVAL 60
+
 enum replay_task {
 	TASK_DESCRIBE, /* write CLUSTER_FILE */
 	TASK_SCREEN,   /* accept or refuse each job, and run none */

@@ -85,10 +85,11 @@ static int allocate(const struct planned_job *job, bool test_only, job_record_t 
 	int code;
 
 	slurm_init_job_desc_msg(message);
-	message->user_id = message->group_id = 0;
-	message->name = xstrdup("try");
-	message->work_dir = xstrdup("/");
-	message->alloc_node = xstrdup("localhost");
+	message->user_id = 0;
+	message->group_id = 0;
+	/* Slurm insists on a host and a folder, and uses neither. */
+	message->alloc_node = xstrdup(slurm_conf.control_machine[0]);
+	message->work_dir = xstrdup(slurm_conf.state_save_location);
 	message->partition = text_or_null(job->partition);
 	message->features = text_or_null(job->constraint);
 	message->het_job_offset = NO_VAL;

@@ -13,15 +13,13 @@
 #define DEFAULT_QUEUE_DEPTH 100
 #define QUEUE_DEPTH_KEY "default_queue_depth="
 
-/* A pass sorts the whole queue. While that is deep, passes are gathered into one a minute. */
-#define DEEP_QUEUE_JOBS 1000
-#define DEEP_QUEUE_INTERVAL 60
-
 struct replay {
 	const struct planned_job *arriving; /* the next, or NULL */
 	double cpu_seconds_before;
 	uint32_t queue_depth; /* of the main scheduler's quick pass */
 	bool defers;
+	bool limits_starts; /* in one pass */
+	bool left_untested; /* the last pass may have stopped short of jobs that fit */
 	int64_t last_pass;
 	/* When each is next wanted, or NEVER. */
 	int64_t quick_pass, full_pass;
@@ -36,14 +34,19 @@ static double cpu_seconds(void)
 	return (double)used.tv_sec + (double)used.tv_nsec / 1e9;
 }
 
-static void want_passes(struct replay *replay, int64_t quick_pass)
+static void want_full_pass(struct replay *replay, int64_t earliest)
 {
 	int64_t interval = MAX(1, sched_interval);
 
+	replay->full_pass = MIN(replay->full_pass, roundup(earliest, interval));
+}
+
+static void want_passes(struct replay *replay, int64_t quick_pass)
+{
 	if (queue_counts().waiting > DEEP_QUEUE_JOBS)
 		quick_pass = roundup(quick_pass, DEEP_QUEUE_INTERVAL);
 	replay->quick_pass = MIN(replay->quick_pass, quick_pass);
-	replay->full_pass = MIN(replay->full_pass, roundup(simulated_time(), interval));
+	want_full_pass(replay, simulated_time());
 	replay->backfill_has_news = true;
 }
 
@@ -73,7 +76,8 @@ static void run_main_scheduler(struct replay *replay)
 	int64_t now = simulated_time();
 	uint32_t waiting = queue_counts().waiting;
 	bool is_quick = replay->quick_pass <= now;
-	bool is_full = replay->full_pass <= now && waiting > replay->queue_depth;
+	bool is_deep = waiting > replay->queue_depth;
+	bool is_full = replay->full_pass <= now && (is_deep || replay->left_untested);
 	bool is_requested = waiting && (is_quick || is_full);
 
 	if (is_quick)
@@ -86,9 +90,16 @@ static void run_main_scheduler(struct replay *replay)
 	}
 	/* It has a wake time when sched_min_interval holds a request back. */
 	if (is_requested || wake_time(MAIN_SCHEDULER) <= now) {
+		bool has_started;
+
 		run_scheduler(MAIN_SCHEDULER);
 		follow(replay);
-		replay->backfill_has_news |= queue_counts().waiting != waiting;
+		has_started = queue_counts().waiting != waiting;
+		replay->backfill_has_news |= has_started;
+		replay->left_untested =
+			(is_deep && !is_full) || (has_started && replay->limits_starts);
+		if (replay->left_untested)
+			want_full_pass(replay, now + 1);
 	}
 }
 
@@ -127,17 +138,25 @@ static void add_state(const struct replay *replay)
 	flush_events();
 }
 
-static int64_t next_event(const struct replay *replay)
+/* Moves the clock on to when there is next something to do. False if there never is. */
+static bool advance_clock(const struct replay *replay)
 {
-	int64_t next = next_due_time(), backfill = next_backfill(replay);
+	const int64_t appointments[] = {
+		replay->arriving ? replay->arriving->numbers.submit : NEVER,
+		next_due_time(),
+		queue_counts().waiting ? MIN(replay->quick_pass, replay->full_pass) : NEVER,
+		wake_time(MAIN_SCHEDULER),
+		next_backfill(replay),
+	};
+	int64_t soonest = NEVER;
 
-	next = MIN(next, backfill);
-	next = MIN(next, wake_time(MAIN_SCHEDULER));
-	if (replay->arriving)
-		next = MIN(next, replay->arriving->numbers.submit);
-	if (queue_counts().waiting)
-		next = MIN(next, MIN(replay->quick_pass, replay->full_pass));
-	return MAX(next, simulated_time() + 1);
+	for (size_t i = 0; i < ARRAY_SIZE(appointments); i++)
+		soonest = MIN(soonest, appointments[i]);
+	if (soonest == NEVER)
+		return false;
+	/* Each second has one turn, so what is overdue waits for the next. */
+	set_simulated_time(soonest > simulated_time() ? soonest : simulated_time() + 1);
+	return true;
 }
 
 static void replay_jobs(void)
@@ -150,19 +169,19 @@ static void replay_jobs(void)
 				     : DEFAULT_QUEUE_DEPTH,
 		.defers = xstrcasestr(slurm_conf.sched_params, "defer") &&
 			  !xstrcasestr(slurm_conf.sched_params, "defer_batch"),
+		.limits_starts = xstrcasestr(slurm_conf.sched_params, "sched_max_job_start="),
 		.last_pass = INT32_MIN,
 		.quick_pass = NEVER,
 		.full_pass = NEVER,
 	};
 
-	for (int64_t now = 0; now != NEVER; now = next_event(&replay)) {
-		set_simulated_time(now);
+	do {
 		end_and_submit(&replay);
 		run_main_scheduler(&replay);
-		if (next_backfill(&replay) <= now)
+		if (next_backfill(&replay) <= simulated_time())
 			run_backfill(&replay);
 		add_state(&replay);
-	}
+	} while (advance_clock(&replay));
 }
 
 /* The clock counts the jobs, which also lets those refused grow old enough to be purged. */

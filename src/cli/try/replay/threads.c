@@ -23,6 +23,7 @@ static struct {
 
 static _Atomic int64_t now;
 static atomic_bool is_taken_over;
+static _Thread_local bool takes_turns; /* in the main thread and the schedulers */
 static void (*main_work)(void);
 static __typeof__(pthread_cond_wait) *libc_cond_wait;
 
@@ -89,6 +90,7 @@ static int sleep_until_turn(enum scheduler scheduler, pthread_mutex_t *mutex,
 	pthread_mutex_unlock(mutex);
 	sem_post(&schedulers[scheduler].asleep);
 	await(&schedulers[scheduler].woken);
+	takes_turns = true;
 	pthread_mutex_lock(mutex);
 	return until ? ETIMEDOUT : 0;
 }
@@ -102,7 +104,7 @@ static void take_over_if_ready(pthread_mutex_t *held)
 		pthread_mutex_unlock(held);
 	for (int i = 0; i < SCHEDULERS; i++)
 		await(&schedulers[i].asleep);
-	is_taken_over = true;
+	is_taken_over = takes_turns = true;
 	main_work();
 	for (;;) /* berth try has yet to see which plugin is loaded */
 		pause();
@@ -118,21 +120,38 @@ static void stop_if_taken_over(pthread_mutex_t *held)
 		pause();
 }
 
+static struct timespec simulated_date(void)
+{
+	return (struct timespec){ .tv_sec = START_DATE + now };
+}
+
 /* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): libc's are reserved */
 
-INTERPOSED time_t time(time_t *out)
+/* From 26.05 stock's search gives up by this clock. The threads of the network need the real one.
+ */
+INTERPOSED int clock_gettime(clockid_t clock, struct timespec *reading)
 {
-	time_t date = START_DATE + now;
+	if (clock != CLOCK_REALTIME || !takes_turns)
+		return (int)syscall(SYS_clock_gettime, clock, reading);
+	*reading = simulated_date();
+	return 0;
+}
 
-	if (out)
-		*out = date;
+INTERPOSED time_t time(time_t *reading)
+{
+	time_t date = simulated_date().tv_sec;
+
+	if (reading)
+		*reading = date;
 	return date;
 }
 
-INTERPOSED int gettimeofday(struct timeval *restrict out, void *restrict zone)
+INTERPOSED int gettimeofday(struct timeval *restrict reading,
+			    void *restrict obsolete __attribute__((unused)))
 {
-	(void)zone;
-	*out = (struct timeval){ .tv_sec = START_DATE + now };
+	struct timespec date = simulated_date();
+
+	TIMESPEC_TO_TIMEVAL(reading, &date);
 	return 0;
 }
 
