@@ -328,7 +328,6 @@ static bool cut(struct cutter *cutter, uint8_t *extra)
 static void split_at_delimiters(struct sacct_row *row, const struct sacct_table *table, char *text)
 {
 	struct cutter cutter = { .table = table };
-	const struct piece *piece = cutter.pieces;
 	uint8_t extra[MAX_SACCT_COLUMNS] = { 0 };
 
 	find_pieces(&cutter, text, row->place);
@@ -338,8 +337,10 @@ static void split_at_delimiters(struct sacct_row *row, const struct sacct_table 
 			cutter.npieces < table->ncolumns && strcasestr(table->header, "SubmitLine")
 				? "; leave out SubmitLine, which may have line breaks"
 				: "");
-	for (size_t i = 0; i < table->ncolumns; piece += extra[i++] + 1) {
-		*piece[extra[i]].end = '\0';
+	for (size_t i = 0, first = 0; i < table->ncolumns; first += extra[i++] + 1) {
+		const struct piece *piece = &cutter.pieces[first];
+
+		text[piece[extra[i]].end - text] = '\0';
 		if (table->kinds[i] < SACCT_COLUMNS)
 			row->cells[table->kinds[i]] = trim(piece->start);
 	}
