@@ -19,19 +19,41 @@ them. It is built for one version of Slurm, which *--version* names.
 
 # COMMANDS
 
-## try [SLURM_CONF] [--jobs FILE] [--json]
+## try [SLURM_CONF] [--jobs FILE] [OPTION]...
 
-Starts a private *slurmctld*(8) with stock select/cons_tres and then with Berth, gives both the same
-jobs, and prints the results side by side, followed by the steps that switch Berth on. It takes about
-a minute, needs no root, and contacts no other host, so a production _slurm.conf_ is safe to name.
-It needs *slurmctld* and *munged* to be installed.
+Replays jobs in simulated time, in private copies of *slurmctld*(8): under stock select/cons_tres,
+under Berth, and under Berth with deep backfill. It prints use, waits and the controller's CPU time
+side by side, marks the differences that are beyond the noise, and lists the steps that switch Berth
+on. It needs no root and contacts no other host, so a production _slurm.conf_ is safe to name. It
+needs *slurmctld* and *munged* to be installed.
 
 _SLURM_CONF_
-	The cluster to copy. By default, an example of 1,024 nodes.
+	The cluster to copy. By default, an example with a CPU and a GPU partition.
 
 *--jobs* _FILE_
-	The output of *sacct --parsable2* with its header, or a log in the Standard Workload Format,
-	gzipped or not. By default, jobs are made up to suit the nodes.
+	The output of *sacct* with its header, or a log in the Standard Workload Format, gzipped or
+	not. *berth try --help* gives the *sacct* command. By default, jobs are made up to suit the
+	nodes.
+
+*-p*, *--partition* _LIST_
+	Replay only the jobs of these partitions.
+
+*--load* _FACTOR_
+	Let jobs arrive this many times as fast.
+
+*--set* _KEY_=_VALUE_
+	Try one of the *SchedulerParameters*, or a key such as *SelectTypeParameters*, in the tuned
+	column. May be repeated.
+
+*--time* _SECONDS_
+	Stop after about this long; by default, 120. Every column then covers the stretch that the
+	slowest finished.
+
+*--only* _COLUMN_
+	Run just one of *stock*, *berth* and *tuned*.
+
+*--html* _FILE_
+	Also write the result as one page, with charts.
 
 *--json*
 	Print the result as one JSON object.
