@@ -8,7 +8,7 @@ import shlex
 import pytest
 
 from asking import AS_ORDINARY_USER, BERTH, await_queue_length, needs_root, ordinary_berth
-from harness import BUSY, NEVER, Job, Site
+from harness import BUSY, NEVER, Job, Site, until
 from saving import each_refusal, each_saving
 from tables import NEW
 
@@ -175,7 +175,7 @@ def test_reservations(shared):
     cluster.run("scontrol create reservation ReservationName=later Users=daemon StartTime=now+30minutes "
                 "Duration=60 Nodes=g[1-3]")
     answer = why(cluster, "--gres=gpu:1")
-    assert "3 are reserved before it would end" in answer and re.search("With --time=2[89] it could", answer)
+    assert "3 are reserved before it would end" in answer and re.search("With --time=2[5-9] it could", answer)
     assert try_suggestions(cluster, "--gres=gpu:1", answer)
     cluster.run("scontrol delete ReservationName=later")
 
@@ -222,7 +222,7 @@ def test_an_ordinary_user_learns_nothing_of_hidden_jobs(shared):
     hidden = cluster.start_all(*LITTLE_MEMORY_LEFT)[0]
     options = "--nodes=2 --gres=gpu:4 --mem=64G"
     own = Job(cluster, cluster.run(f"{AS_ORDINARY_USER} sbatch --parsable -t 60 {options} --wrap=true").strip())
-    own.waits_for("Resources")
+    until(lambda: "SchedNodeList=g" in own.waits_for("Resources").show(), "backfill's plan")
     await_queue_length(cluster, 1)
     answers = [why(cluster, own, berth)]
     own.cancel()

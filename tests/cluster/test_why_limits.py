@@ -11,6 +11,8 @@ from watching import SITES, Watch
 
 pytestmark = [pytest.mark.berth_only, ACCOUNTING]
 
+WIDE = "--time=200 --nodes=11 --ntasks-per-node=8"
+
 
 @pytest.fixture(scope="module")
 def shared_watch(plugin, shim):
@@ -52,6 +54,11 @@ def test_limits_with_figures(watch, load, options, verdict, sentences):
 
 
 def test_asking_submitting_and_watching(watch):
+    """Each job of this scene has only one place and one plan, whichever scheduler comes to it first."""
+    watch.reserve("c8", 77, "c5")
+    watch.cluster.start_all("-J watched -w g[1-2] -n16 --gres=gpu:3", "-J watched -w c[1-4] -n32")
+    watch.background = {watch.submit(WIDE).id: WIDE}
+    watch.settle()
     watch.play_scene(cases=3)
     assert not watch.faults, "\n\n".join(watch.faults)
-    assert watch.tally["cases"] == 3 and not watch.tally["unknown"]
+    assert [watch.tally[name] for name in ("now", "later", "never")] == [1, 1, 1] and watch.tally["suggestions"]

@@ -140,19 +140,23 @@ class Watch:
             before, now = now, self.started()
         return str(job) in now
 
-    def set_scene(self):
-        dice = self.dice
+    def reserve(self, ours, minutes_to_theirs, theirs):
         self.cluster.run("scontrol create reservation ReservationName=ours Accounts=physics StartTime=now "
-                         f"Duration=600 Nodes={dice.choice(['c8', 'g4', 'c[7-8]'])}")
+                         f"Duration=600 Nodes={ours}")
         self.cluster.run("scontrol create reservation ReservationName=theirs Accounts=others Duration=100 "
-                         f"StartTime=now+{dice.choice([37, 77])}minutes Nodes={dice.choice(['c[1-2]', 'g1', 'c5'])}")
+                         f"StartTime=now+{minutes_to_theirs}minutes Nodes={theirs}")
+
+    def set_scene(self):
+        """A random one. Which of its jobs start, and where, depends on which scheduler runs first."""
+        dice = self.dice
+        self.reserve(dice.choice(["c8", "g4", "c[7-8]"]), dice.choice([37, 77]), dice.choice(["c[1-2]", "g1", "c5"]))
         load = [random_job(dice, (60, 120), (None, 1, 1, 2)) for _ in range(dice.randint(6, 14))]
         queue = [random_job(dice, (100, 130, 200, 290), (2, 3, 4, 6, 8)) for _ in range(dice.randint(5, 40))]
         odd = ["--time=400", "--time=60 --hold", "--time=200 --nodes=3 --exclusive --array=1-4%2"]
         self.background = {**self.enqueue(load), **self.enqueue(queue + dice.sample(odd, 2))}
 
     def enqueue(self, requests):
-        """All at once, so that what starts does not depend on when the schedulers run."""
+        """All at once, so that jobs start by their priority."""
         def set_partitions(state):
             for name in ("urgent", "main", "spare"):
                 self.cluster.run(f"scontrol update PartitionName={name} State={state}")
@@ -247,7 +251,6 @@ class Watch:
         self.cluster.settle()
 
     def play_scene(self, cases):
-        self.set_scene()
         for _ in range(cases):
             waiting = sorted(self.jobs("PD") & self.background.keys())
             if waiting and self.dice.random() < 0.25:
@@ -269,6 +272,7 @@ def watch_cluster(seed, cases, shim):
     with closing(cluster):
         watch = Watch(cluster, seed)
         for done in range(0, cases, CASES_IN_A_SCENE):
+            watch.set_scene()
             watch.play_scene(min(CASES_IN_A_SCENE, cases - done))
             watch.tally["false"] += len(watch.faults)
             for fault in watch.faults:

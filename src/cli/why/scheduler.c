@@ -44,7 +44,8 @@ static void read_jobs(struct scheduler *scheduler, const struct live *live)
 			       scheduler->last_depth + unseen < scheduler->depths[DEPTH_ALL];
 }
 
-static void read_statistics(struct scheduler *scheduler)
+/* A cycle may have run since the jobs were read, so its time is taken from their own message. */
+static void read_statistics(struct scheduler *scheduler, const struct live *live)
 {
 	stats_info_request_msg_t request = { .command_id = STAT_COMMAND_GET };
 	stats_info_response_msg_t *statistics = NULL;
@@ -53,7 +54,7 @@ static void read_statistics(struct scheduler *scheduler)
 		scheduler->queue_length = UINT32_MAX;
 		return;
 	}
-	scheduler->last_backfill = statistics->bf_active ? 0 : statistics->bf_when_last_cycle;
+	scheduler->last_backfill = statistics->bf_active ? 0 : live->jobs->last_backfill;
 	scheduler->last_depth = statistics->bf_active ? 0 : statistics->bf_last_depth_try;
 	scheduler->queue_length = statistics->schedule_queue_len;
 }
@@ -87,7 +88,7 @@ struct scheduler read_scheduler(const struct live *live)
 	/* Slurm drops the limit for each user in favour of that for each association. */
 	if (scheduler.depths[DEPTH_ASSOCIATION])
 		scheduler.depths[DEPTH_USER] = 0;
-	read_statistics(&scheduler);
+	read_statistics(&scheduler, live);
 	read_jobs(&scheduler, live);
 	return scheduler;
 }
