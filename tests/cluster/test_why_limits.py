@@ -11,13 +11,13 @@ from watching import SITES, Watch
 
 pytestmark = [pytest.mark.berth_only, ACCOUNTING]
 
-WIDE = "--time=200 --nodes=11 --ntasks-per-node=8"
+WIDE = "--time=200 --nodes=11 --ntasks-per-node=1 --qos=high"
 
 
 @pytest.fixture(scope="module")
 def shared_watch(plugin, shim):
     with closing(Cluster(SITES[0], plugin, shim)) as cluster:
-        yield Watch(cluster, seed=1)
+        yield Watch(cluster, seed=6)
         cluster.check()
 
 

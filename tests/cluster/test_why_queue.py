@@ -91,6 +91,18 @@ def test_each_task_of_an_array_has_a_plan(shared):
     expect(cluster, "-- -t 90", "later", "is planned to start there")
 
 
+def test_nothing_is_promised_on_a_guess_at_an_arrays_plans(shared):
+    """In an hour its first task can have any three nodes."""
+    cluster = shared(SITE)
+    cluster.start("-w n[1-2] --exclusive")
+    planned(cluster, "--array=1-2 -N3 --exclusive -t 200")
+    answers = [ask(cluster, f"-- -t 90 -w {node}") for node in ("n3", "n4")]
+    assert "unknown" in [answer["verdict"] for answer in answers]
+    assert all("waiting job array" in answer["text"].splitlines()[0] for answer in answers
+               if answer["verdict"] == "unknown")
+    expect(cluster, "-- -t 30", "now")
+
+
 def test_a_shorter_time_for_a_waiting_job(shared):
     cluster = shared(SITE)
     cluster.start("-w n[1-3] --exclusive")

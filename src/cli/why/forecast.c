@@ -55,6 +55,7 @@ bool has_room(struct queue *queue, const struct job_trial *trial, const struct p
 static struct outcome turn_with(struct turn turn, unsigned cautious)
 {
 	turn.cautious = cautious;
+	turn.hopeful = !(cautious & DOUBT_ARRAY);
 	turn.reached = backfill_reaches(turn.queue, &turn.position->self,
 					cautious & DOUBT_POSITION ? turn.position->most
 								  : turn.position->least,
@@ -95,6 +96,8 @@ static struct finding name_doubt(const struct turn *turn)
 		: doubt == DOUBT_COMPLETING ? "a job that has ended there is still being cleaned up"
 		: doubt == DOUBT_DEPTH
 			? "the scheduler may not look that far down the queue, or may plan for other jobs first"
+		: doubt == DOUBT_ARRAY
+			? "it may be kept for a waiting job array; Slurm does not show where each task will go"
 			: "it would end within moments of the start of a planned job");
 }
 

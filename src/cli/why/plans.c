@@ -8,6 +8,8 @@
 #include "cli/why/candidates.h"
 
 #define SECONDS_IN_A_YEAR ((time_t)365 * 24 * 3600)
+/* Each takes a search. In a wider plan, any node is taken to have a substitute. */
+#define MOST_NODES_TO_SUBSTITUTE 8
 
 /* 0 stands for never. */
 static time_t earlier(time_t first, time_t second)
@@ -15,7 +17,8 @@ static time_t earlier(time_t first, time_t second)
 	return first && second ? MIN(first, second) : MAX(first, second);
 }
 
-time_t remove_planned(const struct queue *queue, size_t ahead, struct span span, uint64_t *nodes)
+static time_t remove_plans(const struct queue *queue, size_t ahead, struct span span,
+			   uint64_t *nodes, bool with_guesses)
 {
 	time_t first_end = 0;
 
@@ -23,13 +26,38 @@ time_t remove_planned(const struct queue *queue, size_t ahead, struct span span,
 	     plan++) {
 		if (plan->place > ahead || plan->start >= span.end || plan->end <= span.start)
 			continue;
-		for (size_t i = 0; i < plan->node_count; i++) {
+		for (size_t i = 0; i < plan->node_count - (with_guesses ? 0 : plan->guessed); i++) {
 			if (berth_bits_test(nodes, plan->nodes[i]))
 				first_end = earlier(first_end, plan->end);
 			berth_bits_clear(nodes, plan->nodes[i]);
 		}
 	}
 	return first_end;
+}
+
+time_t remove_planned(const struct queue *queue, size_t ahead, struct span span, uint64_t *nodes)
+{
+	return remove_plans(queue, ahead, span, nodes, true);
+}
+
+void remove_surely_planned(const struct queue *queue, size_t ahead, struct span span,
+			   uint64_t *nodes)
+{
+	remove_plans(queue, ahead, span, nodes, false);
+}
+
+void remove_choices(const struct queue *queue, size_t ahead, time_t end, uint64_t *nodes)
+{
+	for (size_t i = 0; i < queue->choice_count; i++)
+		if (queue->choices[i].place <= ahead && queue->choices[i].start < end)
+			berth_bits_and_not(nodes, nodes, queue->choices[i].nodes,
+					   queue->live->node_count);
+}
+
+bool may_be_planned(const node_info_t *node)
+{
+	return node->node_state & NODE_STATE_PLANNED ||
+	       (!MIXED_NODES_SHOW_PLANS && (node->node_state & NODE_STATE_BASE) != NODE_STATE_IDLE);
 }
 
 time_t first_plan_on(const struct queue *queue, size_t ahead, const uint64_t *nodes)
@@ -121,6 +149,56 @@ struct plan make_plan(const struct queue *queue, const struct job_trial *trial,
 	}
 	free(nodes);
 	return plan;
+}
+
+static bool has_room_by(const struct job_trial *trial, const uint64_t *nodes, time_t moment)
+{
+	struct berth_query query = trial_query(trial, BERTH_WHEN);
+	struct room room = { 0 };
+
+	query.candidates = nodes;
+	query.from = moment;
+
+	bool fits = find_room(trial, &query, &room) && room.free_at <= moment;
+
+	room_free(&room);
+	return fits;
+}
+
+uint64_t *find_choice(const struct queue *queue, const struct job_trial *trial, size_t ahead,
+		      struct plan *plan, uint32_t *effort)
+{
+	const struct live *live = queue->live;
+	time_t step = queue->scheduler.resolution;
+	struct span span = { plan->start + step, plan->end - step };
+	uint64_t *nodes = live_nodes_in(live, NULL);
+	size_t sure = 0;
+
+	berth_bits_and(nodes, trial->eligible, live->up, live->node_count);
+	remove_reserved(trial, MAX(plan->start, live->now), nodes);
+	remove_surely_planned(queue, ahead, span, nodes);
+	for (size_t i = 0; i < plan->node_count; i++)
+		berth_bits_set(nodes, plan->nodes[i]);
+
+	bool needs_all = berth_bits_count(nodes, live->node_count) == plan->node_count;
+
+	for (size_t i = 0; !needs_all && plan->node_count <= MOST_NODES_TO_SUBSTITUTE &&
+			   i < plan->node_count && *effort;
+	     i++, --*effort) {
+		uint32_t node = plan->nodes[i];
+
+		berth_bits_clear(nodes, node);
+		if (!has_room_by(trial, nodes, span.start)) {
+			plan->nodes[i] = plan->nodes[sure];
+			plan->nodes[sure++] = node;
+		}
+		berth_bits_set(nodes, node);
+	}
+	plan->guessed = needs_all ? 0 : plan->node_count - sure;
+	if (plan->guessed)
+		return nodes;
+	free(nodes);
+	return NULL;
 }
 
 bool plan_is_clear(const struct queue *queue, size_t ahead, const struct plan *plan)

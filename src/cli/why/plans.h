@@ -13,6 +13,16 @@ struct span {
  * when the first such plan ends, or 0. */
 time_t remove_planned(const struct queue *queue, size_t ahead, struct span span, uint64_t *nodes);
 
+/* Likewise, but leaves those that are only guessed. */
+void remove_surely_planned(const struct queue *queue, size_t ahead, struct span span,
+			   uint64_t *nodes);
+
+/* Takes out the nodes that may be planned for an array's task before that moment. */
+void remove_choices(const struct queue *queue, size_t ahead, time_t end, uint64_t *nodes);
+
+/* Slurm marks a node that it plans for, though before 24.11 only if it is idle. */
+bool may_be_planned(const node_info_t *node);
+
 /* When the first plan on any of the nodes begins, or 0. */
 time_t first_plan_on(const struct queue *queue, size_t ahead, const uint64_t *nodes);
 
@@ -28,6 +38,13 @@ struct plan plan_for_room(const struct queue *queue, const struct room *room, st
  */
 struct plan make_plan(const struct queue *queue, const struct job_trial *trial,
 		      const struct position *position, uint32_t *effort);
+
+/*
+ * Finds which nodes of a plan from make_plan() are only guessed. Returns the set that backfill
+ * could choose from, for the caller to free, or NULL if it has no choice.
+ */
+uint64_t *find_choice(const struct queue *queue, const struct job_trial *trial, size_t ahead,
+		      struct plan *plan, uint32_t *effort);
 
 /* Whether it needs no node while that is planned for one of so many jobs. */
 bool plan_is_clear(const struct queue *queue, size_t ahead, const struct plan *plan);

@@ -28,6 +28,14 @@ struct plan {
 	time_t start, end;
 	uint32_t *nodes;
 	size_t node_count;
+	size_t guessed; /* backfill may have others in place of so many, which come last */
+};
+
+/* The nodes among which backfill has chosen for an array's task, without showing its choice. */
+struct choice {
+	size_t place;
+	time_t start;
+	uint64_t *nodes;
 };
 
 /* Where the main scheduler starts nothing more, once a job has had to wait. */
@@ -56,9 +64,10 @@ struct queue {
 	size_t first_moved; /* those from here on stood behind a job that has been left out */
 
 	struct plan *plans;
+	struct choice *choices;
 	struct closure *closures;
 	struct start *starts;
-	size_t plan_count, closure_count, start_count;
+	size_t plan_count, choice_count, closure_count, start_count;
 	size_t known; /* what backfill will do for those from here on is not known */
 };
 

@@ -217,6 +217,25 @@ static void widen_guesses(const struct rehearsal *rehearsal)
 	}
 }
 
+/* Where backfill's own plans for the array still stand, they are on nodes that Slurm marks. */
+static void note_choice(struct rehearsal *rehearsal, const struct turn *turn,
+			const struct competitor *job, struct plan *plan)
+{
+	struct queue *queue = rehearsal->queue;
+	const struct live *live = queue->live;
+	size_t place = turn->position->most;
+	uint64_t *nodes = find_choice(queue, turn->trial, place, plan, &rehearsal->effort);
+	bool marked = !rehearsal->upset && backfill_has_seen(&queue->scheduler, job->job) &&
+		      !strchr(job->job->partition, ',');
+
+	if (!nodes)
+		return;
+	for (uint32_t node = 0; marked && node < live->node_count; node++)
+		if (!may_be_planned(&live->nodes->node_array[node]))
+			berth_bits_clear(nodes, node);
+	*APPEND(queue->choices, queue->choice_count) = (struct choice){ place, plan->start, nodes };
+}
+
 /* The published plan has the nodes that the plugin really chose, so it stands if it still can. */
 static bool plan_task(struct rehearsal *rehearsal, const struct turn *turn,
 		      const struct competitor *job, struct plan published)
@@ -235,6 +254,9 @@ static bool plan_task(struct rehearsal *rehearsal, const struct turn *turn,
 		queue->known = MIN(queue->known, (size_t)(job - queue->at));
 	if (!stands && own.node_count && (size_t)(job - queue->at) >= queue->first_moved)
 		note_guess(rehearsal, job, &own);
+	if (!stands && own.node_count && job->tasks > 1 &&
+	    own.start <= queue->live->now + queue->scheduler.window)
+		note_choice(rehearsal, turn, job, &own);
 	free(stands ? own.nodes : published.nodes);
 	return add_plan(rehearsal, job, stands ? published : own);
 }
@@ -316,7 +338,8 @@ static void give_turn(struct rehearsal *rehearsal, const struct competitor *job,
 
 	submission_from_record(submission, job->job);
 	trial_begin(&trial);
-	rehearse_trial(rehearsal, &(struct turn){ queue, &trial, &position, 0, reached }, job);
+	rehearse_trial(rehearsal, &(struct turn){ queue, &trial, &position, 0, reached, false },
+		       job);
 	trial_end(&trial);
 	free(submission->unexamined);
 	free(submission);
@@ -362,6 +385,8 @@ static void rehearse_job(struct rehearsal *rehearsal, struct competitor *job)
 		give_turn(rehearsal, job, reached);
 	} else if (!job->limited) {
 		close_behind(rehearsal, job);
+		if (job->job->sched_nodes && tasks_allowed(queue->live, job) > 1)
+			queue->known = MIN(queue->known, index);
 		if (!add_plan(rehearsal, job, published_plan(queue, job)) &&
 		    may_have_plan(rehearsal, job) &&
 		    queue->scheduler.last_backfill <= job->job->eligible_time)

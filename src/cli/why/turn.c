@@ -52,13 +52,6 @@ bool room_now(const struct turn *turn, const uint64_t *nodes, struct room *room)
 	return query.may_evict && find_room(turn->trial, &query, room);
 }
 
-/* Slurm marks a node that it plans for, though before 24.11 only if it is idle. */
-static bool may_be_planned(const node_info_t *node)
-{
-	return node->node_state & NODE_STATE_PLANNED ||
-	       (!MIXED_NODES_SHOW_PLANS && (node->node_state & NODE_STATE_BASE) != NODE_STATE_IDLE);
-}
-
 static uint64_t *nodes_ready(const struct turn *turn)
 {
 	const struct live *live = turn->queue->live;
@@ -118,7 +111,12 @@ static uint64_t *offer_by_backfill(const struct turn *turn)
 
 	uint64_t *nodes = nodes_ready(turn);
 
-	remove_planned(queue, ahead_in(turn), span, nodes);
+	if (turn->hopeful)
+		remove_surely_planned(queue, ahead_in(turn), span, nodes);
+	else
+		remove_planned(queue, ahead_in(turn), span, nodes);
+	if (turn->cautious & DOUBT_ARRAY)
+		remove_choices(queue, ahead_in(turn), span.end, nodes);
 	BERTH_FOR_EACH_BIT(node, nodes, fears_hidden(turn) ? live->node_count : 0)
 		if (may_be_planned(&live->nodes->node_array[node]))
 			berth_bits_clear(nodes, node);

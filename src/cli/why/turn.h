@@ -11,8 +11,9 @@ enum doubt {
 	DOUBT_POSITION = 1 << 1,
 	DOUBT_COMPLETING = 1 << 2,
 	DOUBT_DEPTH = 1 << 3,
-	DOUBT_TIMING = 1 << 4,
-	ALL_DOUBTS = (1 << 5) - 1,
+	DOUBT_ARRAY = 1 << 4,
+	DOUBT_TIMING = 1 << 5,
+	ALL_DOUBTS = (1 << 6) - 1,
 };
 
 struct turn {
@@ -21,6 +22,7 @@ struct turn {
 	const struct position *position;
 	unsigned cautious; /* enum doubt */
 	bool reached;	   /* by backfill */
+	bool hopeful;	   /* that an array's tasks are not planned where they are guessed to be */
 };
 
 /* How a job gets its nodes. */
