@@ -38,6 +38,9 @@ struct job_name {
 /* squeue cuts a long list of tasks short, so the list is not read. */
 static struct job_name parse_job_name(const char *text)
 {
+	if (strspn(text, "0123456789") == 0 && access(text, F_OK) == 0)
+		refuse(EXIT_USAGE, "a script goes after '--', as in: berth why -- %s", text);
+
 	size_t length = strcspn(text, "_+");
 	char *id = allocated(strndup(text, length));
 	struct job_name name = { .id = parse_number("JOBID", id, 1, NO_VAL - 1),

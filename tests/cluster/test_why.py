@@ -180,6 +180,18 @@ def test_reservations(shared):
     cluster.run("scontrol delete ReservationName=later")
 
 
+@needs_root
+def test_a_hidden_reservation_that_is_yet_to_begin(shared):
+    cluster = shared(SITE)
+    berth = ordinary_berth(cluster)
+    cluster.run("scontrol create reservation ReservationName=secret Users=root StartTime=now+30minutes Duration=60 "
+                "Nodes=ALL Flags=MAINT")
+    await_queue_length(cluster, 0)
+    answer = why(cluster, "-n1", berth)
+    assert "could start now" not in answer and "secret" not in answer, answer
+    assert why(cluster, "-t 10", berth) == "It could start now.\n"
+
+
 def test_a_script_and_the_environment(shared):
     cluster = shared(SITE)
     cluster.write("job.sh", "#!/bin/sh\n#SBATCH -N1 -n 16 -J 'a b' # -n2\n\n#SBATCH -p main\ntrue\n#SBATCH -n1")
@@ -260,6 +272,7 @@ def test_nodes_that_are_down_and_the_sites_defaults(private):
 @pytest.mark.parametrize("words, message", [
     ("", "one job's id"),
     ("12x", "JOBID takes a number"),
+    ("slurm.conf", "a script goes after '--'"),
     ("-N1", "'--' and sbatch's options"),
     ("-- --nodez=1", "'--nodez=1' is unknown"),
     ("-- -N", "its value is missing"),

@@ -11,7 +11,7 @@ from watching import SITES, Watch
 
 pytestmark = [pytest.mark.berth_only, ACCOUNTING]
 
-WIDE = "--time=200 --nodes=11 --ntasks-per-node=1 --qos=high"
+WIDE = "--time=200 --nodes=10 --ntasks-per-node=1 --qos=high"
 
 
 @pytest.fixture(scope="module")
@@ -44,6 +44,9 @@ def watch(shared_watch):
     ("", "-p spare -N3", "never", ["QOS side allows 2 nodes for each job, and it asks for 3."]),
     ("", "-p urgent -q low", "never",
      ["Partition urgent does not take QOS low", "With --partition=main it could start now."]),
+    ("-q metered", "-q metered --array=1-5:2", "later",
+     ["QOS metered allows 3 submitted jobs for each user, and you have 1; it asks for 3 more."]),
+    ("", "-q metered --array=1-4", "never", ["3 submitted jobs for each user, and it asks for 4."]),
     ("-q low -N4 --gres=gpu:1 --mem=30G", "-q high --mem=20G", "now", ["It would preempt 1 job."]),
 ])
 def test_limits_with_figures(watch, load, options, verdict, sentences):
@@ -51,6 +54,24 @@ def test_limits_with_figures(watch, load, options, verdict, sentences):
         watch.cluster.start(f"-J watched {load}")
     answer = watch.ask(f"-- -t 30 {options}")
     assert answer["verdict"] == verdict and all(sentence in " ".join(answer["text"]) for sentence in sentences), answer
+
+
+@pytest.mark.parametrize("options", ["-q strict -n4", "-q free -n4 -t 30"])
+def test_limits_on_minutes_that_let_a_job_start(watch, options):
+    assert watch.ask(f"-- {options}")["text"] == ["It could start now."]
+    watch.submit(options).reaches("RUNNING")
+
+
+def test_no_time_limit_is_shortened_without_deny_on_limit(watch):
+    assert "QOS metered allows 600 CPU-minutes for each job, and it asks for 1200." in watch.ask(
+        "-- -q metered -n4")["text"]
+    watch.submit("-q metered -n4").waits_for("QOSMaxCpuMinutesPerJob")
+
+
+def test_suggestions_at_the_limit_on_submitted_jobs(watch):
+    watch.cluster.start_all("-J watched -q metered -w c1 -n6", "-J watched -q metered -w c2")
+    job = watch.submit("-q metered -t 10 -N1 -w c1 -n4").waits_for("Resources")
+    assert "With --ntasks=2 it could start now." in watch.ask(job)["text"]
 
 
 def test_asking_submitting_and_watching(watch):

@@ -7,7 +7,7 @@ import re
 import pytest
 
 from asking import AS_ORDINARY_USER, BERTH, await_queue_length, changed, needs_root, ordinary_berth
-from harness import BUSY, NEVER, Job, Site, until
+from harness import BUSY, NEVER, Job, Site, stock_folder, until
 from tables import NEW
 
 pytestmark = pytest.mark.berth_only
@@ -199,6 +199,44 @@ def test_dependencies(shared):
     expect(cluster, second.waits_for("DependencyNeverSatisfied"), "never", "has failed or been cancelled")
 
 
+def test_a_dependency_on_the_failure_of_tasks_that_succeeded(private):
+    cluster = private(Site("NodeName=n1 CPUs=2 RealMemory=999"))
+    array = cluster.submit("--array=1-2", "true")
+    until(lambda: not cluster.run("squeue -h"), "both tasks to end")
+    expect(cluster, f"-- -d afternotok:{array}_1", "never", "has succeeded")
+    expect(cluster, f"-- -d afternotok:{array}", "unknown", "have succeeded")
+
+
+def test_an_array_that_is_not_yet_submitted(shared):
+    expect(shared(SITE), "-- -t 10 --array=1-5", "now")
+
+
+def test_a_sites_filter(private):
+    if not (stock_folder() / "job_submit_lua.so").exists():
+        pytest.skip("this Slurm has no Lua")
+    cluster = private(Site(NODES + "JobSubmitPlugins=lua", live=False, files=(("job_submit.lua", """
+        function slurm_job_submit(job)
+            if job.comment == "busy" then return 5004 end
+            if job.comment == "large" then job.pn_min_memory = 6000 end
+            return job.script and job.work_dir == "$DIR" and slurm.SUCCESS or slurm.ERROR
+        end
+        function slurm_job_modify() return slurm.SUCCESS end
+    """),)))
+    cluster.submit("-N4 --mem=4000").reaches("RUNNING")
+    expect(cluster, "-- -t 10", "now")
+    expect(cluster, "-- -t 10 --comment=large", "later", "Slurm's own test")
+    done = cluster.call(f"{BERTH} why -- --comment=busy")
+    assert done.returncode == 1 and "timed out" in done.stderr and not done.stdout
+
+
+@NEW
+def test_a_job_that_is_exempt_from_preemption(private):
+    cluster = private(SITE.plus("PreemptParameters=min_exempt_priority=0"))
+    cluster.start("-p spare -N2 --gres=gpu:2")
+    expect(cluster, "-- -t 10 --gres=gpu:1", "later")
+    assert cluster.attempt("--gres=gpu:1") == BUSY
+
+
 def test_licences_and_an_arrays_throttle(shared):
     cluster = shared(SITE)
     array = cluster.submit("--array=1-10%1 -L solver:2")
@@ -257,13 +295,15 @@ def test_a_hidden_queue(shared):
     cluster = shared(SITE)
     berth = ordinary_berth(cluster)
     cluster.start("-w n[1-3] --exclusive")
-    planned(cluster, "-N4 --exclusive -J secret").waits_for("Resources")
+    hidden = planned(cluster, "-N4 --exclusive -J secret").waits_for("Resources")
     await_queue_length(cluster, 1)
     answer = ask(cluster, "-- -t 120", berth)
     assert answer["verdict"] == "unknown" and "PrivateData hides" in answer["text"].splitlines()[0], answer
     assert cluster.run(f"{berth} why -p main") == "0 jobs that you can see are waiting.\n"
     own = Job(cluster, cluster.run(f"{AS_ORDINARY_USER} sbatch --parsable -t 120 --wrap=true").strip())
     await_queue_length(cluster, 2)
-    verdict = ask(cluster, own, berth)["verdict"]
+    for_own = ask(cluster, own, berth)
+    shown = [answer["text"], for_own["text"], cluster.run(f"{berth} why -p main"), cluster.run(f"{berth} map --json")]
     own.cancel()
-    assert verdict in ("unknown", "later")
+    assert for_own["verdict"] in ("unknown", "later")  # By whether backfill has planned it yet.
+    assert not re.search(rf"secret|[Jj]ob {hidden}\b|planned to start", " ".join(shown)), shown

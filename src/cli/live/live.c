@@ -168,6 +168,20 @@ struct berth_partition_record live_partition_record(const struct live *live,
 			 : BERTH_UNKNOWN_PARTITION(UINT16_MAX);
 }
 
+uint32_t parameter_in(const char *list, const char *key, uint32_t standard)
+{
+	const char *found = list ? strcasestr(list, key) : NULL;
+
+	return found ? (uint32_t)strtoul(found + strlen(key), NULL, 10) : standard;
+}
+
+/* An interval of -1 turns it off. */
+bool live_backfills(const struct live *live)
+{
+	return has_word(live->conf->schedtype, "backfill") &&
+	       parameter_in(live->conf->sched_params, "bf_interval=", 0) != UINT32_MAX;
+}
+
 uint32_t live_word(struct live *live, const char *word)
 {
 	if (!*word)

@@ -90,4 +90,10 @@ struct berth_partition_record live_partition_record(const struct live *live,
 /* The number for a GRES name or type; 0 for an empty one. */
 uint32_t live_word(struct live *live, const char *word);
 
+/* The number after a key such as "bf_window=" in a list of parameters, which may be NULL. */
+uint32_t parameter_in(const char *list, const char *key, uint32_t standard);
+
+/* Whether a job can pass one that is ahead in the queue. */
+bool live_backfills(const struct live *live);
+
 #endif

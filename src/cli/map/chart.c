@@ -2,6 +2,7 @@
 #include "cli/map/chart.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "cli/live/model.h"
 #include "cli/map/plans.h"
@@ -150,6 +151,7 @@ void chart_load(struct chart *chart, const struct chart_options *options)
 	struct live *live = &survey.live;
 
 	live_load(live);
+	live_load_accounts(live, getuid());
 	if (!live->nodes)
 		refuse(EXIT_FAILURE, "PrivateData hides the nodes from you");
 

@@ -2,7 +2,6 @@
 #include "cli/map/claim.h"
 
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "cli/support.h"
 
@@ -24,12 +23,6 @@ void claim_nodes(const struct live *live, struct claims *claims, const char *hos
 	BERTH_FOR_EACH_BIT(node, nodes, live->node_count)
 		add_claim(&claims[node], claim);
 	free(nodes);
-}
-
-bool may_hide(const struct live *live, uint16_t private_data)
-{
-	return live->conf->private_data & private_data && geteuid() &&
-	       geteuid() != live->conf->slurm_user_id;
 }
 
 bool is_claimed(const struct claims *claims, enum condition condition, time_t time)

@@ -3,7 +3,7 @@
 #ifndef BERTH_CLI_MAP_CLAIM_H
 #define BERTH_CLI_MAP_CLAIM_H
 
-#include "cli/live/live.h"
+#include "cli/live/accounts.h"
 #include "cli/map/figures.h"
 
 struct claim {

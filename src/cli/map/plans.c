@@ -75,7 +75,7 @@ static void claim_for_backfill(const struct live *live, struct claims *claims)
 		any = true;
 	}
 	/* A flag outlasts its job until the next cycle. */
-	if (any || may_hide(live, PRIVATE_DATA_JOBS))
+	if (any || live_hides(live, PRIVATE_DATA_JOBS))
 		claim_flagged_nodes(live, claims);
 }
 
@@ -115,7 +115,7 @@ static void claim_for_first_jobs(const struct live *live, struct claims *claims)
 
 void claim_by_plans(const struct live *live, struct claims *claims)
 {
-	if (strcmp(live->conf->schedtype, "sched/builtin") != 0)
+	if (live_backfills(live))
 		claim_for_backfill(live, claims);
 	else if (live->partitions)
 		claim_for_first_jobs(live, claims);

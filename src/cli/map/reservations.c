@@ -141,7 +141,7 @@ void claim_by_reservations(struct live *live, struct claims *claims, time_t hori
 		if (reservation->end_time > live->now && reservation->start_time < horizon)
 			claim_reserved(live, claims, reservation);
 	}
-	if (!may_hide(live, PRIVATE_DATA_RESERVATIONS))
+	if (!live_hides(live, PRIVATE_DATA_RESERVATIONS))
 		return;
 	hidden.unsure = true;
 	BERTH_FOR_EACH_BIT(node, live->present, live->node_count)

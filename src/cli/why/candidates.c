@@ -141,7 +141,7 @@ static enum bar bar_of(const struct job_trial *trial, const struct marks *marks,
 	    (live_hides(trial->live, PRIVATE_DATA_RESERVATIONS) &&
 	     node->node_state & NODE_STATE_RES && !berth_bits_test(marks->in_sight, index)))
 		return BAR_RESERVED;
-	if ((node->owner != NO_VAL && node->owner != job->user_id) ||
+	if ((node->owner != NO_VAL && node->owner != job->user_id) || IN_EXCLUSIVE_BLOCK(node) ||
 	    (marks->other_users && berth_bits_test(marks->other_users, index)))
 		return BAR_OTHER_USER;
 	return BARS;

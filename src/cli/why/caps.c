@@ -64,6 +64,7 @@ static double limit_factor(const struct job_trial *trial)
 static void add_tres(struct job_trial *trial, struct cap cap, const struct tres_limit *limit)
 {
 	bool safely = trial->live->conf->accounting_storage_enforce & ENFORCES_SAFELY;
+	bool is_free_of_charge = trial->owner.qos && trial->owner.qos->usage_factor == 0;
 
 	cap.measure = limit->measure;
 	cap.scope = limit->scope;
@@ -74,7 +75,7 @@ static void add_tres(struct job_trial *trial, struct cap cap, const struct tres_
 		cap.used = limit->used && (safely || !limit->spent) ? limit->used[cap.tres] : 0;
 		cap.used += limit->spent ? (uint64_t)limit->spent[cap.tres] : 0;
 		if (cap.measure == MEASURE_RUNNING_MINUTES || cap.measure == MEASURE_BUDGET)
-			cap.used /= 60;
+			cap.used = is_free_of_charge ? 0 : cap.used / 60;
 		if (cap.association && cap.measure == MEASURE_TRES)
 			cap.most = (uint64_t)((double)cap.most * limit_factor(trial));
 		add_cap(trial, cap);
@@ -214,6 +215,25 @@ uint32_t most_minutes(const struct job_trial *trial)
 		if (trial->caps[i].measure == MEASURE_TIME)
 			return (uint32_t)trial->caps[i].most;
 	return INFINITE;
+}
+
+uint32_t most_minutes_with(const struct job_trial *trial, const uint64_t *tres)
+{
+	uint64_t most = INFINITE;
+
+	for (const struct cap *cap = trial->caps; cap < trial->caps + trial->cap_count; cap++)
+		if ((cap->measure == MEASURE_RUNNING_MINUTES || cap->measure == MEASURE_BUDGET) &&
+		    tres[cap->tres])
+			most = MIN(most, MAX(cap->most / tres[cap->tres], 1));
+	return (uint32_t)most;
+}
+
+bool may_submit_no_more(const struct job_trial *trial)
+{
+	for (const struct cap *cap = trial->caps; cap < trial->caps + trial->cap_count; cap++)
+		if (cap->measure == MEASURE_SUBMITTED_JOBS && cap->used == cap->most)
+			return true;
+	return false;
 }
 
 bool cap_covers(const struct job_trial *trial, const struct cap *cap, const struct owner *other)

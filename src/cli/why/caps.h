@@ -48,6 +48,12 @@ void find_caps(struct job_trial *trial);
 /* The longest time limit that they allow, or INFINITE. */
 uint32_t most_minutes(const struct job_trial *trial);
 
+/* Likewise by the limits on minutes of a TRES, for a job with those amounts. */
+uint32_t most_minutes_with(const struct job_trial *trial, const uint64_t *tres);
+
+/* Whether a limit on submitted jobs is reached. */
+bool may_submit_no_more(const struct job_trial *trial);
+
 /* Whether a job of `other` counts against a cap of the trial. */
 bool cap_covers(const struct job_trial *trial, const struct cap *cap, const struct owner *other);
 

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "cli/why/controller.h"
 
+#include <err.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <time.h>
@@ -16,6 +17,15 @@ static char *copy_of(const char *text)
 	return text ? format_text("%s", text) : NULL;
 }
 
+/* Slurm numbers its errors by kind. These are of transport and authentication, and not of the job.
+ */
+static bool is_no_answer(int error)
+{
+	return (error >= SLURM_UNEXPECTED_MSG_ERROR && error < ESLURM_INVALID_PARTITION_NAME) ||
+	       (error >= ESLURM_PROTOCOL_INCOMPLETE_PACKET && error <= ESLURM_AUTH_SKIP) ||
+	       error == ESLURM_IN_STANDBY_MODE || error == ESLURM_IN_STANDBY_USE_BACKUP;
+}
+
 /* Its start time is no estimate: it adds the work of every job ahead, even one that cannot run. */
 struct reply ask_controller(const struct live *live, const job_desc_msg_t *job)
 {
@@ -25,9 +35,16 @@ struct reply ask_controller(const struct live *live, const job_desc_msg_t *job)
 
 	if (job->user_id != getuid() && getuid() && getuid() != live->conf->slurm_user_id)
 		return reply;
-	copy.work_dir = "/";
+	/* With no script Slurm takes it for srun's job, and refuses an array. */
+	copy.script = "#!/bin/sh\n";
+	copy.environment = environ;
+	for (copy.env_size = 0; environ[copy.env_size];)
+		copy.env_size++;
 	if (slurm_job_will_run2(&copy, &response) != SLURM_SUCCESS)
 		reply.refusal = errno;
+	if (is_no_answer(reply.refusal))
+		errx(EXIT_FAILURE, "cannot have slurmctld test the job: %s",
+		     slurm_strerror(reply.refusal));
 	/* A test considers no nodes beyond those that a job names, though the real job may have
 	 * more. */
 	if (job->req_nodes && may_be_passing(reply.refusal))
@@ -36,6 +53,7 @@ struct reply ask_controller(const struct live *live, const job_desc_msg_t *job)
 		reply.nodes = copy_of(response->node_list);
 		reply.partition = copy_of(response->part_name);
 		reply.at_once = response->start_time <= time(NULL) + 1;
+		reply.start = response->start_time;
 		reply.preempts = response->preemptee_job_id;
 		slurm_free_will_run_response_msg(response);
 	}

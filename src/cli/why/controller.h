@@ -11,9 +11,11 @@ struct reply {
 	char *partition; /* likewise */
 	bool at_once;	 /* they are free now, and no job in the partition comes first */
 	bool preempts;
+	time_t start; /* when they are free, plus the work of the jobs ahead in the partition */
 };
 
-/* The reply is empty if the job is another user's, and the caller may not ask for others. */
+/* The reply is empty if the job is another user's, and the caller may not ask for others. Exits if
+ * the controller gives no answer. */
 struct reply ask_controller(const struct live *live, const job_desc_msg_t *job);
 
 /* Asks about the trial's job in its partition, with only those nodes to choose from. */

@@ -15,6 +15,7 @@ struct edit edit_of(const struct submission *submission)
 	/* Slurm's own hold on a job that cannot run goes with that job. */
 	if (submission->record && submission->record->state_reason != WAIT_HELD_USER)
 		edit.changed.job.priority = NO_VAL;
+	edit.changed.replaces = submission->record;
 	edit.changed.record = NULL;
 	edit.changed.tasks_before = 0;
 	count_cpus(&edit.changed.job);

@@ -94,9 +94,23 @@ enum cause cause_of_reason(unsigned reason)
 	if (starts_with(name, "Partition"))
 		return CAUSE_PARTITION;
 	return strstr(name, "Grp") || starts_with(name, "QOSM") || starts_with(name, "Assoc") ||
-			       strstr(name, "PerAccount")
+			       strstr(name, "PerAccount") || strstr(name, "PerUser")
 		       ? CAUSE_LIMIT
 		       : CAUSE_OTHER;
+}
+
+bool is_final_reason(unsigned reason)
+{
+	const char *name = reason_name(reason);
+
+	if (cause_of_reason(reason) == CAUSE_LIMIT)
+		return strstr(name, "PerJob") || strstr(name, "PerNode") ||
+		       starts_with(name, "QOSMin");
+	return is_one_of(
+		name,
+		"DependencyNeverSatisfied BadConstraints PartitionNodeLimit PartitionTimeLimit "
+		"PartitionConfig QOSNotAllowed AccountNotAllowed InvalidAccount InvalidQOS "
+		"MaxMemPerLimit ReservationDeleted ReservationInvalid");
 }
 
 struct short_text time_text(time_t moment, time_t now)

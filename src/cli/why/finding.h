@@ -61,6 +61,9 @@ const char *cause_phrase(enum cause cause);
 /* What one of Slurm's reasons, such as WAIT_PRIORITY, comes down to. */
 enum cause cause_of_reason(unsigned reason);
 
+/* Whether a job waits for that reason until it is changed, or the site's settings are. */
+bool is_final_reason(unsigned reason);
+
 /* "14:20" today, and otherwise with the date. */
 struct short_text time_text(time_t moment, time_t now);
 

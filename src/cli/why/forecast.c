@@ -227,11 +227,16 @@ static bool licences_may_be_planned(const struct turn *turn)
 	return false;
 }
 
-static struct finding check_unseen(const struct turn *turn)
+static struct finding check_unseen(const struct turn *turn, const struct room *room)
 {
 	const struct job_trial *trial = turn->trial;
 	const struct live *live = trial->live;
 
+	for (uint32_t i = 0; i < room->node_count; i++)
+		if (live->nodes->node_array[room->shares[i].node].mcs_label)
+			return found(
+				VERDICT_UNKNOWN, CAUSE_OTHER,
+				"its room is on a node that is kept for one group of jobs (an MCS label).");
 	if (licences_may_be_planned(turn))
 		return found(VERDICT_UNKNOWN, CAUSE_LICENCES,
 			     "its licences may be kept for a job that is ahead in the queue.");
@@ -254,7 +259,8 @@ struct outcome forecast(struct queue *queue, const struct job_trial *trial,
 		return outcome;
 	outcome = turn_with(turn, ALL_DOUBTS);
 	if (!outcome.finding.verdict) {
-		outcome.finding = worse(check_victims(&turn, &outcome), check_unseen(&turn));
+		outcome.finding =
+			worse(check_victims(&turn, &outcome), check_unseen(&turn, &outcome.room));
 		return outcome;
 	}
 	outcome_free(&outcome);

@@ -41,7 +41,8 @@ static struct finding check_against(const struct live *live, const struct depend
 			VERDICT_NEVER, CAUSE_DEPENDENCY,
 			"It needs job %u to succeed, and that job has failed or been cancelled.",
 			on->id);
-	if (is_one_of(on->kind, "afternotok") && state == JOB_COMPLETE && !other->array_job_id)
+	if (is_one_of(on->kind, "afternotok") && state == JOB_COMPLETE &&
+	    (!other->array_job_id || on->task != NO_VAL))
 		return found(VERDICT_NEVER, CAUSE_DEPENDENCY,
 			     "It needs job %u to fail, and that job has succeeded.", on->id);
 	return nothing;
@@ -58,12 +59,14 @@ static struct finding check_one(const struct live *live, const struct submission
 				const struct dependency *on)
 {
 	struct finding finding = { 0 };
-	bool in_sight = false;
+	bool in_sight = false, all_succeeded = true;
 
 	for (uint32_t i = 0; i < live->jobs->record_count; i++) {
 		if (!is_named(on, &live->jobs->job_array[i]))
 			continue;
 		in_sight = true;
+		all_succeeded &=
+			(live->jobs->job_array[i].job_state & JOB_STATE_BASE) == JOB_COMPLETE;
 		finding = worse(finding, check_against(live, on, &live->jobs->job_array[i]));
 	}
 	/* Each task goes by its own twin, so another's failure says nothing. */
@@ -71,6 +74,11 @@ static struct finding check_one(const struct live *live, const struct submission
 		return found(submission->record ? VERDICT_LATER : VERDICT_UNKNOWN, CAUSE_DEPENDENCY,
 			     "Each of its tasks waits for the same task of job %u to succeed.",
 			     on->id);
+	if (in_sight && all_succeeded && !finding.verdict && is_one_of(on->kind, "afternotok"))
+		return found(
+			VERDICT_UNKNOWN, CAUSE_DEPENDENCY,
+			"it needs a task of job %u to have failed, and all that Slurm still shows have succeeded.",
+			on->id);
 	if (!in_sight && submission->record)
 		return found(VERDICT_LATER, CAUSE_DEPENDENCY, "It is waiting for job %u.", on->id);
 	if (!in_sight && live_hides(live, PRIVATE_DATA_JOBS))

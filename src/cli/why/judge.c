@@ -5,8 +5,12 @@
 #include <string.h>
 
 #include "cli/why/access.h"
+#include "cli/why/caps.h"
 #include "cli/why/holds.h"
 #include "cli/why/prepare.h"
+
+/* For the clocks of two hosts, and the time between two questions. */
+#define SECONDS_OF_SLACK 60
 
 static struct way *add_way(struct judgement *judgement, struct queue *queue,
 			   const struct submission *submission, const job_desc_msg_t *job)
@@ -21,6 +25,7 @@ static struct way *add_way(struct judgement *judgement, struct queue *queue,
 		.job = &way->job,
 		.partition = live_partition(queue->live, job->partition),
 		.submitted = submission->record,
+		.replaces = submission->replaces,
 		.heterogeneous = submission->heterogeneous,
 	};
 	if (way->trial.partition) {
@@ -84,7 +89,8 @@ static struct finding weigh_record(const struct queue *queue, const slurm_job_in
 		return own;
 	if (cause == CAUSE_OTHER ||
 	    (cause == CAUSE_LIMIT && live_hides(live, PRIVATE_DATA_USAGE | PRIVATE_DATA_USERS)))
-		return found(VERDICT_LATER, cause, "Slurm holds it back%s%s.",
+		return found(is_final_reason(record->state_reason) ? VERDICT_NEVER : VERDICT_LATER,
+			     cause, "Slurm holds it back%s%s.",
 			     record->state_desc ? ": " : ", for the reason ",
 			     record->state_desc ? record->state_desc : reason);
 	if (own.verdict == VERDICT_UNKNOWN && planned)
@@ -159,18 +165,72 @@ static bool confirms(struct queue *queue, const struct way *way, const struct re
 	return free_now;
 }
 
+/* A test adds the work of waiting jobs to its start, even of those that cannot run. */
+static bool start_may_be_padded(const struct live *live)
+{
+	for (uint32_t i = 0; i < live->jobs->record_count; i++)
+		if ((live->jobs->job_array[i].job_state & JOB_STATE_BASE) == JOB_PENDING)
+			return true;
+	return live_hides(live, PRIVATE_DATA_JOBS);
+}
+
+/* The padding is the same for a job of one minute, but a coming reservation is not in its way. */
+static bool shorter_starts_sooner(const struct way *way, time_t start)
+{
+	job_desc_msg_t job = way->job;
+	struct job_trial trial = way->trial;
+
+	job.time_limit = 1;
+	job.time_min = NO_VAL;
+	trial.job = &job;
+
+	struct reply reply = ask_about_nodes(&trial, way->outcome.offered);
+	bool sooner = reply.nodes && reply.start + SECONDS_OF_SLACK < start;
+
+	reply_free(&reply);
+	return sooner;
+}
+
+/* The controller names nodes that have room now, and yet may give a later start. */
+static struct finding check_start(const struct way *way, const struct reply *reply)
+{
+	const struct live *live = way->trial.live;
+	struct finding finding = way->outcome.finding;
+
+	if (!reply->nodes || reply->start <= time(NULL) + SECONDS_OF_SLACK ||
+	    way->outcome.room.victim_count)
+		return finding;
+	if (live_hides(live, PRIVATE_DATA_RESERVATIONS) && shorter_starts_sooner(way, reply->start))
+		finding = found(
+			VERDICT_LATER, CAUSE_RESERVATION,
+			"A reservation that you cannot see begins before it would end. A shorter --time may fit.");
+	else if (!start_may_be_padded(live))
+		finding = found(
+			VERDICT_LATER, CAUSE_OTHER,
+			"Enough is free for it as it is written, but Slurm's own test starts it later. "
+			"The site may change new jobs on the way in.");
+	return finding;
+}
+
+/* In a test, a waiting job counts against the limits on submitted jobs beside its own copy. */
+static bool is_refused_as_a_copy(const struct job_trial *trial, int refusal)
+{
+	return trial->replaces && refusal == ESLURM_ACCOUNTING_POLICY && may_submit_no_more(trial);
+}
+
 /* The controller knows rules that libslurm does not show, such as those of some networks. */
 static struct finding check_now(struct queue *queue, const struct way *way,
 				const struct reply *first)
 {
 	if (first->nodes && confirms(queue, way, first))
-		return way->outcome.finding;
+		return check_start(way, first);
 
 	struct reply reply = ask_about_nodes(&way->trial, way->outcome.offered);
 	struct finding finding = way->outcome.finding;
 
 	/* A waiting job counts against the limits on submitted jobs already. */
-	if (way->trial.submitted && reply.refusal && !may_be_passing(reply.refusal))
+	if ((way->trial.submitted && !may_be_passing(reply.refusal)) ||
+	    is_refused_as_a_copy(&way->trial, reply.refusal))
 		reply.refusal = 0;
 	if (reply.refusal && !may_be_passing(reply.refusal))
 		finding = found(VERDICT_UNKNOWN, CAUSE_OTHER,
@@ -181,6 +241,8 @@ static struct finding check_now(struct queue *queue, const struct way *way,
 			VERDICT_LATER, CAUSE_OTHER,
 			"Enough is free for it, but Slurm's own test finds no place for it there. That can be "
 			"the network's rules, or a change that the site makes to new jobs.");
+	else
+		finding = check_start(way, &reply);
 	reply_free(&reply);
 	return finding;
 }
@@ -256,6 +318,8 @@ struct judgement judge_and_ask(struct queue *queue, const struct submission *sub
 
 	struct way *best = judgement.best;
 
+	if (is_refused_as_a_copy(&best->trial, reply.refusal))
+		reply.refusal = 0;
 	if (reply.refusal && !may_be_passing(reply.refusal)) {
 		judgement.refusal = reply.refusal;
 		judgement.finding = weigh_refusal(&judgement, reply.refusal);

@@ -34,6 +34,32 @@ static uint64_t need_of(const struct cap *cap, const uint64_t *tres, uint64_t mi
 	}
 }
 
+/* Of a list such as "1-9:2,20%4"; 1 for a job that is no array. */
+static uint64_t tasks_in(const char *list)
+{
+	uint64_t count = 0;
+
+	for (char *end; list; list = *end == ',' ? end + 1 : NULL) {
+		uint32_t first = (uint32_t)strtoul(list, &end, 10);
+		uint32_t last = *end == '-' ? (uint32_t)strtoul(end + 1, &end, 10) : first;
+		uint32_t step = *end == ':' ? (uint32_t)strtoul(end + 1, &end, 10) : 1;
+
+		count += last < first || !step ? 0 : (last - first) / step + UINT64_C(1);
+	}
+	return MAX(count, 1);
+}
+
+/* With UsageFactorSafe, limits go by the time that a job would be charged for. */
+static uint64_t minutes_charged(const struct owner *owner, uint32_t minutes)
+{
+	const slurmdb_qos_rec_t *qos = owner->qos;
+
+	if (!qos || !(qos->flags & QOS_FLAG_USAGE_FACTOR_SAFE) || !(qos->usage_factor >= 0) ||
+	    (minutes == INFINITE && qos->usage_factor >= 1))
+		return minutes;
+	return (uint64_t)MIN(minutes * qos->usage_factor, INFINITE);
+}
+
 /* Such as "2 GPUs", "48G of memory" or "600 CPU-minutes". */
 static struct short_text amount_text(const struct live *live, const struct cap *cap,
 				     uint64_t amount)
@@ -179,7 +205,8 @@ static bool breaks(const struct job_trial *trial, const struct cap *cap, struct 
 	if (cap->measure == MEASURE_LEAST_TRES)
 		return charge.need < cap->most &&
 		       (charge.given || !(trial->request.demand.flags & BERTH_WHOLE_NODE));
-	if (cap->measure == MEASURE_SUBMITTED_JOBS && trial->submitted)
+	if (cap->measure == MEASURE_SUBMITTED_JOBS &&
+	    (trial->submitted || (trial->replaces && charge.used <= cap->most)))
 		return false;
 	return charge.need && (charge.need > cap->most || charge.used > cap->most - charge.need);
 }
@@ -209,13 +236,19 @@ struct finding check_limits(const struct job_trial *trial, const struct room *ro
 	uint64_t *tres = tres_of(trial, room);
 
 	for (const struct cap *cap = trial->caps; cap < trial->caps + trial->cap_count; cap++) {
-		struct charge charge = { need_of(cap, tres, trial->minutes), cap->used, room };
+		struct charge charge = { need_of(cap, tres,
+						 minutes_charged(&trial->owner, trial->minutes)),
+					 cap->used, room };
 
+		if (cap->measure == MEASURE_SUBMITTED_JOBS)
+			charge.need = tasks_in(trial->job->array_inx);
 		for (const struct claim *other = others.at; other < others.at + others.count;
 		     other++)
 			if (cap->measure != MEASURE_SUBMITTED_JOBS &&
 			    cap_covers(trial, cap, &other->owner))
-				charge.used += need_of(cap, other->tres, other->minutes);
+				charge.used +=
+					need_of(cap, other->tres,
+						minutes_charged(&other->owner, other->minutes));
 		finding = worse(finding, check_cap(trial, cap, room, charge));
 	}
 	free(tres);

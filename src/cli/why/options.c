@@ -330,6 +330,9 @@ static void read_part(struct submission *submission, const struct settings *sett
 	job->licenses = text_of(settings, "licenses");
 	job->wckey = text_of(settings, "wckey");
 	job->comment = text_of(settings, "comment");
+	job->work_dir = text_of(settings, "chdir");
+	if (!job->work_dir && !(job->work_dir = getcwd(NULL, 0)))
+		job->work_dir = "/";
 	job->array_inx = text_of(settings, "array");
 	submission->foreign = settings->foreign;
 	read_timing(job, settings);

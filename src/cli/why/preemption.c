@@ -85,7 +85,7 @@ static enum berth_eviction eviction_of(const struct live *live, const struct sta
 
 struct preemptee {
 	struct berth_victim victim;
-	uint64_t rank; /* its priority for preemption, then its size */
+	uint64_t rank; /* its priority for preemption, then its size; or its age */
 };
 
 static int compare_preemptees(const void *a, const void *b)
@@ -97,31 +97,57 @@ static int compare_preemptees(const void *a, const void *b)
 	return (first->rank > second->rank) - (first->rank < second->rank);
 }
 
+static enum berth_eviction eviction_of_part(const struct live *live,
+					    const struct standing *preemptor,
+					    const slurm_job_info_t *job)
+{
+	struct standing own = standing_of(live, job);
+
+	if (!own.partition || job->preemptable_time > live->now ||
+	    job->priority > parameter_in(PREEMPT_PARAMETERS(live->conf),
+					 "min_exempt_priority=", UINT32_MAX))
+		return BERTH_KEEP;
+	return eviction_of(live, preemptor, &own);
+}
+
+/* A heterogeneous job is exempt if any of its parts is. */
+static bool has_exempt_part(const struct live *live, const struct standing *preemptor,
+			    const slurm_job_info_t *job)
+{
+	for (uint32_t i = 0; job->het_job_id && i < live->jobs->record_count; i++)
+		if (live->jobs->job_array[i].het_job_id == job->het_job_id &&
+		    !eviction_of_part(live, preemptor, &live->jobs->job_array[i]))
+			return true;
+	return false;
+}
+
 static struct preemptee *find_preemptees(const struct live *live, const struct standing *preemptor,
 					 size_t *count)
 {
 	struct preemptee *all = NULL;
+	bool youngest_first = has_word(PREEMPT_PARAMETERS(live->conf), "youngest_first") ||
+			      has_word(live->conf->sched_params, "preempt_youngest_first");
 
 	for (uint32_t i = 0; i < live->jobs->record_count; i++) {
 		slurm_job_info_t *job = &live->jobs->job_array[i];
 
-		if (!berth_cluster_holds(live->cluster, job) || job->preemptable_time > live->now)
+		if (!berth_cluster_holds(live->cluster, job))
+			continue;
+
+		enum berth_eviction eviction = eviction_of_part(live, preemptor, job);
+
+		if (!eviction || has_exempt_part(live, preemptor, job))
 			continue;
 
 		struct standing own = standing_of(live, job);
-		enum berth_eviction eviction =
-			own.partition ? eviction_of(live, preemptor, &own) : BERTH_KEEP;
-
-		if (!eviction)
-			continue;
-
 		uint64_t priority =
 			own.qos && by_qos(live) ? own.qos->priority : own.partition->priority_tier;
 
 		*APPEND(all, *count) = (struct preemptee){
 			.victim = { job, eviction,
 				    .signalled = eviction == BERTH_KILL && job->preempt_time },
-			.rank = priority << 32 | job->num_nodes,
+			.rank = youngest_first ? ~(uint64_t)job->start_time
+					       : priority << 32 | job->num_nodes,
 		};
 	}
 	if (all)

@@ -2,6 +2,7 @@
 #include "cli/why/priority.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <sys/param.h>
 
 #include "cli/why/caps.h"
@@ -98,13 +99,28 @@ static uint32_t as_priority(double points)
 	return (uint32_t)MIN(MAX(points, 1), UINT32_MAX);
 }
 
+/* A name is a partition's, perhaps with "/" and a QOS. */
+uint32_t priority_in(const slurm_job_info_t *job, const partition_info_t *partition)
+{
+	size_t length = strlen(partition->name), index = 0;
+	const uint32_t *priorities = PRIORITIES(job);
+	uint32_t most = 0;
+
+	for (const char *name = priorities ? PRIORITY_NAMES(job) : NULL; name;
+	     name = strchr(name, ','), name += !!name, index++)
+		if (strncmp(name, partition->name, length) == 0 && strchr(",/", name[length]))
+			most = MAX(most, priorities[index]);
+	return most && job->priority ? most : job->priority;
+}
+
 struct priority priority_of(const struct job_trial *trial, const struct scheduler *scheduler)
 {
 	const slurm_conf_t *conf = trial->live->conf;
 	struct points points = { .sure = scheduler->basic_priority };
 
 	if (trial->submitted)
-		return (struct priority){ trial->submitted->priority, trial->submitted->priority };
+		return (struct priority){ priority_in(trial->submitted, trial->partition),
+					  priority_in(trial->submitted, trial->partition) };
 	if (has_word(conf->priority_type, "multifactor")) {
 		points = points_for_association(trial);
 		points.sure += points_for_request(trial) +

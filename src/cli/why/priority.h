@@ -14,4 +14,7 @@ struct priority {
 /* Follows priority/basic or priority/multifactor, unless the job has been submitted. */
 struct priority priority_of(const struct job_trial *trial, const struct scheduler *scheduler);
 
+/* That of a waiting job in one of its partitions. Before 24.05 Slurm shows only one for all. */
+uint32_t priority_in(const slurm_job_info_t *job, const partition_info_t *partition);
+
 #endif

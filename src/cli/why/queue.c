@@ -94,7 +94,8 @@ static void add_competitors(struct queue *queue, const slurm_job_info_t *job, ui
 		if (partition && partition->state_up & PARTITION_SCHED)
 			*APPEND(queue->at, queue->count) = (struct competitor){
 				.job = job,
-				.standing = { partition, live_qos(live, job->qos), job->priority },
+				.standing = { partition, live_qos(live, job->qos),
+					      priority_in(job, partition) },
 				.user = job->user_id,
 				.association = job->assoc_id,
 				.tasks = tasks,

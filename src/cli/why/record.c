@@ -74,6 +74,10 @@ void submission_from_record(struct submission *submission, const slurm_job_info_
 	job->account = asked_text(record->account);
 	job->qos = asked_text(record->qos);
 	job->licenses = asked_text(record->licenses);
+	job->comment = asked_text(record->comment);
+	job->work_dir = record->work_dir;
+	/* A star marks the default. */
+	job->wckey = record->wckey && *record->wckey != '*' ? asked_text(record->wckey) : NULL;
 	job->dependency = asked_text(record->dependency);
 	job->begin_time = record->eligible_time;
 	job->priority = record->priority ? NO_VAL : 0;

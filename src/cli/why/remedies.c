@@ -108,6 +108,7 @@ static uint32_t tell_smaller_requests(const struct advice *advice)
 	struct request_test test = { .advice = advice, .trial = *trial };
 	uint32_t told = 0;
 
+	test.trial.replaces = trial->submitted;
 	test.trial.submitted = NULL;
 	test.position = position_of(advice->queue, &test.trial);
 
@@ -236,7 +237,7 @@ static uint32_t tell_other_partitions(const struct advice *advice)
 	for (uint32_t i = 0; i < all->record_count && count < MOST_PARTITIONS; i++) {
 		const partition_info_t *other = &all->partition_array[i];
 
-		if (other == advice->way->trial.partition ||
+		if (other == advice->way->trial.partition || other->state_up != PARTITION_UP ||
 		    other->flags & (PART_FLAG_HIDDEN | PART_FLAG_ROOT_ONLY))
 			continue;
 

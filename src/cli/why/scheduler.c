@@ -10,10 +10,7 @@
 
 static uint32_t parameter(const struct live *live, const char *key, uint32_t standard)
 {
-	const char *all = live->conf->sched_params;
-	const char *found = all ? strcasestr(all, key) : NULL;
-
-	return found ? (uint32_t)strtoul(found + strlen(key), NULL, 10) : standard;
+	return parameter_in(live->conf->sched_params, key, standard);
 }
 
 static void read_jobs(struct scheduler *scheduler, const struct live *live)
@@ -64,8 +61,7 @@ struct scheduler read_scheduler(const struct live *live)
 	uint32_t interval = parameter(live, "bf_interval=", 30);
 	uint32_t depth = parameter(live, "bf_max_job_test=", 500);
 	struct scheduler scheduler = {
-		/* An interval of -1 turns it off. */
-		.backfills = has_word(live->conf->schedtype, "backfill") && interval != UINT32_MAX,
+		.backfills = live_backfills(live),
 		.interval = interval,
 		.resolution = MAX(parameter(live, "bf_resolution=", 60), 1),
 		.window = 60 * parameter(live, "bf_window=", 24 * 60),

@@ -15,6 +15,7 @@ struct submission {
 
 	const slurm_job_info_t *record; /* NULL unless it is waiting */
 	uint32_t tasks_before;		/* those of its array that wait before it */
+	bool replaces;			/* a waiting job, which is cancelled first */
 	bool updated; /* it differs from its record, so the controller has yet to look at it */
 };
 

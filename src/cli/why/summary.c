@@ -67,14 +67,11 @@ static const slurm_job_info_t **chosen_jobs(const struct live *live,
 static struct finding by_reason(const slurm_job_info_t *job)
 {
 	enum cause cause = cause_of_reason(job->state_reason);
-	bool never = job->state_reason == WAIT_DEP_INVALID || cause == CAUSE_REQUEST ||
-		     (cause == CAUSE_PARTITION && job->state_reason != WAIT_PART_DOWN &&
-		      job->state_reason != WAIT_PART_INACTIVE) ||
-		     (cause == CAUSE_LIMIT && strstr(reason_name(job->state_reason), "PerJob"));
 
-	return (struct finding){ .verdict = never   ? VERDICT_NEVER
-					    : cause ? VERDICT_LATER
-						    : VERDICT_UNKNOWN,
+	if (!cause)
+		return (struct finding){ .verdict = VERDICT_UNKNOWN, .cause = CAUSE_OTHER };
+	return (struct finding){ .verdict = is_final_reason(job->state_reason) ? VERDICT_NEVER
+									       : VERDICT_LATER,
 				 .cause = cause };
 }
 

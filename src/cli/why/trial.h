@@ -39,6 +39,7 @@ struct job_trial {
 	const job_desc_msg_t *job; /* with one QOS and one reservation at most */
 	const partition_info_t *partition;
 	const slurm_job_info_t *submitted; /* NULL unless it has a place in the queue */
+	bool replaces;			   /* it takes the place of a waiting job */
 	bool heterogeneous;
 
 	struct owner owner;

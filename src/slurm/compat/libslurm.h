@@ -31,6 +31,7 @@ typedef hostlist_t *host_list;
 #define RESTRICTED_CORES(node) ((node)->gpu_spec)
 #define CORES_PER_GPU(node) ((node)->res_cores_per_gpu)
 #define IN_EXCLUSIVE_BLOCK(node) ((node)->node_state & NODE_STATE_BLOCKED)
+#define PREEMPT_PARAMETERS(conf) ((conf)->preempt_params)
 #define reason_name slurm_job_state_reason_string
 /* libslurm exports this, but slurm.h leaves it out. */
 const char *slurm_job_state_reason_string(enum job_state_reason reason);
@@ -44,6 +45,7 @@ typedef hostlist_t host_list;
 #define CORES_PER_GPU(node) 0
 #define ESLURM_LICENSES_UNAVAILABLE ESLURM_NODES_BUSY
 #define IN_EXCLUSIVE_BLOCK(node) false
+#define PREEMPT_PARAMETERS(conf) NULL
 #define reason_name slurm_job_reason_string
 char *slurm_job_reason_string(enum job_state_reason reason);
 #endif
@@ -56,6 +58,18 @@ char *slurm_job_reason_string(enum job_state_reason reason);
 #define RUN_SECONDS(used) ((used)->tres_run_mins)
 #define SET_SEGMENT_SIZE(job, size) ((void)(size))
 #define ASKED_SEGMENT_SIZE(job) 0
+#endif
+
+/* A job's priority in each of its partitions, and their names. */
+#if LIBSLURM_SINCE(24, 11)
+#define PRIORITIES(job) ((job)->priority_array)
+#define PRIORITY_NAMES(job) ((job)->priority_array_names)
+#elif LIBSLURM_SINCE(24, 5)
+#define PRIORITIES(job) ((job)->priority_array)
+#define PRIORITY_NAMES(job) ((job)->priority_array_parts)
+#else
+#define PRIORITIES(job) (&(job)->priority)
+#define PRIORITY_NAMES(job) NULL
 #endif
 
 #if LIBSLURM_SINCE(25, 5)
