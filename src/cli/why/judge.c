@@ -226,7 +226,7 @@ static struct finding check_now(struct queue *queue, const struct way *way,
 		return check_start(way, first);
 
 	struct reply reply = ask_about_nodes(&way->trial, way->outcome.offered);
-	struct finding finding = way->outcome.finding;
+	struct finding finding;
 
 	/* A waiting job counts against the limits on submitted jobs already. */
 	if ((way->trial.submitted && !may_be_passing(reply.refusal)) ||

@@ -106,7 +106,7 @@ uint32_t priority_in(const slurm_job_info_t *job, const partition_info_t *partit
 	const uint32_t *priorities = PRIORITIES(job);
 	uint32_t most = 0;
 
-	for (const char *name = priorities ? PRIORITY_NAMES(job) : NULL; name;
+	for (const char *name = PRIORITY_NAMES(job); priorities && name;
 	     name = strchr(name, ','), name += !!name, index++)
 		if (strncmp(name, partition->name, length) == 0 && strchr(",/", name[length]))
 			most = MAX(most, priorities[index]);
