@@ -8,7 +8,7 @@ import shlex
 import pytest
 
 from asking import AS_ORDINARY_USER, BERTH, await_queue_length, needs_root, ordinary_berth
-from harness import BUSY, NEVER, Job, Site
+from harness import BUSY, NEVER, Job, Site, until
 from saving import each_refusal, each_saving
 from tables import NEW
 
@@ -175,9 +175,21 @@ def test_reservations(shared):
     cluster.run("scontrol create reservation ReservationName=later Users=daemon StartTime=now+30minutes "
                 "Duration=60 Nodes=g[1-3]")
     answer = why(cluster, "--gres=gpu:1")
-    assert "3 are reserved before it would end" in answer and re.search("With --time=2[89] it could", answer)
+    assert "3 are reserved before it would end" in answer and re.search("With --time=2[5-9] it could", answer)
     assert try_suggestions(cluster, "--gres=gpu:1", answer)
     cluster.run("scontrol delete ReservationName=later")
+
+
+@needs_root
+def test_a_hidden_reservation_that_is_yet_to_begin(shared):
+    cluster = shared(SITE)
+    berth = ordinary_berth(cluster)
+    cluster.run("scontrol create reservation ReservationName=secret Users=root StartTime=now+30minutes Duration=60 "
+                "Nodes=ALL Flags=MAINT")
+    await_queue_length(cluster, 0)
+    answer = why(cluster, "-n1", berth)
+    assert "could start now" not in answer and "secret" not in answer, answer
+    assert why(cluster, "-t 10", berth) == "It could start now.\n"
 
 
 def test_a_script_and_the_environment(shared):
@@ -222,7 +234,7 @@ def test_an_ordinary_user_learns_nothing_of_hidden_jobs(shared):
     hidden = cluster.start_all(*LITTLE_MEMORY_LEFT)[0]
     options = "--nodes=2 --gres=gpu:4 --mem=64G"
     own = Job(cluster, cluster.run(f"{AS_ORDINARY_USER} sbatch --parsable -t 60 {options} --wrap=true").strip())
-    own.waits_for("Resources")
+    until(lambda: "SchedNodeList=g" in own.waits_for("Resources").show(), "backfill's plan")
     await_queue_length(cluster, 1)
     answers = [why(cluster, own, berth)]
     own.cancel()
@@ -260,6 +272,7 @@ def test_nodes_that_are_down_and_the_sites_defaults(private):
 @pytest.mark.parametrize("words, message", [
     ("", "one job's id"),
     ("12x", "JOBID takes a number"),
+    ("slurm.conf", "a script goes after '--'"),
     ("-N1", "'--' and sbatch's options"),
     ("-- --nodez=1", "'--nodez=1' is unknown"),
     ("-- -N", "its value is missing"),

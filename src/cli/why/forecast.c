@@ -55,6 +55,7 @@ bool has_room(struct queue *queue, const struct job_trial *trial, const struct p
 static struct outcome turn_with(struct turn turn, unsigned cautious)
 {
 	turn.cautious = cautious;
+	turn.hopeful = !(cautious & DOUBT_ARRAY);
 	turn.reached = backfill_reaches(turn.queue, &turn.position->self,
 					cautious & DOUBT_POSITION ? turn.position->most
 								  : turn.position->least,
@@ -95,6 +96,8 @@ static struct finding name_doubt(const struct turn *turn)
 		: doubt == DOUBT_COMPLETING ? "a job that has ended there is still being cleaned up"
 		: doubt == DOUBT_DEPTH
 			? "the scheduler may not look that far down the queue, or may plan for other jobs first"
+		: doubt == DOUBT_ARRAY
+			? "it may be kept for a waiting job array; Slurm does not show where each task will go"
 			: "it would end within moments of the start of a planned job");
 }
 
@@ -224,11 +227,16 @@ static bool licences_may_be_planned(const struct turn *turn)
 	return false;
 }
 
-static struct finding check_unseen(const struct turn *turn)
+static struct finding check_unseen(const struct turn *turn, const struct room *room)
 {
 	const struct job_trial *trial = turn->trial;
 	const struct live *live = trial->live;
 
+	for (uint32_t i = 0; i < room->node_count; i++)
+		if (live->nodes->node_array[room->shares[i].node].mcs_label)
+			return found(
+				VERDICT_UNKNOWN, CAUSE_OTHER,
+				"its room is on a node that is kept for one group of jobs (an MCS label).");
 	if (licences_may_be_planned(turn))
 		return found(VERDICT_UNKNOWN, CAUSE_LICENCES,
 			     "its licences may be kept for a job that is ahead in the queue.");
@@ -251,7 +259,8 @@ struct outcome forecast(struct queue *queue, const struct job_trial *trial,
 		return outcome;
 	outcome = turn_with(turn, ALL_DOUBTS);
 	if (!outcome.finding.verdict) {
-		outcome.finding = worse(check_victims(&turn, &outcome), check_unseen(&turn));
+		outcome.finding =
+			worse(check_victims(&turn, &outcome), check_unseen(&turn, &outcome.room));
 		return outcome;
 	}
 	outcome_free(&outcome);

@@ -10,10 +10,7 @@
 
 static uint32_t parameter(const struct live *live, const char *key, uint32_t standard)
 {
-	const char *all = live->conf->sched_params;
-	const char *found = all ? strcasestr(all, key) : NULL;
-
-	return found ? (uint32_t)strtoul(found + strlen(key), NULL, 10) : standard;
+	return parameter_in(live->conf->sched_params, key, standard);
 }
 
 static void read_jobs(struct scheduler *scheduler, const struct live *live)
@@ -44,7 +41,8 @@ static void read_jobs(struct scheduler *scheduler, const struct live *live)
 			       scheduler->last_depth + unseen < scheduler->depths[DEPTH_ALL];
 }
 
-static void read_statistics(struct scheduler *scheduler)
+/* A cycle may have run since the jobs were read, so its time is taken from their own message. */
+static void read_statistics(struct scheduler *scheduler, const struct live *live)
 {
 	stats_info_request_msg_t request = { .command_id = STAT_COMMAND_GET };
 	stats_info_response_msg_t *statistics = NULL;
@@ -53,7 +51,7 @@ static void read_statistics(struct scheduler *scheduler)
 		scheduler->queue_length = UINT32_MAX;
 		return;
 	}
-	scheduler->last_backfill = statistics->bf_active ? 0 : statistics->bf_when_last_cycle;
+	scheduler->last_backfill = statistics->bf_active ? 0 : live->jobs->last_backfill;
 	scheduler->last_depth = statistics->bf_active ? 0 : statistics->bf_last_depth_try;
 	scheduler->queue_length = statistics->schedule_queue_len;
 }
@@ -63,8 +61,7 @@ struct scheduler read_scheduler(const struct live *live)
 	uint32_t interval = parameter(live, "bf_interval=", 30);
 	uint32_t depth = parameter(live, "bf_max_job_test=", 500);
 	struct scheduler scheduler = {
-		/* An interval of -1 turns it off. */
-		.backfills = has_word(live->conf->schedtype, "backfill") && interval != UINT32_MAX,
+		.backfills = live_backfills(live),
 		.interval = interval,
 		.resolution = MAX(parameter(live, "bf_resolution=", 60), 1),
 		.window = 60 * parameter(live, "bf_window=", 24 * 60),
@@ -87,7 +84,7 @@ struct scheduler read_scheduler(const struct live *live)
 	/* Slurm drops the limit for each user in favour of that for each association. */
 	if (scheduler.depths[DEPTH_ASSOCIATION])
 		scheduler.depths[DEPTH_USER] = 0;
-	read_statistics(&scheduler);
+	read_statistics(&scheduler, live);
 	read_jobs(&scheduler, live);
 	return scheduler;
 }
