@@ -90,20 +90,27 @@ _SLURM_CONF_
 	Print them for node_exporter's textfile collector. The manual's folder has alert rules, in
 	_berth-alerts.yml_.
 
-## why JOBID | -- SBATCH_OPTIONS [SCRIPT]
+## why [--json] JOBID | -- SBATCH_OPTIONS [SCRIPT] | [-u USER] [-p PARTITION]
 
-Says what keeps a job from running, with numbers, and the smallest changes that would fit. Where the
-cause lies outside node selection, such as priority, a limit or a hold, it says so. Any user may run
-it, and it shows nothing that *PrivateData* hides. See _why.md_ in the manual.
+Says whether a job would start now, later or never; what keeps it, with numbers; and the smallest
+changes that would start it. It goes by free room, the queue, backfill's plans, limits and
+preemption. Any user may run it, and it shows nothing that *PrivateData* hides. See _why.md_ in the
+manual.
 
 To root and *SlurmUser* on the controller's host, it also says why a job got its nodes, and for whom
 and why it was preempted.
 
 _JOBID_
-	A job, an array's task, or a part of a heterogeneous job.
+	A job, an array's tasks, or a part of a heterogeneous job, as *squeue*(1) shows it.
 
 _SBATCH_OPTIONS_ [_SCRIPT_]
 	A job as it would be given to *sbatch*(1). Nothing is submitted.
+
+*-u*, *--user* _USER_, *-p*, *--partition* _PARTITION_
+	Sum up those waiting jobs by cause.
+
+*--json*
+	Print JSON. Its _verdict_ is _now_, _later_, _never_ or _unknown_.
 
 ## layout --nodes HOSTS --cpus COUNTS [-n TASKS] [-c CPUS] [-m DIST] [--json]
 
