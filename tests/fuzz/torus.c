@@ -19,7 +19,7 @@ enum reading {
 static const char *const files[] = {
 	"Torus=pod Dims=4x4x3 Kind=ring,mesh,switched Nodes=n[0-46] Holes=3x3x2\n"
 	"Torus=line Dims=2x6 Kind=wired Nodes=w[0-11] LayoutMode=OVERLAP\n"
-	"Block=line:0x0-2:TM Block=line:0-1x1+4 BootProgram=/boot",
+	"Block=line:0x0-2:TM Block=line:0-1x1+4\nBootProgram=/boot",
 	"LayoutMode=DYNAMIC IONodesPerMP=16 AllowSubBlockAllocations=Yes",
 	"LayoutMode=STATIC IONodesPerMP=4\n"
 	"MPs=0000 Type=SMALL 128CNBlocks=2 256CNBlocks=1\n"
