@@ -9,6 +9,10 @@
 #include "src/slurmctld/locks.h"
 #include "src/slurmctld/state_save.h"
 
+#if !HAVE_NODE_UPDATE_USER
+#define update_node(change, user) update_node(change)
+#endif
+
 /* False while it starts, stops, or stands by: only then does it have no thread to save state. */
 static inline bool controller_is_in_charge(void)
 {
@@ -18,7 +22,7 @@ static inline bool controller_is_in_charge(void)
 
 static inline void mark_configuring(job_record_t *job)
 {
-#if SLURM_SINCE(24, 11)
+#if HAVE_JOB_STATE_CALLS || defined(job_state_set_flag)
 	job_state_set_flag(job, JOB_CONFIGURING);
 #else
 	job->job_state |= JOB_CONFIGURING;

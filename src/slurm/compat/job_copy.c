@@ -27,7 +27,7 @@ void detach_later_fields(job_record_t *copy)
 #if HAVE_PLANNED_NODE_COPY
 	copy->node_bitmap_preempt = NULL;
 #endif
-#if HAVE_LICENCE_TESTS
+#if HAVE_LACKING_LICENCES
 	copy->licenses_to_preempt = NULL;
 #endif
 #if HAVE_SEGMENT_RECORDS

@@ -11,16 +11,27 @@
 #if HAVE_LICENCE_TESTS
 /* The licences that the plugin must test for a job, or NULL. */
 #define JOB_LICENCES(job) ((job)->license_list)
+#else
+#define JOB_LICENCES(job) ((void)(job), (list_t *)NULL)
+#endif
+
+#if HAVE_LACKING_LICENCES
 /* Those that the last test found lacking, or NULL. */
 #define JOB_LACKING_LICENCES(job) ((job)->licenses_to_preempt)
 #define FORGET_LACKING_LICENCES(job) FREE_NULL_LIST((job)->licenses_to_preempt)
-/* SLURM_SUCCESS if the job could have its licences from `list`; EAGAIN if not yet. */
-#define TEST_LICENCES(job, now, list, note_lacking) \
-	license_job_test_with_list(job, now, true, list, note_lacking)
 #else
-#define JOB_LICENCES(job) ((void)(job), (list_t *)NULL)
 #define JOB_LACKING_LICENCES(job) ((void)(job), (list_t *)NULL)
 #define FORGET_LACKING_LICENCES(job) ((void)(job))
+#endif
+
+/* SLURM_SUCCESS if the job could have its licences from `list`; EAGAIN if not yet. */
+#if HAVE_OPTIONAL_LICENCE_NOTES
+#define TEST_LICENCES(job, now, list, note_lacking) \
+	license_job_test_with_list(job, now, true, list, note_lacking)
+#elif HAVE_LICENCE_TESTS
+#define TEST_LICENCES(job, now, list, note_lacking) \
+	((void)(note_lacking), license_job_test_with_list(job, now, true, list))
+#else
 #define TEST_LICENCES(job, now, list, note_lacking) \
 	((void)(job), (void)(list), (void)(note_lacking), SLURM_SUCCESS)
 #endif

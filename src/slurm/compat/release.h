@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * Slurm's headers, and a name for every way in which its releases differ. Outside this folder no
- * version is tested, and #if only decides which entry points a plugin has.
+ * version is tested, and #if only decides which entry points a plugin has. configure defines the
+ * names for what differs within a release: see m4/berth_slurm.m4.
  */
 #ifndef BERTH_SLURM_RELEASE_H
 #define BERTH_SLURM_RELEASE_H
@@ -40,7 +41,6 @@
 #define HAVE_RESTRICTED_CORES SLURM_SINCE(24, 11)
 #define HAVE_SIZE_LISTS SLURM_SINCE(24, 11)
 #define HAVE_ARBITRARY_COUNTS SLURM_SINCE(24, 11)
-#define HAVE_PLANNED_NODE_COPY SLURM_SINCE(24, 11)
 /* Entry points that only give notice of a signal or a registration, or print job data. */
 #define HAVE_NOTICES (!SLURM_SINCE(24, 11))
 /* Slurm's commands load the plugin to decode its data in jobs and nodes, and it has steps. */
