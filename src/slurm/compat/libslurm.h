@@ -14,6 +14,7 @@
 
 /* Without SelectType. */
 #define IMPLIED_SELECT_TYPE (LIBSLURM_SINCE(23, 11) ? "select/cons_tres" : "select/linear")
+#define STEPS_KEEP_CPUS_PER_TASK LIBSLURM_SINCE(24, 5)
 /* slurmd and Slurm's commands load the select plugin too. */
 #define EVERY_HOST_LOADS_SELECT (!LIBSLURM_SINCE(25, 5))
 #define MIXED_NODES_SHOW_PLANS LIBSLURM_SINCE(24, 11)
@@ -25,8 +26,14 @@
 #if LIBSLURM_SINCE(23, 11)
 typedef hostlist_t *host_list;
 #define GRES_PREFIX "gres/"
-#define STEPS_KEEP_CPUS_PER_TASK true
 #define TOPOLOGY_NEEDS_PLUGIN true
+#else
+typedef hostlist_t host_list;
+#define GRES_PREFIX "gres:"
+#define TOPOLOGY_NEEDS_PLUGIN false
+#endif
+
+#if LIBSLURM_SINCE(24, 5)
 #define SPARE_CORES_ALLOWED CONF_FLAG_ASRU
 #define RESTRICTED_CORES(node) ((node)->gpu_spec)
 #define CORES_PER_GPU(node) ((node)->res_cores_per_gpu)
@@ -35,10 +42,6 @@ typedef hostlist_t *host_list;
 /* libslurm exports this, but slurm.h leaves it out. */
 const char *slurm_job_state_reason_string(enum job_state_reason reason);
 #else
-typedef hostlist_t host_list;
-#define GRES_PREFIX "gres:"
-#define STEPS_KEEP_CPUS_PER_TASK false
-#define TOPOLOGY_NEEDS_PLUGIN false
 #define SPARE_CORES_ALLOWED CTL_CONF_ASRU
 #define RESTRICTED_CORES(node) NULL
 #define CORES_PER_GPU(node) 0
