@@ -64,6 +64,7 @@ enum berth_job_flag {
 	BERTH_JOB_TRES_PER_TASK = 1 << 18,   /* from 23.11, -c sets this too */
 	BERTH_JOB_CPUS_SET = 1 << 19,
 	BERTH_JOB_BATCH = 1 << 20,
+	BERTH_JOB_ALWAYS_OVERCOMMITS = 1 << 21, /* from 26.11, unless its tasks have GRES */
 };
 
 static inline uint32_t bit_if(uint64_t condition, uint32_t bit)

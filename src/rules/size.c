@@ -53,7 +53,7 @@ static bool has_policy(const struct berth_job_record *job)
 uint32_t berth_rules_most_nodes(const struct berth_job_record *job)
 {
 	/* With --ntasks-per-node, a later srun makes its step as large as the job. */
-	if (!job->num_tasks || (job->ntasks_per_node && since(job, 24, 11) && !has_policy(job)))
+	if (!job->num_tasks || (job->ntasks_per_node && since(job, 23, 11) && !has_policy(job)))
 		return UINT32_MAX;
 	return MAX(job->num_tasks, job->min_nodes);
 }
@@ -69,6 +69,8 @@ static bool asks_for_a_part(const struct berth_job_record *job)
 /* The controller may have counted CPUs for every task after all, and then the job gets them. */
 static bool overcommits(const struct berth_job_record *job)
 {
+	if (job->flags & BERTH_JOB_ALWAYS_OVERCOMMITS)
+		return true;
 	return job->flags & BERTH_JOB_OVERCOMMIT &&
 	       !(job->flags & BERTH_JOB_TRES_PER_TASK && job->num_tasks > job->min_nodes &&
 		 job->min_cpus >= cpus_of_tasks(job));

@@ -64,9 +64,9 @@ def plugin(pytestconfig):
 @pytest.fixture(scope="session")
 def shim(tmp_path_factory):
     library = tmp_path_factory.mktemp("shim") / "loopback.so"
-    source = Path(__file__).with_name("loopback.c")
+    sources = [Path(__file__).with_name(name) for name in ["loopback.c"] + ["stale_errno.c"] * (release() == (23, 11))]
     compiler = shlex.split(os.environ.get("CC", "cc"))
-    subprocess.run([*compiler, "-shared", "-fPIC", "-o", library, source, "-ldl"], check=True)
+    subprocess.run([*compiler, "-shared", "-fPIC", "-o", library, *sources, "-ldl"], check=True)
     return library
 
 

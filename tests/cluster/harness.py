@@ -99,6 +99,14 @@ def hosts(hostlist):
     return names
 
 
+def topology_conf(text):
+    """Slurm 23.11 has no BlockSizes, but levels: powers of two, by which it multiplies a block's nodes."""
+    def as_levels(found):
+        sizes = numbers(found[1])
+        return "BlockLevels=" + ",".join(str((size // sizes[0]).bit_length() - 1) for size in sizes)
+    return re.sub(r"BlockSizes=(\S+)", as_levels, text) if release() < (24, 5) else text
+
+
 def fields(text):
     """The Key=value pairs that scontrol prints; the first of each key."""
     return dict(reversed(re.findall(r"(?:^|\s)([\w/:]+)=(\S*)", text)))
@@ -345,7 +353,7 @@ class Cluster:
             text = "\n".join(lines).replace(str(self.plugin), str(sanitizer.twin(self.plugin)))
             self.write("sanitized.conf", text if "DebugFlags" in given else f"{text}\nDebugFlags=NO_CONF_HASH")
         self.write("gres.conf", self.site.gres)
-        self.write("topology.conf", self.site.topology)
+        self.write("topology.conf", topology_conf(self.site.topology))
         for name, text in self.site.files:
             self.write(name, text)
         self.write("cgroup.conf", "CgroupPlugin=disabled" if release() >= (24, 5) else "CgroupPlugin=cgroup/v1")

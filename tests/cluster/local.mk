@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 
 EXTRA_DIST += $(srcdir)/tests/cluster/*.py tests/cluster/loopback.c tests/cluster/pytest.ini \
-	tests/cluster/torus_state_1
+	tests/cluster/stale_errno.c tests/cluster/torus_state_1
 
 if HAVE_SLURM
 cluster_stage = $(abs_top_builddir)/tests/cluster/stage

@@ -8,7 +8,7 @@ from harness import program, stock_folder
 ACCOUNTING = pytest.mark.skipif(not all(map(program, ["slurmdbd", "mariadbd", "my_print_defaults"]))
                                 or not (stock_folder() / "accounting_storage_mysql.so").exists(),
                                 reason="needs slurmdbd with MySQL, mariadb-server-core and mariadb-client-core")
-NEW = pytest.mark.since(24, 11)
+NEW = pytest.mark.since(23, 11)
 OLD_DIFFERS = pytest.mark.stock_fails("stock 22.05 differs from later releases", before=(24, 11))
 
 

@@ -11,7 +11,6 @@ from dataclasses import dataclass
 import pytest
 
 from harness import Job, Site, release
-from tables import NEW
 
 NODES = ["n1", "n2", "n3", "n4"]
 PARAMETERS = [
@@ -73,7 +72,7 @@ def random_request(rng, with_gpus):
     return Request(nodes, tasks, per_task, gpus, " ".join(options))
 
 
-@NEW
+@pytest.mark.since(24, 11)
 @pytest.mark.parametrize("with_gpus", [False, True], ids=["cpus", "gpus"])
 @pytest.mark.parametrize("parameters", PARAMETERS)
 def test_same_nodes_same_allocation(private, parameters, with_gpus):

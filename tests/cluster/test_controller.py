@@ -52,7 +52,7 @@ def test_job_in_unlimited_overtime_is_given_its_limit_again(shared):
     assert before <= start - (3600 * hours + 60 * minutes or 365 * 86400) <= after
 
 
-@NEW
+@pytest.mark.since(24, 11)
 def test_cap_on_memory_adds_cpus_beyond_the_tasks(shared):
     assert shared(SITE).outcome("-p capped -n1 -c3 --mem=7000") == "4: n1[0-3 7000M]"
 
@@ -86,7 +86,7 @@ def test_group_keeps_to_its_nodes(shared):
     assert cluster.start("-q pair").nodes == ["n3"]
 
 
-@NEW
+@pytest.mark.since(24, 11)
 @ACCOUNTING
 def test_job_may_preempt_on_a_node_that_its_group_already_uses(shared):
     cluster = shared(GROUP)
@@ -94,7 +94,7 @@ def test_job_may_preempt_on_a_node_that_its_group_already_uses(shared):
     assert cluster.submit("-q group -x n[1-2] -c3").reaches("RUNNING").nodes == ["n3"]
 
 
-@NEW
+@pytest.mark.since(24, 5)
 def test_partition_gives_whole_blocks(private):
     cluster = private(Site(NODES.replace("1-3", "1-4") + """
         TopologyPlugin=topology/block

@@ -4,7 +4,7 @@
 import pytest
 
 from harness import BUSY, NEVER, Site, release
-from tables import NEW, OLD_DIFFERS, fault, new_fault, old_fault, table
+from tables import OLD_DIFFERS, fault, new_fault, old_fault, table
 
 PLAIN = Site("""
 GresTypes=gpu
@@ -188,7 +188,7 @@ def test_best_linked_devices(shared, load, option):
     assert shared(site).start_all(*load, option)[-1].shares["n1"].gpus in ({0, 2}, {1, 3})
 
 
-@NEW
+@pytest.mark.since(24, 5)
 @table(
     ("-n4", "4: n1[2-3,6-7 400M]"),
     ("-n5", NEVER),

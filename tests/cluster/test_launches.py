@@ -20,14 +20,14 @@ PAIR = Site("GresTypes=gpu\nNodeName=n[1-2] CPUs=4 RealMemory=8000 Gres=gpu:2", 
 @NO_CPUS_FOR_THE_STEP
 def test_a_range_of_nodes_gets_no_more_than_its_step_has_tasks(shared):
     nodes = shared(PAIR).run("srun -N1-2 --ntasks-per-node=1 printenv SLURM_JOB_NUM_NODES").split()
-    assert nodes == (["1"] if release() < (24, 11) else ["2", "2"])
+    assert nodes == (["1"] if release() < (23, 11) else ["2", "2"])
 
 
 @NO_CPUS_FOR_THE_STEP
 def test_gpus_bring_no_node_for_which_the_step_has_no_task(shared):
     done = shared(PAIR).call("srun --immediate=2 --gpus=4 --ntasks-per-node=1 printenv SLURM_JOB_NUM_NODES")
-    # 22.05 allows no more nodes than tasks, and from 25.11 srun itself asks for no more than one.
-    if (24, 11) <= release() < (25, 11):
+    # 22.05 allows no more nodes than tasks, and from 26.05 srun itself asks for no more than one.
+    if (23, 11) <= release() < (26, 5):
         assert done.stdout.split() == ["2", "2"]
     else:
         assert "Unable to allocate resources" in done.stderr
@@ -119,12 +119,12 @@ def test_memory_over_the_cap_leaves_a_cpu_for_each_task(shared):
     assert isinstance(job, Job) and cpus_of(job) == [4, 3]
 
 
-@NEW
+@pytest.mark.since(24, 11)
 def test_memory_over_the_cap_is_billed_by_the_tasks(shared):
     assert cpus_of(shared(CAPPED).start("-N1-2 -n5 --mem=19000")) == [3, 2]
 
 
-@NEW
+@pytest.mark.since(24, 11)
 def test_memory_over_the_cap_deals_tasks_evenly(shared):
     assert cpus_of(shared(CAPPED).start("-N2 -n8 --mem=10G")) == [4, 4]
 
@@ -132,7 +132,7 @@ def test_memory_over_the_cap_deals_tasks_evenly(shared):
 @pytest.mark.parametrize("options, change, cpus", [("-n8", "NumTasks=2", 8), ("-n1", "NumCPUs=6", 6),
                                                    ("-N1 -n1 -c2", "MinCPUsNode=6", 6)])
 def test_an_update_leaves_the_cpus_that_the_script_counts_on(shared, options, change, cpus):
-    if release() >= (24, 11):
+    if release() >= ((23, 11) if "NumTasks" in change else (24, 11)):
         pytest.skip("later releases go by the count of tasks")
     cluster = shared(FOUR)
     job = cluster.submit(f"-H {options}")
@@ -157,7 +157,7 @@ def test_tasks_that_the_gpus_cannot_serve_are_refused(shared, options):
     assert "error: Batch job submission failed" in shared(FOUR).call(f"sbatch {options} --wrap=true").stderr
 
 
-@NEW
+@pytest.mark.since(24, 11)
 def test_fewer_cpus_per_task_after_an_update(shared):
     cluster = shared(FOUR)
     job = cluster.submit("-H -n1 -c8")
@@ -199,7 +199,9 @@ def test_overcommitted_tasks_have_their_gpus(shared, options):
 
 @pytest.mark.since(25, 11)
 def test_overcommitted_tasks_whose_cpus_were_counted_get_them(shared):
-    assert launch(shared(FOUR), "sbatch -N1-3 -n12 -c2 -O --gpus-per-node=4").bill.startswith("cpu=24,")
+    """From 26.11, only if the tasks have GRES of their own."""
+    bill = launch(shared(FOUR), "sbatch -N1-3 -n12 -c2 -O --gpus-per-node=4").bill
+    assert bill.startswith("cpu=24," if release() < (26, 11) else "cpu=6,")
 
 
 @pytest.mark.since(25, 5)

@@ -190,7 +190,7 @@ def test_licences_are_reclaimed(private):
     assert victims(cluster, cluster.start_all("-w n1", "-w n2 -L solver:2"), "-w n3 -L solver:1") == [1]
 
 
-@pytest.mark.parametrize("partition", ["low", pytest.param("safe", marks=NEW)])
+@pytest.mark.parametrize("partition", ["low", pytest.param("safe", marks=pytest.mark.since(24, 11))])
 def test_reservation_takes_its_nodes_back_from_an_equal(shared, partition):
     """Only from 24.11 does the controller end a guest whose PreemptMode is OFF."""
     cluster = shared(SITE)

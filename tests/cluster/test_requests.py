@@ -137,6 +137,7 @@ def test_size_when_the_nodes_are_not_named(shared, busy, options, nodes, cpus):
     assert (len(job.nodes), int(job["NumCPUs"])) == (nodes, cpus)
 
 
+@pytest.mark.skipif(release() == (23, 11), reason="before 23.11.6, the controller drops -x where there is -w")
 def test_named_nodes_are_among_those_given(shared):
     nodes = shared(PLAIN).start("-N4 -w n2,n6 -x n1,n3").nodes
     assert nodes == ["n2", "n4", "n5", "n6"]

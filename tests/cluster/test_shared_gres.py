@@ -137,7 +137,7 @@ def test_shares_survive(private, event):
     assert "shard:30" in cluster.outcome("--gres=shard:30")
 
 
-@NEW
+@pytest.mark.since(24, 5)
 @fault("stock keeps restricted cores from jobs with shares", before=(25, 11))
 @pytest.mark.parametrize("options, cpus", [
     ("-c12 --gres=shard:4", 12),
@@ -150,7 +150,7 @@ def test_each_share_unlocks_restricted_cores(shared, options, cpus):
     assert len(shared(RESTRICTED).start(options).shares["n1"].cpus) == cpus
 
 
-@NEW
+@pytest.mark.since(24, 5)
 @pytest.mark.parametrize("options", ["-c7 --gres=shard:1", "-c11 --gres=shard:3"])
 def test_shares_unlock_no_more_than_their_number_allows(shared, options):
     assert shared(RESTRICTED).attempt(options) == NEVER

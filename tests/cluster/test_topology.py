@@ -1,9 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """Switches and blocks. Tests count the units that a job spans, and leave open which they are."""
 
+from dataclasses import replace
+
 import pytest
 
-from harness import BUSY, NEVER, Job, Site, numbers, stock_folder
+from harness import BUSY, NEVER, Job, Site, numbers, release, stock_folder
 from tables import NEW, OLD_DIFFERS, fault
 
 NODES = "GresTypes=gpu\nNodeName=n[0-15] Sockets=1 CoresPerSocket=4 RealMemory=8000 Gres=gpu:2\n"
@@ -95,15 +97,17 @@ def test_dragonfly_takes_one_leaf_or_else_many(shared):
     ("0-1,4-5,8-9,12-13", "-N3", BUSY),
     ("0", "-N8", [4, 4]),
     ("0,8", "-N8", BUSY),
-    ("0-1,4-5,8-9,12-13", "-N6 --segment=2", [2, 2, 2]),
-    ("0,4,8,12", "-N9 --segment=3", [3, 3, 3]),
-    ("0-1,4-5,8-9,12", "-N6 --segment=3", BUSY),
-    ("0,4,8", "-G8 --segment=1", [4]),
-    ("0,4,8", "-N2-4 -G8 --segment=2", [4]),
-    ("0,4,8,12", "-N2-4 -G8 --segment=2", BUSY),
-    ("0,4,8-9,12-13", "-N4-8 -n24 --segment=2", [3, 3]),
-    ("0,4,8", "-N2 --exclusive=topo", [2]),
-    ("0,4,8,12", "-N2 --exclusive=topo", BUSY),
+    *(pytest.param(*row, marks=pytest.mark.since(24, 5)) for row in [
+        ("0-1,4-5,8-9,12-13", "-N6 --segment=2", [2, 2, 2]),
+        ("0,4,8,12", "-N9 --segment=3", [3, 3, 3]),
+        ("0-1,4-5,8-9,12", "-N6 --segment=3", BUSY),
+        ("0,4,8", "-G8 --segment=1", [4]),
+        ("0,4,8", "-N2-4 -G8 --segment=2", [4]),
+        ("0,4,8,12", "-N2-4 -G8 --segment=2", BUSY),
+        ("0,4,8-9,12-13", "-N4-8 -n24 --segment=2", [3, 3]),
+        ("0,4,8", "-N2 --exclusive=topo", [2]),
+        ("0,4,8,12", "-N2 --exclusive=topo", BUSY),
+    ]),
 ])
 def test_blocks(shared, busy, options, expected):
     cluster = shared(BLOCKS)
@@ -111,6 +115,14 @@ def test_blocks(shared, busy, options, expected):
         occupy(cluster, str(node))
     job = cluster.attempt(options)
     assert (spread(job.nodes) if isinstance(job, Job) else job) == expected
+
+
+@pytest.mark.skipif(release() != (23, 11), reason="only Slurm 23.11 has BlockLevels")
+def test_blocks_below_the_lowest_level_do_not_bind(private):
+    cluster = private(replace(BLOCKS, topology=BLOCKS.topology.replace("BlockSizes=4,8,16", "BlockLevels=1,2")))
+    occupy(cluster, "0-1,4-5,8-10,12-13")
+    assert cluster.attempt("-N5") == BUSY
+    assert cluster.start("-N4").nodes == ["n2", "n3", "n6", "n7"]
 
 
 @pytest.mark.since(26, 5)
@@ -126,7 +138,7 @@ def test_reason_of_a_wait_for_blocks(shared, busy, load, options, reason):
     assert cluster.call(f"salloc --no-shell --immediate {options}").stderr.strip().endswith(reason)
 
 
-@NEW
+@pytest.mark.since(24, 5)
 def test_segments_get_even_parts(shared):
     shares = shared(BLOCKS).start("-N4 --segment=2 -n8").shares.values()
     assert [len(share.cpus) for share in shares] == [2] * 4
@@ -141,7 +153,7 @@ def test_job_waits_for_blocks_that_a_reservation_holds(shared):
     assert spread(job.reaches("RUNNING").nodes) == [4]
 
 
-@NEW
+@pytest.mark.since(24, 5)
 def test_exclusive_block_keeps_others_out_even_after_a_reconfigure(private):
     cluster = private(BLOCKS)
     job = cluster.start("-w n5 --exclusive=topo")

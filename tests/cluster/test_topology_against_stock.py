@@ -35,6 +35,7 @@ SITES = {
     "torus": replace(PLAIN, files=(topology_file("torus"),)),
 }
 BINDING = ["rings", "torus"]
+MARKS = {"large_blocks": [pytest.mark.since(24, 5)], **dict.fromkeys(BINDING, [pytest.mark.since(26, 5), YAML])}
 
 
 @dataclass
@@ -61,13 +62,15 @@ def random_request(rng, has_segments):
     options += [f"-n{tasks}"] * bool(tasks) + [f"-G{gpus}"] * bool(gpus)
     if not gpus and rng.random() < 0.3:
         options.append(f"--gpus-per-node={rng.randint(1, 3)}")
-    if has_segments and rng.random() < 0.5:
+    if has_segments and release() >= (24, 5) and rng.random() < 0.5:
         options.append(f"--segment={rng.choice([size for size in (1, 2, 3, 4, 6) if nodes % size == 0])}")
         if release() >= (25, 11):
             options += [flag for flag in ("--spread-segments", "--consolidate-segments") if rng.random() < 0.2]
     if rng.random() < 0.3:
         extras = [f"-w n{rng.randrange(16)}", f"-x n{rng.randrange(16)}", "--exclusive=topo", "--exclusive",
                   "--switches=1", "--use-min-nodes"]
+        if release() < (24, 5):
+            extras.remove("--exclusive=topo")
         # Stock 24.11 crashes when it spreads a total of GPUs.
         options.append(rng.choice(extras + ["--spread-job"] * (not gpus or release() >= (26, 5))))
     sizes = numbers(form) if f"-N{form}" in options else list(range(1, 17))
@@ -111,7 +114,7 @@ def find_fault(request, clusters, binding, refused):
 
 @NEW
 @pytest.mark.parametrize("kind", [
-    pytest.param(kind, marks=[pytest.mark.since(26, 5), YAML] if kind in BINDING else []) for kind in SITES])
+    pytest.param(kind, marks=MARKS.get(kind, [])) for kind in SITES])
 def test_what_stock_starts(private, pytestconfig, kind):
     rng = random.Random(f"{kind} {pytestconfig.getoption('seed')}")
     clusters = private(SITES[kind], stock=True), private(SITES[kind])

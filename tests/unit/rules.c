@@ -7,7 +7,7 @@
 
 #define COUNT_OF(array) (sizeof(array) / sizeof(*(array)))
 
-static const uint16_t releases[] = { 2205, 2411, 2505, 2511, 2605 };
+static const uint16_t releases[] = { 2205, 2311, 2411, 2505, 2511, 2605, 2611 };
 
 #define COUNTED BERTH_JOB_NTASKS_SET
 #define NODES(least, wanted, most) .min_nodes = (least), .req_nodes = (wanted), .max_nodes = (most)
@@ -76,11 +76,11 @@ static const struct row sizes[] = {
 	  RAGGED,
 	  { .per_task = 1, .per_job = 17 },
 	  .size = { 0, 3, 3, 0, 8 } },
-	{ "-N1-2 --ntasks-per-node=1", 0, 2411, ONE_EACH, .size = { 0, 1, 1, 0, 1 } },
-	{ "-N1-2 --ntasks-per-node=1", 2411, 0, ONE_EACH, .size = { 0, 1, 2, 0, 1 } },
+	{ "-N1-2 --ntasks-per-node=1", 0, 2311, ONE_EACH, .size = { 0, 1, 1, 0, 1 } },
+	{ "-N1-2 --ntasks-per-node=1", 2311, 0, ONE_EACH, .size = { 0, 1, 2, 0, 1 } },
 	{ "-n12 --ntasks-per-node=8",
 	  0,
-	  2411,
+	  2311,
 	  { NODES(1, 1, 0), CPUS(12, 8, 1), .num_tasks = 12, .ntasks_per_node = 8,
 	    .flags = COUNTED },
 	  .size = { 0, 2, 12, 0, 8 } },
@@ -161,6 +161,14 @@ static const struct row sizes[] = {
 	    .flags = COUNTED | BERTH_JOB_OVERCOMMIT | BERTH_JOB_TRES_PER_TASK },
 	  { .per_node = 4 },
 	  .size = { 12, 1, 3 } },
+	{ "-N1-3 -n12 -c2 --overcommit --gpus-per-node=4",
+	  2611,
+	  0,
+	  { NODES(1, 3, 3), CPUS(24, 2, 2), .num_tasks = 12,
+	    .flags = COUNTED | BERTH_JOB_OVERCOMMIT | BERTH_JOB_TRES_PER_TASK |
+		     BERTH_JOB_ALWAYS_OVERCOMMITS },
+	  { .per_node = 4 },
+	  .size = { 12, 1, 3, .demand_flags = BERTH_OVERCOMMIT } },
 
 	{ "--gres=gpu:1 enforce-binding",
 	  0,
@@ -246,7 +254,7 @@ START_TEST(no_request_allows_more_nodes_than_are_usable)
 		};
 		struct berth_request request = request_of(job);
 
-		if (job.conf.release < 2411 || !job.ntasks_per_node)
+		if (job.conf.release < 2311 || !job.ntasks_per_node)
 			EXPECT(request.max_nodes && (request.max_nodes <= job.num_tasks ||
 						     request.max_nodes <= job.min_nodes));
 	}

@@ -12,7 +12,11 @@
 #define WINDOW_START(window) ((window) ? (window)->start : 0)
 #define WINDOW_END(window) ((window) ? (window)->end : 0)
 #else
+#if HAVE_RESERVED_GRES
+#define JOB_TEST_LIMITS resv_exc_t *reserved
+#else
 #define JOB_TEST_LIMITS bitstr_t *reserved
+#endif
 #define JOB_TEST_LIMIT_NAMES reserved
 #define WINDOW_START(window) 0
 #define WINDOW_END(window) 0

@@ -28,21 +28,24 @@
 
 #define SLURM_SINCE(year, month) (SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(year, month, 0))
 
-/* The plugin is shown licences, a time window, and reservations' GRES. */
-#define HAVE_LICENCE_TESTS SLURM_SINCE(24, 11)
-#define HAVE_TIME_WINDOW SLURM_SINCE(24, 11)
-#define HAVE_RESERVED_GRES SLURM_SINCE(24, 11)
+/* The plugin is shown licences, and reservations' GRES. */
+#define HAVE_LICENCE_TESTS SLURM_SINCE(23, 11)
+#define HAVE_RESERVED_GRES SLURM_SINCE(23, 11)
 /* Reservations are made by asking about a job without an id, not by select_p_resv_test(). */
-#define HAVE_RESERVATION_JOBS SLURM_SINCE(24, 11)
-/* Topology plugins keep their tables to themselves, evaluate nodes, and may have blocks. */
-#define HAVE_TOPOLOGY_INTERFACE SLURM_SINCE(24, 11)
+#define HAVE_RESERVATION_JOBS SLURM_SINCE(23, 11)
 /* A job's shards may lie on several devices of a node. */
-#define HAVE_SHARES_BY_DEVICE SLURM_SINCE(24, 11)
-#define HAVE_RESTRICTED_CORES SLURM_SINCE(24, 11)
-#define HAVE_SIZE_LISTS SLURM_SINCE(24, 11)
-#define HAVE_ARBITRARY_COUNTS SLURM_SINCE(24, 11)
+#define HAVE_SHARES_BY_DEVICE SLURM_SINCE(23, 11)
+#define HAVE_SIZE_LISTS SLURM_SINCE(23, 11)
+#define HAVE_ARBITRARY_COUNTS SLURM_SINCE(23, 11)
+#define HAVE_BLOCKS SLURM_SINCE(23, 11)
 /* Entry points that only give notice of a signal or a registration, or print job data. */
-#define HAVE_NOTICES (!SLURM_SINCE(24, 11))
+#define HAVE_NOTICES (!SLURM_SINCE(23, 11))
+/* Topology plugins keep their tables to themselves, evaluate nodes, and know of segments. */
+#define HAVE_TOPOLOGY_INTERFACE SLURM_SINCE(24, 5)
+#define HAVE_RESTRICTED_CORES SLURM_SINCE(24, 5)
+/* The block plugin reports the sizes of its blocks. */
+#define HAVE_BLOCK_SIZES SLURM_SINCE(24, 11)
+#define HAVE_TIME_WINDOW SLURM_SINCE(24, 11)
 /* Slurm's commands load the plugin to decode its data in jobs and nodes, and it has steps. */
 #define HAVE_PLUGIN_DATA (!SLURM_SINCE(25, 5))
 /* Plugins may share an id, and CR_Core and its like then need stock's. Before, ids must differ. */
@@ -104,28 +107,40 @@
 #define has_exclusive_units(id) false
 #endif
 
-#if SLURM_SINCE(24, 11)
-
+#if SLURM_SINCE(23, 11)
 #include "src/common/job_features.h"
 #include "src/interfaces/gres.h"
 #include "src/interfaces/node_features.h"
 #include "src/interfaces/preempt.h"
 #include "src/interfaces/select.h"
 #include "src/interfaces/topology.h"
+
+#define PREEMPT_PARAMETERS slurm_conf.preempt_params
+#define NO_LICENCES_ERROR ESLURM_LICENSES_UNAVAILABLE
+#if HAVE_PLUGIN_DATA
+#pragma weak cluster_license_list
+#endif
+#else
+#include "src/common/gres.h"
+#include "src/common/node_features.h"
+#include "src/common/select.h"
+#include "src/common/slurm_topology.h"
+#include "src/slurmctld/preempt.h"
+
+typedef struct xlist list_t;
+
+#define PREEMPT_PARAMETERS NULL
+#define NO_LICENCES_ERROR ESLURM_NODES_BUSY
+#endif
+
+#if SLURM_SINCE(24, 5)
 #include "src/stepmgr/gres_stepmgr.h"
 #include "src/stepmgr/srun_comm.h"
 
 #define GRES_CALL(name) gres_stepmgr_##name
 #define POWERED_DOWN_NODES power_down_node_bitmap
 #define SPEC_RESOURCES_ALLOWED CONF_FLAG_ASRU
-#define PREEMPT_PARAMETERS slurm_conf.preempt_params
-#define NO_ROUTE_ERROR ESLURM_REQUESTED_TOPO_CONFIG_UNAVAILABLE
-#define NO_LICENCES_ERROR ESLURM_LICENSES_UNAVAILABLE
-
 #pragma weak power_down_node_bitmap
-#if HAVE_PLUGIN_DATA
-#pragma weak cluster_license_list
-#endif
 
 static inline bool is_whole_node(uint8_t whole_node)
 {
@@ -141,51 +156,14 @@ static inline bool wants_whole_blocks(const job_record_t *job)
 {
 	return job->details && IS_JOB_WHOLE_TOPO(job);
 }
-
-static inline bool gave_cpus_per_task(const job_record_t *job)
-{
-	return job->details->orig_cpus_per_task != NO_VAL16;
-}
-
-static inline void describe_job_gres(job_record_t *job)
-{
-	gres_stepmgr_job_build_details(job->gres_list_alloc, job->nodes, &job->gres_detail_cnt,
-				       &job->gres_detail_str, &job->gres_used);
-}
-
-/* Unknown names are passed over. */
-static inline bitstr_t *nodes_called(char *names)
-{
-	hostlist_t *unknown = NULL;
-	bitstr_t *nodes = NULL;
-
-	node_name2bitmap(names, true, &nodes, &unknown);
-	FREE_NULL_HOSTLIST(unknown);
-	return nodes;
-}
-
 #else
-
-#include "src/common/gres.h"
-#include "src/common/node_features.h"
-#include "src/common/select.h"
-#include "src/common/slurm_topology.h"
 #include "src/slurmctld/gres_ctld.h"
-#include "src/slurmctld/preempt.h"
 #include "src/slurmctld/srun_comm.h"
-
-typedef struct xlist list_t;
 
 #define GRES_CALL(name) gres_ctld_##name
 #define POWERED_DOWN_NODES power_node_bitmap
 #define SPEC_RESOURCES_ALLOWED CTL_CONF_ASRU
-#define PREEMPT_PARAMETERS NULL
-#define NO_ROUTE_ERROR ESLURM_NODES_BUSY
-#define NO_LICENCES_ERROR ESLURM_NODES_BUSY
-
 #pragma weak power_node_bitmap
-#pragma weak switch_record_cnt
-#pragma weak switch_record_table
 
 static inline bool is_whole_node(uint8_t whole_node)
 {
@@ -202,27 +180,50 @@ static inline bool wants_whole_blocks(const job_record_t *job)
 	(void)job;
 	return false;
 }
+#endif
+
+#if SLURM_SINCE(24, 11)
+#define NO_ROUTE_ERROR ESLURM_REQUESTED_TOPO_CONFIG_UNAVAILABLE
+#else
+#define NO_ROUTE_ERROR ESLURM_NODES_BUSY
+#endif
 
 static inline bool gave_cpus_per_task(const job_record_t *job)
 {
+#if SLURM_SINCE(23, 11)
+	return job->details->orig_cpus_per_task != NO_VAL16;
+#else
 	return job->bit_flags & JOB_CPUS_SET;
+#endif
 }
 
 static inline void describe_job_gres(job_record_t *job)
 {
+#if SLURM_SINCE(23, 11)
+	GRES_CALL(job_build_details)
+	(job->gres_list_alloc, job->nodes, &job->gres_detail_cnt, &job->gres_detail_str,
+	 &job->gres_used);
+#else
 	gres_ctld_job_build_details(job->gres_list_alloc, &job->gres_detail_cnt,
 				    &job->gres_detail_str, &job->gres_used);
+#endif
 }
 
+/* Unknown names are passed over. */
 static inline bitstr_t *nodes_called(char *names)
 {
 	bitstr_t *nodes = NULL;
 
+#if SLURM_SINCE(24, 11)
+	hostlist_t *unknown = NULL;
+
+	node_name2bitmap(names, true, &nodes, &unknown);
+	FREE_NULL_HOSTLIST(unknown);
+#else
 	node_name2bitmap(names, true, &nodes);
+#endif
 	return nodes;
 }
-
-#endif
 
 /* Slurm's commands, and other programs that use libslurm, load the plugin too, and lack these. */
 #pragma weak accounting_enforce

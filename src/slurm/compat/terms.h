@@ -44,6 +44,10 @@
 #define LL_SHARED_GRES SELECT_LL_SHARED_GRES
 #endif
 
+#ifndef ALLOW_OVERCOMMIT_TRES_PER_TASK
+#define ALLOW_OVERCOMMIT_TRES_PER_TASK 0
+#endif
+
 /* slurm_load_job(), which takes a step's id from 26.05 and a number before. */
 static inline int load_one_job(job_info_msg_t **jobs, uint32_t id, uint16_t flags)
 {
@@ -89,6 +93,7 @@ static inline uint32_t job_flags_of(uint64_t bits)
 	       bit_if(bits & CONSOLIDATE_SEGMENTS, BERTH_JOB_CONSOLIDATE_SEGMENTS) |
 	       bit_if(bits & GRES_ENFORCE_BIND, BERTH_JOB_ENFORCE_BINDING) |
 	       bit_if(bits & GRES_ONE_TASK_PER_SHARING, BERTH_JOB_ONE_TASK_PER_SHARING) |
+	       bit_if(bits & ALLOW_OVERCOMMIT_TRES_PER_TASK, BERTH_JOB_ALWAYS_OVERCOMMITS) |
 	       bit_if(bits & BF_WHOLE_NODE_TEST, BERTH_JOB_WHOLE_NODE_TEST);
 }
 

@@ -13,6 +13,10 @@ struct report {
 	void *records;
 };
 
+#if !HAVE_BLOCK_SIZES
+#error "This Slurm reports its blocks in another form, and without their sizes"
+#endif
+
 struct block_record {
 	bool aggregated;
 	uint16_t index;
@@ -20,27 +24,35 @@ struct block_record {
 	uint32_t size;
 };
 
+static void read_blocks(struct topology_layout *layout, const struct block_record *blocks)
+{
+	for (uint32_t i = 0; i < layout->count; i++) {
+		struct topology_unit *unit = &layout->units[i];
+
+		unit->size = blocks[i].size;
+		unit->aggregated = blocks[i].aggregated;
+		if (!unit->aggregated && blocks[i].nodes)
+			unit->nodes = nodes_called(blocks[i].nodes);
+	}
+}
+
+static void read_switches(struct topology_layout *layout, const topo_info_t *switches)
+{
+	for (uint32_t i = 0; i < layout->count; i++) {
+		layout->units[i].level = switches[i].level;
+		if (switches[i].nodes)
+			layout->units[i].nodes = nodes_called(switches[i].nodes);
+	}
+}
+
 static void read_units(struct topology_layout *layout, const struct report *report)
 {
-	const struct block_record *blocks = report->records;
-	const topo_info_t *switches = report->records;
-
 	layout->count = report->count;
 	layout->units = xcalloc(report->count + 1, sizeof(*layout->units));
-	for (uint32_t i = 0; i < report->count; i++) {
-		struct topology_unit *unit = &layout->units[i];
-		char *names = NULL;
-
-		if (layout->form == TOPOLOGY_OF_BLOCKS) {
-			unit->size = blocks[i].size;
-			unit->aggregated = blocks[i].aggregated;
-			names = unit->aggregated ? NULL : blocks[i].nodes;
-		} else {
-			unit->level = switches[i].level;
-			names = switches[i].nodes;
-		}
-		unit->nodes = names ? nodes_called(names) : NULL;
-	}
+	if (layout->form == TOPOLOGY_OF_BLOCKS)
+		read_blocks(layout, report->records);
+	else
+		read_switches(layout, report->records);
 }
 
 struct topology_layout read_topology_layout(char *name)
@@ -85,9 +97,75 @@ void network_mark_blocked(job_record_t *job)
 
 #else
 
+/* Slurm's commands load the plugin too, and lack these. */
+#pragma weak switch_record_cnt
+#pragma weak switch_record_table
+
+#if HAVE_BLOCKS
+#pragma weak bblock_node_cnt
+#pragma weak block_levels
+#pragma weak block_record_cnt
+#pragma weak block_record_table
+
+/* Where single blocks are not a level, jobs know nothing of them. */
+static void join_blocks(struct topology_layout *layout, uint32_t width)
+{
+	struct topology_unit *units = layout->units;
+
+	for (uint32_t i = 1; i < layout->count; i++) {
+		bitstr_t *nodes = units[i].nodes;
+		bitstr_t **joined = &units[i / width].nodes;
+
+		units[i].nodes = NULL;
+		if (!*joined) {
+			*joined = nodes;
+		} else if (nodes) {
+			bit_or(*joined, nodes);
+			FREE_NULL_BITMAP(nodes);
+		}
+	}
+	layout->count = (layout->count + width - 1) / width;
+}
+
+/* A bit of `levels` stands for blocks of 2 to that power times `size` nodes. */
+static void add_block_sizes(struct topology_layout *layout, uint32_t size, bitstr_t *levels)
+{
+	uint32_t singles = layout->count;
+	bitoff_t lowest = MAX(bit_ffs(levels), 0);
+
+	join_blocks(layout, 1U << lowest);
+	for (uint32_t i = 0; i < layout->count; i++)
+		layout->units[i].size = size << lowest;
+	xrecalloc(layout->units, layout->count + bit_size(levels), sizeof(*layout->units));
+	for (bitoff_t level = lowest + 1; level < bit_size(levels) && 1U << level < singles;
+	     level++)
+		if (bit_test(levels, level))
+			layout->units[layout->count++] =
+				(struct topology_unit){ .size = size << level, .aggregated = true };
+}
+
+static struct topology_layout read_blocks(void)
+{
+	struct topology_layout layout = {
+		.form = TOPOLOGY_OF_BLOCKS,
+		.count = block_record_cnt,
+		.units = xcalloc(block_record_cnt, sizeof(*layout.units)),
+	};
+
+	for (int i = 0; i < block_record_cnt; i++)
+		layout.units[i].nodes = bit_copy(block_record_table[i].node_bitmap);
+	add_block_sizes(&layout, bblock_node_cnt, block_levels);
+	return layout;
+}
+#endif
+
 struct topology_layout read_topology_layout(char *name) // NOLINT(readability-non-const-parameter)
 {
 	(void)name;
+#if HAVE_BLOCKS
+	if (block_record_table && block_record_cnt > 0)
+		return read_blocks();
+#endif
 	if (!switch_record_table || switch_record_cnt <= 0)
 		return (struct topology_layout){ 0 };
 

@@ -45,6 +45,7 @@ static void make_proxy(const struct topology_question *question, struct proxy *p
 		.whole_node = WHOLE_NODE_REQUIRED,
 	};
 	proxy->job.details = &proxy->details;
+	proxy->job.bit_flags &= ~(uint64_t)ALLOW_OVERCOMMIT_TRES_PER_TASK;
 	proxy->job.gres_list_req = question->with_totals ? list_create(NULL) : NULL;
 #if HAVE_LICENCES_BY_NODE
 	/* Hierarchical resources are checked afterwards. */
