@@ -29,7 +29,8 @@ static const char partition_keys[] =
 static const char gres_keys[] =
 	"NodeName Name Type Count File Files MultipleFiles Cores CPUs Link Links Flags";
 
-static const char topology_keys[] = "SwitchName Switches Nodes LinkSpeed BlockName BlockSizes";
+static const char topology_keys[] =
+	"SwitchName Switches Nodes LinkSpeed BlockName BlockSizes BlockLevels";
 
 /* These would ration the whole queue, since all jobs have one owner. */
 static const char user_limits[] = "bf_max_job_user bf_max_job_user_part bf_max_job_assoc";

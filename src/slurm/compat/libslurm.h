@@ -31,6 +31,7 @@ typedef hostlist_t *host_list;
 typedef hostlist_t host_list;
 #define GRES_PREFIX "gres:"
 #define TOPOLOGY_NEEDS_PLUGIN false
+#define ESLURM_LICENSES_UNAVAILABLE ESLURM_NODES_BUSY
 #endif
 
 #if LIBSLURM_SINCE(24, 5)
@@ -45,7 +46,6 @@ const char *slurm_job_state_reason_string(enum job_state_reason reason);
 #define SPARE_CORES_ALLOWED CTL_CONF_ASRU
 #define RESTRICTED_CORES(node) NULL
 #define CORES_PER_GPU(node) 0
-#define ESLURM_LICENSES_UNAVAILABLE ESLURM_NODES_BUSY
 #define IN_EXCLUSIVE_BLOCK(node) false
 #define reason_name slurm_job_reason_string
 char *slurm_job_reason_string(enum job_state_reason reason);
