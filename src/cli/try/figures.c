@@ -250,7 +250,8 @@ void find_noise(double noise[FIGURES], const struct figures *const *runs, size_t
 	}
 }
 
-enum verdict judge(enum figure figure, double value, double base, const double noise[FIGURES])
+enum verdict judge_figure(enum figure figure, double value, double base,
+			  const double noise[FIGURES])
 {
 	double gain = (value - base) * figure_kinds[figure].better;
 

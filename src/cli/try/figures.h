@@ -74,6 +74,7 @@ void measure(struct figures *figures, const struct controller *controller,
 void find_noise(double noise[FIGURES], const struct figures *const *runs, size_t count);
 
 /* Of `value` beside `base`. */
-enum verdict judge(enum figure figure, double value, double base, const double noise[FIGURES]);
+enum verdict judge_figure(enum figure figure, double value, double base,
+			  const double noise[FIGURES]);
 
 #endif

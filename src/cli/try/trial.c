@@ -315,8 +315,8 @@ void trial_run(struct trial *trial)
 enum verdict compare(const struct trial *trial, enum figure figure, enum column column,
 		     enum column base)
 {
-	return judge(figure, trial->figures[column].values[figure],
-		     trial->figures[base].values[figure], trial->noise);
+	return judge_figure(figure, trial->figures[column].values[figure],
+			    trial->figures[base].values[figure], trial->noise);
 }
 
 bool is_too_short(const struct trial *trial)
