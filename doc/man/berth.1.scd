@@ -19,19 +19,41 @@ them. It is built for one version of Slurm, which *--version* names.
 
 # COMMANDS
 
-## try [SLURM_CONF] [--jobs FILE] [--json]
+## try [SLURM_CONF] [--jobs FILE] [OPTION]...
 
-Starts a private *slurmctld*(8) with stock select/cons_tres and then with Berth, gives both the same
-jobs, and prints the results side by side, followed by the steps that switch Berth on. It takes about
-a minute, needs no root, and contacts no other host, so a production _slurm.conf_ is safe to name.
-It needs *slurmctld* and *munged* to be installed.
+Replays jobs in simulated time, in private copies of *slurmctld*(8): under stock select/cons_tres,
+under Berth, and under Berth with deep backfill. It prints use, waits and the controller's CPU time
+side by side, marks the differences that are beyond the noise, and lists the steps that switch Berth
+on. It needs no root and contacts no other host, so a production _slurm.conf_ is safe to name. It
+needs *slurmctld* and *munged* to be installed.
 
 _SLURM_CONF_
-	The cluster to copy. By default, an example of 1,024 nodes.
+	The cluster to copy. By default, an example with a CPU and a GPU partition.
 
 *--jobs* _FILE_
-	The output of *sacct --parsable2* with its header, or a log in the Standard Workload Format,
-	gzipped or not. By default, jobs are made up to suit the nodes.
+	The output of *sacct* with its header, or a log in the Standard Workload Format, gzipped or
+	not. *berth try --help* gives the *sacct* command. By default, jobs are made up to suit the
+	nodes.
+
+*-p*, *--partition* _LIST_
+	Replay only the jobs of these partitions.
+
+*--load* _FACTOR_
+	Let jobs arrive this many times as fast.
+
+*--set* _KEY_=_VALUE_
+	Try one of the *SchedulerParameters*, or a key such as *SelectTypeParameters*, in the tuned
+	column. May be repeated.
+
+*--time* _SECONDS_
+	Stop after about this long; by default, 120. Every column then covers the stretch that the
+	slowest finished.
+
+*--only* _COLUMN_
+	Run just one of *stock*, *berth* and *tuned*.
+
+*--html* _FILE_
+	Also write the result as one page, with charts.
 
 *--json*
 	Print the result as one JSON object.
@@ -100,13 +122,17 @@ the manual.
 *--json*
 	Print the layout as one JSON object.
 
-## map [-p PARTITION] [--long] [--svg FILE] [--json]
+## map [-p PARTITION] [-t TIME] [--long] [--svg FILE] [--json]
 
-Shows each node's cores, memory and GPUs as used, free or stranded (free, but with no cores or memory
-beside them), grouped by switch, with totals. Any user may run it. See _map.md_ in the manual.
+Shows each node's cores, memory and GPUs, grouped by switch, and why each idle GPU is idle: it is free,
+planned for a job, reserved, stranded (no cores or memory beside it), or down. Free means that a job with
+the partition's defaults could have it now. Any user may run it. See _map.md_ in the manual.
 
 *-p*, *--partition* _NAME_
-	Only the nodes of this partition.
+	Only the nodes of this partition, as its jobs find them.
+
+*-t*, *--time* _TIME_
+	That job's time limit, as for *sbatch*(1). Otherwise the partition's default, but at most a day.
 
 *-l*, *--long*
 	A row for each node. Otherwise, beyond 64 nodes, each is one character.
@@ -128,11 +154,18 @@ a number of nodes, the words of *--network*, or both: _16,conn=mesh_.
 *try* _REQUEST_...
 	Place the requests one after another, or say what each waits for. It changes nothing.
 
+*run* _SHAPE_ [_SRUN_OPTION_...] *--* _COMMAND_
+	Wait for a free box inside the job, such as _4_ or _2x2x1_, and run a step on it. The
+	command's own options go before _SHAPE_.
+
 *box* _REQUEST_
-	Print the nodes of a free box inside the job, for *srun -w*.
+	Print the nodes of a free box inside the job.
 
 *steps* _CNODES_...
 	Divide a Blue Gene/Q job's cnodes into boxes.
+
+*-t*, *--time* _TIME_, *--reservation* _NAME_
+	Try requests with this time limit; inside this reservation.
 
 *--conf* _FILE_, *--dims* _AxXxYxZ_
 	Use an empty machine from a _berth.conf_, or from a _bluegene.conf_ for that many midplanes.

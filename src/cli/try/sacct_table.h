@@ -38,7 +38,10 @@ enum sacct_column {
 	CONSTRAINTS,
 	EXCLUSIVE,
 	SACCT_COLUMNS,
-	FREE_TEXT, /* not read, and may hold the delimiter */
+	/* Those that are not read, by whether they may hold the delimiter. */
+	FREE_TEXT,
+	PATH_OR_NAME, /* may, but seldom does */
+	COMMA_LIST,
 	OTHER_COLUMN,
 };
 
@@ -62,6 +65,9 @@ const char *sacct_column_name(enum sacct_column column);
 
 /* `text` is the line just read. Fixed widths are taken from the line of dashes after it. */
 void sacct_read_header(struct sacct_table *table, char *text, struct lines *lines);
+
+/* Whether the header names it. */
+bool sacct_has_column(const struct sacct_table *table, enum sacct_column column);
 
 /* Whether a line has enough delimiters, or enough length. */
 bool sacct_could_be_row(const struct sacct_table *table, const char *text);
