@@ -63,7 +63,8 @@ def test_steps(torus):
                               berth="Torus=pod Dims=2x2x4 Kind=ring Nodes=n[0-15]"))
     cluster.write("solve", "#!/bin/sh\necho $1 $SLURM_STEP_NUM_NODES", mode=0o755)
     plain = re.search(r"`(srun -N4 .*?)`", MANUAL)[1]
-    cluster.write("job.sh", f"#!/bin/sh -e\nPATH={WITH_BERTH}\n{example('berth block run')}\n{plain}")
+    # On Slurm 25.05, the wait of dash does not return when its children have ended.
+    cluster.write("job.sh", f"#!/bin/bash -e\nPATH={WITH_BERTH}\n{example('berth block run')}\n{plain}")
     cluster.run("sbatch -N16 -o out -e errors job.sh")
     until(lambda: not cluster.run("squeue -h -o %i"), "the job to end")
     lines = sorted((cluster.dir / "out").read_text().splitlines())
