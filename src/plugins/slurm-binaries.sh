@@ -6,8 +6,13 @@ set -eu
 export LC_ALL=C
 root=${SLURM_DESTDIR:-}
 
+# Debian's slurmctld is a link that no package holds.
+unpacked() {
+	echo "$root$(readlink -m "$1")"
+}
+
 list() {
-	notes=$(readelf -n "$root$1")
+	notes=$(readelf -n "$(unpacked "$1")")
 	id=$(echo "$notes" | sed -n 's/.*Build ID: //p')
 	[ -z "$id" ] || printf '"%s %s\\n"\n' "$id" "$(printf %s "$1" | sed 's/["\\]/\\&/g')"
 }
@@ -18,7 +23,7 @@ echo '__attribute__((section(BINARIES_SECTION))) const char slurm_binaries[] = "
 if [ -n "$root" ] || { [ -n "$2" ] && [ "$("$2" -V | sed 's/.* //')" = "$1" ]; }; then
 	list "$2"
 	# It is installed even where slurmctld has a copy of its own.
-	if readelf -d "$root$2" | grep -q 'NEEDED.*libslurmfull' && [ -e "$root$3/libslurmfull.so" ]; then
+	if readelf -d "$(unpacked "$2")" | grep -q 'NEEDED.*libslurmfull' && [ -e "$root$3/libslurmfull.so" ]; then
 		list "$3/libslurmfull.so"
 	fi
 fi
