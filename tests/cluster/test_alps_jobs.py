@@ -4,6 +4,7 @@
 import re
 import shlex
 import subprocess
+import time
 from signal import SIGCONT, SIGHUP, SIGKILL, SIGSTOP, SIGTERM, SIGUSR1
 
 import pytest
@@ -212,6 +213,8 @@ def test_a_job_that_is_suspended_before_it_has_a_reservation_still_starts(cray):
     job = cray.submit("", cray.expand("$DIR/aprun true"))
     until(gate.reached.is_set)
     cray.run(f"scontrol suspend {job}")
+    time.sleep(0.5)  # For the plugin to look at it. CONFIGURING would hide that its cores are free.
+    assert job.state == "SUSPENDED"
     cray.run(f"scontrol resume {job}")
     job.reaches("CONFIGURING")
     gate.opened.set()

@@ -140,7 +140,10 @@ static void let_start(job_record_t *job, uint32_t reservation)
 	label_environment(job, reservation);
 	label_comment(job, reservation, NULL);
 	label_wait(job, NULL);
-	mark_configuring(job); /* Slurm launches no job that has lost the flag. */
+	/* Slurm launches no job that has lost the flag. If it stayed, it would hide a suspension.
+	 */
+	if (IS_JOB_RUNNING(job) || test_job_nodes_ready(job))
+		mark_configuring(job);
 	prolog_running_decr(job);
 }
 
@@ -225,7 +228,8 @@ bool alps_review_runs(struct alps *alps)
 
 		if (!job || !is_active(job)) {
 			drop_run(alps, ids[i], job);
-		} else if (!IS_JOB_CONFIGURING(job) && awaits_reservation(job)) {
+		} else if (IS_JOB_RUNNING(job) && !IS_JOB_CONFIGURING(job) &&
+			   awaits_reservation(job)) {
 			mark_configuring(job);
 			last_job_update = time(NULL);
 		} else if (labelled_reservation(job)) {
