@@ -25,6 +25,8 @@ berth_SOURCES = \
 	src/cli/hosts.h \
 	src/cli/installation.c \
 	src/cli/installation.h \
+	src/cli/json_text.c \
+	src/cli/json_text.h \
 	src/cli/layout.c \
 	src/cli/layout/lists.c \
 	src/cli/layout/lists.h \

@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <sys/utsname.h>
 
+#include "cli/json_text.h"
 #include "core/printable.h"
 
 static const char *const verdict_names[] = { "ok", "fault", "skipped" };
@@ -98,13 +99,8 @@ static json_t *settings_of(const struct doctor *doctor)
 	for (size_t i = 0; i < COUNT_OF(keys); i++) {
 		const struct setting *setting = conf_find(&doctor->conf, keys[i]);
 
-		if (!setting)
-			continue;
-
-		char *value = berth_make_printable(format_text("%s", setting->value));
-
-		json_object_set_new(settings, keys[i], allocated(json_string(value)));
-		free(value);
+		if (setting)
+			json_object_set_new(settings, keys[i], json_text(setting->value));
 	}
 	return settings;
 }

@@ -4,17 +4,8 @@
 #include <jansson.h>
 #include <stdlib.h>
 
+#include "cli/json_text.h"
 #include "cli/text.h"
-
-/* JSON leaves some control characters as they are, and cannot hold bad UTF-8. */
-static json_t *text_or_null(const char *text)
-{
-	char *safe = text ? printable(text) : NULL;
-	json_t *value = safe ? json_string(safe) : json_null();
-
-	free(safe);
-	return value;
-}
 
 static json_t *with_parts(json_t *object, const uint64_t *parts)
 {
@@ -33,7 +24,7 @@ static json_t *with_figures(json_t *object, const struct figures *figures)
 		json_object_set_new(allocated(object), keys[r],
 				    with_parts(json_object(), figures->of[r]));
 	for (size_t t = 0; t < figures->type_count; t++) {
-		json_t *type = json_pack("{so}", "type", text_or_null(figures->types[t].type));
+		json_t *type = json_pack("{so}", "type", json_text(figures->types[t].type));
 
 		json_array_append_new(types, with_parts(type, figures->types[t].of));
 	}
@@ -48,11 +39,10 @@ static json_t *causes_json(const struct node_use *use)
 	for (size_t i = 0; i < use->cause_count; i++) {
 		const struct cause *cause = &use->causes[i];
 
-		json_array_append_new(causes,
-				      json_pack("{so ss sI so}", "type", text_or_null(cause->type),
-						"cause", condition_names[cause->condition], "gpus",
-						(json_int_t)cause->gpus, "why",
-						text_or_null(cause->why)));
+		json_array_append_new(
+			causes, json_pack("{so ss sI so}", "type", json_text(cause->type), "cause",
+					  condition_names[cause->condition], "gpus",
+					  (json_int_t)cause->gpus, "why", json_text(cause->why)));
 	}
 	return causes;
 }
@@ -64,12 +54,11 @@ static json_t *node_json(const struct chart *chart, const struct chart_node *nod
 
 	for (size_t p = 0; p < chart->partition_count; p++)
 		if (berth_bits_test(chart->partitions[p].nodes, node->index))
-			json_array_append_new(partitions, text_or_null(chart->partitions[p].name));
-	return with_figures(json_pack("{so so sb so so so so}", "name", text_or_null(node->name),
-				      "switch", text_or_null(group->name), "up", node->up, "reason",
-				      text_or_null(node->reason), "comment",
-				      text_or_null(node->comment), "partitions", partitions,
-				      "causes", causes_json(&node->use)),
+			json_array_append_new(partitions, json_text(chart->partitions[p].name));
+	return with_figures(json_pack("{so so sb so so so so}", "name", json_text(node->name),
+				      "switch", json_text(group->name), "up", node->up, "reason",
+				      json_text(node->reason), "comment", json_text(node->comment),
+				      "partitions", partitions, "causes", causes_json(&node->use)),
 			    &node->use.figures);
 }
 
@@ -79,7 +68,7 @@ static json_t *partitions_json(const struct chart *chart)
 
 	for (size_t p = 0; p < chart->partition_count; p++) {
 		const struct chart_partition *partition = &chart->partitions[p];
-		json_t *head = json_pack("{so sb sI}", "name", text_or_null(partition->name), "up",
+		json_t *head = json_pack("{so sb sI}", "name", json_text(partition->name), "up",
 					 partition->up, "nodes", (json_int_t)partition->node_count);
 
 		json_array_append_new(partitions, with_figures(head, &partition->figures));
@@ -113,7 +102,7 @@ void chart_as_json(const struct chart *chart)
 		if (group->name)
 			json_array_append_new(
 				switches,
-				with_figures(json_pack("{so sI}", "name", text_or_null(group->name),
+				with_figures(json_pack("{so sI}", "name", json_text(group->name),
 						       "nodes", (json_int_t)group->node_count),
 					     &group->figures));
 	}
@@ -121,10 +110,10 @@ void chart_as_json(const struct chart *chart)
 	json_t *totals = with_figures(json_pack("{sI}", "nodes", (json_int_t)chart->node_count),
 				      &chart->figures);
 	json_t *head = allocated(
-		json_pack("{so so sI sb so so so}", "cluster", text_or_null(chart->cluster),
-			  "partition", text_or_null(chart->partition), "time",
-			  (json_int_t)chart->time, "estimated", chart->estimated, "totals", totals,
-			  "partitions", partitions_json(chart), "switches", switches));
+		json_pack("{so so sI sb so so so}", "cluster", json_text(chart->cluster),
+			  "partition", json_text(chart->partition), "time", (json_int_t)chart->time,
+			  "estimated", chart->estimated, "totals", totals, "partitions",
+			  partitions_json(chart), "switches", switches));
 
 	putchar('{');
 	json_dumpf(head, stdout, JSON_EMBED);

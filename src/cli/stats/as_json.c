@@ -5,6 +5,7 @@
 #include <jansson.h>
 #include <stdlib.h>
 
+#include "cli/json_text.h"
 #include "cli/text.h"
 
 #define DIGITS 12
@@ -35,10 +36,7 @@ static void put_seconds(json_t *object, const char *key, uint64_t nanoseconds)
 
 static void put_text(json_t *object, const char *key, const char *text)
 {
-	char *clean = printable(text);
-
-	put(object, key, json_string(clean));
-	free(clean);
+	put(object, key, json_text(text));
 }
 
 static void put_question(json_t *question, const struct stats_decisions *decisions)

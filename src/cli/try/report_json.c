@@ -4,17 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cli/json_text.h"
 #include "cli/try/report.h"
 #include "cli/try/words.h"
-
-static json_t *text_json(const char *text)
-{
-	char *safe = text ? printable(text) : NULL;
-	json_t *json = safe ? json_string(safe) : json_null();
-
-	free(safe);
-	return json;
-}
 
 static json_t *number_json(double value)
 {
@@ -27,7 +19,7 @@ static json_t *split_json(const char *list, const char *separator)
 	json_t *items = json_array();
 
 	for (const char *item; (item = strsep(&rest, separator));)
-		json_array_append_new(items, text_json(item));
+		json_array_append_new(items, json_text(item));
 	free(copy);
 	return items;
 }
@@ -37,7 +29,7 @@ static json_t *sentences_json(const struct sentences *sentences)
 	json_t *items = json_array();
 
 	for (size_t i = 0; i < sentences->count; i++)
-		json_array_append_new(items, text_json(sentences->list[i]));
+		json_array_append_new(items, json_text(sentences->list[i]));
 	return items;
 }
 
@@ -58,11 +50,11 @@ static json_t *cluster_json(const struct report *report)
 	struct capacity capacity = trial->workload.capacity;
 
 	return json_pack(
-		"{s:o, s:i, s:o, s:I, s:I, s:I, s:o, s:o, s:o}", "source", text_json(site->name),
+		"{s:o, s:i, s:o, s:I, s:I, s:I, s:o, s:o, s:o}", "source", json_text(site->name),
 		"nodes", (int)trial->cluster.nnodes, "partitions",
 		split_json(report->partitions, ","), "partition_nodes", (json_int_t)capacity.nodes,
 		"cpus", (json_int_t)capacity.cpus, "gpus", (json_int_t)capacity.gpus, "select_type",
-		text_json(site->other_select_type ? site->other_select_type : "select/cons_tres"),
+		json_text(site->other_select_type ? site->other_select_type : "select/cons_tres"),
 		"left_out", split_json(site->left_out, " "), "notes",
 		sentences_json(&report->notes));
 }
@@ -72,11 +64,11 @@ static json_t *jobs_json(const struct trial *trial)
 	const struct workload *workload = &trial->workload;
 
 	return json_pack("{s:o, s:i, s:i, s:o, s:o, s:o, s:b, s:o}", "source",
-			 text_json(workload->log), "taken", (int)workload->jobs.count, "skipped",
+			 json_text(workload->log), "taken", (int)workload->jobs.count, "skipped",
 			 (int)(workload->skipped.jobs + trial->refused_by_berth.jobs),
 			 "skipped_because", tally_json(&workload->skipped), "refused_by_berth",
 			 tally_json(&trial->refused_by_berth), "berth_error",
-			 text_json(trial->berth_error), "made_up_times",
+			 json_text(trial->berth_error), "made_up_times",
 			 workload->without_submit || workload->without_run, "load",
 			 number_json(workload->load));
 }
@@ -111,7 +103,7 @@ static json_t *column_json(const struct trial *trial, enum column column)
 	json = figures_json(trial->figures[column].values);
 	json_object_set_new(json, "jobs_started",
 			    json_integer((json_int_t)trial->figures[column].jobs_started));
-	json_object_set_new(json, "plugin", text_json(trial->plugins[column]));
+	json_object_set_new(json, "plugin", json_text(trial->plugins[column]));
 	if (column == STOCK)
 		return json;
 	verdicts = json_object();

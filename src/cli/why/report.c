@@ -4,18 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-json_t *json_text(const char *text)
-{
-	if (!text)
-		return json_null();
-
-	char *safe = printable(text);
-	json_t *value = allocated(json_string(safe));
-
-	free(safe);
-	return value;
-}
-
 void print_json(json_t *value)
 {
 	json_dumpf(allocated(value), stdout, 0);

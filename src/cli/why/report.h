@@ -5,6 +5,7 @@
 
 #include <jansson.h>
 
+#include "cli/json_text.h"
 #include "cli/why/capture.h"
 #include "cli/why/finding.h"
 
@@ -38,8 +39,5 @@ void report_end(struct report *report);
 
 /* Prints it on one line, and frees it. */
 void print_json(json_t *value);
-
-/* The text made printable, or JSON's null for NULL. */
-json_t *json_text(const char *text);
 
 #endif
