@@ -525,8 +525,9 @@ class Cluster:
         """The finished command, with both of its outputs as text."""
         words = shlex.split(self.expand(command))
         deadline, pipe = time.monotonic() + PATIENCE, subprocess.PIPE
+        # In a session, as a login is. A test runner that init started has none, and ALPS needs one.
         with subprocess.Popen(words, env=self.env | env, cwd=self.dir, stdin=subprocess.DEVNULL, stdout=pipe,
-                              stderr=pipe, text=True) as client:
+                              stderr=pipe, text=True, start_new_session=True) as client:
             try:
                 while time.monotonic() < deadline:
                     self._require_running("slurmctld", "backup")
@@ -547,7 +548,7 @@ class Cluster:
         words = shlex.split(self.expand(f"salloc --no-shell --immediate -t 60 {options}"))
         answer = ""
         with subprocess.Popen(words, env=self.env, cwd=self.dir, stdin=subprocess.DEVNULL, stderr=subprocess.PIPE,
-                              bufsize=0) as client:
+                              bufsize=0, start_new_session=True) as client:
             while select.select([client.stderr], [], [], PATIENCE)[0] and (more := client.stderr.read(4096)):
                 answer += more.decode()
                 # On cloud nodes salloc would now wait for a boot that never ends.

@@ -93,7 +93,7 @@ def test_every_step_has_the_id(cray, kind):
 
 def test_sallocs_own_command_has_the_id(cray):
     enclosing = {"SLURM_JOB_ID": "4711", "BASIL_RESERVATION_ID": "999", "SLURM_BERTH_ALPS": "4711:999"}
-    assert cray.run(f"setsid -w salloc {PRINT_ID}", **enclosing).split() == [str(cray.alps.history[-1].id)]
+    assert cray.run(f"salloc {PRINT_ID}", **enclosing).split() == [str(cray.alps.history[-1].id)]
 
 
 def test_a_step_has_the_id_though_srun_lacks_the_spank_plugin(cray):
