@@ -175,6 +175,13 @@ enum berth_status berth_decide(struct berth_cluster *cluster, const struct berth
 			       struct berth_decision *decision);
 
 /*
+ * Repeats the last query, a BERTH_WHEN, for other candidates (NULL for every node) and with `time`
+ * as the later of `from` and `until`, in far less time. True if there is surely no room. False if
+ * only berth_decide() can tell, as after any change to the jobs.
+ */
+bool berth_still_no_room(struct berth_cluster *cluster, const uint64_t *candidates, int64_t time);
+
+/*
  * A second opinion on the last answer to BERTH_NOW, from the record of jobs alone:
  * it has the nodes and tasks asked for, and nothing that is taken. NULL if so; else a
  * constant text that completes "the job was given ...". That is a sign of a bug or of damaged

@@ -188,6 +188,7 @@ static enum berth_status decide(struct berth_cluster *cluster, const struct bert
 
 	*decision = (struct berth_decision){ 0 };
 	cluster->scratch->shortage = BERTH_SHORT_OF_NODES;
+	cluster->scratch->looked_ahead.shape_serial = 0;
 	if (!berth_request_valid(query->request))
 		return BERTH_NO_ROOM;
 	cluster->fit->memo_effort = 0;

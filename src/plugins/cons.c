@@ -6,6 +6,7 @@
 #include "slurm/job_test/call.h"
 #include "slurm/job_test/job_test.h"
 #include "slurm/job_test/recent.h"
+#include "slurm/job_test/repeat.h"
 #include "slurm/job_test/reservations.h"
 #include "slurm/stats/counters.h"
 #include "slurm/sync/fingerprints.h"
@@ -59,9 +60,15 @@ int select_p_reconfigure(void)
 int select_p_job_test(JOB_TEST_PARAMETERS)
 {
 	struct job_test test = JOB_TEST_OF_PARAMETERS;
+	int code;
+
+	if (repeat_answer(&test, &code))
+		return code;
+
 	int64_t began = monotonic_ns();
-	int code = plugin_hooks->wrap_job_test ? plugin_hooks->wrap_job_test(&test, job_test)
-					       : job_test(&test);
+
+	code = plugin_hooks->wrap_job_test ? plugin_hooks->wrap_job_test(&test, job_test)
+					   : job_test(&test);
 
 	count_decision(mode, code == SLURM_SUCCESS, monotonic_ns() - began);
 	return code;

@@ -78,6 +78,8 @@ libberth_slurm_la_SOURCES += \
 	src/slurm/job_test/penalties.h \
 	src/slurm/job_test/recent.c \
 	src/slurm/job_test/recent.h \
+	src/slurm/job_test/repeat.c \
+	src/slurm/job_test/repeat.h \
 	src/slurm/job_test/reservations.c \
 	src/slurm/job_test/reservations.h \
 	src/slurm/job_test/reserved.c \

@@ -127,3 +127,35 @@ def test_waits_for_licences(shared):
     cluster = shared(SITE)
     jobs = cluster.start_all("-L solver:1 -t 100", "-L solver:1 -t 200", "-L solver:1 -t 300")
     assert cluster.forecast("-L solver:2")[0] == jobs[1].end
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_shortcuts_for_repeated_questions_change_no_plan(private, seed):
+    """With DebugFlags=SelectType each of backfill's questions is decided in full, to be logged."""
+    cluster = private(SITE.plus("""
+        PartitionName=main Nodes=n[1-4] Default=YES
+        PartitionName=share Nodes=n[3-6] OverSubscribe=YES:2
+    """))
+    dice = random.Random(seed)
+    for node in range(1, 7):
+        for memory in (3000, 5000):
+            cluster.start(f"-p {'main' if node < 5 else 'share'} -w n{node} -n4 --mem={memory} "
+                          f"-t {dice.randrange(20, 300)}")
+    for _ in range(20):
+        nodes = dice.randint(1, 3)
+        cluster.submit(f"-N{nodes} -n{nodes * dice.choice([1, 4, 8])} --mem={dice.choice([1000, 4000, 8000])} "
+                       f"-t {dice.randrange(5, 90)} -p {dice.choice(['main', 'share', 'share -s', 'main -w n2'])}")
+
+    def plans():
+        """None while a round of backfill is under way."""
+        lines = cluster.run("squeue -h -t PD -S i -o '%i %S %Y'").splitlines()[:20]
+        return lines if "N/A" not in "".join(lines) else None
+
+    def next_plans():
+        for _ in range(2):
+            cluster.await_backfill()
+        return until(plans, "a plan for every job")
+
+    quick = next_plans()
+    cluster.run("scontrol setdebugflags +SelectType")
+    assert next_plans() == quick

@@ -96,9 +96,47 @@ START_TEST(a_long_history_leaves_no_trace)
 }
 END_TEST
 
+START_TEST(a_repeated_query_is_refused_only_if_it_would_be_in_full)
+{
+	struct world *world = world_create(_i, _i % 2 ? BERTH_FLAT : _i / 2 % 4);
+	uint32_t refusals = 0;
+	struct ask ask;
+
+	for (int step = 0; step < 10 * STEPS; step++) {
+		random_event(world);
+		if (one_in(world, 10))
+			set_preemptees(world);
+		ask_anything(world, &ask);
+		ask.query.question = one_in(world, 10) ? BERTH_NOW : BERTH_WHEN;
+		ask.query.may_evict = one_in(world, 5);
+		says_yes(world->cluster, &ask.query);
+		/* Room that comes between the two must not be missed. */
+		if (one_in(world, 5))
+			stop(world, &world->jobs[below(world, MAX_JOBS)]);
+		ask.query.question = BERTH_WHEN;
+		ask.query.from = one_in(world, 3) ? BERTH_AT_ONCE : (int64_t)below(world, LAST_END);
+		ask.query.until =
+			one_in(world, 3) ? BERTH_AT_ONCE : (int64_t)below(world, LAST_END);
+		for (uint32_t node = 0; node < world->machine.node_count; node++)
+			if (one_in(world, 3))
+				ask.candidates[node / 64] ^= UINT64_C(1) << node % 64;
+		if (berth_still_no_room(world->cluster, ask.candidates,
+					ask.query.from > ask.query.until ? ask.query.from
+									 : ask.query.until)) {
+			REQUIRE(!says_yes(world->cluster, &ask.query));
+			refusals++;
+		}
+	}
+	REQUIRE(refusals > 0);
+	world_destroy(world);
+}
+END_TEST
+
 void add_tests(TCase *tcase)
 {
 	tcase_set_timeout(tcase, 60);
 	tcase_add_loop_test(tcase, history_leaves_no_trace, 0, seeds(SEEDS));
 	tcase_add_loop_test(tcase, a_long_history_leaves_no_trace, 0, seeds(SEEDS / 10));
+	tcase_add_loop_test(tcase, a_repeated_query_is_refused_only_if_it_would_be_in_full, 0,
+			    seeds(SEEDS / 3));
 }

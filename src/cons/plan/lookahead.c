@@ -3,6 +3,8 @@
 #include "cons/plan/lookahead.h"
 
 #include "cons/fit/node_fit.h"
+#include "cons/fit/shape.h"
+#include "cons/fit/work.h"
 #include "cons/index/cluster_data.h"
 #include "cons/index/node_entry.h"
 #include "cons/index/state.h"
@@ -10,6 +12,7 @@
 #include "cons/select/candidates.h"
 #include "cons/select/choose.h"
 #include "cons/select/context.h"
+#include "cons/select/scratch.h"
 #include "cons/select/timeline.h"
 #include "core/arithmetic.h"
 
@@ -68,6 +71,42 @@ static bool wait_for_required(struct berth_search *search, int64_t *time)
 	return true;
 }
 
+/* Whether the candidates' node fits add up to the job by `until`, and when they first do. */
+static bool has_enough_by(struct berth_search *search, const uint64_t *candidates, int64_t until,
+			  int64_t *time)
+{
+	return berth_timeline_enough(search, candidates,
+				     berth_candidates_estimate(search, candidates), until, time);
+}
+
+static void keep_search(const struct berth_search *search)
+{
+	struct berth_scratch *scratch = search->scratch;
+
+	scratch->looked_ahead.search = *search;
+	scratch->looked_ahead.search.query = NULL;
+	scratch->looked_ahead.search.request = NULL;
+	scratch->looked_ahead.version = search->cluster->version;
+	scratch->looked_ahead.view_serial = search->view->serial;
+	scratch->looked_ahead.shape_serial = search->shape->serial;
+}
+
+bool berth_still_no_room(struct berth_cluster *cluster, const uint64_t *candidates, int64_t time)
+{
+	struct berth_scratch *scratch = cluster->scratch;
+	struct berth_search *search = &scratch->looked_ahead.search;
+	const struct berth_shape *shape = cluster->shapes->last;
+	int64_t enough;
+
+	if (!shape || shape->serial != scratch->looked_ahead.shape_serial ||
+	    cluster->version != scratch->looked_ahead.version ||
+	    search->view->serial != scratch->looked_ahead.view_serial)
+		return false;
+	cluster->fit->memo_effort = 0;
+	return !has_enough_by(search, berth_nodes_or_all(cluster, candidates), time, &enough) &&
+	       !cluster->short_of_memory;
+}
+
 /*
  * The moment at which node fits first add up is mostly the answer. Where it is not
  * (the network, a cap on nodes, a reservation), later ends are tried in growing
@@ -79,9 +118,10 @@ bool berth_look_ahead(struct berth_search *search)
 	int64_t until = query->until > query->from ? query->until : query->from;
 	int64_t time;
 
+	keep_search(search);
 	if (until == BERTH_AT_ONCE)
 		return berth_gather_and_choose(search);
-	if (!berth_timeline_enough(search, berth_candidates_estimate(search), until, &time) ||
+	if (!has_enough_by(search, search->scratch->candidates, until, &time) ||
 	    (search->request->required && !wait_for_required(search, &time)) || time > until)
 		return false;
 	search->moment.time = time > query->from ? time : query->from;

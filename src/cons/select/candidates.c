@@ -267,14 +267,15 @@ bool berth_candidates_sample(struct berth_search *search)
 	return sample.partial;
 }
 
-struct berth_amount berth_candidates_estimate(struct berth_search *search)
+struct berth_amount berth_candidates_estimate(struct berth_search *search,
+					      const uint64_t *candidates)
 {
 	const struct berth_state *state = NULL;
 	struct berth_amount sum = { 0 };
 	struct berth_node_fit node_fit = { 0 };
 
 	for (uint32_t word = 0; word < search->cluster->words; word++) {
-		uint64_t nodes = search->scratch->candidates[word];
+		uint64_t nodes = candidates[word];
 		size_t count = state_groups_in(search, word, nodes);
 
 		for (size_t i = 0; i < count; i++) {

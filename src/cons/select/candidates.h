@@ -40,7 +40,8 @@ void berth_candidates_add(struct berth_search *search, const struct berth_state 
 			  uint32_t word, uint64_t nodes);
 
 /* At least what the list would hold at present, or else enough for the job. */
-struct berth_amount berth_candidates_estimate(struct berth_search *search);
+struct berth_amount berth_candidates_estimate(struct berth_search *search,
+					      const uint64_t *candidates);
 
 /* Puts the list in order of word, and within each in order of nodes. */
 void berth_candidates_sort(struct berth_search *search);

@@ -6,6 +6,7 @@
 #include "cons/fit/job_totals.h"
 #include "cons/fit/node_fit.h"
 #include "cons/select/candidates.h"
+#include "cons/select/context.h"
 #include "cons/select/picks.h"
 
 #include <berth/cluster.h>
@@ -52,6 +53,13 @@ struct berth_scratch {
 	uint64_t *details; /* the shares' cores and slots */
 	uint64_t *counts;  /* the limit and the count of each GRES; grown when needed */
 	size_t count_capacity;
+
+	/* The last query, if it looked ahead. The numbers tell whether its pointers still hold. */
+	struct {
+		struct berth_search search; /* without its query and request */
+		uint64_t version, view_serial;
+		uint64_t shape_serial; /* 0 for no such query */
+	} looked_ahead;
 
 	/* For the functions of <berth/network.h>. */
 	struct berth_job_totals filter_totals;

@@ -161,11 +161,10 @@ bool berth_timeline_reach(struct berth_search *search, int64_t time)
 	return true;
 }
 
-bool berth_timeline_enough(struct berth_search *search, struct berth_amount sum, int64_t until,
-			   int64_t *time)
+bool berth_timeline_enough(struct berth_search *search, const uint64_t *candidates,
+			   struct berth_amount sum, int64_t until, int64_t *time)
 {
 	struct berth_timeline *timeline = current(search);
-	const uint64_t *candidates = search->scratch->candidates;
 
 	*time = BERTH_AT_ONCE;
 	if (berth_covers(&sum, &search->job_totals.least))

@@ -22,7 +22,7 @@ bool berth_timeline_reach(struct berth_search *search, int64_t time);
  * Finds the first time, up to `until`, at which the candidates add up to the job's totals. `sum`
  * is what they give at present. False if there is none, or memory is short.
  */
-bool berth_timeline_enough(struct berth_search *search, struct berth_amount sum, int64_t until,
-			   int64_t *time);
+bool berth_timeline_enough(struct berth_search *search, const uint64_t *candidates,
+			   struct berth_amount sum, int64_t until, int64_t *time);
 
 #endif

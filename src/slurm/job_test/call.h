@@ -7,6 +7,8 @@
 #include "slurm/compat/denied_cores.h"
 #include "slurm/sync/request.h"
 
+#include <berth/decide.h>
+
 struct job_test {
 	job_record_t *job;
 	bitstr_t *nodes; /* the candidates; on success, those chosen */
@@ -20,6 +22,28 @@ struct job_test {
 	time_t from, until;	/* when it may start; 0 for no bound */
 	time_t now;		/* job_test() sets it */
 };
+
+/* Backfill asks about each job dozens of times, and asks again before it starts one. */
+static inline bool only_plans(const struct job_test *test)
+{
+	return test->mode == SELECT_MODE_WILL_RUN && test->job->bit_flags & BACKFILL_TEST;
+}
+
+/* When a job may start, as struct berth_query has it. */
+struct window {
+	int64_t from, until;
+};
+
+/* Of a call that asks when. */
+static inline struct window window_of(const struct job_test *test, time_t now)
+{
+	int64_t until = test->until ? test->until : INT64_MAX;
+
+	return (struct window){
+		.from = test->from > now ? test->from : BERTH_AT_ONCE,
+		.until = test->job->bit_flags & TEST_NOW_ONLY ? BERTH_AT_ONCE : until,
+	};
+}
 
 /* What read_request() needs of the call. */
 static inline struct request_source request_source_of(const struct job_test *test)

@@ -7,6 +7,7 @@
 #include "slurm/job_test/licences.h"
 #include "slurm/job_test/penalties.h"
 #include "slurm/job_test/recent.h"
+#include "slurm/job_test/repeat.h"
 #include "slurm/job_test/reserved.h"
 #include "slurm/job_test/topology_error.h"
 #include "slurm/job_test/topology_filter.h"
@@ -28,20 +29,12 @@
 /* What is kept from one test to the next, under lock_index(). */
 static struct {
 	struct audit audit;
+	struct job_request asked;
 	struct licences licences;
 	struct penalties penalties;
 	struct preemptees preemptees;
 	struct reserved reserved;
 } kept;
-
-static void apply_topology(struct topology_filter *filter, const struct job_test *test,
-			   struct berth_request *request, struct berth_query *query)
-{
-	query->network = network_of(test->job->part_ptr).id;
-	if (request->flags & BERTH_WHOLE_BLOCKS && !needs_empty_units(test->job))
-		request->flags &= ~BERTH_WHOLE_BLOCKS;
-	set_topology_filter(filter, test, query);
-}
 
 /* False if memory is short. */
 static bool build_query(const struct job_test *test, struct berth_query *query)
@@ -60,10 +53,11 @@ static bool build_query(const struct job_test *test, struct berth_query *query)
 		query->question = BERTH_NOW;
 		query->unready = words_of(cg_node_bitmap);
 	} else {
+		struct window window = window_of(test, test->now);
+
 		query->question = BERTH_WHEN;
-		query->from = test->from > test->now ? test->from : BERTH_AT_ONCE;
-		if (!(job->bit_flags & TEST_NOW_ONLY))
-			query->until = test->until ? test->until : INT64_MAX;
+		query->from = window.from;
+		query->until = window.until;
 		query->name_victims = test->victims;
 		query->name_cores = !job->job_id || limits_need_gres(job);
 	}
@@ -139,6 +133,8 @@ struct attempt {
 	struct topology_filter filter;
 	bool reloaded;	/* a fault has had the index made anew from Slurm's jobs, in this call */
 	bool rebuilt;	/* this try has had it made anew for any cause, and its answer is void */
+	bool same_job;	/* kept.asked is still its request */
+	bool asked;	/* the index has had the query */
 	bool undecided; /* it failed for a reason that says nothing of the job */
 };
 
@@ -206,27 +202,47 @@ static int refuse_gres_kinds(const job_record_t *job)
 	return ESLURM_INVALID_GRES;
 }
 
+/* What points into the job's record is read afresh, since an update may have freed it. */
+static bool request_still_holds(const struct attempt *attempt)
+{
+	const struct berth_request *request = &kept.asked.request;
+
+	return attempt->same_job && !request->required && !request->required_tasks &&
+	       !request->sizes;
+}
+
+static bool read_job(const struct job_test *test)
+{
+	struct request_source source = request_source_of(test);
+
+	if (!read_request(&source, &kept.asked))
+		return false;
+	if (slurm_conf.debug_flags & DEBUG_FLAG_SELECT_TYPE)
+		log_request(test->job, &kept.asked);
+	if (kept.asked.request.flags & BERTH_WHOLE_BLOCKS && !needs_empty_units(test->job))
+		kept.asked.request.flags &= ~BERTH_WHOLE_BLOCKS;
+	if (test->mode == SELECT_MODE_RUN_NOW || test->job->bit_flags & BACKFILL_TEST)
+		learn_job(test->job, &kept.asked.request);
+	return true;
+}
+
 static int ask(const struct job_test *test, struct attempt *attempt)
 {
 	struct berth_decision *decision = &attempt->decision;
-	struct request_source source = request_source_of(test);
-	struct job_request asked;
-	struct berth_query query = { .request = &asked.request };
+	struct job_request *asked = &kept.asked;
+	struct berth_query query = { .request = &asked->request };
 	job_record_t *licence_holder = NULL;
 
 	attempt->undecided = !adapter.cluster || size_of_bitmap(test->nodes) < adapter.node_count;
 	if (attempt->undecided)
 		return ESLURM_NODES_BUSY;
-	if (!read_request(&source, &asked))
+	query.network = network_of(test->job->part_ptr).id;
+	if (!request_still_holds(attempt) && !read_job(test))
 		return refuse_gres_kinds(test->job);
-	if (slurm_conf.debug_flags & DEBUG_FLAG_SELECT_TYPE)
-		log_request(test->job, &asked);
-	apply_topology(&attempt->filter, test, &asked.request, &query);
-	if (test->mode == SELECT_MODE_RUN_NOW || test->job->bit_flags & BACKFILL_TEST)
-		learn_job(test->job, &asked.request);
+	set_topology_filter(&attempt->filter, test, &query);
 	if (!build_query(test, &query))
 		return refuse(test, &query, BERTH_NO_MEMORY, attempt);
-	if (plugin_hooks->adjust_query && !plugin_hooks->adjust_query(test, &asked, &query))
+	if (plugin_hooks->adjust_query && !plugin_hooks->adjust_query(test, asked, &query))
 		return ESLURM_NODES_BUSY;
 	if (test->job->license_list && query.question == BERTH_WHEN)
 		refresh_ends(test->job, test->now);
@@ -235,14 +251,15 @@ static int ask(const struct job_test *test, struct attempt *attempt)
 
 	enum berth_status status = decide(test, &query, decision);
 
+	attempt->asked = true;
 	if (status == BERTH_NO_ROOM && !query.node_selector &&
-	    asks_for_less(test, &asked.request.demand)) {
-		asked.request.demand.flags &= ~BERTH_WHOLE_NODE;
+	    asks_for_less(test, &asked->request.demand)) {
+		asked->request.demand.flags &= ~BERTH_WHOLE_NODE;
 		status = decide(test, &query, decision);
 	}
 	if (status)
 		return refuse(test, &query, status, attempt);
-	if (!passes_checks(test, &asked, &query, attempt))
+	if (!passes_checks(test, asked, &query, attempt))
 		return ESLURM_NODES_BUSY;
 	if (!decision->last)
 		decision->last = licence_holder;
@@ -250,7 +267,7 @@ static int ask(const struct job_test *test, struct attempt *attempt)
 		plugin_hooks->adjust_decision(test, decision);
 	if (test->mode == SELECT_MODE_RUN_NOW)
 		recent_note_decision(test, &query, decision, &kept.preemptees);
-	if (write_result(test, &asked, decision))
+	if (write_result(test, asked, decision))
 		preemptees_expire(&kept.preemptees);
 	return SLURM_SUCCESS;
 }
@@ -278,12 +295,6 @@ static int accept_unjudged(const struct job_test *test)
 	return SLURM_SUCCESS;
 }
 
-/* Backfill asks about each job dozens of times, and asks again before it starts one. */
-static bool only_plans(const struct job_test *test)
-{
-	return test->mode == SELECT_MODE_WILL_RUN && test->job->bit_flags & BACKFILL_TEST;
-}
-
 static int answer(struct job_test *test)
 {
 	job_record_t *job = test->job;
@@ -296,7 +307,9 @@ static int answer(struct job_test *test)
 		index_reload();
 	fingerprints_check_configs(test->now, only_plans(test) ? THIS_SECOND : THIS_MOMENT);
 	index_check_nodes(test->now, LATELY);
-	apply_job_defaults(job);
+	attempt.same_job = repeat_begin(test);
+	if (!attempt.same_job)
+		apply_job_defaults(job);
 	if (job->job_resrcs)
 		free_job_resources(&job->job_resrcs);
 	if (!job->details->min_nodes && !test->min_nodes && !test->max_nodes)
@@ -312,6 +325,9 @@ static int answer(struct job_test *test)
 		code = accept_unjudged(test);
 	if (slurm_conf.debug_flags & DEBUG_FLAG_SELECT_TYPE)
 		log_decision(test, code, &attempt.decision);
+	/* Only an answer that makes the job wait has checked whether a node has grown. */
+	if ((code || attempt.decision.last) && attempt.asked && !attempt.rebuilt)
+		repeat_expect(test, code);
 	return code;
 }
 
@@ -331,5 +347,6 @@ void job_test_free(void)
 	licences_free(&kept.licences);
 	penalties_free(&kept.penalties);
 	preemptees_free(&kept.preemptees);
+	repeat_free();
 	reserved_free(&kept.reserved);
 }
