@@ -138,3 +138,19 @@ def test_gres_of_a_type_count_once(shared):
     cluster.start_all("--gres=gpu:big:1", "--gres=gpu:small:2")
     assert cluster.attempt("--gres=gpu:1") in (BUSY, NEVER)
     cluster.start("--reservation=held --gres=gpu:big:1")
+
+
+@NEW
+@ACCOUNTING
+def test_counted_gres_of_a_type_count_once(shared):
+    cluster = shared(Site("""
+        GresTypes=bw
+        AccountingStorageTRES=gres/bw,gres/bw:fast,gres/bw:slow
+        NodeName=n1 Sockets=2 CoresPerSocket=4 RealMemory=8000 Gres=bw:fast:10,bw:slow:10
+        """, gres="Name=bw Type=fast Count=10 Flags=CountOnly\nName=bw Type=slow Count=10 Flags=CountOnly",
+                          accounts=("add account physics",)))
+    cluster.reserve("Nodes=n1 TRES=gres/bw:fast=4,cpu=2")
+    cluster.start_all("--gres=bw:fast:6", "--gres=bw:slow:10")
+    assert cluster.attempt("--gres=bw:1") in (BUSY, NEVER)
+    assert cluster.attempt("--reservation=held --gres=bw:fast:5") in (BUSY, NEVER)
+    cluster.start("--reservation=held --gres=bw:fast:4")

@@ -11,8 +11,7 @@ static const uint64_t *held_by(struct reserved *reserved, const struct gres_entr
 {
 	buffer_reserve(&reserved->node_slots, node->slot_count);
 	memset(reserved->node_slots.at, 0, node->slot_count * sizeof(uint64_t));
-	for (uint32_t i = 0; i < entries->count; i++)
-		add_held_gres(entries->at[i], index, node, reserved->node_slots.at);
+	add_reserved_gres(entries, index, node, reserved->node_slots.at);
 	return reserved->node_slots.at;
 }
 

@@ -21,12 +21,18 @@ void list_gres(list_t *list, struct gres_entries *entries)
 		list_for_each(list, add_entry, entries);
 }
 
+static bool has_type(const gres_state_t *entry)
+{
+	const gres_job_state_t *state = entry->gres_data;
+
+	return state->type_name && *state->type_name;
+}
+
 bool slot_matches(const struct berth_slot *slot, const gres_state_t *entry)
 {
 	const gres_job_state_t *state = entry->gres_data;
 
-	return slot->name == entry->plugin_id &&
-	       (!state->type_name || !*state->type_name || slot->type == state->type_id);
+	return slot->name == entry->plugin_id && (!has_type(entry) || slot->type == state->type_id);
 }
 
 gres_node_state_t *node_gres(const node_record_t *node, uint32_t name)
@@ -165,22 +171,46 @@ static uint64_t held_of_device(const gres_job_state_t *state, uint32_t offset,
 	return held_count(state, offset) / bit_set_count(devices);
 }
 
-void add_held_gres(const gres_state_t *entry, uint32_t offset, const struct berth_node *node,
-		   uint64_t *slots)
+/* With `is_total`, the entry includes what the slots have of its name already. */
+static void add_held(const gres_state_t *entry, uint32_t offset, const struct berth_node *node,
+		     uint64_t *slots, bool is_total)
 {
 	const gres_job_state_t *state = entry->gres_data;
 	uint64_t left = held_count(state, offset);
 	bool by_device = left && state->gres_bit_alloc && state->gres_bit_alloc[offset];
 
+	for (uint32_t s = 0; is_total && s < node->slot_count; s++)
+		if (node->slots[s].name == entry->plugin_id)
+			left -= MIN(slots[s], left);
 	for (uint32_t s = 0; left && s < node->slot_count; s++) {
 		const struct berth_slot *slot = &node->slots[s];
 		uint64_t amount = 0;
 
-		if (by_device && slot->device != BERTH_NONE && slot->name == entry->plugin_id)
+		if (by_device && slot->device != BERTH_NONE && slot->name == entry->plugin_id) {
 			amount = held_of_device(state, offset, slot);
-		else if (slot_matches(slot, entry) && slots[s] < slot->capacity)
+			amount -= is_total ? MIN(slots[s], amount) : 0;
+		} else if (slot_matches(slot, entry) && slots[s] < slot->capacity) {
 			amount = MIN(left, slot->capacity - slots[s]);
+		}
 		slots[s] += amount;
 		left -= MIN(amount, left);
 	}
+}
+
+void add_held_gres(const gres_state_t *entry, uint32_t offset, const struct berth_node *node,
+		   uint64_t *slots)
+{
+	add_held(entry, offset, node, slots, false);
+}
+
+/* A reservation of bw:fast=4 also has bw=4, as the total of all types. */
+void add_reserved_gres(const struct gres_entries *entries, uint32_t index,
+		       const struct berth_node *node, uint64_t *slots)
+{
+	for (uint32_t i = 0; i < entries->count; i++)
+		if (has_type(entries->at[i]))
+			add_held(entries->at[i], index, node, slots, false);
+	for (uint32_t i = 0; i < entries->count; i++)
+		if (!has_type(entries->at[i]))
+			add_held(entries->at[i], index, node, slots, true);
 }

@@ -33,5 +33,8 @@ bool gres_is_free(const struct berth_allocation *allocation);
 /* Adds to slots[] what one entry holds at `offset` of its arrays, on the given node. */
 void add_held_gres(const gres_state_t *entry, uint32_t offset, const struct berth_node *node,
 		   uint64_t *slots);
+/* Likewise for all the entries of reservations, which go by the node's index. */
+void add_reserved_gres(const struct gres_entries *entries, uint32_t index,
+		       const struct berth_node *node, uint64_t *slots);
 
 #endif
