@@ -37,18 +37,19 @@ _PREFIX_ is _/usr_ for a package. _SLURM_PLUGINS_ is the folder of Slurm's own p
 The plugin takes the place of select/cons_tres. It is tuned with the same *SelectTypeParameters*,
 *SchedulerParameters* and partition options, and has no settings of its own.
 
-The two forms are the same code. The drop-in is needed only on the controllers, and if Slurm cannot
+The first two forms are the same code. The drop-in is needed only on the controllers, and if Slurm cannot
 load it, Slurm runs stock. The form by name never gives way to stock: the controller does not start
 without it. Up to Slurm 24.11 that form must be installed on every host.
 
-A plugin serves only the version of Slurm that it was built for, down to the last number.
+A plugin serves only the build of Slurm that it was made for. After any update of Slurm, the drop-in
+and shadow mode leave the work to stock until Berth is built again. See _operations.md_ in the manual.
 
 # SWITCHING
 
 . Create Berth's folder on every host that reads _slurm.conf_, even if it stays empty. If a folder of
   *PluginDir* is missing, no Slurm command works on that host.
 . Edit _slurm.conf_ as above.
-. Restart *slurmctld*. For the form by name, restart every *slurmd* too.
+. Restart *slurmctld*, and run *scontrol reconfigure*. For the form by name, restart every *slurmd* too.
 . Run *berth doctor* on the controller's host.
 
 To switch back, undo the edit and restart the same daemons. Running, suspended and pending jobs and

@@ -62,8 +62,8 @@ _SLURM_CONF_
 
 Checks this host, and changes nothing: that the configuration files parse, that every folder of
 *PluginDir* exists and that Berth's comes first, that the plugin was built for the installed Slurm,
-and that the running controller has loaded it. Each fault comes with its fix. On a controller's host,
-run it as root.
+and that the running controller has loaded it. It also checks a torus's files, and that ALPS answers.
+Each fault comes with its fix. On a controller's host, run it as root.
 
 _SLURM_CONF_
 	By default *$SLURM_CONF*, or else the first that exists of _/etc/slurm/slurm.conf_,
@@ -153,7 +153,8 @@ the partition's defaults could have it now. Any user may run it. See _map.md_ in
 ## block [ACTION] [OPTIONS] [ARGUMENT...]
 
 Works with the blocks of *berth-torus*(7), which also describes the operator's actions. A _REQUEST_ is
-a number of nodes, the words of *--network*, or both: _16,conn=mesh_.
+a number of nodes, the words of *--network*, or both: _16,conn=mesh_. For *try* it may also be
+*at=*_BLOCK_, or an operator's action in quotes.
 
 *list*, *draw*
 	List the blocks and faults; draw the machine.
@@ -181,7 +182,7 @@ a number of nodes, the words of *--network*, or both: _16,conn=mesh_.
 	Draw the machine afterwards, as text or as a picture.
 
 *-j*, *--job* _ID_
-	The job for *box* and *steps*. By default *$SLURM_JOB_ID*.
+	The job for *run*, *box* and *steps*. By default *$SLURM_JOB_ID*.
 
 # EXIT STATUS
 
@@ -213,4 +214,4 @@ _PREFIX/share/doc/berth/_
 
 # SEE ALSO
 
-*berth.conf*(5), *berth-cons*(7), *berth-torus*(7), *slurm.conf*(5)
+*berth.conf*(5), *berth-cons*(7), *berth-torus*(7), *berth-alps*(7), *slurm.conf*(5)

@@ -10,14 +10,14 @@ berth.conf - optional settings of Berth's select plugins
 
 Berth is tuned with Slurm's own *SelectTypeParameters*, *SchedulerParameters* and partition options.
 Slurm refuses new words there, so the few settings that are Berth's alone go in _berth.conf_, in the
-folder that holds _slurm.conf_. Only the controller reads it, at its start and at *scontrol
-reconfigure*.
+folder that holds _slurm.conf_. The controller reads it at its start and at *scontrol reconfigure*.
+Under *berth-torus*(7), *berth block* and *berth why* read it too, so their hosts need a copy.
 
 The file is optional. *berth-cons*(7) has no settings in it, but every plugin reports its mistakes.
 
 # SYNTAX
 
-The same rules hold for _bluegene.conf_ and _cray.conf_.
+The same rules hold for _bluegene.conf_ and _cray.conf_, but that the last may have *Include* lines.
 
 - A line has one or more _Key_=_Value_ pairs, with blanks between them. Keys are in any letter case.
 - A value with blanks goes in double quotes.
@@ -55,7 +55,8 @@ On lines of their own:
 	A block of a fixed layout.
 
 *BootProgram=*_PATH_
-	Run with a block's name and nodes before its first job starts.
+	Run with a block's name, its nodes and any *MloaderImage* before its first job starts. It also
+	serves a _bluegene.conf_.
 
 # ERRORS
 
@@ -66,8 +67,8 @@ the file, line and cause. Only the values of *DenyPassthrough* add up.
 error: berth: /etc/slurm/berth.conf:2: unknown key Tours; expected Torus, Block or BootProgram
 ```
 
-A mistake never ends a controller that is reconfiguring. *berth doctor* reports the same mistakes, so
-run it after an edit.
+Under *berth-torus*(7) a mistake stops the first start. It never ends a controller that is
+reconfiguring. *berth doctor* reports the same mistakes, so run it after an edit.
 
 # SEE ALSO
 
