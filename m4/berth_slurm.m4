@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 
-m4_define([berth_slurm_releases], [22.05 24.11 25.05 25.11 26.05])
+m4_define([berth_slurm_releases], [22.05 23.11 24.11 25.05 25.11 26.05 26.11])
 
 # BERTH_SLURM_PROBE(MACRO, DESCRIPTION, EXPRESSION)
 # Adds MACRO to SLURM_FEATURES: 1 if the expression compiles with slurmctld's headers, or else 0.
