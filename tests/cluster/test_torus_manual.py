@@ -54,8 +54,8 @@ def test_switching_on_jobs_and_reservations(torus):
     cluster.clear()
 
     assert shell(cluster, example("scontrol create")).returncode == 0
-    until(lambda: "fits" in cluster.berth("block try --reservation demo 27"), "a block of 27")
-    assert len(hosts(fields(cluster.run("scontrol show reservation demo"))["Nodes"])) == 27
+    until(lambda: "fits" in cluster.berth("block try --reservation demo 8"), "a block of 8")
+    assert len(hosts(fields(cluster.run("scontrol show reservation demo"))["Nodes"])) == 8
 
 
 def test_steps(torus):

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from harness import fields, hosts, until
+from harness import fields, hosts, release, until
 from torus import BERTH, TorusSite, block_of
 
 pytestmark = pytest.mark.berth_only
@@ -65,10 +65,19 @@ def test_it_stays_a_block_when_a_node_is_replaced(torus, flags):
     assert "SPEC_NODES" not in cluster.run("scontrol show reservation held")
 
 
+def test_it_moves_while_its_own_job_runs(torus):
+    cluster = torus(POD)
+    cluster.reserve("NodeCnt=8")
+    job = cluster.start("-w n0 --reservation=held")
+    cluster.run("scontrol update NodeName=n1 State=DRAIN Reason=test")
+    becomes_box(cluster, 8, without="n1")
+    assert job.reaches("RUNNING").nodes == ["n0"]
+
+
 def test_it_stays_a_block_when_it_is_resized(torus):
     cluster = torus(POD)
     cluster.reserve("NodeCnt=8")
-    for size in 27, 18:
+    for size in (9, 6) if release() == (23, 11) else (27, 18):  # That Slurm adds one node at a time.
         cluster.run(f"scontrol update Reservation=held NodeCnt={size}")
         job = cluster.submit(f"-N{size} --reservation=held")
         assert becomes_box(cluster, size) == job.reaches("RUNNING").nodes

@@ -38,21 +38,4 @@ static inline int requeue_job(job_record_t *job, uint32_t flags)
 #endif
 }
 
-static inline int update_reservation(resv_desc_msg_t *changes)
-{
-#if SLURM_SINCE(23, 11)
-	return update_resv(changes, NULL);
-#else
-	return update_resv(changes);
-#endif
-}
-
-#if SLURM_SINCE(23, 11)
-#define RESERVATION_REPEATS RESERVE_REOCCURRING
-#define RESERVATION_HAS_GRES(reservation) ((reservation)->flags & RESERVE_FLAG_GRES_REQ)
-#else
-#define RESERVATION_REPEATS RESERVE_REOCCURING
-#define RESERVATION_HAS_GRES(reservation) false
-#endif
-
 #endif

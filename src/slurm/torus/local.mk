@@ -8,6 +8,8 @@ plugins += select_berth_torus.la job_submit_berth_torus.la
 select_berth_torus_la_SOURCES = \
 	src/plugins/torus.c \
 	src/slurm/sync/job_env.h \
+	src/slurm/compat/reservations.c \
+	src/slurm/compat/reservations.h \
 	src/slurm/torus/agent.c \
 	src/slurm/torus/agent.h \
 	src/slurm/torus/boot.c \

@@ -8,6 +8,7 @@
 #include <berth/torus_explain.h>
 
 #include "slurm/compat/controller.h"
+#include "slurm/compat/reservations.h"
 
 #pragma weak avail_node_bitmap
 #pragma weak resv_list
@@ -272,10 +273,7 @@ static bool move_to(const struct torus_machine *machine, slurmctld_resv_t *reser
 	bitstr_t *nodes = bit_alloc(node_record_count);
 	const slurmctld_resv_t old = *reservation;
 	time_t now = time(NULL);
-	resv_desc_msg_t no_change;
 
-	slurm_init_resv_desc_msg(&no_change);
-	no_change.name = xstrdup(reservation->name);
 	berth_site_add_nodes(machine->site, block, machine->cells, words_of(nodes));
 	nodes = exchange_nodes(reservation, nodes);
 	/* Slurm begins a new period of accounting only for a change that it sees, as in size. */
@@ -284,7 +282,7 @@ static bool move_to(const struct torus_machine *machine, slurmctld_resv_t *reser
 		reservation->start_time = now;
 	}
 
-	bool moved = !update_reservation(&no_change);
+	bool moved = !refresh_reservation(reservation);
 
 	if (!moved) {
 		nodes = exchange_nodes(reservation, nodes);
@@ -292,7 +290,6 @@ static bool move_to(const struct torus_machine *machine, slurmctld_resv_t *reser
 		reservation->start_time = old.start_time;
 	}
 	FREE_NULL_BITMAP(nodes);
-	xfree(no_change.name);
 	return moved;
 }
 
@@ -315,6 +312,14 @@ static bool reshape(const struct torus_machine *machine, slurmctld_resv_t *reser
 	return true;
 }
 
+/* While a replacement is put off another node may fail, and then such a Slurm asks no more. */
+static bool awaits_replacement(const struct torus_machine *machine,
+			       const slurmctld_resv_t *reservation)
+{
+	return SLURM_ADDS_ONE_NODE_ONLY && is_kept_as_block(machine, reservation) &&
+	       !bit_super_set(reservation->node_bitmap, avail_node_bitmap);
+}
+
 uint32_t reshape_reservations(const struct torus_machine *machine, bool log_waits)
 {
 	uint32_t waiting = 0;
@@ -325,7 +330,8 @@ uint32_t reshape_reservations(const struct torus_machine *machine, bool log_wait
 	void *all = list_iterator_create(resv_list);
 
 	for (slurmctld_resv_t *each; (each = list_next(all));) {
-		if (!has_lost_shape(machine, each) || reshape(machine, each))
+		if (!(has_lost_shape(machine, each) || awaits_replacement(machine, each)) ||
+		    reshape(machine, each))
 			continue;
 		waiting++;
 		if (log_waits)
