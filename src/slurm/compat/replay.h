@@ -32,6 +32,17 @@ static inline slurmctld_lock_t scheduling_locks(void)
 	return locks;
 }
 
+/*
+ * Without accounting, 23.11 takes a stale errno at its start for a database that is down. Its main
+ * scheduler then finds every job's account invalid, until there is a list of associations.
+ */
+static inline void ensure_association_list(void)
+{
+#if SLURM_SINCE(23, 11) && !SLURM_SINCE(24, 5)
+	assoc_mgr_init(acct_db_conn, NULL, SLURM_SUCCESS);
+#endif
+}
+
 static inline void complete_job(job_record_t *job)
 {
 #if SLURM_SINCE(25, 11)

@@ -199,6 +199,7 @@ static void follow_plan(void)
 {
 	struct replay_plan plan = read_plan();
 
+	ensure_association_list();
 	bring_nodes_up(&plan);
 	if (plan.task == TASK_DESCRIBE)
 		describe_cluster();
