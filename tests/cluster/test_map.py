@@ -279,6 +279,8 @@ def test_a_plan_ends_with_its_job(shared):
 @pytest.mark.parametrize("setting", ["SchedulerType=sched/builtin",
                                      "SchedulerParameters=sched_interval=1,batch_sched_delay=0,bf_interval=-1"])
 def test_without_backfill_the_first_job_keeps_its_partition(private, setting):
+    # On 23.11 a new job passes those of equal priority, which by default are all.
+    setting += "\nPriorityType=priority/basic"
     cluster = private(GPUS.plus(f"{setting}\nPartitionName=urgent Nodes=n3 PriorityTier=2"))
     cluster.start("-w n1 --gres=gpu:big:2")
     wide = cluster.submit("-N3 --gres=gpu:big:2").waits_for("Resources")
