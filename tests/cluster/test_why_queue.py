@@ -7,7 +7,7 @@ import re
 import pytest
 
 from asking import AS_ORDINARY_USER, BERTH, await_queue_length, changed, needs_root, ordinary_berth
-from harness import BUSY, NEVER, Job, Site, stock_folder, until
+from harness import BUSY, NEVER, Job, Site, release, stock_folder, until
 from tables import NEW
 
 pytestmark = pytest.mark.berth_only
@@ -182,10 +182,31 @@ def test_blocks_and_segments(private):
                            topology="BlockName=b1 Nodes=n[1-4]\nBlockName=b2 Nodes=n[5-8]\nBlockSizes=4,8"))
     cluster.start_all("-w n1", "-w n5")
     expect(cluster, "-- -t 10 -N4", "later", "in one block", "With --nodes=3 it could start now.")
-    expect(cluster, "-- -t 10 -N6 --segment=2", "later", "as --segment demands")
-    expect(cluster, "-- -t 10 -N6 --segment=3", "now")
-    assert cluster.attempt("-N4") == cluster.attempt("-N6 --segment=2") == BUSY
-    cluster.start("-N6 --segment=3")
+    assert cluster.attempt("-N4") == BUSY
+    if release() >= (24, 5):
+        expect(cluster, "-- -t 10 -N6 --segment=2", "later", "as --segment demands")
+        expect(cluster, "-- -t 10 -N6 --segment=3", "now")
+        assert cluster.attempt("-N6 --segment=2") == BUSY
+        cluster.start("-N6 --segment=3")
+
+
+@pytest.mark.skipif(release() != (23, 11), reason="only Slurm 23.11 has BlockLevels")
+@pytest.mark.parametrize("levels, fitting", [
+    ("", [1]), ("BlockLevels=0,2", [1]), ("BlockLevels=1", [1, 2]), ("BlockLevels=2", [1, 2, 3, 4])])
+def test_block_levels_come_from_the_file(private, levels, fitting):
+    blocks = "".join(f"BlockName=b{i} Nodes=n[{2 * i}-{2 * i + 1}]\n" for i in range(4))
+    cluster = private(Site("TopologyPlugin=topology/block\nNodeName=n[0-7] CPUs=1 RealMemory=999", live=False,
+                           topology=blocks + levels))
+    cluster.start_all(*(f"-w n{node}" for node in (0, 2, 4, 6)))
+    for count in range(1, 5):
+        expect(cluster, f"-- -t 10 -N{count}", "now" if count in fitting else "later")
+        if count in fitting:
+            cluster.start(f"-N{count}").cancel()
+        else:
+            assert cluster.attempt(f"-N{count}") == BUSY
+    assert not cluster.call(f"{BERTH} why -- -N1").stderr
+    (cluster.dir / "topology.conf").unlink()
+    assert "BlockLevels is taken to be 0-4: no topology.conf" in cluster.call(f"{BERTH} why -- -N1").stderr
 
 
 def test_dependencies(shared):

@@ -55,7 +55,8 @@ struct live {
 	size_t switch_count;
 	uint32_t *block_sizes; /* of the aggregated blocks, from the smallest */
 	size_t block_size_count;
-	char **words; /* GRES names and types; each is known by its place, from 1 */
+	bool only_aggregates_bind; /* single blocks are not a level */
+	char **words;		   /* GRES names and types; each is known by its place, from 1 */
 	size_t word_count;
 };
 

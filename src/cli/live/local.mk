@@ -3,6 +3,8 @@
 berth_SOURCES += \
 	src/cli/live/accounts.c \
 	src/cli/live/accounts.h \
+	src/cli/live/block_levels.c \
+	src/cli/live/block_levels.h \
 	src/cli/live/gres_text.c \
 	src/cli/live/gres_text.h \
 	src/cli/live/jobs.c \

@@ -25,15 +25,17 @@ struct units {
 /* Joins neighbouring blocks into larger ones of that size. */
 static void join_blocks(const struct live *live, struct units *units, uint32_t size)
 {
-	struct berth_unit last = units->at[units->count - 1];
-	uint32_t width = size / units->at[0].size;
+	struct berth_unit last =
+		units->count ? units->at[units->count - 1] : (struct berth_unit){ 0 };
+	uint32_t level = units->count ? last.level + 1 : 0;
+	uint32_t width = size / live->switches[0].size;
 	uint64_t *nodes = NULL;
 
 	for (size_t i = 0; size > last.size && i < live->switch_count; i++) {
 		if (i % width == 0) {
 			nodes = live_nodes_in(live, NULL);
 			*APPEND(units->at, units->count) =
-				(struct berth_unit){ nodes, last.level + 1, size };
+				(struct berth_unit){ nodes, level, size };
 		}
 		berth_bits_or(nodes, nodes, live->switches[i].nodes, live->node_count);
 	}
@@ -47,8 +49,8 @@ static struct units units_of(const struct live *live)
 
 	if (blocks && (!live->switch_count || !live->switches[0].size))
 		return units;
-	for (const struct live_switch *unit = live->switches; units.count < live->switch_count;
-	     unit++)
+	for (const struct live_switch *unit = live->switches;
+	     !live->only_aggregates_bind && units.count < live->switch_count; unit++)
 		*APPEND(units.at, units.count) =
 			(struct berth_unit){ unit->nodes, unit->level, unit->size };
 	for (size_t i = 0; blocks && i < live->block_size_count; i++)

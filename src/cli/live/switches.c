@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cli/live/block_levels.h"
 #include "cli/support.h"
 
 static void read_line(struct live *live, char *line)
@@ -78,6 +79,8 @@ void live_read_switches(struct live *live)
 	for (char *rest = text, *line; (line = strsep(&rest, "\n"));)
 		read_line(live, line);
 	free(text);
+	if (!BLOCK_SIZES_ARE_PUBLISHED && live->switch_count && live->network == BERTH_BLOCKS)
+		live_read_block_levels(live);
 	if (live->switch_count && live->network == BERTH_FLAT)
 		live->network = parameters && strcasestr(parameters, "dragonfly") ? BERTH_DRAGONFLY
 										  : BERTH_TREE;
