@@ -2,7 +2,7 @@
 
 m4_define([berth_slurm_releases], [22.05 23.11 24.11 25.05 25.11 26.05 26.11])
 
-# BERTH_SLURM_PROBE(MACRO, DESCRIPTION, EXPRESSION)
+# BERTH_SLURM_PROBE(MACRO, DESCRIPTION, EXPRESSION, [HEADER])
 # Adds MACRO to SLURM_FEATURES: 1 if the expression compiles with slurmctld's headers, or else 0.
 # Take the address of a function: a plain call compiles even if it is not declared.
 AC_DEFUN([BERTH_SLURM_PROBE], [
@@ -10,7 +10,7 @@ AC_DEFUN([BERTH_SLURM_PROBE], [
 	AC_COMPILE_IFELSE([AC_LANG_DEFINES_PROVIDED[
 		#include "config.h"
 		#include "src/slurmctld/slurmctld.h"
-		#include "src/slurmctld/licenses.h"
+		#include "]m4_default([$4], [src/slurmctld/licenses.h])["
 		extern job_record_t job;
 		int size = sizeof($3);]],
 		[berth_found=1; AC_MSG_RESULT([yes])],
@@ -31,6 +31,8 @@ AC_DEFUN([BERTH_SLURM_FEATURES], [
 	BERTH_SLURM_PROBE([HAVE_LACKING_LICENCES], [licenses_to_preempt], [job.licenses_to_preempt])
 	BERTH_SLURM_PROBE([HAVE_OPTIONAL_LICENCE_NOTES], [a choice of filling it], [(&license_job_test_with_list)(0, 0, 0, 0, 0)])
 	BERTH_SLURM_PROBE([HAVE_PLANNED_NODE_COPY], [node_bitmap_preempt], [job.node_bitmap_preempt])
+	BERTH_SLURM_PROBE([HAVE_NAMELESS_GRES_DETAILS], [details of GRES that need no names of nodes],
+		[(&gres_ctld_job_build_details)(0, 0, 0, 0)], [src/slurmctld/gres_ctld.h])
 	CPPFLAGS=$berth_cppflags
 ])
 

@@ -200,7 +200,7 @@ static inline bool gave_cpus_per_task(const job_record_t *job)
 
 static inline void describe_job_gres(job_record_t *job)
 {
-#if SLURM_SINCE(23, 11)
+#if !HAVE_NAMELESS_GRES_DETAILS
 	GRES_CALL(job_build_details)
 	(job->gres_list_alloc, job->nodes, &job->gres_detail_cnt, &job->gres_detail_str,
 	 &job->gres_used);
