@@ -22,6 +22,8 @@
 /* Backfill rounds the end of a plan up, and not down. */
 #define PLANS_END_LATE LIBSLURM_SINCE(24, 11)
 #define BLOCK_SIZES_ARE_PUBLISHED LIBSLURM_SINCE(24, 11)
+/* Backfill plans no more of an array's tasks than may run at a time. */
+#define PLANS_HEED_THROTTLE LIBSLURM_SINCE(23, 11)
 #define HAVE_TOPOLOGY_YAML LIBSLURM_SINCE(25, 5)
 
 #if LIBSLURM_SINCE(23, 11)
