@@ -2,7 +2,9 @@
 """Runs the berth command against a test cluster, as the tests' own user or as an ordinary one."""
 
 import os
+import re
 import shutil
+import time
 from pathlib import Path
 
 import pytest
@@ -24,6 +26,17 @@ def ordinary_berth(cluster):
 def await_queue_length(cluster, length):
     """Until the main scheduler has counted so many jobs, which is all that shows of hidden ones."""
     until(lambda: f"Last queue length: {length}\n" in cluster.run("sdiag").split("Backfilling")[0], "a cycle")
+
+
+def await_fresh_plans(cluster):
+    """Until backfill has begun and ended a cycle in a later second. berth why then takes its word for the plans."""
+    since, job = int(time.time()), cluster.submit("--hold")
+
+    def cycled():
+        job.update(f"Comment={time.time()}")  # Backfill rests unless some job changes.
+        stats = cluster.run("sdiag").split("Backfilling stats")[1]
+        return "WARNING" not in stats and int(re.search(r"Last cycle when:.*?(\d+)\)?\n", stats)[1]) > since
+    until(cycled, "a cycle of backfill")
 
 
 def changed(options, suggestion):

@@ -74,6 +74,32 @@ def test_suggestions_at_the_limit_on_submitted_jobs(watch):
     assert "With --ntasks=2 it could start now." in watch.ask(job)["text"]
 
 
+def test_a_limit_on_nodes_that_slurms_own_test_ignores(watch):
+    """That test takes c[5-7], but the partition's QOS allows two nodes."""
+    watch.cluster.start_all(*(f"-J watched -w {node} -n4" for node in ("c5", "c6", "c7")))
+    options = "-t 30 -p spare -n10 -x c4,c8,g[3-4]"
+    assert watch.ask(f"-- {options}")["text"] == ["It could start now."]
+    watch.submit(options).reaches("RUNNING")
+
+
+def test_a_plan_that_shows_the_start_in_another_partition(watch):
+    """It is planned in main in an hour. In spare it could follow that plan, but is over a limit."""
+    watch.cluster.start("-J watched -p spare -w c4 -n8")
+    watch.submit("-t 200 -p spare,main -N2 -w c[4-5] --ntasks-per-node=4")
+    watch.settle()
+    assert watch.ask("-- -t 120 -w c5")["verdict"] == "later"
+    assert watch.ask("-- -t 30 -w c5")["verdict"] == "now"
+
+
+def test_preemption_that_lifts_a_limit_from_a_job_ahead(watch):
+    """Once c1 is free, the account may have the waiting job, which is then planned there in an hour."""
+    watch.cluster.start_all("-J watched -A arts -w c1 -n8 -q low", "-J watched -A arts -w c2 -n8")
+    watch.submit("-t 200 -A arts -q high -N2 -w c[1-2] --ntasks-per-node=3").waits_for("AssocGrpCpuLimit")
+    answer = watch.ask("-- -t 120 -q high --nice=3000 -w c1")
+    assert answer["verdict"] == "unknown" and "may take that room" in answer["text"][0], answer
+    assert watch.ask("-- -t 30 -q high --nice=3000 -w c1")["verdict"] == "now"
+
+
 def test_asking_submitting_and_watching(watch):
     """Each job of this scene has only one place and one plan, whichever scheduler comes to it first."""
     watch.reserve("c8", 77, "c5")

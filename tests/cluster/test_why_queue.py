@@ -6,7 +6,7 @@ import re
 
 import pytest
 
-from asking import AS_ORDINARY_USER, BERTH, await_queue_length, changed, needs_root, ordinary_berth
+from asking import AS_ORDINARY_USER, BERTH, await_fresh_plans, await_queue_length, changed, needs_root, ordinary_berth
 from harness import BUSY, NEVER, Job, Site, release, stock_folder, until
 from tables import NEW
 
@@ -83,11 +83,13 @@ def test_no_suggestion_takes_planned_nodes(shared):
     assert not expect(cluster, "-- -t 120 --gres=gpu:2", "later", "No smaller or shorter request")["suggestions"]
 
 
-def test_each_task_of_an_array_has_a_plan(shared):
-    """The record shows only the second."""
+@pytest.mark.parametrize("tasks", ["1-2", "1-2%1"])
+def test_each_task_of_an_array_has_a_plan(shared, tasks):
+    """The record shows only the last. Slurm 22.05 plans both even if they may not run together."""
     cluster = shared(SITE)
     cluster.start("-w n[1-3] --exclusive")
-    planned(cluster, "--array=1-2 -N4 --exclusive")
+    planned(cluster, f"--array={tasks} -N4 --exclusive")
+    await_fresh_plans(cluster)
     expect(cluster, "-- -t 90", "later", "is planned to start there")
 
 

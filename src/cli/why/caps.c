@@ -252,6 +252,14 @@ bool cap_covers(const struct job_trial *trial, const struct cap *cap, const stru
 	       (cap->scope == SCOPE_ALL || (cap->scope == SCOPE_USER ? same_user : same_account));
 }
 
+struct owner owner_of(const struct live *live, const slurm_job_info_t *job)
+{
+	const partition_info_t *partition = live_partition(live, job->partition);
+
+	return (struct owner){ job->user_id, job->account, live_qos(live, job->qos),
+			       partition ? live_qos(live, partition->qos_char) : NULL };
+}
+
 uint64_t *nodes_under_cap(const struct job_trial *trial, const struct cap *cap)
 {
 	const struct live *live = trial->live;
@@ -264,10 +272,7 @@ uint64_t *nodes_under_cap(const struct job_trial *trial, const struct cap *cap)
 		    (cap->scope == SCOPE_USER && job->user_id != trial->owner.user))
 			continue;
 
-		const partition_info_t *partition = live_partition(live, job->partition);
-		const struct owner owner = { job->user_id, job->account, live_qos(live, job->qos),
-					     partition ? live_qos(live, partition->qos_char)
-						       : NULL };
+		const struct owner owner = owner_of(live, job);
 
 		if (cap_covers(trial, cap, &owner))
 			live_add_nodes_of(live, job, nodes);

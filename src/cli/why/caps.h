@@ -57,6 +57,9 @@ bool may_submit_no_more(const struct job_trial *trial);
 /* Whether a job of `other` counts against a cap of the trial. */
 bool cap_covers(const struct job_trial *trial, const struct cap *cap, const struct owner *other);
 
+/* Whose limits a job that has started counts against. */
+struct owner owner_of(const struct live *live, const slurm_job_info_t *job);
+
 /* The nodes that count against the cap already. The caller frees the set. */
 uint64_t *nodes_under_cap(const struct job_trial *trial, const struct cap *cap);
 

@@ -8,12 +8,7 @@
 #include "cli/why/access.h"
 #include "cli/why/capture.h"
 #include "cli/why/plans.h"
-#include "cli/why/prepare.h"
-#include "cli/why/record.h"
-#include "cli/why/tres.h"
-
-/* How many jobs ahead are asked whether they want the room that preemption frees. */
-#define MOST_RIVALS 20
+#include "cli/why/rivals.h"
 
 static struct finding check_block(const struct job_trial *trial)
 {
@@ -97,7 +92,7 @@ static struct finding name_doubt(const struct turn *turn)
 		: doubt == DOUBT_DEPTH
 			? "the scheduler may not look that far down the queue, or may plan for other jobs first"
 		: doubt == DOUBT_ARRAY
-			? "it may be kept for a waiting job array; Slurm does not show where each task will go"
+			? "it may be kept for a waiting job array, or a job in several partitions; Slurm shows only one of their plans"
 			: "it would end within moments of the start of a planned job");
 }
 
@@ -144,86 +139,15 @@ static struct finding blame_queue(const struct turn *turn)
 		time_text(MAX(planned, queue->live->now), queue->live->now).text);
 }
 
-/* The cluster's preemptees are the victims. */
-static bool fits_without_victims(struct queue *queue, const struct competitor *rival)
-{
-	struct submission submission;
-	struct job_trial trial = { .live = queue->live,
-				   .job = &submission.job,
-				   .partition = rival->standing.partition,
-				   .submitted = rival->job };
-
-	submission_from_record(&submission, rival->job);
-	trial_begin(&trial);
-
-	struct berth_query query = trial_query(&trial, BERTH_NOW);
-	struct room room = { 0 };
-
-	query.may_evict = true;
-
-	bool fits = find_room(&trial, &query, &room) && room.victim_count &&
-		    !check_access(&trial).verdict &&
-		    !check_limits(&trial, &room, (struct claims){ 0 }).verdict;
-
-	room_free(&room);
-	trial_end(&trial);
-	free(submission.unexamined);
-	return fits;
-}
-
-/* Slurm ends the victims in one cycle and starts the job in another, in which others come first. */
-static struct finding check_victims(const struct turn *turn, const struct outcome *outcome)
-{
-	struct queue *queue = turn->queue;
-	const struct room *room = &outcome->room;
-	uint32_t grace = 0, rivals = 0;
-	bool kills = false;
-
-	for (uint32_t i = 0; i < room->victim_count; i++) {
-		if (room->victims[i].eviction != BERTH_KILL)
-			continue;
-		kills = true;
-		grace = MAX(grace, grace_time(queue->live, room->victims[i].key));
-	}
-	if (grace)
-		return found(VERDICT_LATER, CAUSE_ROOM,
-			     "It preempts %s, after a grace time of up to %s.",
-			     counted(room->victim_count, "job").text,
-			     counted(grace, "second").text);
-	if (kills && outcome->by_backfill)
-		offer_victims(queue->live, room->victims, room->victim_count);
-	for (size_t i = 0;
-	     kills && outcome->by_backfill && i < turn->position->most && rivals < MOST_RIVALS;
-	     i++) {
-		const struct competitor *rival = &queue->at[i];
-
-		if (!berth_bits_overlap(
-			    live_partition_nodes(queue->live, rival->standing.partition),
-			    outcome->offered, queue->live->node_count))
-			continue;
-		rivals++;
-		if (fits_without_victims(queue, rival))
-			return found(
-				VERDICT_UNKNOWN, CAUSE_QUEUE,
-				"it can make room by preemption, but a job that is ahead in the queue may take that room.");
-	}
-	return (struct finding){ 0 };
-}
-
 /* With bf_licenses, backfill keeps licences for the jobs ahead, and does not show it. */
 static bool licences_may_be_planned(const struct turn *turn)
 {
 	const struct queue *queue = turn->queue;
-	const license_info_msg_t *all = queue->live->accounts->licences;
 
-	for (uint32_t l = 0; queue->scheduler.plans_licences && all && l < all->num_lic; l++) {
-		const char *name = all->lic_array[l].name;
-
-		for (size_t i = 0;
-		     licences_in(turn->trial->job->licenses, name) && i < turn->position->most; i++)
-			if (licences_in(queue->at[i].job->licenses, name))
-				return true;
-	}
+	for (size_t i = 0; queue->scheduler.plans_licences && i < turn->position->most; i++)
+		if (share_a_licence(queue->live, turn->trial->job->licenses,
+				    queue->at[i].job->licenses))
+			return true;
 	return false;
 }
 

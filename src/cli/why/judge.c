@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "cli/why/access.h"
 #include "cli/why/caps.h"
@@ -144,9 +145,8 @@ struct judgement judge(struct queue *queue, const struct submission *submission)
 /* Whether the nodes that the controller names have room now. If any is busy, it means later. */
 static bool confirms(struct queue *queue, const struct way *way, const struct reply *reply)
 {
-	const struct turn turn = { .queue = queue,
-				   .trial = &way->trial,
-				   .position = &way->position };
+	struct job_trial trial = way->trial;
+	const struct turn turn = { .queue = queue, .trial = &trial, .position = &way->position };
 	size_t count = queue->live->node_count;
 
 	/* A test does not follow a list of nodes, or a constraint's terms, as the scheduler does.
@@ -156,6 +156,10 @@ static bool confirms(struct queue *queue, const struct way *way, const struct re
 
 	uint64_t *nodes = live_nodes_in(queue->live, reply->nodes);
 
+	/* Nor does it keep to the limit on nodes of a QOS or an account. */
+	if (trial.most_nodes)
+		trial.request.max_nodes =
+			MAX(trial.request.max_nodes, berth_bits_count(nodes, count));
 	apply_starts(queue, 0);
 
 	bool free_now = berth_bits_subset(nodes, way->outcome.offered, count) &&

@@ -255,6 +255,39 @@ struct finding check_limits(const struct job_trial *trial, const struct room *ro
 	return finding;
 }
 
+bool share_a_licence(const struct live *live, const char *first, const char *second)
+{
+	const license_info_msg_t *all = live->accounts->licences;
+
+	for (uint32_t i = 0; first && second && all && i < all->num_lic; i++)
+		if (licences_in(first, all->lic_array[i].name) &&
+		    licences_in(second, all->lic_array[i].name))
+			return true;
+	return false;
+}
+
+bool release_limits(struct job_trial *trial, const slurm_job_info_t *job)
+{
+	const struct live_accounts *accounts = trial->live->accounts;
+	const struct owner owner = owner_of(trial->live, job);
+	uint64_t *tres = allocated(calloc(accounts->tres_count + 1, sizeof(*tres)));
+	bool any = share_a_licence(trial->live, trial->job->licenses, job->licenses);
+
+	for (uint32_t i = 0; i < accounts->tres_count; i++)
+		tres[i] = (uint64_t)tres_amount(job->tres_alloc_str, accounts->tres_names[i]);
+	for (struct cap *cap = trial->caps; cap < trial->caps + trial->cap_count; cap++) {
+		if (!cap_covers(trial, cap, &owner))
+			continue;
+
+		uint64_t held = need_of(cap, tres, minutes_charged(&owner, job->time_limit));
+
+		any |= held > 0;
+		cap->used -= MIN(cap->used, held);
+	}
+	free(tres);
+	return any;
+}
+
 static uint64_t reserved_for_others(const struct job_trial *trial, const char *name)
 {
 	const struct live *live = trial->live;

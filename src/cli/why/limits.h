@@ -23,6 +23,13 @@ struct claims {
 struct finding check_limits(const struct job_trial *trial, const struct room *room,
 			    struct claims others);
 
+/* Takes what a running job holds off the trial's caps. True if it held any of those, or of the
+ * licences that the trial asks for. */
+bool release_limits(struct job_trial *trial, const slurm_job_info_t *job);
+
+/* Whether both lists, which may be NULL, name one of the cluster's licences. */
+bool share_a_licence(const struct live *live, const char *first, const char *second);
+
 /* Whether enough of its licences exist, and are free. */
 struct finding check_licences(const struct job_trial *trial, struct claims others);
 

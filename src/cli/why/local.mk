@@ -56,6 +56,8 @@ berth_SOURCES += \
 	src/cli/why/report.h \
 	src/cli/why/request.c \
 	src/cli/why/request.h \
+	src/cli/why/rivals.c \
+	src/cli/why/rivals.h \
 	src/cli/why/room.c \
 	src/cli/why/room.h \
 	src/cli/why/scheduler.c \

@@ -151,6 +151,35 @@ struct plan make_plan(const struct queue *queue, const struct job_trial *trial,
 	return plan;
 }
 
+static uint64_t *nodes_of_plan(const struct live *live, const struct plan *plan)
+{
+	uint64_t *nodes = live_nodes_in(live, NULL);
+
+	for (size_t i = 0; i < plan->node_count; i++)
+		berth_bits_set(nodes, plan->nodes[i]);
+	return nodes;
+}
+
+bool correct_start(const struct queue *queue, const struct job_trial *trial,
+		   const struct position *position, struct plan *published, uint32_t *effort)
+{
+	struct job_trial confined = *trial;
+
+	confined.eligible = nodes_of_plan(queue->live, published);
+
+	struct plan soonest = make_plan(queue, &confined, position, effort);
+	bool moves = soonest.node_count &&
+		     labs(soonest.start - published->start) > queue->scheduler.resolution;
+
+	if (moves) {
+		published->start = soonest.start;
+		published->end = soonest.end;
+	}
+	free(soonest.nodes);
+	free(confined.eligible);
+	return moves;
+}
+
 static bool has_room_by(const struct job_trial *trial, const uint64_t *nodes, time_t moment)
 {
 	struct berth_query query = trial_query(trial, BERTH_WHEN);
@@ -203,13 +232,9 @@ uint64_t *find_choice(const struct queue *queue, const struct job_trial *trial, 
 
 bool plan_is_clear(const struct queue *queue, size_t ahead, const struct plan *plan)
 {
-	uint64_t *nodes = live_nodes_in(queue->live, NULL);
+	uint64_t *nodes = nodes_of_plan(queue->live, plan);
 	/* Rounding alone makes no clash. */
 	time_t step = queue->scheduler.resolution;
-
-	for (size_t i = 0; i < plan->node_count; i++)
-		berth_bits_set(nodes, plan->nodes[i]);
-
 	bool clear = !remove_planned(queue, ahead,
 				     (struct span){ plan->start + step, plan->end - step }, nodes);
 

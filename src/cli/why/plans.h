@@ -17,7 +17,7 @@ time_t remove_planned(const struct queue *queue, size_t ahead, struct span span,
 void remove_surely_planned(const struct queue *queue, size_t ahead, struct span span,
 			   uint64_t *nodes);
 
-/* Takes out the nodes that may be planned for an array's task before that moment. */
+/* Takes out the nodes that a plan which is not shown may have before that moment. */
 void remove_choices(const struct queue *queue, size_t ahead, time_t end, uint64_t *nodes);
 
 /* Slurm marks a node that it plans for, though before 24.11 only if it is idle. */
@@ -38,6 +38,13 @@ struct plan plan_for_room(const struct queue *queue, const struct room *room, st
  */
 struct plan make_plan(const struct queue *queue, const struct job_trial *trial,
 		      const struct position *position, uint32_t *effort);
+
+/*
+ * A job in several partitions shows its nodes for one, and may show its start for another, in which
+ * a limit denied it a plan. Moves the plan to when its nodes can be had; true if that is a change.
+ */
+bool correct_start(const struct queue *queue, const struct job_trial *trial,
+		   const struct position *position, struct plan *published, uint32_t *effort);
 
 /*
  * Finds which nodes of a plan from make_plan() are only guessed. Returns the set that backfill

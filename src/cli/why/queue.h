@@ -31,7 +31,7 @@ struct plan {
 	size_t guessed; /* backfill may have others in place of so many, which come last */
 };
 
-/* The nodes among which backfill has chosen for an array's task, without showing its choice. */
+/* The nodes among which backfill has chosen for a plan that it does not show. */
 struct choice {
 	size_t place;
 	time_t start;

@@ -178,12 +178,26 @@ static bool add_plan(struct rehearsal *rehearsal, const struct competitor *job, 
 	return true;
 }
 
-/* How many of the job's tasks may yet be started or planned. */
+/* How many of the job's tasks may yet be started. */
 static uint32_t tasks_allowed(const struct live *live, const struct competitor *job)
 {
 	uint32_t most = job->job->array_max_tasks;
 
 	return most ? MIN(job->tasks, most - MIN(most, running_tasks(live, job->job))) : job->tasks;
+}
+
+/* How many backfill plans, once so many more have started. */
+static uint32_t tasks_to_plan(const struct live *live, const struct competitor *job,
+			      uint32_t started)
+{
+	uint32_t allowed = tasks_allowed(live, job) - started;
+
+	return allowed && !PLANS_HEED_THROTTLE ? job->tasks - started : allowed;
+}
+
+static bool has_several_partitions(const struct competitor *job)
+{
+	return strchr(job->job->partition, ',');
 }
 
 /* Only a guess that begins sooner than the others in its partition adds anything. */
@@ -217,7 +231,7 @@ static void widen_guesses(const struct rehearsal *rehearsal)
 	}
 }
 
-/* Where backfill's own plans for the array still stand, they are on nodes that Slurm marks. */
+/* Where backfill's own plans for an array still stand, they are on nodes that Slurm marks. */
 static void note_choice(struct rehearsal *rehearsal, const struct turn *turn,
 			const struct competitor *job, struct plan *plan)
 {
@@ -226,7 +240,7 @@ static void note_choice(struct rehearsal *rehearsal, const struct turn *turn,
 	size_t place = turn->position->most;
 	uint64_t *nodes = find_choice(queue, turn->trial, place, plan, &rehearsal->effort);
 	bool marked = !rehearsal->upset && backfill_has_seen(&queue->scheduler, job->job) &&
-		      !strchr(job->job->partition, ',');
+		      !has_several_partitions(job);
 
 	if (!nodes)
 		return;
@@ -241,8 +255,11 @@ static bool plan_task(struct rehearsal *rehearsal, const struct turn *turn,
 		      const struct competitor *job, struct plan published)
 {
 	struct queue *queue = rehearsal->queue;
+	bool moved =
+		published.node_count && has_several_partitions(job) &&
+		correct_start(queue, turn->trial, turn->position, &published, &rehearsal->effort);
 
-	if (published.node_count && !rehearsal->upset)
+	if (published.node_count && !rehearsal->upset && !moved)
 		return add_plan(rehearsal, job, published);
 
 	struct plan own = make_plan(queue, turn->trial, turn->position, &rehearsal->effort);
@@ -254,7 +271,7 @@ static bool plan_task(struct rehearsal *rehearsal, const struct turn *turn,
 		queue->known = MIN(queue->known, (size_t)(job - queue->at));
 	if (!stands && own.node_count && (size_t)(job - queue->at) >= queue->first_moved)
 		note_guess(rehearsal, job, &own);
-	if (!stands && own.node_count && job->tasks > 1 &&
+	if (!stands && own.node_count && (job->tasks > 1 || has_several_partitions(job)) &&
 	    own.start <= queue->live->now + queue->scheduler.window)
 		note_choice(rehearsal, turn, job, &own);
 	free(stands ? own.nodes : published.nodes);
@@ -284,7 +301,7 @@ static void rehearse_trial(struct rehearsal *rehearsal, const struct turn *turn,
 {
 	struct queue *queue = rehearsal->queue;
 	bool seen = backfill_has_seen(&queue->scheduler, job->job);
-	uint32_t tasks = tasks_allowed(queue->live, job);
+	uint32_t allowed = tasks_allowed(queue->live, job), tasks = allowed;
 
 	if (check_access(turn->trial).verdict)
 		return;
@@ -295,6 +312,7 @@ static void rehearse_trial(struct rehearsal *rehearsal, const struct turn *turn,
 		if (finding.cause > CAUSE_ROOM && job->limited)
 			return;
 	}
+	tasks = tasks_to_plan(queue->live, job, allowed - tasks);
 	if (!tasks)
 		return;
 
@@ -306,7 +324,8 @@ static void rehearse_trial(struct rehearsal *rehearsal, const struct turn *turn,
 
 	struct plan published = published_plan(queue, job);
 
-	if (!published.node_count && check_limits(turn->trial, NULL, claims).verdict)
+	if ((!published.node_count || has_several_partitions(job)) &&
+	    check_limits(turn->trial, NULL, claims).verdict)
 		tasks = 0;
 	/* An array's record shows the nodes of the last task that was planned, not the first. */
 	if (tasks > 1 && rehearsal->effort)
@@ -347,7 +366,7 @@ static void give_turn(struct rehearsal *rehearsal, const struct competitor *job,
 
 static bool has_started(const struct queue *queue, const struct competitor *job)
 {
-	for (size_t i = 0; strchr(job->job->partition, ',') && i < queue->start_count; i++)
+	for (size_t i = 0; has_several_partitions(job) && i < queue->start_count; i++)
 		if (queue->starts[i].place && queue->at[queue->starts[i].place - 1].job == job->job)
 			return true;
 	return false;
@@ -367,7 +386,7 @@ static bool needs_trial(const struct rehearsal *rehearsal, const struct competit
 	if (rehearsal->upset || !backfill_has_seen(&queue->scheduler, record))
 		return true;
 	/* Of the plans for an array, or for a job in several partitions, only one is shown. */
-	return record->sched_nodes && (job->tasks > 1 || strchr(record->partition, ','));
+	return record->sched_nodes && (job->tasks > 1 || has_several_partitions(job));
 }
 
 static void rehearse_job(struct rehearsal *rehearsal, struct competitor *job)
@@ -385,7 +404,7 @@ static void rehearse_job(struct rehearsal *rehearsal, struct competitor *job)
 		give_turn(rehearsal, job, reached);
 	} else if (!job->limited) {
 		close_behind(rehearsal, job);
-		if (job->job->sched_nodes && tasks_allowed(queue->live, job) > 1)
+		if (job->job->sched_nodes && tasks_to_plan(queue->live, job, 0) > 1)
 			queue->known = MIN(queue->known, index);
 		if (!add_plan(rehearsal, job, published_plan(queue, job)) &&
 		    may_have_plan(rehearsal, job) &&

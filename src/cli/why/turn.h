@@ -22,7 +22,7 @@ struct turn {
 	const struct position *position;
 	unsigned cautious; /* enum doubt */
 	bool reached;	   /* by backfill */
-	bool hopeful;	   /* that an array's tasks are not planned where they are guessed to be */
+	bool hopeful;	   /* that plans which are not shown are not where they are guessed to be */
 };
 
 /* How a job gets its nodes. */
