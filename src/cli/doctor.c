@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* berth doctor: checks that Berth is set up and loaded on this host. */
 #include <err.h>
-#include <getopt.h>
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "cli/arguments.h"
 #include "cli/commands.h"
 #include "cli/text.h"
 #include "cli/doctor/alps.h"
@@ -43,13 +43,11 @@ int doctor_main(int argc, char **argv)
 	static struct doctor doctor = { .check = "slurm.conf" }; /* lives as long as the process */
 	bool json = false;
 
-	for (int option; (option = getopt_long(argc, argv, "h", known, NULL)) != -1;) {
+	for (int option; (option = next_option(argc, argv, "h", known)) != -1;) {
 		if (option == 'h') {
 			fputs(usage, stdout);
 			return EXIT_SUCCESS;
 		}
-		if (option != 'J')
-			errx(EXIT_USAGE, "see 'berth doctor --help'");
 		json = true;
 	}
 	if (argc - optind > 1)

@@ -28,18 +28,6 @@ struct options {
 	bool json, rows;
 };
 
-/* libslurm exports this, but slurm.h leaves it out. */
-int slurm_time_str2mins(const char *text);
-
-static uint32_t parse_minutes(const char *text)
-{
-	uint32_t minutes = (uint32_t)slurm_time_str2mins(text);
-
-	if (!*text || (minutes > INT32_MAX && minutes != INFINITE) || *text == '-')
-		refuse(EXIT_USAGE, "--time takes minutes or [DAYS-]HH:MM:SS, not '%s'", text);
-	return minutes ? minutes : INFINITE;
-}
-
 static struct options parse_options(int argc, char **argv)
 {
 	static const struct option known[] = {
@@ -59,7 +47,7 @@ static struct options parse_options(int argc, char **argv)
 			options.chart.partition = optarg;
 			break;
 		case 't':
-			options.chart.minutes = parse_minutes(optarg);
+			options.chart.minutes = parse_minutes("--time", optarg);
 			break;
 		case 'l':
 			options.rows = true;

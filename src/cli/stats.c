@@ -2,7 +2,6 @@
 /* berth stats: shows what the plugin in this host's slurmctld has counted. */
 #include <endian.h>
 #include <limits.h>
-#include <pwd.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,6 +11,7 @@
 #include "cli/commands.h"
 #include "cli/conf_path.h"
 #include "cli/doctor/identity.h"
+#include "cli/doctor/plugin_dir.h"
 #include "cli/slurm_conf.h"
 #include "cli/stats/as_json.h"
 #include "cli/stats/as_prometheus.h"
@@ -37,15 +37,11 @@ static const char *setting_or(const struct conf *conf, const char *key, const ch
 static uid_t slurm_user_of(const struct conf *conf)
 {
 	const char *name = setting_or(conf, "SlurmUser", "root");
-	const struct passwd *user = getpwnam(name);
-	char *end;
-	unsigned long number = strtoul(name, &end, 10);
+	uid_t user;
 
-	if (user)
-		return user->pw_uid;
-	if (*end || end == name || number != (uid_t)number)
+	if (!find_user(name, &user))
 		refuse(EXIT_FAILURE, "SlurmUser=%s is no user of this host", name);
-	return (uid_t)number;
+	return user;
 }
 
 /*
@@ -77,15 +73,12 @@ static bool has_handed_back(const struct conf *conf, const struct stats_segment 
 static const char *replaced_file(const struct conf *conf)
 {
 	static struct identity identity;
-	char *folders = format_text("%s", setting_or(conf, "PluginDir", "")), *rest = folders;
+	size_t count;
+	char **folders = plugin_folders(conf, &count);
 
-	for (char *folder; !identity.is_plugin && (folder = strsep(&rest, ":"));) {
-		char *path = format_text("%s/select_cons_tres.so", folder);
-
-		identity = identify_plugin(path);
-		free(path);
-	}
-	free(folders);
+	for (size_t i = 0; i < count && !identity.is_plugin; i++)
+		identity = identify_in(folders[i], "cons_tres");
+	free_plugin_folders(folders, count);
 	return identity.is_stale ? identity.replaced : NULL;
 }
 

@@ -42,6 +42,11 @@ char *format_text(const char *format, ...)
 	return text;
 }
 
+char *copy_text(const char *text)
+{
+	return text ? allocated(strdup(text)) : NULL;
+}
+
 void append_item(char **list, const char *separator, const char *item)
 {
 	char *longer = format_text("%s%s%s", *list ? *list : "", *list ? separator : "", item);

@@ -26,6 +26,9 @@ PRINTF_LIKE(1, 2) char *format_text(const char *format, ...);
 /* Like format_text(), for a list of arguments. */
 PRINTF_LIKE(1, 0) char *format_arguments(const char *format, va_list arguments);
 
+/* NULL stays NULL. The caller frees the copy. */
+char *copy_text(const char *text);
+
 /* Adds to a list with `separator` between its items. An empty list is NULL. */
 void append_item(char **list, const char *separator, const char *item);
 

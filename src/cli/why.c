@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* berth why: says whether a job would start, what keeps it, and what would start. */
-#include <pwd.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -29,6 +28,9 @@ static const char usage[] =
 	"To root and SlurmUser on the controller's host, the first form also says why a job got its\n"
 	"nodes, and for whom and why it was preempted.\n";
 
+static const char forms[] =
+	"why takes one job's id, or '--' and sbatch's options, or -u or -p; see 'berth why --help'";
+
 struct job_name {
 	uint32_t id;
 	char joint; /* '_', '+', '[' for an array's waiting tasks, or none */
@@ -52,11 +54,6 @@ static struct job_name parse_job_name(const char *text)
 		name.part = parse_number("the part of JOBID", text + length + 1, 0, NO_VAL - 1);
 	free(id);
 	return name;
-}
-
-static bool is_waiting(const slurm_job_info_t *job)
-{
-	return (job->job_state & JOB_STATE_BASE) == JOB_PENDING;
 }
 
 static bool is_called(const slurm_job_info_t *job, const struct job_name *name)
@@ -112,7 +109,7 @@ static void answer_for_waiting(struct live *live, const slurm_job_info_t *job,
 
 static void answer_for_started(const slurm_job_info_t *job, struct report *report)
 {
-	uint32_t state = job->job_state & JOB_STATE_BASE;
+	uint32_t state = base_state(job);
 
 	say("Job %u is not waiting: it %s.", JOB_ID(job),
 	    state == JOB_RUNNING     ? "is running"
@@ -193,11 +190,11 @@ static void ask_about_options(struct live *live, int argc, char **argv, struct r
 
 static uint32_t user_called(const char *name)
 {
-	const struct passwd *user = getpwnam(name);
+	uid_t user;
 
-	if (!user && (!*name || name[strspn(name, "0123456789")]))
+	if (!find_user(name, &user))
 		refuse(EXIT_USAGE, "there is no user '%s'", name);
-	return user ? user->pw_uid : parse_number("--user", name, 0, NO_VAL - 1);
+	return user;
 }
 
 static void ask_about_queue(struct live *live, const struct summary_options *options)
@@ -212,8 +209,7 @@ static void ask_about_queue(struct live *live, const struct summary_options *opt
 
 static _Noreturn void refuse_usage(void)
 {
-	refuse(EXIT_USAGE,
-	       "why takes one job's id, or '--' and sbatch's options, or -u or -p; see 'berth why --help'");
+	refuse(EXIT_USAGE, "%s", forms);
 }
 
 /* Reads the words before "--". Returns the job's id, or NULL. */
@@ -227,20 +223,17 @@ static const char *read_arguments(int argc, char **argv, struct summary_options 
 		{ 0 },
 	};
 
-	opterr = 0;
-	for (int code; (code = getopt_long(argc, argv, "u:p:h", known, NULL)) != -1;) {
+	for (int code; (code = next_option_or_hint(argc, argv, "u:p:h", known, forms)) != -1;) {
 		if (code == 'u') {
 			options->user = user_called(optarg);
 		} else if (code == 'p') {
 			options->partition = optarg;
 		} else if (code == 'j') {
 			options->as_json = true;
-		} else if (code == 'h') {
+		} else {
 			fputs(usage, stdout);
 			finish_output();
 			exit(EXIT_SUCCESS);
-		} else {
-			refuse_usage();
 		}
 	}
 	if (argc - optind > 1)

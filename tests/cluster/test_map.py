@@ -94,8 +94,8 @@ def test_one_partition(shared):
 @pytest.mark.parametrize("options, message", [
     ("-p 'no\033[2J'", "no partition named 'no?[2J'"),
     ("--svg $DIR/absent/map.svg", "cannot write"),
-    ("-t soon", "--time takes minutes"),
-    ("-t ''", "--time takes minutes"),
+    ("-t soon", "--time takes a time"),
+    ("-t ''", "--time takes a time"),
     ("cpu", "a partition goes after -p"),
     ("--colour", "'--colour' is unknown"),
 ])

@@ -282,6 +282,7 @@ def test_nodes_that_are_down_and_the_sites_defaults(private):
     ("-- --mem=1G --mem-per-cpu=1G", "exclude each other"),
     ("-- -x n1,a[1-1100]b[1-1000]", "--exclude names more than 1048576 nodes"),
     ("-- -t soon", "--time takes a time"),
+    ("-- --time-min=40000000", "--time-min takes a time"),
     ("-- --partiton=main", "'--partiton=main' is unknown"),
     ("-- -N1" + " : -N1" * 128, "at most 128 parts"),
     ("-- --begin=whenever", "--begin takes a time"),

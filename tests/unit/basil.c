@@ -13,7 +13,6 @@
 #define BASIL_SAMPLES "../shared/data/basil"
 #endif
 
-#define COUNT_OF(array) ((int)(sizeof(array) / sizeof(*(array))))
 #define assert_has(text, part) ck_assert_msg(strstr(text, part), "no '%s' in: %s", part, text)
 #define assert_lacks(text, part) ck_assert_msg(!strstr(text, part), "'%s' in: %s", part, text)
 

@@ -7,8 +7,6 @@
 
 #include "support.h"
 
-#define COUNT_OF(array) ((int)(sizeof(array) / sizeof((array)[0])))
-
 static struct berth_conf_error error;
 
 /* Each line as "number:key<value>key<value> ", or else the error. Destroys the file. */
@@ -133,7 +131,7 @@ START_TEST(numbers)
 	uint32_t number = 0;
 
 	ck_assert(berth_conf_number(PAIR("010"), 1, 10, &number, &error));
-	for (int i = 0; i < COUNT_OF(bad); i++)
+	for (size_t i = 0; i < COUNT_OF(bad); i++)
 		ck_assert(!berth_conf_number(PAIR(bad[i]), 1, 10, &number, &error));
 	ck_assert(!berth_conf_number(PAIR("1.5"), 1, 10, &number, &error));
 	ck_assert_str_eq(error.text, "f:7: Key must be a whole number from 1 to 10, not '1.5'");

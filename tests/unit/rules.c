@@ -5,8 +5,6 @@
 #include "rules/size.h"
 #include "support.h"
 
-#define COUNT_OF(array) (sizeof(array) / sizeof(*(array)))
-
 static const uint16_t releases[] = { 2205, 2311, 2411, 2505, 2511, 2605, 2611 };
 
 #define COUNTED BERTH_JOB_NTASKS_SET

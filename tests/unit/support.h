@@ -7,6 +7,8 @@
 #include <stdint.h>
 #include <stdlib.h>
 
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+
 /* Unlike ck_assert(), costs nothing when it holds, so it can be used in inner loops. */
 #define EXPECT(condition) ((condition) ? (void)0 : (void)ck_abort_msg("%s", #condition))
 

@@ -84,7 +84,7 @@ static void read_state(struct block_model *model)
 
 bool holds_nodes(const slurm_job_info_t *job)
 {
-	uint32_t state = job->job_state & JOB_STATE_BASE;
+	uint32_t state = base_state(job);
 
 	return state == JOB_RUNNING || state == JOB_SUSPENDED;
 }
@@ -112,7 +112,7 @@ static void add_job(struct block_model *model, const slurm_job_info_t *job, uint
 {
 	struct berth_placement place;
 
-	if ((job->job_state & JOB_STATE_BASE) == JOB_PENDING && job->priority &&
+	if (is_waiting(job) && job->priority &&
 	    place_in_comment(model, job, BERTH_COMMENT_PLANNED, &place))
 		model->plan = (struct block_plan){ JOB_ID(job), job->start_time, place };
 	if (!holds_nodes(job) || !place_in_comment(model, job, BERTH_COMMENT_BLOCK, &place))

@@ -4,22 +4,22 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cli/arguments.h"
 #include "cli/commands.h"
 #include "cli/text.h"
-
-/* libslurm exports this, but slurm.h leaves it out. */
-int slurm_time_str2mins(const char *text);
 
 static uint32_t minutes_of(const struct live *live, const char *time)
 {
 	const partition_info_t *partition = live_partition(live, NULL);
-	uint32_t minutes = time ? (uint32_t)slurm_time_str2mins(time) : INFINITE;
 
-	if (minutes == NO_VAL)
-		refuse(EXIT_USAGE, "--time takes a limit such as 30 or 2:00:00, not '%s'", time);
-	if (!time && partition)
-		minutes = partition->default_time != NO_VAL ? partition->default_time
-							    : partition->max_time;
+	if (time)
+		return parse_minutes("--time", time);
+	if (!partition)
+		return INFINITE;
+
+	uint32_t minutes =
+		partition->default_time != NO_VAL ? partition->default_time : partition->max_time;
+
 	return minutes ? minutes : INFINITE;
 }
 
@@ -33,8 +33,7 @@ static const reserve_info_t *reservation_at(const struct live *live, uint32_t in
 
 static bool meets_job(const struct live *live, const reserve_info_t *reservation, uint32_t minutes)
 {
-	return reservation->end_time > live->now &&
-	       reservation->start_time < live->now + 60 * (time_t)minutes;
+	return reservation_meets(reservation, live->now, live->now + 60 * (time_t)minutes);
 }
 
 static void keep_within(const struct block_model *model, const char *name,

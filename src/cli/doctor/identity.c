@@ -4,11 +4,13 @@
 #include <fcntl.h>
 #include <link.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include <slurm/slurm_version.h>
 
+#include "cli/support.h"
 #include "system/binaries.h"
 
 #define BERTH_NAME_START "Berth"
@@ -95,5 +97,14 @@ struct identity identify_plugin(const char *path)
 		identity.is_stale = find_binary_replaced(binaries, identity.replaced);
 	}
 	close(file);
+	return identity;
+}
+
+struct identity identify_in(const char *folder, const char *select_type)
+{
+	char *path = format_text("%s/select_%s.so", folder, select_type);
+	struct identity identity = identify_plugin(path);
+
+	free(path);
 	return identity;
 }

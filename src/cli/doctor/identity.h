@@ -18,4 +18,7 @@ struct identity {
 /* Reads the file's symbols. Loading it would run its code, and may fail outside slurmctld. */
 struct identity identify_plugin(const char *path);
 
+/* Likewise for the plugin of a SelectType, such as "cons_tres", in one of PluginDir's folders. */
+struct identity identify_in(const char *folder, const char *select_type);
+
 #endif

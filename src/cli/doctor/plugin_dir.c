@@ -52,35 +52,44 @@ static const struct form *form_of_folder(const char *folder)
 	return NULL;
 }
 
-static struct identity identify_in(const char *folder, const char *select_type)
+char **plugin_folders(const struct conf *conf, size_t *count)
 {
-	char *path = format_text("%s/select_%s.so", folder, select_type);
-	struct identity identity = identify_plugin(path);
+	const struct setting *setting = conf_find(conf, "PluginDir");
+	char *list = copy_text(setting ? setting->value : BERTH_SLURM_PLUGIN_DIR);
+	char **folders = NULL;
 
-	free(path);
-	return identity;
+	*count = 0;
+	for (char *rest = list, *folder; (folder = strsep(&rest, ":"));) {
+		size_t length = strlen(folder);
+
+		while (length > 1 && folder[length - 1] == '/')
+			length--;
+		if (length)
+			*APPEND(folders, *count) = allocated(strndup(folder, length));
+	}
+	free(list);
+	return folders;
 }
 
-static void survey_folders(struct search *search, char *plugin_dir)
+void free_plugin_folders(char **folders, size_t count)
 {
-	for (char *folder; (folder = strsep(&plugin_dir, ":"));) {
-		size_t length = strlen(folder);
-		const struct form *form;
-		struct identity linear;
+	for (size_t i = 0; i < count; i++)
+		free(folders[i]);
+	free(folders);
+}
 
-		if (length == 0)
-			continue;
-		while (length > 1 && folder[length - 1] == '/')
-			folder[--length] = '\0';
-		*APPEND(search->folders, search->nfolders) = folder;
-
+static void survey_folders(struct search *search)
+{
+	for (size_t i = 0; i < search->nfolders; i++) {
+		const char *folder = search->folders[i];
+		const struct form *form = form_of_folder(folder);
 		/* Berth has no select/linear, so that marks Slurm's own folder and version. */
-		linear = identify_in(folder, "linear");
+		struct identity linear = identify_in(folder, "linear");
+
 		if (!search->slurms_folder && linear.is_plugin) {
 			search->slurms_folder = folder;
 			search->slurm = linear;
 		}
-		form = form_of_folder(folder);
 		if (!search->berths_folder &&
 		    (form ? strcmp(form->select_type, search->form->select_type) == 0
 			  : identify_in(folder, search->form->select_type).is_berth))
@@ -184,7 +193,6 @@ void check_plugin_dir(struct doctor *doctor)
 {
 	const struct setting *setting = conf_find(&doctor->conf, "PluginDir");
 	struct search search = { .form = selected_form(doctor) };
-	char *plugin_dir = format_text("%s", setting ? setting->value : BERTH_SLURM_PLUGIN_DIR);
 	const char *flaw;
 
 	if (!search.form) {
@@ -197,7 +205,8 @@ void check_plugin_dir(struct doctor *doctor)
 			is_one_of(doctor->select_type, "cons_res") ? "" : "drain the cluster, ");
 		search.form = &forms[0];
 	}
-	survey_folders(&search, plugin_dir);
+	search.folders = plugin_folders(&doctor->conf, &search.nfolders);
+	survey_folders(&search);
 	check_folders_exist(doctor, &search);
 
 	flaw = flaw_of_order(&search);
@@ -210,6 +219,5 @@ void check_plugin_dir(struct doctor *doctor)
 	}
 	if (search.berths_folder && search.slurms_folder)
 		check_version(doctor, &search);
-	free(search.folders);
-	free(plugin_dir);
+	free_plugin_folders(search.folders, search.nfolders);
 }

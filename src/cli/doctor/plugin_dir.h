@@ -8,4 +8,10 @@
 /* Checks that SelectType and PluginDir lead Slurm to a Berth that it will accept. */
 void check_plugin_dir(struct doctor *doctor);
 
+/* The folders of PluginDir, or Slurm's own if that is not set, with no "/" at their ends. */
+char **plugin_folders(const struct conf *conf, size_t *count);
+
+/* Frees the array too. */
+void free_plugin_folders(char **folders, size_t count);
+
 #endif

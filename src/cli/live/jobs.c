@@ -98,7 +98,7 @@ static void add_job(struct live *live, slurm_job_info_t *info, struct holding *s
 	const job_resources_t *resources = info->job_resrcs;
 	struct berth_partition_record partition =
 		live_partition_record(live, live_partition(live, info->partition));
-	bool paused = (info->job_state & JOB_STATE_BASE) == JOB_SUSPENDED;
+	bool paused = base_state(info) == JOB_SUSPENDED;
 	/* A job that gang scheduling has paused keeps its priority, and its cores. */
 	bool suspended = paused && !info->priority;
 	struct berth_job job = {
@@ -222,7 +222,7 @@ void live_add_jobs(struct live *live)
 		seen[node] = empty_holding(&live->shapes[node]);
 	for (uint32_t i = 0; i < live->jobs->record_count; i++) {
 		slurm_job_info_t *job = &live->jobs->job_array[i];
-		uint32_t state = job->job_state & JOB_STATE_BASE;
+		uint32_t state = base_state(job);
 
 		if ((state == JOB_RUNNING || state == JOB_SUSPENDED) && job->job_resrcs &&
 		    job->job_resrcs->core_bitmap && job->job_resrcs->nodes)

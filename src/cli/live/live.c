@@ -124,6 +124,33 @@ const partition_info_t *live_partition(const struct live *live, const char *name
 	return NULL;
 }
 
+const partition_info_t *live_next_partition(const struct live *live, const slurm_job_info_t *job,
+					    size_t *place)
+{
+	const partition_info_t *partition = NULL;
+
+	while (!partition && job->partition && job->partition[*place]) {
+		size_t length = strcspn(job->partition + *place, ",");
+		char *name = allocated(strndup(job->partition + *place, length));
+
+		partition = live_partition(live, name);
+		free(name);
+		*place += length + (job->partition[*place + length] == ',');
+	}
+	return partition;
+}
+
+uint64_t *live_named_nodes(const struct live *live, const slurm_job_info_t *job)
+{
+	uint64_t *nodes = job->req_nodes ? live_nodes_in(live, job->req_nodes) : NULL;
+
+	if (nodes && berth_bits_any(nodes, live->node_count) &&
+	    berth_bits_count(nodes, live->node_count) >= job->num_nodes)
+		return nodes;
+	free(nodes);
+	return NULL;
+}
+
 static const uint64_t *kept_nodes(const struct live *live, uint64_t **kept, const char *hostlist)
 {
 	if (!*kept)

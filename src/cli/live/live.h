@@ -60,6 +60,23 @@ struct live {
 	size_t word_count;
 };
 
+/* Such as JOB_RUNNING, without the flags. */
+static inline uint32_t base_state(const slurm_job_info_t *job)
+{
+	return job->job_state & JOB_STATE_BASE;
+}
+
+static inline bool is_waiting(const slurm_job_info_t *job)
+{
+	return base_state(job) == JOB_PENDING;
+}
+
+/* Whether it holds at any time from `start` until `end`. */
+static inline bool reservation_meets(const reserve_info_t *reservation, time_t start, time_t end)
+{
+	return reservation->end_time > start && reservation->start_time < end;
+}
+
 /* Asks the controller. */
 void live_load(struct live *live);
 
@@ -74,6 +91,13 @@ void live_add_nodes_of(const struct live *live, const slurm_job_info_t *job, uin
 
 /* The default partition if `name` is NULL; NULL if there is none. */
 const partition_info_t *live_partition(const struct live *live, const char *name);
+
+/* The next of the partitions in which a job waits, or NULL. *place begins at 0. */
+const partition_info_t *live_next_partition(const struct live *live, const slurm_job_info_t *job,
+					    size_t *place);
+
+/* The nodes that a waiting job names, if it needs no others; or NULL. The caller frees the set. */
+uint64_t *live_named_nodes(const struct live *live, const slurm_job_info_t *job);
 
 /* The set belongs to `live`. */
 const uint64_t *live_partition_nodes(struct live *live, const partition_info_t *partition);

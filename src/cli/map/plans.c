@@ -2,36 +2,18 @@
 #include "cli/map/plans.h"
 
 #include <stdlib.h>
-#include <string.h>
 #include <sys/param.h>
 
 #include "cli/text.h"
 
 static bool is_queued(const slurm_job_info_t *job)
 {
-	return (job->job_state & JOB_STATE_BASE) == JOB_PENDING && job->priority;
+	return is_waiting(job) && job->priority;
 }
 
 static uint32_t number_of(const slurm_job_info_t *job)
 {
 	return job->array_job_id ? job->array_job_id : JOB_ID(job);
-}
-
-/* The next of the partitions in which a job waits, or NULL. *place begins at 0. */
-static const partition_info_t *next_partition(const struct live *live, const slurm_job_info_t *job,
-					      size_t *place)
-{
-	const partition_info_t *partition = NULL;
-
-	while (!partition && job->partition && job->partition[*place]) {
-		size_t length = strcspn(job->partition + *place, ",");
-		char *name = allocated(strndup(job->partition + *place, length));
-
-		partition = live_partition(live, name);
-		free(name);
-		*place += length + (job->partition[*place + length] == ',');
-	}
-	return partition;
 }
 
 static void claim_planned_nodes(const struct live *live, const slurm_job_info_t *job,
@@ -45,7 +27,8 @@ static void claim_planned_nodes(const struct live *live, const slurm_job_info_t 
 	};
 	size_t place = 0;
 
-	for (const partition_info_t *partition; (partition = next_partition(live, job, &place));)
+	for (const partition_info_t *partition;
+	     (partition = live_next_partition(live, job, &place));)
 		claim.tier = MAX(claim.tier, partition->priority_tier);
 	claim_nodes(live, claims, job->sched_nodes, claim);
 }
@@ -91,12 +74,11 @@ static void claim_for_first_jobs(const struct live *live, struct claims *claims)
 		if (!is_queued(job) || job->state_reason != WAIT_RESOURCES || job->resv_name)
 			continue;
 
-		uint64_t *named = live_nodes_in(live, job->req_nodes);
-		bool names_all =
-			berth_bits_count(named, live->node_count) >= MAX(job->num_nodes, 1);
+		uint64_t *named = live_named_nodes(live, job);
+		bool names_all = named;
 
 		free(named);
-		for (const partition_info_t *its; (its = next_partition(live, job, &place));) {
+		for (const partition_info_t *its; (its = live_next_partition(live, job, &place));) {
 			bool *done = &blocked[its - live->partitions->partition_array];
 
 			if (*done)

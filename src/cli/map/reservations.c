@@ -28,7 +28,7 @@ static uint64_t *gpus_in_use(struct live *live, const reserve_info_t *reservatio
 		const slurm_job_info_t *job = &live->jobs->job_array[i];
 		uint32_t place = 0;
 
-		if ((job->job_state & JOB_STATE_BASE) != JOB_RUNNING || !job->resv_name ||
+		if (base_state(job) != JOB_RUNNING || !job->resv_name ||
 		    strcmp(job->resv_name, reservation->name) != 0)
 			continue;
 
@@ -138,7 +138,7 @@ void claim_by_reservations(struct live *live, struct claims *claims, time_t hori
 	for (uint32_t i = 0; live->reservations && i < live->reservations->record_count; i++) {
 		const reserve_info_t *reservation = &live->reservations->reservation_array[i];
 
-		if (reservation->end_time > live->now && reservation->start_time < horizon)
+		if (reservation_meets(reservation, live->now, horizon))
 			claim_reserved(live, claims, reservation);
 	}
 	if (!live_hides(live, PRIVATE_DATA_RESERVATIONS))

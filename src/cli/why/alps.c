@@ -4,11 +4,6 @@
 #include "apbasil/comment.h"
 #include "cli/text.h"
 
-static uint32_t state_of(const slurm_job_info_t *job)
-{
-	return job->job_state & JOB_STATE_BASE;
-}
-
 static bool tell_of_job_with_nodes(const slurm_job_info_t *job)
 {
 	int length;
@@ -26,7 +21,7 @@ static bool tell_of_job_with_nodes(const slurm_job_info_t *job)
 	}
 	if (cause)
 		say("Job %u is %s in Slurm, but not yet in ALPS: %.*s.", JOB_ID(job),
-		    state_of(job) == JOB_SUSPENDED ? "suspended" : "resumed", length, cause);
+		    base_state(job) == JOB_SUSPENDED ? "suspended" : "resumed", length, cause);
 	return cause;
 }
 
@@ -35,7 +30,7 @@ static bool tell_of_unconfirmed_job(const slurm_job_info_t *job)
 {
 	const char *cause = comment_note(job->admin_comment);
 
-	if (cause && state_of(job) <= JOB_SUSPENDED)
+	if (cause && base_state(job) <= JOB_SUSPENDED)
 		say("Job %u has its nodes, but its script is waiting for ALPS: %s.", JOB_ID(job),
 		    cause);
 	else if (cause)
@@ -79,8 +74,8 @@ bool tell_alps(const struct live *live, const slurm_job_info_t *job)
 {
 	if (!is_one_of(live->conf->select_type, "select/berth_alps"))
 		return false;
-	if (job && state_of(job) != JOB_PENDING)
-		return (state_of(job) <= JOB_SUSPENDED && tell_of_job_with_nodes(job)) ||
+	if (job && base_state(job) != JOB_PENDING)
+		return (base_state(job) <= JOB_SUSPENDED && tell_of_job_with_nodes(job)) ||
 		       tell_of_unconfirmed_job(job);
 	if (tell_of_missing_inventory(live))
 		return !job || has_no_other_cause(job);

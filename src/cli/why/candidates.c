@@ -49,8 +49,7 @@ static bool excludes(const struct job_trial *trial, const reserve_info_t *reserv
 
 static bool overlaps(const struct job_trial *trial, const reserve_info_t *reservation, time_t start)
 {
-	return reservation->end_time > start &&
-	       reservation->start_time < start + trial_seconds(trial) &&
+	return reservation_meets(reservation, start, start + trial_seconds(trial)) &&
 	       excludes(trial, reservation);
 }
 
@@ -114,7 +113,7 @@ static uint64_t *nodes_of_others(const struct live *live, uint32_t user)
 	for (uint32_t i = 0; i < live->jobs->record_count; i++) {
 		const slurm_job_info_t *job = &live->jobs->job_array[i];
 
-		if ((job->job_state & JOB_STATE_BASE) == JOB_RUNNING && job->user_id != user)
+		if (base_state(job) == JOB_RUNNING && job->user_id != user)
 			live_add_nodes_of(live, job, all);
 	}
 	return all;

@@ -268,7 +268,7 @@ uint64_t *nodes_under_cap(const struct job_trial *trial, const struct cap *cap)
 	for (uint32_t i = 0; i < live->jobs->record_count; i++) {
 		const slurm_job_info_t *job = &live->jobs->job_array[i];
 
-		if ((job->job_state & JOB_STATE_BASE) != JOB_RUNNING ||
+		if (base_state(job) != JOB_RUNNING ||
 		    (cap->scope == SCOPE_USER && job->user_id != trial->owner.user))
 			continue;
 

@@ -12,11 +12,6 @@
 /* libslurm exports this, but slurm.h leaves it out. */
 void slurm_free_will_run_response_msg(void *response);
 
-static char *copy_of(const char *text)
-{
-	return text ? format_text("%s", text) : NULL;
-}
-
 /* Slurm numbers its errors by kind. These are of transport and authentication, and not of the job.
  */
 static bool is_no_answer(int error)
@@ -50,8 +45,8 @@ struct reply ask_controller(const struct live *live, const job_desc_msg_t *job)
 	if (job->req_nodes && may_be_passing(reply.refusal))
 		reply.refusal = 0;
 	if (response) {
-		reply.nodes = copy_of(response->node_list);
-		reply.partition = copy_of(response->part_name);
+		reply.nodes = copy_text(response->node_list);
+		reply.partition = copy_text(response->part_name);
 		reply.at_once = response->start_time <= time(NULL) + 1;
 		reply.start = response->start_time;
 		reply.preempts = response->preemptee_job_id;

@@ -21,7 +21,7 @@ struct dependency {
 static struct finding check_against(const struct live *live, const struct dependency *on,
 				    const slurm_job_info_t *other)
 {
-	uint32_t state = other->job_state & JOB_STATE_BASE;
+	uint32_t state = base_state(other);
 	bool after_start = is_one_of(on->kind, "after"),
 	     needs_success = is_one_of(on->kind, "afterok aftercorr");
 
@@ -65,8 +65,7 @@ static struct finding check_one(const struct live *live, const struct submission
 		if (!is_named(on, &live->jobs->job_array[i]))
 			continue;
 		in_sight = true;
-		all_succeeded &=
-			(live->jobs->job_array[i].job_state & JOB_STATE_BASE) == JOB_COMPLETE;
+		all_succeeded &= base_state(&live->jobs->job_array[i]) == JOB_COMPLETE;
 		finding = worse(finding, check_against(live, on, &live->jobs->job_array[i]));
 	}
 	/* Each task goes by its own twin, so another's failure says nothing. */
@@ -93,7 +92,7 @@ static struct finding check_singleton(const struct live *live, const struct subm
 
 	for (uint32_t i = 0; submission->job.name && i < live->jobs->record_count; i++) {
 		const slurm_job_info_t *job = &live->jobs->job_array[i];
-		uint32_t state = job->job_state & JOB_STATE_BASE;
+		uint32_t state = base_state(job);
 
 		if (job->user_id == submission->job.user_id && job->name &&
 		    strcmp(job->name, submission->job.name) == 0 && state <= JOB_SUSPENDED &&

@@ -20,7 +20,7 @@ static struct way *add_way(struct judgement *judgement, struct queue *queue,
 
 	*APPEND(judgement->ways, judgement->count) = way;
 	way->job = *job;
-	way->job.qos = job->qos ? format_text("%s", job->qos) : NULL;
+	way->job.qos = copy_text(job->qos);
 	way->trial = (struct job_trial){
 		.live = queue->live,
 		.job = &way->job,
@@ -67,12 +67,6 @@ static void add_ways(struct judgement *judgement, struct queue *queue,
 		    live->now + trial_seconds(&plain->trial) <= reservation->end_time)
 			add_way(judgement, queue, submission, &job);
 	}
-}
-
-/* NULL stays NULL, and then strsep() gives it as the one item. */
-static char *copy_of(const char *list)
-{
-	return list ? format_text("%s", list) : NULL;
 }
 
 /* What the controller has said of a waiting job counts, where it has looked since the last change.
@@ -125,10 +119,11 @@ struct judgement judge(struct queue *queue, const struct submission *submission)
 {
 	struct judgement judgement = { 0 };
 	job_desc_msg_t job = submission->job;
-	char *partitions = copy_of(job.partition), *next_partition = partitions;
+	/* strsep() gives a list that is NULL as its one item. */
+	char *partitions = copy_text(job.partition), *next_partition = partitions;
 
 	do {
-		char *qoss = copy_of(submission->job.qos), *next_qos = qoss;
+		char *qoss = copy_text(submission->job.qos), *next_qos = qoss;
 
 		job.partition = strsep(&next_partition, ",");
 		do {
@@ -173,7 +168,7 @@ static bool confirms(struct queue *queue, const struct way *way, const struct re
 static bool start_may_be_padded(const struct live *live)
 {
 	for (uint32_t i = 0; i < live->jobs->record_count; i++)
-		if ((live->jobs->job_array[i].job_state & JOB_STATE_BASE) == JOB_PENDING)
+		if (is_waiting(&live->jobs->job_array[i]))
 			return true;
 	return live_hides(live, PRIVATE_DATA_JOBS);
 }

@@ -297,8 +297,7 @@ static uint64_t reserved_for_others(const struct job_trial *trial, const char *n
 		const reserve_info_t *reservation = &live->reservations->reservation_array[i];
 
 		if (reservation != live_reservation(live, trial->job->reservation) &&
-		    reservation->end_time > live->now &&
-		    reservation->start_time < live->now + trial_seconds(trial))
+		    reservation_meets(reservation, live->now, live->now + trial_seconds(trial)))
 			count += licences_in(reservation->licenses, name);
 	}
 	return count;

@@ -19,8 +19,7 @@
 #define MOST_16 (NO_VAL16 - 1)
 #define MOST_MEGABYTES (UINT64_C(1) << 50)
 
-/* libslurm exports these, but slurm.h leaves them out. */
-int slurm_time_str2mins(const char *text);
+/* libslurm exports this, but slurm.h leaves it out. */
 time_t slurm_parse_time(const char *text, int past);
 
 static char *text_of(const struct settings *settings, const char *name)
@@ -282,22 +281,19 @@ static void read_placement(struct submission *submission, const struct settings 
 		job->shared = is_one_of(exclusive, "user") ? JOB_SHARED_USER : JOB_SHARED_NONE;
 }
 
-static uint32_t minutes_of(const struct setting *setting)
+static uint32_t minutes_of(const struct settings *settings, const char *option)
 {
-	uint32_t minutes = setting->value ? (uint32_t)slurm_time_str2mins(setting->value) : NO_VAL;
+	const char *text = text_of(settings, option + strlen("--"));
 
-	if (setting->value && minutes == NO_VAL)
-		refuse(EXIT_USAGE, "--%s takes a time such as 90 or 1-12:00, not '%s'",
-		       setting->name, setting->value);
-	return minutes ? minutes : INFINITE;
+	return text ? parse_minutes(option, text) : NO_VAL;
 }
 
 static void read_timing(job_desc_msg_t *job, const struct settings *settings)
 {
 	const char *begin = text_of(settings, "begin"), *nice = text_of(settings, "nice");
 
-	job->time_limit = minutes_of(setting_called(settings, "time"));
-	job->time_min = minutes_of(setting_called(settings, "time-min"));
+	job->time_limit = minutes_of(settings, "--time");
+	job->time_min = minutes_of(settings, "--time-min");
 	job->dependency = text_of(settings, "dependency");
 	if (text_of(settings, "hold"))
 		job->priority = 0;

@@ -94,7 +94,7 @@ void tell_past(const struct live *live, const slurm_job_info_t *job)
 	const struct stats_start *start = stats_ring_find_start(&segment->ring, JOB_ID(job));
 	const struct stats_preemption *preemption =
 		stats_ring_find_preemption(&segment->ring, JOB_ID(job));
-	uint32_t state = job->job_state & JOB_STATE_BASE;
+	uint32_t state = base_state(job);
 
 	/* A job that was requeued has run again since. */
 	if (preemption && preemption->restarts != job->restart_cnt) {

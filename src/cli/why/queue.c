@@ -82,16 +82,15 @@ static void add_competitors(struct queue *queue, const slurm_job_info_t *job, ui
 	if (!job->partition || !competes(live, job, cause))
 		return;
 
-	char *names = format_text("%s", job->partition);
+	size_t place = 0;
 	/* The two schedulers try other nodes, so one may plan for a job that the other finds over a
 	 * limit. */
 	bool limited = (cause == CAUSE_LIMIT || cause == CAUSE_LICENCES) && !job->sched_nodes;
 	bool tested = !limited || job->start_time;
 
-	for (char *rest = names, *name; (name = strsep(&rest, ","));) {
-		const partition_info_t *partition = live_partition(live, name);
-
-		if (partition && partition->state_up & PARTITION_SCHED)
+	for (const partition_info_t *partition;
+	     (partition = live_next_partition(live, job, &place));) {
+		if (partition->state_up & PARTITION_SCHED)
 			*APPEND(queue->at, queue->count) = (struct competitor){
 				.job = job,
 				.standing = { partition, live_qos(live, job->qos),
@@ -108,7 +107,6 @@ static void add_competitors(struct queue *queue, const slurm_job_info_t *job, ui
 					       : may_be_tested_though_limited(job),
 			};
 	}
-	free(names);
 }
 
 static bool is_part_of(const slurm_job_info_t *job, const slurm_job_info_t *subject)
@@ -173,7 +171,7 @@ void queue_load(struct queue *queue, struct live *live, struct subject subject)
 	for (uint32_t i = 0; i < live->jobs->record_count; i++) {
 		const slurm_job_info_t *job = &live->jobs->job_array[i];
 
-		if ((job->job_state & JOB_STATE_BASE) == JOB_PENDING)
+		if (is_waiting(job))
 			add_competitors(queue, job, tasks_below(job, UINT32_MAX));
 	}
 	if (queue->count)

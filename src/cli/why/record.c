@@ -53,7 +53,7 @@ uint32_t running_tasks(const struct live *live, const slurm_job_info_t *job)
 
 	for (uint32_t i = 0; i < live->jobs->record_count; i++) {
 		const slurm_job_info_t *task = &live->jobs->job_array[i];
-		uint32_t state = task->job_state & JOB_STATE_BASE;
+		uint32_t state = base_state(task);
 
 		count += task->array_job_id == job->array_job_id &&
 			 (state == JOB_RUNNING || state == JOB_SUSPENDED);

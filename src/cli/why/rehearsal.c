@@ -129,13 +129,11 @@ static void close_behind(struct rehearsal *rehearsal, const struct competitor *j
 	if (!record->resv_name && berth_bits_subset(partition, rehearsal->closed, live->node_count))
 		return;
 
-	uint64_t *named = record->req_nodes ? live_nodes_in(live, record->req_nodes) : NULL;
+	uint64_t *named = record->het_job_id ? NULL : live_named_nodes(live, record);
 
-	if (named && berth_bits_count(named, live->node_count) >= record->num_nodes &&
-	    !record->het_job_id) {
+	if (named) {
 		closure.nodes = named;
 	} else {
-		free(named);
 		if (stands_aside || (!record->resv_name && !has_right_of_way(queue, job)))
 			return;
 		closure.reservation = record->resv_name;

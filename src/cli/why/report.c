@@ -15,7 +15,7 @@ void print_json(json_t *value)
 static json_t *pieces_of(const char *text, const char *separator)
 {
 	json_t *pieces = allocated(json_array());
-	char *copy = text ? format_text("%s", text) : NULL;
+	char *copy = copy_text(text);
 
 	for (char *rest = copy, *piece; (piece = strsep(&rest, separator));)
 		json_array_append_new(pieces, json_text(piece));

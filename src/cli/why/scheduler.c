@@ -19,7 +19,7 @@ static void read_jobs(struct scheduler *scheduler, const struct live *live)
 
 	for (uint32_t i = 0; i < live->jobs->record_count; i++) {
 		const slurm_job_info_t *job = &live->jobs->job_array[i];
-		uint32_t state = job->job_state & JOB_STATE_BASE;
+		uint32_t state = base_state(job);
 		int64_t site = job->site_factor ? (int64_t)job->site_factor - NICE_OFFSET : 0;
 
 		if (state != JOB_PENDING)

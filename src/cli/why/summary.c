@@ -54,8 +54,7 @@ static const slurm_job_info_t **chosen_jobs(const struct live *live,
 	for (uint32_t i = 0; i < live->jobs->record_count; i++) {
 		const slurm_job_info_t *job = &live->jobs->job_array[i];
 
-		if ((job->job_state & JOB_STATE_BASE) == JOB_PENDING &&
-		    (options->user == NO_VAL || job->user_id == options->user) &&
+		if (is_waiting(job) && (options->user == NO_VAL || job->user_id == options->user) &&
 		    (!options->partition || is_in_partition(job, options->partition)))
 			*APPEND(jobs, *count) = job;
 	}
