@@ -18,7 +18,7 @@ from saving import each_saving
 pytestmark = pytest.mark.berth_only
 
 PREFIX = Path(os.environ.get("BERTH_PREFIX", "/nonexistent")).resolve()
-CONS, NAMED = PREFIX / "lib/berth/cons", PREFIX / "lib/berth/named"
+CONS, NAMED, SHADOW = (PREFIX / "lib/berth" / name for name in ("cons", "named", "shadow"))
 SITE = Site("NodeName=n[1-2] CPUs=4 RealMemory=8000", live=False)
 
 
@@ -61,9 +61,9 @@ def test_a_healthy_controller(shared):
 
 def test_the_way_from_stock_follows_its_fixes(private):
     cluster = private(SITE, stock=True)
-    line = re.escape(f"set PluginDir={CONS}:{stock_folder()} ")
+    line = re.escape(f"set PluginDir={SHADOW}:{stock_folder()} ") + ".*cons in the place of shadow"
     assert_faults(examine(cluster), line, "controller: .*which is not Berth")
-    cluster.plugin = CONS
+    cluster.plugin = SHADOW
     cluster.configure()
     assert_faults(examine(cluster), "controller: .*which is not Berth.*restart slurmctld")
     cluster.restart()
@@ -113,7 +113,7 @@ def test_old_releases_need_a_named_plugin_on_every_host(on_a_node, tmp_path):
 
 
 @pytest.mark.parametrize("conf, fault", [
-    ("", "not set.*set PluginDir={cons}:{stock} "),
+    ("", "not set.*set PluginDir={shadow}:{stock} "),
     ("PluginDir={stock}:/tmp:{cons}", "must come before.*set PluginDir={cons}:{stock}:/tmp "),
     ("PluginDir={cons}", "Slurm's own plugins.*set PluginDir={cons}:{stock} "),
     ("PluginDir={cons}:{cons}:{stock}", "more than one.*set PluginDir={cons}:{stock} "),
@@ -124,7 +124,7 @@ def test_old_releases_need_a_named_plugin_on_every_host(on_a_node, tmp_path):
     ("Include gone.conf", "slurm.conf:3: cannot include"),
 ])
 def test_a_wrong_slurm_conf(on_a_node, conf, fault):
-    folders = {"cons": CONS, "named": NAMED, "stock": stock_folder()}
+    folders = {"cons": CONS, "named": NAMED, "shadow": SHADOW, "stock": stock_folder()}
     assert_faults(on_a_node(conf.format(**folders)), fault.format(**folders))
 
 

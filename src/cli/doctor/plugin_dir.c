@@ -14,12 +14,13 @@
 #include "slurm/compat/libslurm.h"
 
 #define THEN_RESTART ", then restart slurmctld"
+#define SHADOW_FOLDER "/lib/berth/shadow"
 
 static const struct form {
 	const char *select_type;
 	const char *folder;
 } forms[] = {
-	{ "cons_tres", "/lib/berth/cons" },	   { "cons_tres", "/lib/berth/shadow" },
+	{ "cons_tres", "/lib/berth/cons" },	   { "cons_tres", SHADOW_FOLDER },
 	{ "berth_cons_tres", "/lib/berth/named" }, { "berth_torus", "/lib/berth/torus" },
 	{ "berth_alps", "/lib/berth/alps" },
 };
@@ -101,15 +102,21 @@ static void survey_folders(struct search *search)
 static void suggest_line(struct doctor *doctor, const struct search *search)
 {
 	const char *first = search->berths_folder;
+	/* A site that comes from stock should watch Berth before it relies on it. */
+	bool shadows = !first && search->form == &forms[0];
 	char *line = first ? format_text("%s", first)
-			   : format_text("%s%s", install_prefix(), search->form->folder);
+			   : format_text("%s%s", install_prefix(),
+					 shadows ? SHADOW_FOLDER : search->form->folder);
 
 	for (size_t i = 0; i < search->nfolders; i++)
 		if (search->folders[i] != first && !form_of_folder(search->folders[i]))
 			append_item(&line, ":", search->folders[i]);
 	if (!search->slurms_folder && !strstr(line, BERTH_SLURM_PLUGIN_DIR))
 		append_item(&line, ":", BERTH_SLURM_PLUGIN_DIR);
-	suggest_fix(doctor, "set PluginDir=%s in slurm.conf" THEN_RESTART, line);
+	suggest_fix(
+		doctor, "set PluginDir=%s in slurm.conf" THEN_RESTART "%s", line,
+		shadows ? "; stock still decides, until you put the folder cons in the place of shadow"
+			: "");
 	free(line);
 }
 
