@@ -12,6 +12,7 @@ from harness import Share, fields, hosts, numbers, release, until
 LONGEST_CPU_IDS = 127  # Characters, where scontrol stops.
 SHARDS_PER_GPU = 8
 SHARING_PARTITION, JOBS_PER_CORE = "share", 2
+SUSPENDING_PARTITION = "urgent"  # With gang scheduling, its jobs take the cores of those that share.
 
 
 @dataclass(frozen=True)
@@ -71,6 +72,11 @@ class Record:
         """Those that it leaves to the system are no other job's either."""
         return (self["CoreSpec"] or self["ThreadSpec"]) not in ("*", "0")
 
+    @property
+    def awaits_turn(self):
+        """One that gang scheduling has suspended keeps its priority, and its cores."""
+        return self.state == "SUSPENDED" and self["Priority"] != "0"
+
     def resumed_beside(self, other):
         """Slurm resumes a job on its old cores, whoever has been given them meanwhile."""
         return self["SuspendTime"].isdigit() and int(self["SuspendTime"]) >= int(other["StartTime"])
@@ -86,22 +92,23 @@ def read_nodes(cluster):
             if "NodeName" in node}
 
 
-def _check_cpus(name, users):
+def _check_cpus(name, users, gang):
     for cpu, jobs in users.items():
         rivals = [pair for pair in combinations(jobs, 2)
                   if not pair[0].resumed_beside(pair[1]) and not pair[1].resumed_beside(pair[0])]
-        assert all(job["Partition"] == SHARING_PARTITION for pair in rivals for job in pair), \
+        allowed = [{SHARING_PARTITION}] + [{SHARING_PARTITION, SUSPENDING_PARTITION}] * gang
+        assert all({job["Partition"] for job in pair} in allowed for pair in rivals), \
             f"CPU {cpu} of {name} is given twice: {jobs}"
-        assert len(jobs) <= JOBS_PER_CORE or sum(job["SuspendTime"] == "None" for job in jobs) <= JOBS_PER_CORE, \
+        assert sum(job["SuspendTime"] == "None" for job in jobs) <= JOBS_PER_CORE, \
             f"CPU {cpu} of {name} has too many jobs: {jobs}"
 
 
-def _usage(name, node, jobs, suspension_frees):
+def _usage(name, node, jobs, suspension_frees, gang):
     """The CPUs, memory and GPUs that the jobs hold of a node, none of which may be given twice."""
     users, gpus, shards, memory, unlisted = defaultdict(list), Counter(), Counter(), 0, 0
     for job in jobs:
         held = job.holdings[name]
-        if job.state != "SUSPENDED" or not suspension_frees:
+        if job.state != "SUSPENDED" or job.awaits_turn or not suspension_frees:
             for cpu in range(int(node["CPUTot"])) if job.spares_cores else held.cpus:
                 users[cpu].append(job)
             if held.cut_short and not job.spares_cores:
@@ -110,7 +117,7 @@ def _usage(name, node, jobs, suspension_frees):
         gpus.update(held.gpus)
         for gpu, count in held.shards:
             shards[gpu] += count
-    _check_cpus(name, {cpu: jobs for cpu, jobs in users.items() if len(jobs) > 1})
+    _check_cpus(name, {cpu: jobs for cpu, jobs in users.items() if len(jobs) > 1}, gang)
     assert max(users, default=0) < int(node["CPUTot"]), f"{name} lacks a CPU that is given: {jobs}"
     assert memory <= int(node["RealMemory"]), f"memory of {name} is given twice: {jobs}"
     assert all(count == 1 and gpu not in shards for gpu, count in gpus.items()), \
@@ -131,6 +138,7 @@ def audit(cluster):
     """Returns the jobs by id, once each node is shown to use just what they hold."""
     jobs, differences = {}, {}
     suspension_frees = cluster.select_type != "berth_torus"
+    gang = "GANG" in cluster.site.conf
 
     def nodes_agree():
         nonlocal jobs, differences
@@ -139,7 +147,7 @@ def audit(cluster):
             for name in job.holdings if job.active else ():
                 tenants[name].append(job)
         assert tenants.keys() <= nodes.keys(), "a job runs on a node that is gone"
-        pairs = {name: (_usage(name, node, tenants[name], suspension_frees), _shown_usage(node))
+        pairs = {name: (_usage(name, node, tenants[name], suspension_frees, gang), _shown_usage(node))
                  for name, node in nodes.items()}
         differences = {name: (pair, tenants[name]) for name, pair in pairs.items() if pair[0] != pair[1]}
         return not differences

@@ -45,6 +45,8 @@ SwitchName=left Switches=leaf[0-2]
 SwitchName=right Switches=leaf[3-7]
 SwitchName=top Switches=left,right
 """)
+GANG = replace(TREE, conf=TREE.conf.replace("PreemptMode=CANCEL", "PreemptMode=CANCEL,GANG\nSchedulerTimeSlice=5")
+               .replace("FORCE:2", "FORCE:2 PreemptMode=SUSPEND"))
 BLOCKS = replace(FLAT.plus("TopologyPlugin=topology/block"), topology="".join(
     f"BlockName=block{block} Nodes=n[{12 * block}-{12 * block + 11}]\n" for block in range(8)) + "BlockSizes=12,24,96")
 

@@ -171,6 +171,11 @@ class Soak:
             self.suspend()
         return any([self.does(f"scontrol resume {id}") for id in self.some(ids, 5)])
 
+    def take_turns(self):
+        """For gang scheduling: twice as many jobs as fit. It takes effect once one is seen to wait its turn."""
+        self.submit(f"-a 1-8 -p share -c 8 -w n{self.random.randint(24, 39)}")
+        return any(job.awaits_turn for job in self.active())
+
     def requeue(self):
         return any([self.does(f"scontrol requeue {job.id}") for job in self.some(self.active(), 3)])
 

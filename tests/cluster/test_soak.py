@@ -28,9 +28,13 @@ def run(soak, config, share=1, kills=None):
     assert soak.tally["survivals"] or not soak.tally["kills"]
 
 
-def test_cons(private, pytestconfig):
-    cluster = private(sites.TREE.plus("MaxNodeCount=104\nTreeWidth=65533"))
-    mishaps = [*CONS, Soak.change_nodes, Soak.reconfigure]
+@pytest.mark.parametrize("site, more", [
+    pytest.param(sites.TREE, [], id="plain"),
+    pytest.param(sites.GANG, [Soak.take_turns], id="gang"),
+])
+def test_cons(private, pytestconfig, site, more):
+    cluster = private(site.plus("MaxNodeCount=104\nTreeWidth=65533"))
+    mishaps = [*CONS, *more, Soak.change_nodes, Soak.reconfigure]
     run(Soak(cluster, pytestconfig.getoption("seed"), sites.cons_request, mishaps, sites.small_jobs), pytestconfig)
 
 
