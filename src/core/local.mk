@@ -22,5 +22,6 @@ libberth_core_la_SOURCES += \
 	src/core/host_syntax.h \
 	src/core/hostlist.c \
 	src/core/out_of_memory.h \
+	src/core/prefetch.h \
 	src/core/printable.c \
 	src/core/printable.h

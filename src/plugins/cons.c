@@ -45,7 +45,11 @@ int select_p_node_init(void)
 		plugin_hooks->configure();
 	if (!plugin_hooks->reads_berth_conf)
 		report_conf_mistakes();
-	index_reset();
+	/* Slurm next commits each job, and then has them all reloaded. Only hooks need both. */
+	if (plugin_hooks->configure)
+		index_reset();
+	else
+		index_await_reload();
 	return SLURM_SUCCESS;
 }
 

@@ -56,6 +56,7 @@ SECTIONS
 		*(.text.mix_gres .text.mix_gres.*)
 		*(.text.network_of .text.network_of.*)
 		*(.text.next_quota .text.next_quota.*)
+		*(.text.any_chosen_has_changed .text.any_chosen_has_changed.*)
 		*(.text.node_has_changed .text.node_has_changed.*)
 		*(.text.number_of .text.number_of.*)
 		*(.text.partition_record .text.partition_record.*)

@@ -182,6 +182,8 @@ bitstr_t *choose_reservation(const resv_desc_msg_t *asked, uint32_t node_count,
 {
 	const uint32_t *core_counts = RESERVATION_CORE_COUNTS(asked);
 
+	if (!adapter.cluster)
+		index_reload();
 	index_check_nodes(time(NULL), THIS_MOMENT);
 	if (!adapter.cluster)
 		return NULL;

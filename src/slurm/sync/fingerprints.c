@@ -8,6 +8,8 @@
 #include "slurm/compat/fields.h"
 #include "slurm/sync/nodes.h"
 
+#include "core/prefetch.h"
+
 /* Up to this many of Slurm's config_record_t are compared after any update of a node. */
 #define WATCHED_CONFIGS 32
 
@@ -65,7 +67,7 @@ static uint64_t fingerprint(uint32_t index)
 	return (hash & ~TOPOLOGY_BITS) | topology_hash(node);
 }
 
-bool node_has_changed(uint32_t index)
+static bool node_has_changed(uint32_t index)
 {
 	uint64_t current = fingerprint(index);
 	struct berth_node node;
@@ -78,6 +80,20 @@ bool node_has_changed(uint32_t index)
 	if (!describe_node(NULL, index, &node))
 		return berth_cluster_node(adapter.cluster, index);
 	return !berth_cluster_matches(adapter.cluster, index, &node);
+}
+
+bool any_chosen_has_changed(const struct berth_allocation *allocation)
+{
+	const struct berth_share *shares = allocation->shares;
+
+	for (uint32_t i = 0; i < allocation->count; i++) {
+		if (i + BERTH_AHEAD < allocation->count)
+			berth_prefetch(node_record_table_ptr[shares[i + BERTH_AHEAD].node],
+				       sizeof(node_record_t));
+		if (node_has_changed(shares[i].node))
+			return true;
+	}
+	return false;
 }
 
 static int mix_config(void *entry, void *sum)

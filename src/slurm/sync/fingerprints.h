@@ -18,8 +18,8 @@ void fingerprints_reset(void);
 void fingerprints_expire(void);
 /* Does that if an admin has updated a node, by a look that is as fresh as asked. */
 void fingerprints_check_configs(time_t now, enum freshness freshness);
-/* Whether the index is wrong about this node. */
-bool node_has_changed(uint32_t index);
+/* Whether the index is wrong about any node of an allocation. */
+bool any_chosen_has_changed(const struct berth_allocation *allocation);
 /* Whether the index is wrong about any node, by a look that is as fresh as asked. */
 bool any_node_has_changed(time_t now, enum freshness freshness);
 /* Must be followed by fingerprints_reset() before any other call. */

@@ -15,8 +15,15 @@
 #include "slurm/sync/request.h"
 #include "slurm/sync/resources.h"
 
+#include "core/prefetch.h"
+
+#include <limits.h>
+
 /* The packing policy starts again from about this many jobs. */
 #define JOBS_TO_RELEARN 4096
+
+/* Of a longer bitmap, the processor fetches the rest by itself. */
+#define BITMAP_BYTES_AHEAD 512
 
 static bool scheduler_has(const char *word)
 {
@@ -105,7 +112,7 @@ static void mark_blocked(job_record_t *job)
 		network_mark_blocked(job);
 }
 
-void index_reset(void)
+static void drop_index(void)
 {
 	read_settings();
 	if (!adapter.generation) {
@@ -118,9 +125,53 @@ void index_reset(void)
 		reset_slurms_records();
 	partitions_forget();
 	berth_cluster_destroy(adapter.cluster);
+	adapter.cluster = NULL;
+}
+
+void index_reset(void)
+{
+	drop_index();
+	adapter.reload_due = false;
 	make_empty_index();
 	if (plugin_hooks->index_emptied)
 		plugin_hooks->index_emptied();
+}
+
+void index_await_reload(void)
+{
+	drop_index();
+	adapter.reload_due = true;
+	adapter.generation++;
+}
+
+static int append_job(void *job, void *next)
+{
+	*(*(job_record_t ***)next)++ = job;
+	return 0;
+}
+
+/* Each step reads what the one before it has asked for. */
+static inline __attribute__((always_inline)) void prefetch_jobs(job_record_t *const *jobs)
+{
+	const job_record_t *far = jobs[3 * (size_t)BERTH_AHEAD];
+	const job_record_t *nearer = jobs[2 * (size_t)BERTH_AHEAD];
+	const job_resources_t *next = jobs[BERTH_AHEAD]->job_resrcs;
+
+	__builtin_prefetch(&far->end_time);
+	__builtin_prefetch(&far->gres_list_alloc);
+	__builtin_prefetch(&far->job_resrcs);
+	__builtin_prefetch(&far->job_state);
+	__builtin_prefetch(&far->part_ptr);
+	berth_prefetch(nearer->job_resrcs, sizeof(job_resources_t));
+	if (!next)
+		return;
+	__builtin_prefetch(next->core_bitmap);
+	__builtin_prefetch(next->cores_per_socket);
+	__builtin_prefetch(next->cpus);
+	__builtin_prefetch(next->memory_allocated);
+	__builtin_prefetch(next->sock_core_rep_count);
+	__builtin_prefetch(next->sockets_per_node);
+	berth_prefetch(next->node_bitmap, MIN(adapter.node_count / CHAR_BIT, BITMAP_BYTES_AHEAD));
 }
 
 void index_reload(void)
@@ -128,17 +179,20 @@ void index_reload(void)
 	index_reset();
 	mark_blocked(NULL);
 
-	void *jobs = list_iterator_create(job_list);
-	int older = list_count(job_list) - JOBS_TO_RELEARN;
-	job_record_t *job;
+	int count = list_count(job_list);
+	job_record_t **jobs = xcalloc(count + 1, sizeof(job_record_t *));
+	job_record_t **next = jobs;
 
-	while ((job = list_next(jobs))) {
-		job_commit(job);
-		mark_blocked(job);
-		if (older-- <= 0)
-			learn_again(job);
+	list_for_each(job_list, append_job, &next);
+	for (int i = 0; i < count; i++) {
+		if (i + 3 * BERTH_AHEAD < count)
+			prefetch_jobs(jobs + i);
+		job_commit(jobs[i]);
+		mark_blocked(jobs[i]);
+		if (count - i <= JOBS_TO_RELEARN)
+			learn_again(jobs[i]);
 	}
-	list_iterator_destroy(jobs);
+	xfree(jobs);
 	/* Charging jobs can turn counted GRES back into devices. */
 	index_check_nodes(time(NULL), THIS_MOMENT);
 	if (adapter.cluster)
@@ -176,13 +230,10 @@ bool index_check_nodes(time_t now, enum freshness freshness)
 
 bool index_check_chosen(const struct berth_allocation *allocation)
 {
-	for (uint32_t i = 0; i < allocation->count; i++) {
-		if (node_has_changed(allocation->shares[i].node)) {
-			index_rebuild();
-			return true;
-		}
-	}
-	return false;
+	if (!any_chosen_has_changed(allocation))
+		return false;
+	index_rebuild();
+	return true;
 }
 
 void index_free(void)

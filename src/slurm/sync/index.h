@@ -7,6 +7,8 @@
 
 /* Reads the settings, and makes an index with no jobs. Slurm's GRES are then all free. */
 void index_reset(void);
+/* Likewise, but makes none, and has jobs passed over until index_reload(). */
+void index_await_reload(void);
 /* Makes the index, and Slurm's count of the GRES in use, anew from Slurm's nodes and jobs. */
 void index_reload(void);
 /* Rebuilds the index, with the jobs that it holds, if any node has changed. True if it did. */

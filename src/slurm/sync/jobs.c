@@ -57,7 +57,7 @@ bool is_tracked(const job_record_t *job)
 
 int job_commit(job_record_t *job)
 {
-	if (!IS_JOB_RUNNING(job) && !IS_JOB_SUSPENDED(job))
+	if (adapter.reload_due || (!IS_JOB_RUNNING(job) && !IS_JOB_SUSPENDED(job)))
 		return SLURM_SUCCESS;
 	if (!has_resources(job))
 		return job->details && !job->details->min_nodes ? SLURM_SUCCESS : SLURM_ERROR;

@@ -28,6 +28,7 @@ struct settings {
 
 struct adapter {
 	struct berth_cluster *cluster; /* the index; NULL if memory ran short */
+	bool reload_due;	       /* ...or if Slurm is starting up, and it is yet to be made */
 	struct berth_hostlist *names;
 	uint32_t node_count;
 	uint32_t generation;  /* counts rebuilds; 0 outside slurmctld */
