@@ -59,6 +59,18 @@ static bool is_intact(const struct berth_node_entry *node_entry)
 	return checksum == node_entry->checksum;
 }
 
+/* Whether a share is the one before it over again, on another empty node of the same class. */
+static bool repeats(const struct berth_cluster *cluster, const struct berth_share *share)
+{
+	const struct berth_share *before = share - 1;
+	const struct berth_node_entry *a = &cluster->nodes[before->node];
+	const struct berth_node_entry *b = &cluster->nodes[share->node];
+
+	return !a->count && !b->count && a->node_class == b->node_class &&
+	       before->cores == share->cores && before->slots == share->slots &&
+	       before->cpus == share->cpus && before->memory == share->memory;
+}
+
 const char *berth_decision_fault(struct berth_cluster *cluster, const struct berth_query *query,
 				 const struct berth_decision *decision)
 {
@@ -79,6 +91,9 @@ const char *berth_decision_fault(struct berth_cluster *cluster, const struct ber
 			return "a node that is not a candidate";
 		if (!is_intact(&cluster->nodes[share->node]))
 			return "a node whose record of jobs is damaged";
+		tasks += share->tasks;
+		if (i && repeats(cluster, share))
+			continue;
 
 		const char *taken = what_is_taken(
 			berth_node_usage_at(cluster, share->node, &view_key, &BERTH_PRESENT),
@@ -86,7 +101,6 @@ const char *berth_decision_fault(struct berth_cluster *cluster, const struct ber
 
 		if (taken)
 			return taken;
-		tasks += share->tasks;
 	}
 	if (allocation->count < job_totals.least.nodes)
 		return "fewer nodes than it asked for";

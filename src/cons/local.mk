@@ -67,6 +67,8 @@ libberth_core_la_SOURCES += \
 	src/cons/reason.h \
 	src/cons/select/balance.c \
 	src/cons/select/balance.h \
+	src/cons/select/block_wait.c \
+	src/cons/select/block_wait.h \
 	src/cons/select/candidates.c \
 	src/cons/select/candidates.h \
 	src/cons/select/choose.c \

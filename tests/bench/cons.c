@@ -16,6 +16,7 @@
 #include <time.h>
 
 #define SECONDS_EACH 0.15
+#define UNTIMED_TRIES 30
 #define GPUS 8
 #define SHARDS 20
 #define LEAF 18
@@ -205,6 +206,16 @@ static void ask_segments(struct bench *bench)
 	ask(bench, bench->nodes / 40 * 4, 8)->segment = 4;
 }
 
+static void ask_large_segments(struct bench *bench)
+{
+	ask(bench, 16 * (1 + below(bench, 4)), 88)->segment = 16;
+}
+
+static void ask_tenth_in_segments(struct bench *bench)
+{
+	ask(bench, bench->nodes / 80 * 8, 88)->segment = 8;
+}
+
 static void ask_any_size(struct bench *bench)
 {
 	struct berth_request *request = ask(bench, 2, 64);
@@ -341,6 +352,8 @@ static const struct row {
 	{ "tree start", TREE, FULL, ask_small, replace_one },
 	{ "tree start a tenth", TREE, HALF, ask_tenth, start_and_end },
 	{ "blocks plan", BLOCKS, FULL, ask_large, plan },
+	{ "blocks plan segments", BLOCKS, FULL, ask_large_segments, plan },
+	{ "blocks plan segments, wide", BLOCKS, FULL, ask_tenth_in_segments, plan },
 	{ "blocks start", BLOCKS, FULL, ask_small, replace_one },
 	{ "blocks start segments", BLOCKS, HALF, ask_segments, start_and_end },
 	{ "blocks start any size", BLOCKS, HALF, ask_any_size, start_and_end },
@@ -380,6 +393,12 @@ static void open_bench(struct bench *bench, const struct row *row, uint32_t node
 
 static void time_row(struct bench *bench, const struct row *row)
 {
+	/* Or a large cluster, which gets few tries, would be timed mostly on filling its caches. */
+	for (int i = 0; i < UNTIMED_TRIES; i++) {
+		row->ask(bench);
+		row->work(bench);
+	}
+
 	double begun = seconds();
 	double tries = 0;
 	double served = 0;

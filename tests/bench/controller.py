@@ -37,12 +37,12 @@ SCHEDULER = ("SchedulerParameters=default_queue_depth=1000000,sched_min_interval
 
 def make_site(name, count):
     lines = [CONF.format(sharing="OverSubscribe=FORCE:2" if name == "gang" else "")]
-    gres = {"gpus": "Gres=gpu:4", "shards": "Gres=gpu:4,shard:80"}.get(name, "")
+    gres = {"gpus": "Gres=gpu:8", "shards": "Gres=gpu:8,shard:80"}.get(name, "")
     kinds = KINDS if name == "kinds" else 1
     for kind in range(kinds):
         lines.append(f"NodeName=n[{count * kind // kinds}-{count * (kind + 1) // kinds - 1}] Sockets=2 "
                      f"CoresPerSocket={48 + kind % 6} RealMemory={384000 + 64000 * (kind // 6)} {gres}")
-    devices = "Name=gpu File=$DIR/dev[0-1] Cores=0-47\nName=gpu File=$DIR/dev[2-3] Cores=48-95\n" if gres else ""
+    devices = "Name=gpu File=$DIR/dev[0-3] Cores=0-47\nName=gpu File=$DIR/dev[4-7] Cores=48-95\n" if gres else ""
     devices += "Name=shard Count=80" if name == "shards" else ""
     leaves = [f"n[{first}-{min(first + LEAF, count) - 1}]" for first in range(0, count, LEAF)]
     topology = []
@@ -84,7 +84,7 @@ class Bench(Timed, Cluster):
 
     def devices(self, quarters):
         """GRES to go with so many quarters of a node."""
-        return {"gpus": f"--gres=gpu:{quarters}", "shards": f"--gres=shard:{5 * quarters}"}.get(self.name, "")
+        return {"gpus": f"--gres=gpu:{2 * quarters}", "shards": f"--gres=shard:{5 * quarters}"}.get(self.name, "")
 
     def await_starts(self, before, count):
         until(lambda: self.sums()["commit"][0] >= before + count, "the jobs to start")
@@ -103,7 +103,10 @@ class Bench(Timed, Cluster):
 
     def resume(self, plugin, work):
         shutil.rmtree(self.dir / "state")
-        shutil.copytree(self.dir / "filled", self.dir / "state")
+        if work is whole:
+            (self.dir / "state").mkdir()
+        else:
+            shutil.copytree(self.dir / "filled", self.dir / "state")
         self.plugin, self.work = plugin, work
         self.configure(self.site_for(work))
         self.start_controller()
@@ -148,6 +151,12 @@ def wide(bench, rng):
     for _ in range(4):
         bench.submit(f"-p later -N {width} --mem={rng.randint(100, 900)}")
     return bench.release("later", 4)
+
+
+def whole(bench, _):
+    """Starts a job on half of an empty cluster, with all of those nodes' cores and GPUs."""
+    bench.submit(f"-p later -N {bench.count // 2} --ntasks-per-node=8 -c 12 {bench.devices(4)}")
+    return bench.release("later", 1)
 
 
 def large_job(bench, rng):
@@ -208,7 +217,8 @@ def reconfigure(bench, _):
     return bench.cost(since, 1)
 
 
-WORK = {work.__name__: work for work in (start, unlike, wide, backfill, preempt, submit, sinfo, restart, reconfigure)}
+WORK = {work.__name__: work
+        for work in (start, unlike, wide, whole, backfill, preempt, submit, sinfo, restart, reconfigure)}
 
 
 def compare(bench, work, args):

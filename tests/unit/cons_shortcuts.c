@@ -2,17 +2,20 @@
 /* Shortcuts that only larger clusters take, against plain counting. The loop index is the seed. */
 #include "world.h"
 
+#include "cons/select/topology.h"
+
 #define SEEDS 60
 #define STEPS 100
 #define NODES 600
 #define CORES 16
 #define LEVELS 8
+#define ENDS 200
 
 struct site {
 	uint64_t seed;
 	struct berth_cluster *cluster;
 	uint32_t leaf, classes;
-	uint32_t weights[NODES], used[NODES];
+	uint32_t weights[NODES], used[NODES], ends[NODES];
 	uint64_t all[BERTH_WORDS(NODES)];
 	uint64_t unit_nodes[2 * NODES][BERTH_WORDS(NODES)];
 	struct berth_unit units[2 * NODES];
@@ -44,7 +47,9 @@ static void reoccupy(struct site *site, uint32_t node)
 	uint32_t used = site->used[node] = roll(site, 10) ? 1 + roll(site, CORES) : 0;
 	uint64_t cores = (UINT64_C(1) << used) - 1;
 	struct berth_share share = { .node = node, .memory = roll(site, 1000), .cores = &cores };
-	struct berth_job job = { .key = &site->used[node], .partition = { 1, 0, 1, 0 } };
+	struct berth_job job = { .key = &site->used[node],
+				 .end = site->ends[node] = 1 + roll(site, ENDS),
+				 .partition = { 1, 0, 1, 0 } };
 
 	berth_cluster_remove(site->cluster, job.key);
 	REQUIRE(!used ||
@@ -205,10 +210,107 @@ START_TEST(a_list_gives_the_largest_size_that_fits)
 }
 END_TEST
 
+/* How many parts of `size` nodes the smallest blocks that hold one have room for, by `time`. */
+static uint32_t parts_by(const struct site *site, uint32_t size, uint32_t time)
+{
+	uint32_t open[NODES] = { 0 };
+	uint32_t block = size > site->leaf ? 2 * site->leaf : site->leaf;
+	uint32_t parts = 0;
+
+	for (uint32_t node = 0; node < NODES; node++)
+		open[node / block] += berth_bits_test(site->all, node) &&
+				      (has_room(site, node) || site->ends[node] <= time);
+	for (uint32_t i = 0; i * block < NODES; i++)
+		parts += open[i] / size;
+	return parts;
+}
+
+START_TEST(a_plan_waits_just_until_the_blocks_hold_it)
+{
+	struct site *site = make_site(_i, BERTH_BLOCKS);
+
+	for (int step = 0; step < STEPS / 5; step++) {
+		uint32_t size = 1 + roll(site, 2 * site->leaf);
+		uint32_t count = step % 2 ? 1 + roll(site, NODES / size) : 1;
+		uint32_t until = roll(site, 2 * ENDS);
+		uint32_t time = 0;
+		struct berth_query query = { BERTH_WHEN, &site->request, site->all,
+					     .from = BERTH_AT_ONCE, .until = until };
+
+		reoccupy(site, roll(site, NODES));
+		berth_bits_clear(site->all, roll(site, NODES));
+		ask_for(site, count * size, CORES - roll(site, CORES / 2));
+		site->request.segment = step % 2 ? size : 0;
+		while (time <= until && parts_by(site, size, time) < count)
+			time++;
+		REQUIRE((berth_decide(site->cluster, &query, &site->decision) == BERTH_OK) ==
+			(time <= until));
+
+		const uint32_t *last = site->decision.last;
+
+		REQUIRE(time > until || time == (last ? site->ends[last - site->used] : 0));
+	}
+	close_site(site);
+}
+END_TEST
+
+START_TEST(a_run_of_nodes_is_under_one_leaf)
+{
+	struct site *site = make_site(_i, _i % 2 ? BERTH_BLOCKS : BERTH_TREE);
+	uint64_t firsts[BERTH_WORDS(NODES)];
+	size_t first = NODES;
+
+	for (uint32_t gaps = roll(site, 2 * NODES); gaps; gaps--)
+		berth_bits_clear(site->all, roll(site, NODES));
+	berth_bits_copy(firsts, site->all, NODES);
+	berth_keep_first_of_runs(site->cluster, 0, firsts);
+	REQUIRE(berth_bits_subset(firsts, site->all, NODES));
+	REQUIRE(berth_bits_count(firsts, NODES) <= NODES / site->leaf + BERTH_WORDS(NODES));
+	BERTH_FOR_EACH_BIT(node, site->all, NODES) {
+		first = berth_bits_test(firsts, node) ? node : first;
+		REQUIRE(first <= node && first / site->leaf == node / site->leaf);
+	}
+	close_site(site);
+}
+END_TEST
+
+/* Empty nodes that get the same share are checked as one, which must not hide one that differs. */
+START_TEST(a_second_opinion_sees_each_node_of_a_run)
+{
+	struct site *site = make_site(_i, BERTH_FLAT);
+	struct berth_query query = { .request = &site->request };
+	struct berth_share shares[NODES];
+	struct berth_decision decision = { .allocation = { NODES, shares } };
+	const uint64_t cores = 1, none = 0;
+	uint32_t odd = roll(site, NODES);
+
+	ask_for(site, NODES, 1);
+	for (uint32_t node = 0; node < NODES; node++) {
+		berth_cluster_remove(site->cluster, &site->used[node]);
+		shares[node] = (struct berth_share){ node, .tasks = 1, .cpus = 1, .cores = &cores };
+	}
+	REQUIRE(berth_decision_is_sound(site->cluster, &query, &decision));
+	if (_i % 4 == 0)
+		shares[odd].cpus++;
+	else if (_i % 4 == 1)
+		shares[odd].memory = UINT32_MAX;
+	else if (_i % 4 == 2)
+		shares[odd].cores = &none;
+	else
+		while (!berth_cluster_jobs_on(site->cluster, odd))
+			reoccupy(site, odd);
+	REQUIRE(!berth_decision_is_sound(site->cluster, &query, &decision));
+	close_site(site);
+}
+END_TEST
+
 void add_tests(TCase *tcase)
 {
 	tcase_set_timeout(tcase, 60);
 	tcase_add_loop_test(tcase, a_sample_keeps_to_the_lightest_nodes, 0, seeds(SEEDS));
 	tcase_add_loop_test(tcase, segments_fit_if_the_leaves_hold_them, 0, seeds(SEEDS));
 	tcase_add_loop_test(tcase, a_list_gives_the_largest_size_that_fits, 0, seeds(SEEDS));
+	tcase_add_loop_test(tcase, a_plan_waits_just_until_the_blocks_hold_it, 0, seeds(SEEDS));
+	tcase_add_loop_test(tcase, a_run_of_nodes_is_under_one_leaf, 0, seeds(SEEDS));
+	tcase_add_loop_test(tcase, a_second_opinion_sees_each_node_of_a_run, 0, seeds(SEEDS));
 }

@@ -108,6 +108,9 @@ bool berth_cluster_add(struct berth_cluster *cluster, const struct berth_job *jo
 	for (uint32_t i = 0; i < allocation->count; i++) {
 		uint32_t node = allocation->shares[i].node;
 
+		if (i + BERTH_AHEAD < allocation->count)
+			berth_node_entry_prefetch(
+				&cluster->nodes[allocation->shares[i + BERTH_AHEAD].node]);
 		job_entry->nodes[i] = node;
 		berth_node_entry_add(&cluster->nodes[node], job_entry, &allocation->shares[i]);
 		berth_bits_set(cluster->changed, node);

@@ -9,6 +9,7 @@
 #include "cons/index/job_table.h"
 #include "cons/index/machine.h"
 #include "core/hash.h"
+#include "core/prefetch.h"
 
 #include <berth/cluster.h>
 
@@ -39,6 +40,15 @@ static inline struct berth_node_alloc *berth_node_alloc_at(
 	const struct berth_node_entry *node_entry, uint32_t index)
 {
 	return (void *)(node_entry->allocs + (size_t)index * node_entry->node_class->alloc_size);
+}
+
+/* Asks ahead for a node's allocations. */
+static inline __attribute__((always_inline)) void berth_node_entry_prefetch(
+	const struct berth_node_entry *node_entry)
+{
+	if (node_entry->count)
+		berth_prefetch(node_entry->allocs,
+			       (size_t)node_entry->count * node_entry->node_class->alloc_size);
 }
 
 /* What one allocation adds to its node's checksum. Its end plays no part. */

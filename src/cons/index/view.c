@@ -101,6 +101,10 @@ static void refresh(struct berth_cluster *cluster, struct berth_view *view)
 	const struct berth_state *state = NULL;
 
 	BERTH_FOR_EACH_BIT(node, view->stale, cluster->node_count) {
+		size_t ahead = node + BERTH_AHEAD;
+
+		if (ahead < cluster->node_count && berth_bits_test(view->stale, ahead))
+			berth_node_entry_prefetch(&cluster->nodes[ahead]);
 		if (!previous || !alike(previous, &cluster->nodes[node]))
 			state = berth_state_of(cluster,
 					       berth_node_usage_at(cluster, node, &view->view_key,

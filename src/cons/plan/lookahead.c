@@ -9,6 +9,7 @@
 #include "cons/index/node_entry.h"
 #include "cons/index/state.h"
 #include "cons/index/view.h"
+#include "cons/select/block_wait.h"
 #include "cons/select/candidates.h"
 #include "cons/select/choose.h"
 #include "cons/select/context.h"
@@ -132,6 +133,11 @@ bool berth_look_ahead(struct berth_search *search)
 	uint32_t last = ended_by(search->cluster, until);
 	uint32_t enough;
 
+	if (search->no_route && failed < last) {
+		time = berth_wait_for_blocks(search, until);
+		if (time > search->moment.time)
+			failed = berth_min(ended_by(search->cluster, time - 1), last);
+	}
 	for (uint32_t step = 1;; step *= 2) {
 		if (failed >= last)
 			return false;

@@ -87,7 +87,7 @@ uint32_t berth_list_at(const struct berth_topology *topology, struct berth_unit_
 	return count;
 }
 
-static void tally_upper(const struct berth_topology *topology, struct berth_unit_entry *unit)
+void berth_tally_upper(const struct berth_topology *topology, struct berth_unit_entry *unit)
 {
 	unit->open = (struct berth_amount){ 0 };
 	unit->picked = 0;
@@ -209,19 +209,26 @@ bool berth_fill_listed(const struct berth_topology_search *topo, uint32_t leaves
 	struct berth_pick_bounds bounds = topo->bounds;
 	uint64_t *scope = search->scratch->leaf_scope;
 	struct berth_job_totals job_totals = topo->job_totals;
+	bool within = true;
 
-	berth_bits_clear_all(scope, search->cluster->node_count);
 	for (uint32_t i = 0; i < leaves; i++)
 		for (uint32_t p = topology->list[i]->first_piece; p < topology->list[i]->end_piece;
 		     p++)
 			scope[topology->by_leaf[p].word] |=
 				topology->by_leaf[p].nodes & topo->scope[topology->by_leaf[p].word];
 	for (uint32_t i = topo->base; i < search->pick_count; i++)
-		if (!berth_bits_test(scope, search->scratch->picks[i].node))
-			return false;
+		within &= berth_bits_test(scope, search->scratch->picks[i].node);
 	bounds.scope = scope;
 	job_totals.least.nodes = job_totals.wanted_nodes;
-	return berth_fill(search, &job_totals, &bounds);
+
+	bool filled = within && berth_fill(search, &job_totals, &bounds);
+
+	/* To clear all of the set for each segment would take the square of the cluster's size. */
+	for (uint32_t i = 0; i < leaves; i++)
+		for (uint32_t p = topology->list[i]->first_piece; p < topology->list[i]->end_piece;
+		     p++)
+			scope[topology->by_leaf[p].word] = 0;
+	return filled;
 }
 
 static bool fill_level(const struct berth_topology_search *topo, struct berth_unit_entry *first,
@@ -231,7 +238,7 @@ static bool fill_level(const struct berth_topology_search *topo, struct berth_un
 
 	for (struct berth_unit_entry *unit = first; unit < end; unit++) {
 		if (unit->level)
-			tally_upper(topo->topology, unit);
+			berth_tally_upper(topo->topology, unit);
 		unit->span = unit->picked >= search->pick_count - topo->base &&
 			     completes(topo, search->picked, unit);
 		if (unit->span && unit->level)
@@ -439,7 +446,7 @@ uint32_t berth_largest_in_blocks(struct berth_search *search, uint32_t nodes)
 	berth_tally_leaves(&topo);
 	for (uint32_t i = 0; i < topology->unit_count; i++) {
 		if (topology->units[i].level)
-			tally_upper(topology, &topology->units[i]);
+			berth_tally_upper(topology, &topology->units[i]);
 		open |= topology->units[i].open.nodes;
 	}
 	/* The limits change only at multiples of the smallest block. */

@@ -23,6 +23,9 @@ struct berth_topology_search {
 /* Works out what is open on each leaf within the search's bounds. */
 void berth_tally_leaves(const struct berth_topology_search *topo);
 
+/* Adds up the leaves' tallies for a unit above them. */
+void berth_tally_upper(const struct berth_topology *topology, struct berth_unit_entry *unit);
+
 /* Lists a unit's members of one level, or itself if it is no higher. Returns how many. */
 uint32_t berth_list_at(const struct berth_topology *topology, struct berth_unit_entry *unit,
 		       uint32_t level, struct berth_unit_entry **list);

@@ -145,6 +145,7 @@ static bool make_shares(struct berth_search *search, enum berth_reach reach)
 	const struct berth_query *query = search->query;
 	size_t gres_count = search->shape->key.gres_count;
 	uint64_t *details = scratch->details;
+	bool names_cores = query->question == BERTH_NOW || query->name_cores;
 
 	for (uint32_t i = 0; i < search->pick_count; i++) {
 		const struct berth_pick *pick = &scratch->picks[i];
@@ -157,6 +158,8 @@ static bool make_shares(struct berth_search *search, enum berth_reach reach)
 			.pack_sockets = search->request->flags & BERTH_PACK_SOCKETS,
 		};
 
+		if (names_cores && i + BERTH_AHEAD < search->pick_count)
+			berth_node_entry_prefetch(&search->cluster->nodes[pick[BERTH_AHEAD].node]);
 		if (gres_count) {
 			portion.limits = limits_of(search, i);
 			portion.counts = counts_of(search, i);
@@ -182,7 +185,7 @@ static bool make_shares(struct berth_search *search, enum berth_reach reach)
 		}
 		share->node = pick->node;
 		share->cores = NULL;
-		if (query->question == BERTH_NOW || query->name_cores) {
+		if (names_cores) {
 			struct berth_node_usage *node_usage =
 				berth_node_usage_at(search->cluster, pick->node,
 						    &search->view->view_key, &search->moment);

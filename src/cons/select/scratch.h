@@ -23,7 +23,7 @@ struct berth_scratch {
 	uint64_t *ungathered;	   /* candidates that gathering has yet to look at */
 	uint64_t *touched;	   /* candidates that have a would-be victim */
 	uint64_t *to_price;	   /* those of them that are in no barred block */
-	uint64_t *leaf_scope;	   /* under the leaves that the job is tried on */
+	uint64_t *leaf_scope;	   /* under the leaves that the job is tried on; else empty */
 	uint64_t *segment_scope;   /* open to the next segment */
 	uint64_t *run_scope;	   /* that could be in a contiguous run */
 	uint64_t *split_scope;	   /* among which a split is sought */

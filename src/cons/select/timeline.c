@@ -161,6 +161,22 @@ bool berth_timeline_reach(struct berth_search *search, int64_t time)
 	return true;
 }
 
+static const struct berth_event *event_at(struct berth_search *search,
+					  struct berth_timeline *timeline, size_t place,
+					  int64_t until)
+{
+	while (place >= timeline->count)
+		if (!more_by(search, timeline, until) || !extend(search, timeline))
+			return NULL;
+	return timeline->events[place].time <= until ? &timeline->events[place] : NULL;
+}
+
+const struct berth_event *berth_timeline_event(struct berth_search *search, size_t place,
+					       int64_t until)
+{
+	return event_at(search, current(search), place, until);
+}
+
 bool berth_timeline_enough(struct berth_search *search, const uint64_t *candidates,
 			   struct berth_amount sum, int64_t until, int64_t *time)
 {
@@ -170,20 +186,13 @@ bool berth_timeline_enough(struct berth_search *search, const uint64_t *candidat
 	if (berth_covers(&sum, &search->job_totals.least))
 		return true;
 	for (size_t i = 0;; i++) {
-		while (i == timeline->count)
-			if (!more_by(search, timeline, until) || !extend(search, timeline))
-				return false;
+		const struct berth_event *event = event_at(search, timeline, i, until);
 
-		const struct berth_event *event = &timeline->events[i];
-
-		if (event->time > until)
+		if (!event)
 			return false;
 		if (!berth_bits_test(candidates, event->node))
 			continue;
-		sum.nodes += event->nodes;
-		sum.tasks += event->tasks;
-		sum.gres_totals[0] += event->gres_totals[0];
-		sum.gres_totals[1] += event->gres_totals[1];
+		berth_event_add(&sum, event);
 		*time = event->time;
 		if (berth_covers(&sum, &search->job_totals.least))
 			return true;

@@ -15,6 +15,20 @@ struct berth_event {
 	int32_t nodes, tasks, gres_totals[BERTH_TOTALS]; /* the growth */
 };
 
+/* Adds an event's growth to a sum. */
+static inline void berth_event_add(struct berth_amount *sum, const struct berth_event *event)
+{
+	sum->nodes += event->nodes;
+	sum->tasks += event->tasks;
+	for (int i = 0; i < BERTH_TOTALS; i++)
+		sum->gres_totals[i] += event->gres_totals[i];
+}
+
+/* The event at a place in order of time, until the next call. NULL past `until`, or if memory is
+ * short. */
+const struct berth_event *berth_timeline_event(struct berth_search *search, size_t place,
+					       int64_t until);
+
 /* Works out the events of the search's shape up to `time`. False if memory is short. */
 bool berth_timeline_reach(struct berth_search *search, int64_t time);
 

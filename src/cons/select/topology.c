@@ -66,12 +66,22 @@ static uint32_t list_members(struct berth_cluster *cluster, const struct berth_u
 	for (uint32_t upper = topology->leaf_count; upper < topology->unit_count; upper++) {
 		topology->units[upper].first_member = count;
 		for (uint32_t lower = 0; units[lower]->level < units[upper]->level; lower++) {
-			if (!berth_bits_subset(units[lower]->nodes, units[upper]->nodes,
+			struct berth_unit_entry *member = &topology->units[lower];
+
+			/* One node mostly tells, and spares a look at all of them. */
+			if ((member->first_node < cluster->node_count &&
+			     !berth_bits_test(units[upper]->nodes, member->first_node)) ||
+			    !berth_bits_subset(units[lower]->nodes, units[upper]->nodes,
 					       cluster->node_count))
 				continue;
-			if (topology->members)
-				topology->members[count] = lower;
 			count++;
+			if (!topology->members)
+				continue;
+			topology->members[count - 1] = lower;
+			if (member->level + 1 == units[upper]->level) {
+				member->parent = upper;
+				member->parent_count++;
+			}
 		}
 		topology->units[upper].end_member = count;
 	}
@@ -89,6 +99,8 @@ static bool index_units(struct berth_cluster *cluster, const struct berth_machin
 	for (uint32_t i = 0; i < machine->unit_count; i++) {
 		topology->units[i].level = units[i]->level;
 		topology->units[i].size = berth_max(units[i]->size, 1);
+		topology->units[i].first_node =
+			berth_bits_next(units[i]->nodes, cluster->node_count, 0);
 		topology->leaf_count += !units[i]->level;
 	}
 	if (!cut_pieces(cluster, units))
@@ -146,12 +158,38 @@ bool berth_cluster_add_network(struct berth_cluster *cluster, uint16_t id,
 	return done;
 }
 
+static struct berth_topology *find(const struct berth_cluster *cluster, uint16_t id)
+{
+	struct berth_topology *topology = cluster->topologies;
+
+	while (topology && (topology->id != id || topology->network == BERTH_EXCLUSIVE_UNITS))
+		topology = topology->next;
+	return topology;
+}
+
 void berth_topology_select(struct berth_cluster *cluster, uint16_t id)
 {
-	cluster->topology = cluster->topologies;
-	while (cluster->topology &&
-	       (cluster->topology->id != id || cluster->topology->network == BERTH_EXCLUSIVE_UNITS))
-		cluster->topology = cluster->topology->next;
+	cluster->topology = find(cluster, id);
+}
+
+void berth_keep_first_of_runs(const struct berth_cluster *cluster, uint16_t id, uint64_t *nodes)
+{
+	const struct berth_topology *topology = find(cluster, id);
+
+	for (uint32_t word = 0; topology && word < cluster->words; word++) {
+		uint64_t before = 0;
+
+		for (uint64_t left = nodes[word]; left; left &= left - 1) {
+			uint64_t node = left & -left;
+			bool follows = before;
+
+			BERTH_FOR_EACH_PIECE(piece, topology, word)
+				follows &= !(piece->nodes & node) == !(piece->nodes & before);
+			if (follows)
+				nodes[word] &= ~node;
+			before = node;
+		}
+	}
 }
 
 void berth_topology_free(struct berth_cluster *cluster)

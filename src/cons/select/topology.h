@@ -17,6 +17,8 @@ struct berth_unit_entry {
 	uint32_t level, size;
 	uint32_t first_piece, end_piece;   /* a leaf's */
 	uint32_t first_member, end_member; /* the lower units within it, leaves first */
+	uint32_t parent, parent_count;	   /* the units of the next level that it is within */
+	uint32_t first_node;		   /* the machine's count of nodes if it has none */
 	/* The rest belongs to the query in progress. */
 	uint32_t picked;
 	uint32_t span; /* the leaves that the job would use under it; 0 if it is ruled out */
@@ -42,6 +44,9 @@ struct berth_topology {
 
 /* Sets cluster->topology to the network with this id, or to NULL for a flat one. */
 void berth_topology_select(struct berth_cluster *cluster, uint16_t id);
+
+/* Thins out a set, so that each node dropped is under just the leaves of the last one kept. */
+void berth_keep_first_of_runs(const struct berth_cluster *cluster, uint16_t id, uint64_t *nodes);
 
 /* Frees every network. Safe after a failed start, or none. */
 void berth_topology_free(struct berth_cluster *cluster);

@@ -2,6 +2,8 @@
 /* Asks Slurm's topology plugins what each release lets them tell. */
 #include "slurm/compat/topology.h"
 
+#include <berth/bitstring.h>
+
 #if HAVE_TOPOLOGY_INTERFACE
 
 /* The lowest id of a topology plugin. Its name differs between releases. */
@@ -211,20 +213,31 @@ bool topology_waives_one_node(uint16_t id)
 #endif
 }
 
-void record_node_ranks(job_record_t *job)
+void record_node_ranks(job_record_t *job, bitstr_t *firsts)
 {
 #if HAVE_NODE_RANKS
 	job_resources_t *resources = job->job_resrcs;
+	uint32_t *ranks = NULL;
 	uint32_t count = 0;
 
 	if (resources->nhosts > 1 && job->part_ptr &&
 	    !(slurm_conf.select_type_param & SELECT_NO_DIST_TOPO_BLOCK) &&
-	    (topology_g_get_rank(resources->node_bitmap, &resources->node_ranks, &count,
-				 job->part_ptr->topology_idx) ||
-	     count != resources->nhosts))
-		xfree(resources->node_ranks);
+	    !topology_g_get_rank(firsts, &ranks, &count, job->part_ptr->topology_idx) && count &&
+	    count == (uint32_t)bit_set_count(firsts)) {
+		uint32_t *next = xcalloc(resources->nhosts, sizeof(*next));
+		uint32_t runs = 0;
+
+		resources->node_ranks = next;
+		BERTH_FOR_EACH_BIT(node, words_of(resources->node_bitmap),
+				   size_of_bitmap(resources->node_bitmap)) {
+			runs += berth_bits_test(words_of(firsts), node);
+			*next++ = ranks[runs - 1];
+		}
+	}
+	xfree(ranks);
 #else
 	(void)job;
+	(void)firsts;
 #endif
 }
 

@@ -44,8 +44,12 @@ bool any_topology_has_exclusive_units(void);
 bool topology_waives_one_node(uint16_t id);
 /* sinfo shows the idle nodes of a job's whole blocks as blocked. NULL clears every mark. */
 void network_mark_blocked(job_record_t *job);
-/* Notes in the job's resources the order in which its topology would lay tasks out. */
-void record_node_ranks(job_record_t *job);
+/*
+ * Notes in the job's resources the order in which its topology would lay tasks out. Only those of
+ * its nodes in `firsts` are asked about, which must have its first; the rest rank as the one
+ * before.
+ */
+void record_node_ranks(job_record_t *job, bitstr_t *firsts);
 
 #if HAVE_TOPOLOGY_REASONS
 /* Whether a topology plugin's answer is fit to be shown as a job's reason. */

@@ -8,8 +8,11 @@
 #include "slurm/job_test/victims.h"
 #include "slurm/sync/ends.h"
 #include "slurm/sync/gres.h"
+#include "slurm/sync/network.h"
 #include "slurm/sync/resources.h"
 #include "slurm/sync/state.h"
+
+#include "cons/select/topology.h"
 
 #include <berth/network.h>
 
@@ -33,6 +36,26 @@ static uint32_t segment_of(uint32_t share)
 	return berth_segment_of(adapter.cluster, share);
 }
 
+/* Slurm searches all leaves for each node that it is to rank, and then gives it its leaf's rank. */
+static void rank_nodes(job_record_t *job)
+{
+	if (!HAVE_NODE_RANKS || job->job_resrcs->nhosts < 2)
+		return;
+
+	struct network network = network_of(job->part_ptr);
+
+	if (network.kind == BERTH_FLAT) {
+		record_node_ranks(job, job->job_resrcs->node_bitmap);
+		return;
+	}
+
+	bitstr_t *firsts = bit_copy(job->job_resrcs->node_bitmap);
+
+	berth_keep_first_of_runs(adapter.cluster, network.id, words_of(firsts));
+	record_node_ranks(job, firsts);
+	FREE_NULL_BITMAP(firsts);
+}
+
 static void give_resources(job_record_t *job, const struct job_request *asked,
 			   const struct berth_allocation *allocation)
 {
@@ -49,7 +72,7 @@ static void give_resources(job_record_t *job, const struct job_request *asked,
 	job->job_resrcs->whole_node = job->details->whole_node;
 	for (uint32_t i = 0; i < allocation->count; i++)
 		NOTE_NODE_PROTOCOL(job, node_record_table_ptr[allocation->shares[i].node]);
-	record_node_ranks(job);
+	rank_nodes(job);
 	record_segments(job, allocation, segment_of);
 	if (job->gres_list_req)
 		select_gres(job, allocation);
