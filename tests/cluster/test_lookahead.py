@@ -137,25 +137,27 @@ def test_shortcuts_for_repeated_questions_change_no_plan(private, seed):
         PartitionName=share Nodes=n[3-6] OverSubscribe=YES:2
     """))
     dice = random.Random(seed)
+    # These outlast any waiting job's limit, so no plan depends on the time of day.
     for node in range(1, 7):
         for memory in (3000, 5000):
             cluster.start(f"-p {'main' if node < 5 else 'share'} -w n{node} -n4 --mem={memory} "
-                          f"-t {dice.randrange(20, 300)}")
+                          f"-t {dice.randrange(100, 300)}")
     for _ in range(20):
         nodes = dice.randint(1, 3)
         cluster.submit(f"-N{nodes} -n{nodes * dice.choice([1, 4, 8])} --mem={dice.choice([1000, 4000, 8000])} "
                        f"-t {dice.randrange(5, 90)} -p {dice.choice(['main', 'share', 'share -s', 'main -w n2'])}")
 
-    def plans():
-        """None while a round of backfill is under way."""
-        lines = cluster.run("squeue -h -t PD -S i -o '%i %S %Y'").splitlines()[:20]
-        return lines if "N/A" not in "".join(lines) else None
+    def settled_plans():
+        """Backfill in 22.05 leaves some jobs without a plan, under stock too."""
+        rounds = []
 
-    def next_plans():
-        for _ in range(2):
+        def settled():
             cluster.await_backfill()
-        return until(plans, "a plan for every job")
+            rounds.append(cluster.run("squeue -h -t PD -S i -o '%i %S %Y'").splitlines()[:20])
+            return len(rounds) > 2 and rounds[-1] == rounds[-2] and sum("N/A" in line for line in rounds[-1]) < 10
+        until(settled, "the same plans from two rounds")
+        return rounds[-1]
 
-    quick = next_plans()
+    quick = settled_plans()
     cluster.run("scontrol setdebugflags +SelectType")
-    assert next_plans() == quick
+    assert settled_plans() == quick
