@@ -58,8 +58,8 @@ static bool is_expected(const struct job_test *test)
 	       (job->details->share_res == 1) == question->oversubscribes &&
 	       test->min_nodes == question->min_nodes && test->max_nodes == question->max_nodes &&
 	       test->wanted_nodes == question->wanted_nodes && may_be_repeated(test) &&
-	       adapter.generation == question->generation && !adapter.fingerprints.expired &&
-	       time(NULL) == question->now;
+	       adapter.cluster && adapter.generation == question->generation &&
+	       !adapter.fingerprints.expired && time(NULL) == question->now;
 }
 
 /* As refused, until a decision says otherwise. */
