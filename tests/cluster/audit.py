@@ -37,6 +37,12 @@ def holding(cpu_ids, memory, gres):
     return Holding(frozenset(share.cpus), share.memory, frozenset(share.gpus), tuple(shards), cut_short)
 
 
+@dataclass
+class Gang:
+    """What an audit must know under gang scheduling."""
+    suspended: set  # The ids that were ever given to scontrol suspend.
+
+
 class Record:
     """One job, as it was when scontrol looked."""
 
@@ -93,13 +99,17 @@ def read_nodes(cluster):
 
 
 def _check_cpus(name, users, gang):
+    def was_suspended(job):
+        """By an admin, which frees its cores. Taking turns does not."""
+        return job["SuspendTime"] != "None" and (not gang or {job.id, job["ArrayJobId"]} & gang.suspended)
+
+    allowed = [{SHARING_PARTITION}] + [{SHARING_PARTITION, SUSPENDING_PARTITION}] * bool(gang)
     for cpu, jobs in users.items():
         rivals = [pair for pair in combinations(jobs, 2)
-                  if not pair[0].resumed_beside(pair[1]) and not pair[1].resumed_beside(pair[0])]
-        allowed = [{SHARING_PARTITION}] + [{SHARING_PARTITION, SUSPENDING_PARTITION}] * gang
+                  if not any(was_suspended(job) and job.resumed_beside(other) for job, other in (pair, pair[::-1]))]
         assert all({job["Partition"] for job in pair} in allowed for pair in rivals), \
             f"CPU {cpu} of {name} is given twice: {jobs}"
-        assert sum(job["SuspendTime"] == "None" for job in jobs) <= JOBS_PER_CORE, \
+        assert sum(job["Partition"] == SHARING_PARTITION and not was_suspended(job) for job in jobs) <= JOBS_PER_CORE, \
             f"CPU {cpu} of {name} has too many jobs: {jobs}"
 
 
@@ -134,11 +144,10 @@ def _shown_usage(node):
     return int(node["CPUAlloc"]), int(node["AllocMem"]), count("gpu"), shards
 
 
-def audit(cluster):
+def audit(cluster, gang=None):
     """Returns the jobs by id, once each node is shown to use just what they hold."""
     jobs, differences = {}, {}
     suspension_frees = cluster.select_type != "berth_torus"
-    gang = "GANG" in cluster.site.conf
 
     def nodes_agree():
         nonlocal jobs, differences

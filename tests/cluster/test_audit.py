@@ -5,12 +5,17 @@ from types import SimpleNamespace
 
 import pytest
 
-from audit import audit
+from audit import Gang, audit
 
 
-def job(number, cpus, memory=100, gres="", partition="main", state="RUNNING"):
-    return (f"JobId={number} JobState={state} StartTime=5 SuspendTime=None Partition={partition} CoreSpec=* "
+def job(number, cpus, memory=100, gres="", partition="main", state="RUNNING", suspended="None"):
+    return (f"JobId={number} JobState={state} StartTime=5 SuspendTime={suspended} Partition={partition} CoreSpec=* "
             f"Nodes=n1 CPU_IDs={cpus} Mem={memory} GRES={gres}")
+
+
+def cluster_with(jobs, cpus=0, memory=0):
+    node = f"NodeName=n1 CPUTot=4 CPUAlloc={cpus} RealMemory=1000 AllocMem={memory}"
+    return SimpleNamespace(select_type="cons_tres", run=lambda words: "\n".join(jobs) if "job" in words else node)
 
 
 @pytest.mark.parametrize("jobs, complaint", [
@@ -24,7 +29,14 @@ def job(number, cpus, memory=100, gres="", partition="main", state="RUNNING"):
     ([job(1, "0", gres="shard:5(IDX:1)"), job(2, "1", gres="shard:4(IDX:1)")], "a shard"),
 ])
 def test_what_is_given_twice_is_seen(jobs, complaint):
-    node = "NodeName=n1 CPUTot=4 CPUAlloc=0 RealMemory=1000 AllocMem=0"
-    cluster = SimpleNamespace(select_type="cons_tres", run=lambda words: "\n".join(jobs) if "job" in words else node)
     with pytest.raises(AssertionError, match=complaint):
-        audit(cluster)
+        audit(cluster_with(jobs))
+
+
+@pytest.mark.parametrize("partition, complaint", [("share", "too many jobs"), ("main", "given twice")])
+def test_taking_turns_excuses_no_job(partition, complaint):
+    jobs = [job(number, "0", partition="share", suspended=9) for number in (1, 2)]
+    cluster = cluster_with([*jobs, job(3, "0", partition=partition, suspended=9)], cpus=1, memory=300)
+    assert len(audit(cluster, Gang({"3"}))) == 3
+    with pytest.raises(AssertionError, match=complaint):
+        audit(cluster, Gang(set()))
