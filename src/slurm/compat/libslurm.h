@@ -30,10 +30,12 @@
 typedef hostlist_t *host_list;
 #define GRES_PREFIX "gres/"
 #define TOPOLOGY_NEEDS_PLUGIN true
+#define PREEMPT_PARAMETERS(conf) ((conf)->preempt_params)
 #else
 typedef hostlist_t host_list;
 #define GRES_PREFIX "gres:"
 #define TOPOLOGY_NEEDS_PLUGIN false
+#define PREEMPT_PARAMETERS(conf) NULL
 #define ESLURM_LICENSES_UNAVAILABLE ESLURM_NODES_BUSY
 #endif
 
@@ -42,7 +44,6 @@ typedef hostlist_t host_list;
 #define RESTRICTED_CORES(node) ((node)->gpu_spec)
 #define CORES_PER_GPU(node) ((node)->res_cores_per_gpu)
 #define IN_EXCLUSIVE_BLOCK(node) ((node)->node_state & NODE_STATE_BLOCKED)
-#define PREEMPT_PARAMETERS(conf) ((conf)->preempt_params)
 #define reason_name slurm_job_state_reason_string
 /* libslurm exports this, but slurm.h leaves it out. */
 const char *slurm_job_state_reason_string(enum job_state_reason reason);
@@ -51,7 +52,6 @@ const char *slurm_job_state_reason_string(enum job_state_reason reason);
 #define RESTRICTED_CORES(node) NULL
 #define CORES_PER_GPU(node) 0
 #define IN_EXCLUSIVE_BLOCK(node) false
-#define PREEMPT_PARAMETERS(conf) NULL
 #define reason_name slurm_job_reason_string
 char *slurm_job_reason_string(enum job_state_reason reason);
 #endif
