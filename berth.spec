@@ -80,6 +80,7 @@ The headers and the pkg-config file of libberth.
 
 %build
 %configure --with-slurm-build='%{slurm_build}'
+%make_build check-build-id
 %make_build
 
 %check

@@ -53,7 +53,14 @@ slurm_binaries.c: always
 	grep -q '^"' $@.$$$$ || \
 		echo 'No build id of slurmctld $(SLURM_VERSION) was found, so the plugins will not notice another build of it.' >&2; \
 	mv $@.$$$$ $@
-.PHONY: always
+
+# For packages, which promise to serve the installed Slurm and no other.
+check-build-id: slurm_binaries.c
+	@grep -q '^"' slurm_binaries.c || { \
+		echo 'The source is of Slurm $(SLURM_VERSION), and no such slurmctld with a build id is installed.' >&2; \
+		exit 1; \
+	}
+.PHONY: always check-build-id
 
 libberth_entry_la_SOURCES = \
 	src/plugins/berth_conf.c \
