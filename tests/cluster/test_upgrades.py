@@ -59,7 +59,7 @@ def test_doctor_has_what_a_report_needs(shared):
     assert "NodeName" not in report["settings"]
 
 
-@pytest.mark.since(24, 11)
+@pytest.mark.since(23, 11)
 def test_reconfigure_alone_switches_plugins(private, plugin):
     cluster = private(SITE, stock=True)
     job = cluster.start("-N2 -n8")
