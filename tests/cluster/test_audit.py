@@ -10,7 +10,7 @@ from audit import Gang, audit
 
 def job(number, cpus, memory=100, gres="", partition="main", state="RUNNING", suspended="None"):
     return (f"JobId={number} JobState={state} StartTime=5 SuspendTime={suspended} Partition={partition} CoreSpec=* "
-            f"Nodes=n1 CPU_IDs={cpus} Mem={memory} GRES={gres}")
+            f"Priority=0 Nodes=n1 CPU_IDs={cpus} Mem={memory} GRES={gres}")
 
 
 def cluster_with(jobs, cpus=0, memory=0):
