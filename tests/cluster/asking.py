@@ -35,7 +35,8 @@ def await_fresh_plans(cluster):
     def cycled():
         job.update(f"Comment={time.time()}")  # Backfill rests unless some job changes.
         stats = cluster.run("sdiag").split("Backfilling stats")[1]
-        return "WARNING" not in stats and int(re.search(r"Last cycle when:.*?(\d+)\)?\n", stats)[1]) > since
+        when = re.search(r"Last cycle when:.*?(\d+)\)?\n", stats)  # None before the first.
+        return "WARNING" not in stats and when and int(when[1]) > since
     until(cycled, "a cycle of backfill")
 
 

@@ -56,6 +56,29 @@ def test_a_job_that_cannot_run_is_in_nobodys_way(shared):
     expect(cluster, stuck, "never", "over the 600 minutes", "With --time=600 it could start now.")
 
 
+def test_no_suggestion_rests_on_which_nodes_a_new_plan_gets(private):
+    """With `wide` gone, the next job may get c[2-3,7], or leave them to the last, and then they are needed sooner."""
+    cluster = private(Site("""
+        GresTypes=gpu
+        NodeName=g[1-4] CPUs=8 RealMemory=32768 Gres=gpu:4
+        NodeName=c[1-7] CPUs=8 RealMemory=16384
+        """, live=False))
+    for nodes, count, tasks, minutes in (("c[2-3,7]", 3, 7, 290), ("c4,g3", 2, 8, 200), ("c[5-6]", 2, 8, 60),
+                                         ("g[1-2,4]", 3, 3, 100), ("c1", 1, 6, 120)):
+        cluster.start(f"-w {nodes} -N{count} --ntasks-per-node={tasks} -t {minutes}")
+    cluster.run("scontrol create reservation Users=daemon StartTime=now+77minutes Duration=100 Nodes=c5")
+    options = "--nodes=8 --ntasks-per-node=5 --time=290"
+    _, _, wide, *_ = map(cluster.submit, (
+        "-N4 --ntasks-per-node=8 --gres=gpu:2 -t 100", "-w c[1,6] -N2 --exclusive -t 200", options,
+        "-N6 --ntasks-per-node=8 -t 200", "-N3 --ntasks-per-node=6 --gres=gpu:2 -t 100",
+        "-N3 --ntasks-per-node=6 -t 130"))
+    await_fresh_plans(cluster)
+    suggestions = expect(cluster, wide, "later")["suggestions"]
+    wide.cancel()
+    for suggestion in suggestions:
+        starts(cluster, changed(options, suggestion))
+
+
 def test_preemption(shared):
     cluster = shared(SITE)
     cluster.start("-p spare -N2 --gres=gpu:2")

@@ -35,7 +35,7 @@ struct rehearsal {
 	void *depths;	 /* a tree of struct tally */
 	uint32_t *plans; /* in each partition */
 	uint64_t *closed;
-	uint32_t trials_left, limited_trials_left, effort;
+	uint32_t trials_left, limited_trials_left, effort, guess_effort;
 	bool upset; /* the published plans from here on were made for another queue */
 };
 
@@ -211,6 +211,22 @@ static void note_guess(struct rehearsal *rehearsal, const struct competitor *job
 	};
 }
 
+/* Were the guesses ahead of it given other nodes, the job might be planned sooner than `plan`. */
+static void note_sooner_start(struct rehearsal *rehearsal, const struct turn *turn,
+			      const struct competitor *job, const struct plan *plan)
+{
+	const struct queue *queue = rehearsal->queue;
+	struct position unhindered = *turn->position;
+
+	unhindered.most = rehearsal->guesses[0].place - 1;
+
+	struct plan soonest = make_plan(queue, turn->trial, &unhindered, &rehearsal->guess_effort);
+
+	if (soonest.node_count && (!plan->node_count || soonest.start < plan->start))
+		note_guess(rehearsal, job, &soonest);
+	free(soonest.nodes);
+}
+
 /* A suggestion for the job that was left out must hold wherever those behind it move to. */
 static void widen_guesses(const struct rehearsal *rehearsal)
 {
@@ -267,6 +283,8 @@ static bool plan_task(struct rehearsal *rehearsal, const struct turn *turn,
 
 	if (!rehearsal->effort && !stands && !backfill_has_seen(&queue->scheduler, job->job))
 		queue->known = MIN(queue->known, (size_t)(job - queue->at));
+	if (rehearsal->guess_count)
+		note_sooner_start(rehearsal, turn, job, stands ? &published : &own);
 	if (!stands && own.node_count && (size_t)(job - queue->at) >= queue->first_moved)
 		note_guess(rehearsal, job, &own);
 	if (!stands && own.node_count && (job->tasks > 1 || has_several_partitions(job)) &&
@@ -425,6 +443,7 @@ void rehearse(struct queue *queue)
 		.trials_left = MOST_TRIALS,
 		.limited_trials_left = MOST_LIMITED_TRIALS,
 		.effort = MOST_EFFORT,
+		.guess_effort = MOST_EFFORT,
 		.upset = queue->scheduler.last_change >= queue->scheduler.last_backfill,
 	};
 
