@@ -69,6 +69,7 @@ def test_expand_on_the_same_node(shared):
     job = cluster.start(f"-w n1 -n1 {LICENCE}")
     cluster.start(f"-w n1 -n2 {LICENCE} --dependency=expand:{job}").update("NumNodes=0")
     assert job.holding == "3: n1[0-2 300M]"
+    until(lambda: "COMPLETING" not in cluster.node("n1")["State"], "the emptied job to be cleaned up")
     # Slurm still counts the emptied job on the node, which is no fault of the index.
     assert cluster.start("-w n1 -n1").holding == "1: n1[3 100M]"
 
