@@ -162,6 +162,20 @@ def test_a_job_that_backfill_does_not_reach(private, setting, words):
     expect(cluster, cluster.submit("-t 10").waits_for("Priority"), "later", words)
 
 
+def test_a_job_in_two_partitions_may_count_once_towards_backfills_depth(private):
+    """Backfill skips it where it has too few nodes, so a second test is left for the new job."""
+    cluster = private(Site(NODES + """
+        SchedulerParameters=$EAGER,bf_max_job_test=2,bf_node_space_size=500
+        PartitionName=main Nodes=ALL Default=YES
+        PartitionName=small Nodes=n[1-2]
+        """, live=False))
+    cluster.start("-w n[1-3] -N3 --exclusive")
+    planned(cluster, "-N4 -p main,small")
+    await_fresh_plans(cluster)
+    expect(cluster, "-- -t 10", "now")
+    starts(cluster, "-t 10")
+
+
 @pytest.mark.parametrize("options, verdict, words", [
     ("-N3 -C [a|b]", "never", "all its nodes are of one kind. The nodes that could serve are 2 with a, 2 with b."),
     ("-N2 -C [a|b]", "later", "The nodes that have room are 1 with a, 1 with b."),

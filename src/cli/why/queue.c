@@ -163,6 +163,23 @@ static size_t first_unreached(const struct queue *queue)
 	return first;
 }
 
+/*
+ * bf_max_job_test leaves out a job that lacks licences, or nodes to be tried on. That may be so of
+ * any that backfill has gone past and not given a start, or given one for another partition.
+ */
+static void mark_skipped(struct queue *queue)
+{
+	bool passed = false;
+
+	for (size_t i = queue->count; i--;) {
+		const slurm_job_info_t *job = queue->at[i].job;
+
+		passed |= job->start_time != 0;
+		queue->at[i].maybe_skipped =
+			passed && (!job->start_time || strchr(job->partition, ','));
+	}
+}
+
 void queue_load(struct queue *queue, struct live *live, struct subject subject)
 {
 	*queue = (struct queue){ .live = live,
@@ -178,6 +195,7 @@ void queue_load(struct queue *queue, struct live *live, struct subject subject)
 		qsort_r(queue->at, queue->count, sizeof(*queue->at), compare_competitors, live);
 	queue->partly_hidden = has_hidden_jobs(queue);
 	leave_out(queue, subject);
+	mark_skipped(queue);
 	queue->unreached = first_unreached(queue);
 }
 
@@ -225,6 +243,11 @@ uint64_t depth_key(const struct queue *queue, const struct competitor *job, enum
 	return keys[depth] * DEPTHS + depth;
 }
 
+bool surely_counts(const struct competitor *job, enum depth depth)
+{
+	return job->tested && !(depth == DEPTH_ALL && job->maybe_skipped);
+}
+
 /* How many tests those ahead take of one of the limits, up to that limit. */
 static uint64_t tests_ahead(const struct queue *queue, const struct competitor *job, size_t ahead,
 			    enum depth depth, bool at_most)
@@ -233,7 +256,8 @@ static uint64_t tests_ahead(const struct queue *queue, const struct competitor *
 
 	for (size_t i = 0; i < ahead && count < queue->scheduler.depths[depth]; i++)
 		if (depth_key(queue, &queue->at[i], depth) == key)
-			count += queue->at[i].tested + (at_most ? queue->at[i].maybe_tested : 0);
+			count += at_most ? queue->at[i].tested + queue->at[i].maybe_tested
+					 : surely_counts(&queue->at[i], depth);
 	return count;
 }
 
@@ -249,5 +273,8 @@ bool backfill_reaches(const struct queue *queue, const struct competitor *job, s
 		    tests_ahead(queue, job, ahead, depth, at_most) >= scheduler->depths[depth])
 			return false;
 	}
-	return scheduler->backfills && ahead <= queue->unreached;
+	/* A job that was tested only for an immediate start has no start time either. */
+	return scheduler->backfills &&
+	       (ahead <= queue->unreached ||
+		tests_ahead(queue, job, ahead, DEPTH_ALL, true) < scheduler->depths[DEPTH_ALL]);
 }

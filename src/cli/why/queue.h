@@ -19,6 +19,7 @@ struct competitor {
 	bool in_reservation;
 	bool limited;	       /* Slurm last found it over a limit, or short of licences */
 	bool tested;	       /* it counts towards backfill's depth */
+	bool maybe_skipped;    /* ...but perhaps not towards bf_max_job_test */
 	uint32_t maybe_tested; /* how many times more it may count */
 };
 
@@ -88,6 +89,9 @@ struct position {
 
 /* Where the job stands, or would. */
 struct position position_of(const struct queue *queue, const struct job_trial *trial);
+
+/* Whether the job is known to count towards one of the limits on backfill's depth. */
+bool surely_counts(const struct competitor *job, enum depth depth);
 
 /* Which jobs share one of the limits on backfill's depth: those with the same key. */
 uint64_t depth_key(const struct queue *queue, const struct competitor *job, enum depth depth);

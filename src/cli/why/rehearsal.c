@@ -80,9 +80,9 @@ static bool count_depth(struct rehearsal *rehearsal, struct competitor *job)
 	}
 	job->tested &= reached;
 	job->maybe_tested *= reached;
-	for (enum depth depth = 0; job->tested && depth < DEPTHS; depth++)
+	for (enum depth depth = 0; depth < DEPTHS; depth++)
 		if (tallies[depth])
-			tallies[depth]->count++;
+			tallies[depth]->count += surely_counts(job, depth);
 	return reached;
 }
 
