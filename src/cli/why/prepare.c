@@ -68,7 +68,7 @@ static void shorten_to_caps(struct job_trial *trial)
 	    trial->job->time_limit != NO_VAL || trial->partition->default_time != NO_VAL)
 		return;
 
-	uint64_t *tres = tres_of(trial, NULL);
+	uint64_t *tres = tres_asked(trial);
 	uint32_t most = most_minutes_with(trial, tres);
 
 	free(tres);

@@ -29,7 +29,7 @@ static double points_for_request(const struct job_trial *trial)
 {
 	const slurm_conf_t *conf = trial->live->conf;
 	const struct live_accounts *accounts = trial->live->accounts;
-	uint64_t *tres = tres_of(trial, NULL);
+	uint64_t *tres = tres_asked(trial);
 	double points =
 		conf->priority_weight_js ? conf->priority_weight_js * size_factor(trial, tres) : 0;
 

@@ -71,12 +71,12 @@ static uint64_t tasks_asked(const struct berth_request *request)
 			      : nodes_asked(request) * MAX(request->demand.tasks_per_node, 1);
 }
 
-static uint64_t gres_asked(const struct berth_request *request, const struct berth_gres *gres)
+static uint64_t gres_asked(const struct berth_request *request, const struct berth_gres *gres,
+			   uint64_t nodes)
 {
 	uint64_t each = MAX(gres->per_node, gres->per_socket * MAX(request->demand.sockets, 1));
 
-	return MAX(MAX(gres->per_job, each * nodes_asked(request)),
-		   gres->per_task * tasks_asked(request));
+	return MAX(MAX(gres->per_job, each * nodes), gres->per_task * tasks_asked(request));
 }
 
 static bool has_the_memory(const struct job_trial *trial, size_t node)
@@ -96,11 +96,10 @@ static uint64_t fewest_cpus_on_a_node(const struct job_trial *trial)
 	return fewest;
 }
 
-static void count_asked(const struct job_trial *trial, uint64_t *tres)
+static void count_asked(const struct job_trial *trial, uint64_t nodes, uint64_t *tres)
 {
 	const struct berth_request *request = &trial->request;
 	const struct berth_demand *demand = &request->demand;
-	uint64_t nodes = nodes_asked(request);
 	uint64_t cpus = (demand->flags & BERTH_OVERCOMMIT ? nodes : tasks_asked(request)) *
 			demand->cpus_per_task;
 	uint64_t by_gres = 0;
@@ -109,8 +108,8 @@ static void count_asked(const struct job_trial *trial, uint64_t *tres)
 		cpus = MAX(cpus, nodes * fewest_cpus_on_a_node(trial));
 	for (const struct berth_gres *gres = request->gres;
 	     gres < request->gres + request->gres_count; gres++) {
-		cpus = MAX(cpus, gres->cpus_each * gres_asked(request, gres));
-		by_gres += gres->memory_each * gres_asked(request, gres);
+		cpus = MAX(cpus, gres->cpus_each * gres_asked(request, gres, nodes));
+		by_gres += gres->memory_each * gres_asked(request, gres, nodes);
 	}
 	tres[TRES_AT_NODE] = nodes;
 	tres[TRES_AT_CPU] = cpus;
@@ -146,7 +145,41 @@ static uint64_t gres_on(const struct berth_node *node, const struct berth_gres *
 	return count;
 }
 
-static uint64_t least_gres(const struct job_trial *trial, const struct berth_gres *kind)
+/* How many nodes like this one the job takes, for its tasks and its totals of GRES. */
+static uint64_t nodes_like(const struct job_trial *trial, size_t node)
+{
+	const struct berth_request *request = &trial->request;
+	uint64_t tasks = trial->live->nodes->node_array[node].cpus_efctv /
+			 MAX(request->demand.cpus_per_task, 1);
+	uint64_t nodes = nodes_asked(request);
+
+	if (!(request->demand.flags & BERTH_OVERCOMMIT))
+		nodes = tasks ? MAX(nodes, howmany(request->tasks, tasks)) : UINT64_MAX;
+	for (const struct berth_gres *gres = request->gres;
+	     gres < request->gres + request->gres_count; gres++) {
+		uint64_t each = gres_on(&trial->live->shapes[node], gres, NULL);
+
+		if (each)
+			nodes = MAX(nodes, howmany(gres_asked(request, gres, 0), each));
+	}
+	return nodes;
+}
+
+/* More than it asks for, if its tasks do not fit on so many of the largest. */
+static uint64_t nodes_needed(const struct job_trial *trial)
+{
+	uint64_t asked = nodes_asked(&trial->request), fewest = UINT64_MAX;
+
+	BERTH_FOR_EACH_BIT(node, trial->eligible, trial->live->node_count) {
+		fewest = MIN(fewest, nodes_like(trial, node));
+		if (fewest == asked)
+			break;
+	}
+	return fewest == UINT64_MAX ? asked : fewest;
+}
+
+static uint64_t least_gres(const struct job_trial *trial, const struct berth_gres *kind,
+			   uint64_t nodes)
 {
 	const struct berth_request *request = &trial->request;
 	uint64_t count = 0, fewest = UINT64_MAX;
@@ -154,7 +187,7 @@ static uint64_t least_gres(const struct job_trial *trial, const struct berth_gre
 	for (uint32_t i = 0; i < request->gres_count; i++)
 		if (request->gres[i].name == kind->name &&
 		    (!kind->type || request->gres[i].type == kind->type))
-			count += gres_asked(request, &request->gres[i]);
+			count += gres_asked(request, &request->gres[i], nodes);
 	if (!(request->demand.flags & BERTH_WHOLE_NODE))
 		return count;
 	BERTH_FOR_EACH_BIT(node, trial->eligible, trial->live->node_count) {
@@ -163,11 +196,12 @@ static uint64_t least_gres(const struct job_trial *trial, const struct berth_gre
 		if ((all || !count) && has_the_memory(trial, node))
 			fewest = MIN(fewest, all);
 	}
-	return fewest == UINT64_MAX ? count : MAX(count, fewest * nodes_asked(request));
+	return fewest == UINT64_MAX ? count : MAX(count, fewest * nodes);
 }
 
 /* `text` is such as "gpu" or "gpu:a100". An exclusive job is charged all that its nodes have. */
-static uint64_t count_gres(const struct job_trial *trial, const struct room *room, const char *text)
+static uint64_t count_gres(const struct job_trial *trial, const struct room *room, uint64_t nodes,
+			   const char *text)
 {
 	char *copy = format_text("%s", text), *rest = copy;
 	struct berth_gres kind = { .name = live_word(trial->live, strsep(&rest, ":")) };
@@ -177,7 +211,7 @@ static uint64_t count_gres(const struct job_trial *trial, const struct room *roo
 	kind.type = live_word(trial->live, rest ? rest : "");
 	free(copy);
 	if (!room)
-		return least_gres(trial, &kind);
+		return least_gres(trial, &kind, nodes);
 	for (const struct berth_share *share = room->shares;
 	     share < room->shares + room->node_count; share++)
 		count += gres_on(&trial->live->shapes[share->node], &kind, whole ? NULL : share);
@@ -205,7 +239,8 @@ static uint64_t billing_of(const struct job_trial *trial, const uint64_t *tres)
 	return (uint64_t)(sum + largest);
 }
 
-uint64_t *tres_of(const struct job_trial *trial, const struct room *room)
+/* Without a room, on so many nodes. */
+static uint64_t *count_all(const struct job_trial *trial, const struct room *room, uint64_t nodes)
 {
 	const struct live_accounts *accounts = trial->live->accounts;
 	uint64_t *tres =
@@ -214,15 +249,25 @@ uint64_t *tres_of(const struct job_trial *trial, const struct room *room)
 	if (room)
 		count_given(room, tres);
 	else
-		count_asked(trial, tres);
+		count_asked(trial, nodes, tres);
 	for (uint32_t i = 0; i < accounts->tres_count; i++) {
 		const char *name = accounts->tres_names[i];
 
 		if (starts_with(name, "gres/"))
-			tres[i] = count_gres(trial, room, name + strlen("gres/"));
+			tres[i] = count_gres(trial, room, nodes, name + strlen("gres/"));
 		else if (starts_with(name, "license/"))
 			tres[i] = licences_in(trial->job->licenses, name + strlen("license/"));
 	}
 	tres[TRES_AT_BILLING] = billing_of(trial, tres);
 	return tres;
+}
+
+uint64_t *tres_asked(const struct job_trial *trial)
+{
+	return count_all(trial, NULL, nodes_asked(&trial->request));
+}
+
+uint64_t *tres_of(const struct job_trial *trial, const struct room *room)
+{
+	return count_all(trial, room, room ? room->node_count : nodes_needed(trial));
 }
