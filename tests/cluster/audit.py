@@ -37,12 +37,6 @@ def holding(cpu_ids, memory, gres):
     return Holding(frozenset(share.cpus), share.memory, frozenset(share.gpus), tuple(shards), cut_short)
 
 
-@dataclass
-class Gang:
-    """What an audit must know under gang scheduling."""
-    suspended: set  # The ids that were ever given to scontrol suspend.
-
-
 class Record:
     """One job, as it was when scontrol looked."""
 
@@ -100,10 +94,10 @@ def read_nodes(cluster):
 
 def _check_cpus(name, users, gang):
     def was_suspended(job):
-        """By an admin, which frees its cores. Taking turns does not."""
-        return job["SuspendTime"] != "None" and (not gang or {job.id, job["ArrayJobId"]} & gang.suspended)
+        """By an admin, which frees its cores. Under gang scheduling it has only taken turns."""
+        return job["SuspendTime"] != "None" and not gang
 
-    allowed = [{SHARING_PARTITION}] + [{SHARING_PARTITION, SUSPENDING_PARTITION}] * bool(gang)
+    allowed = [{SHARING_PARTITION}] + [{SHARING_PARTITION, SUSPENDING_PARTITION}] * gang
     for cpu, jobs in users.items():
         rivals = [pair for pair in combinations(jobs, 2)
                   if not any(was_suspended(job) and job.resumed_beside(other) for job, other in (pair, pair[::-1]))]
@@ -144,7 +138,7 @@ def _shown_usage(node):
     return int(node["CPUAlloc"]), int(node["AllocMem"]), count("gpu"), shards
 
 
-def audit(cluster, gang=None):
+def audit(cluster, gang=False):
     """Returns the jobs by id, once each node is shown to use just what they hold."""
     jobs, differences = {}, {}
     suspension_frees = cluster.select_type != "berth_torus"

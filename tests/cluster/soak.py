@@ -12,7 +12,7 @@ import time
 from collections import Counter
 from contextlib import suppress
 
-from audit import Gang, audit, read_nodes
+from audit import audit, read_nodes
 from harness import Job, until
 
 IDLE_STAGES = 15  # With no job started, before the scheduler is taken for stuck.
@@ -29,7 +29,6 @@ class Soak:
         self.mishaps, self.filler = mishaps, filler
         self.jobs, self.started, self.withheld = {}, set(), set()
         self.deck, self.down, self.dynamic, self.reserved = [], [], [], []
-        self.suspended = set()
         self.tally, self.serials = Counter(), itertools.count()
 
     def run(self, jobs, kills):
@@ -73,7 +72,7 @@ class Soak:
         time.sleep(0.6)
 
     def look(self):
-        self.jobs = audit(self.cluster, Gang(self.suspended) if "GANG" in self.cluster.site.conf else None)
+        self.jobs = audit(self.cluster, gang="GANG" in self.cluster.site.conf)
         self.started.update(job.id for job in self.active())
 
     def active(self):
@@ -164,7 +163,6 @@ class Soak:
 
     def suspend(self):
         ids = [job.id for job in self.some(self.active(), 5) if job.state != "SUSPENDED"]
-        self.suspended.update(ids)
         return any([self.does(f"scontrol suspend {id}") for id in ids])
 
     def resume(self):

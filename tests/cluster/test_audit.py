@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from audit import Gang, audit
+from audit import audit
 
 
 def job(number, cpus, memory=100, gres="", partition="main", state="RUNNING", suspended="None"):
@@ -37,6 +37,6 @@ def test_what_is_given_twice_is_seen(jobs, complaint):
 def test_taking_turns_excuses_no_job(partition, complaint):
     jobs = [job(number, "0", partition="share", suspended=9) for number in (1, 2)]
     cluster = cluster_with([*jobs, job(3, "0", partition=partition, suspended=9)], cpus=1, memory=300)
-    assert len(audit(cluster, Gang({"3"}))) == 3
+    assert len(audit(cluster)) == 3
     with pytest.raises(AssertionError, match=complaint):
-        audit(cluster, Gang(set()))
+        audit(cluster, gang=True)

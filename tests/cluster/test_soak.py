@@ -14,6 +14,8 @@ pytestmark = [pytest.mark.berth_only, pytest.mark.soak]
 
 # From 25.05, no job can be expanded until its nodes have booted.
 CONS = [*COMMON, Soak.shrink] + [Soak.expand] * (release() < (25, 5))
+# Slurm's gang scheduler survives neither a new node nor a job that is resumed on another's cores.
+GANG = [mishap for mishap in CONS if mishap != Soak.resume] + [Soak.take_turns, Soak.reconfigure]
 JOBS_TO_SETTLE = 40000
 SMALLEST_BLOCK = 16  # Bytes: what any one xmalloc() left behind for each job would exceed.
 
@@ -28,13 +30,12 @@ def run(soak, config, share=1, kills=None):
     assert soak.tally["survivals"] or not soak.tally["kills"]
 
 
-@pytest.mark.parametrize("site, more", [
-    pytest.param(sites.TREE, [], id="plain"),
-    pytest.param(sites.GANG, [Soak.take_turns], id="gang"),
+@pytest.mark.parametrize("site, mishaps", [
+    pytest.param(sites.TREE, [*CONS, Soak.change_nodes, Soak.reconfigure], id="plain"),
+    pytest.param(sites.GANG, GANG, id="gang"),
 ])
-def test_cons(private, pytestconfig, site, more):
+def test_cons(private, pytestconfig, site, mishaps):
     cluster = private(site.plus("MaxNodeCount=104\nTreeWidth=65533"))
-    mishaps = [*CONS, *more, Soak.change_nodes, Soak.reconfigure]
     run(Soak(cluster, pytestconfig.getoption("seed"), sites.cons_request, mishaps, sites.small_jobs), pytestconfig)
 
 
