@@ -222,9 +222,14 @@ static void read_binding(const struct berth_job_record *job, struct berth_reques
 	    (request->flags & BERTH_SPREAD_TASKS && any_gres(job).per_job) ||
 	    request->demand.flags & (BERTH_WHOLE_NODE | BERTH_OVERCOMMIT))
 		return;
-	if (since(job, 24, 11) || any_gres(job).per_job)
+
+	/* 23.11 gives back what no task needs. */
+	bool trims = since(job, 23, 11) && !since(job, 24, 11);
+
+	if (since(job, 24, 11) || (any_gres(job).per_job && !trims))
 		request->demand.flags |= BERTH_BIND_WHOLE_CORES;
-	if (!any_gres(job).per_task && !any_gres(job).tasks_each)
+	if (!any_gres(job).per_task && !any_gres(job).tasks_each &&
+	    (!trims || job->ntasks_per_node))
 		request->flags |=
 			BERTH_FILL_BOUND_CORES | (since(job, 24, 11) ? 0 : BERTH_FILL_WITHIN_TOTAL);
 }

@@ -186,6 +186,16 @@ def test_gpus_for_each_task_follow_tasks_that_fill_cores(shared, options, gpus):
     assert [len(share.gpus) for share in job.shares.values()] == gpus
 
 
+@pytest.mark.skipif(release() != (23, 11), reason="other releases keep the cores beside the GPUs")
+@pytest.mark.parametrize("site, options, tasks, cpus", [
+    (four_nodes(2), "-N3 -c4 --gres=gpu:2", [1, 1, 1], 12),
+    (four_nodes(2, False, "SelectTypeParameters=CR_CPU_Memory"), "-N2 --gpus=6", [1, 1], 2),
+])
+def test_enforced_binding_brings_no_spare_cpus(shared, site, options, tasks, cpus):
+    launched = launch(shared(site), f"srun {options} --gres-flags=enforce-binding")
+    assert launched.tasks == tasks and launched.bill.startswith(f"cpu={cpus},")
+
+
 def test_enforced_binding_on_a_range_of_nodes(shared):
     job = shared(FOUR).start("-N2-4 --gres=gpu:1 --gres-flags=enforce-binding")
     assert cpus_of(job) == ([1] * 4 if release() < (24, 11) else [4] * 4)

@@ -76,6 +76,7 @@
 
 /* Rules of stock's that Berth does not follow; see "Where a bill can change" in differences.md. */
 #define STOCK_DEALS_BY_OLD_RULES (!SLURM_SINCE(24, 11))
+#define STOCK_SPLITS_BOUND_CORES (!SLURM_SINCE(23, 11))
 #define STOCK_OVERFILLS_GPU_NODES (SLURM_SINCE(24, 11) && !SLURM_SINCE(25, 5))
 #define STOCK_LOSES_SHED_CORES SLURM_SINCE(24, 5)
 #define STOCK_UNDERCOUNTS_RANGES (SLURM_SINCE(24, 11) && !SLURM_SINCE(25, 11))

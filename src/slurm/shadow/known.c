@@ -253,7 +253,7 @@ static const struct row {
 	  has_cores_in_use },
 	{ "CR_Socket", STOCK_DEALS_BY_OLD_RULES ? STOCK_ALONE : 0, WHOLE_SOCKETS,
 	  needs_denied_cores },
-	{ "enforce-binding with --gpus and CR_CPU", STOCK_DEALS_BY_OLD_RULES ? BILL : 0,
+	{ "enforce-binding with --gpus and CR_CPU", STOCK_SPLITS_BOUND_CORES ? BILL : 0,
 	  HAS(ENFORCE_BINDING) | GRES_PER_JOB, lacks_spare_threads },
 	{ "enforce-binding with --gres", STOCK_DEALS_BY_OLD_RULES ? BILL : 0,
 	  HAS(ENFORCE_BINDING) | ANY_GRES, stock_gives_more },
