@@ -13,6 +13,7 @@ In _slurm.conf_:
 ```
 PluginDir=PREFIX/lib/berth/alps:SLURM_PLUGINS
 SelectType=select/berth_alps
+SelectTypeParameters=CR_Core_Memory
 NodeName=nid[00008-00191] CPUs=32 RealMemory=65536
 ```
 

@@ -13,6 +13,7 @@ In _slurm.conf_:
 ```
 PluginDir=PREFIX/lib/berth/torus:SLURM_PLUGINS
 SelectType=select/berth_torus
+SelectTypeParameters=CR_Core_Memory
 JobSubmitPlugins=berth_torus
 ```
 
