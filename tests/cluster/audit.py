@@ -51,7 +51,7 @@ class Record:
 
     def __repr__(self):
         return f"job {self.id} in {self['Partition']}, {self.state} since {self['StartTime']}: " + "; ".join(
-            re.findall(r" (Nodes=\S+ CPU_IDs=\S* Mem=\d+ GRES=\S*)", self.text))
+            re.findall(r" (Priority=\d+|SuspendTime=\d+|Nodes=\S+ CPU_IDs=\S* Mem=\d+ GRES=\S*)", self.text))
 
     @functools.cached_property
     def holdings(self):

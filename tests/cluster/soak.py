@@ -12,7 +12,7 @@ import time
 from collections import Counter
 from contextlib import suppress
 
-from audit import audit, read_nodes
+from audit import SHARING_PARTITION, audit, read_nodes
 from harness import Job, until
 
 IDLE_STAGES = 15  # With no job started, before the scheduler is taken for stuck.
@@ -29,6 +29,7 @@ class Soak:
         self.mishaps, self.filler = mishaps, filler
         self.jobs, self.started, self.withheld = {}, set(), set()
         self.deck, self.down, self.dynamic, self.reserved = [], [], [], []
+        self.gang = "GANG" in cluster.site.conf
         self.tally, self.serials = Counter(), itertools.count()
 
     def run(self, jobs, kills):
@@ -72,7 +73,7 @@ class Soak:
         time.sleep(0.6)
 
     def look(self):
-        self.jobs = audit(self.cluster, gang="GANG" in self.cluster.site.conf)
+        self.jobs = audit(self.cluster, self.gang)
         self.started.update(job.id for job in self.active())
 
     def active(self):
@@ -162,7 +163,9 @@ class Soak:
         return sent
 
     def suspend(self):
-        ids = [job.id for job in self.some(self.active(), 5) if job.state != "SUSPENDED"]
+        """Not one that may be waiting its turn, of which Slurm would tell no plugin, and still show CONFIGURING."""
+        jobs = [job for job in self.active() if not (self.gang and job["Partition"] == SHARING_PARTITION)]
+        ids = [job.id for job in self.some(jobs, 5) if job.state != "SUSPENDED"]
         return any([self.does(f"scontrol suspend {id}") for id in ids])
 
     def resume(self):
