@@ -73,7 +73,7 @@ AccountingStorageHost=127.0.0.1 AccountingStoragePort={port}
 StateSaveLocation=$DIR/touched
 SlurmctldLogFile=$DIR/touched
 JobSubmitPlugins=lua
-PluginDir=/site/plugins
+PluginDir=/usr/lib/berth/shadow/:/site/plugins
 PreemptType=preempt/qos
 PreemptMode=CANCEL
 selecttype = select/cons_tres  # as ever

@@ -53,6 +53,11 @@ static const struct form *form_of_folder(const char *folder)
 	return NULL;
 }
 
+bool is_berths_folder(const char *folder)
+{
+	return form_of_folder(folder);
+}
+
 char **plugin_folders(const struct conf *conf, size_t *count)
 {
 	const struct setting *setting = conf_find(conf, "PluginDir");

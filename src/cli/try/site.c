@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cli/doctor/plugin_dir.h"
 #include "cli/try/allowed.h"
 #include "slurm/compat/libslurm.h"
 
@@ -45,6 +46,20 @@ static void remove_keys(struct conf *conf, const char *keys)
 			conf->statements[kept++] = *statement;
 	}
 	conf->nstatements = kept;
+}
+
+/* The site may be in shadow mode, and PluginDir may name only one of Berth's folders. */
+static char *folders_but_berths(const struct conf *conf)
+{
+	size_t count;
+	char **folders = plugin_folders(conf, &count);
+	char *others = NULL;
+
+	for (size_t i = 0; i < count; i++)
+		if (!is_berths_folder(folders[i]))
+			append_item(&others, ":", folders[i]);
+	free_plugin_folders(folders, count);
+	return others;
 }
 
 /* Rewrites the SelectTypeParameters of a plugin that allocates whole nodes. */
@@ -146,7 +161,7 @@ static void find_topology_yaml(struct site *site)
 
 void site_load(struct site *site, const char *path)
 {
-	const struct setting *plugin_dir, *scheduler, *parameters, *job_count;
+	const struct setting *scheduler, *parameters, *job_count;
 	struct berth_conf_error error;
 
 	*site = (struct site){ .name = path ? path : EXAMPLE_NAME };
@@ -155,9 +170,8 @@ void site_load(struct site *site, const char *path)
 	else if (!conf_read(&site->conf, path, &error))
 		errx(EXIT_FAILURE, "%s", error.text);
 
-	plugin_dir = conf_find(&site->conf, "PluginDir");
-	if (plugin_dir)
-		site->plugin_dir = format_text("%s", plugin_dir->value);
+	if (conf_find(&site->conf, "PluginDir"))
+		site->plugin_dir = folders_but_berths(&site->conf);
 	parameters = conf_find(&site->conf, "SchedulerParameters");
 	site->scheduler_parameters = format_text("%s", parameters ? parameters->value : "");
 	job_count = conf_find(&site->conf, "MaxJobCount");

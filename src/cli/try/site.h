@@ -16,7 +16,7 @@ struct site {
 	const char **notes;
 	size_t nnotes;
 	char *topology_yaml;	    /* its path; NULL if there is none that this Slurm would read */
-	char *plugin_dir;	    /* the site's PluginDir, or NULL; only ever shown */
+	char *plugin_dir;	    /* PluginDir less Berth's folders, or NULL; only ever shown */
 	char *scheduler_parameters; /* all of the site's; may be empty */
 	unsigned long max_job_count;
 	char *other_select_type;  /* NULL if the site runs select/cons_tres */

@@ -29,9 +29,7 @@ static char *conf_lines(const struct trial *trial, const char *folder, const cha
 {
 	const struct site *site = &trial->site;
 	const char *others = site->plugin_dir ? site->plugin_dir : trial->stock_plugin_dir;
-	char *lines = starts_with(others, folder)
-			      ? format_text("PluginDir=%s%s%s", quote, others, quote)
-			      : format_text("PluginDir=%s%s:%s%s", quote, folder, others, quote);
+	char *lines = format_text("PluginDir=%s%s:%s%s", quote, folder, others, quote);
 
 	if (site->other_select_type)
 		append_item(&lines, "\n", "SelectType=select/cons_tres");
@@ -60,7 +58,10 @@ void steps_plan(struct steps *steps, const struct trial *trial)
 	if (site->other_select_type && !strcasestr(site->other_select_type, "cons_res"))
 		add_step(steps,
 			 "Drain the cluster first: jobs do not survive this change of SelectType.");
-	add_step(steps, "Set in slurm.conf:")->lines = conf_lines(trial, folder, quote);
+	add_step(
+		steps,
+		"Set in slurm.conf (or first let stock decide while Berth watches: see install.md):")
+		->lines = conf_lines(trial, folder, quote);
 	if (site->whole_nodes)
 		add_step(steps, "Keep whole-node jobs by setting on every partition:")->lines =
 			format_text("OverSubscribe=EXCLUSIVE");
