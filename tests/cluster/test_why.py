@@ -75,6 +75,13 @@ def test_a_job_that_can_never_run(shared, options, sentences):
     assert try_suggestions(cluster, options, answer)
 
 
+def test_gpus_of_nodes_that_a_job_cannot_have_are_not_named(shared):
+    cluster = shared(SITE)
+    cluster.start_all(SOCKET_AND_GPU, SOCKET_AND_GPU.replace("g1", "g2"))
+    answer = why(cluster, "--nodes=1 --nodelist=g1 --gres=gpu:3 --gres-flags=enforce-binding")
+    assert "1 GPU on g1 is idle but out of reach" in answer, answer
+
+
 @pytest.mark.parametrize("load, options, sentences", [
     (LITTLE_MEMORY_LEFT, "--nodes=2 --gres=gpu:4 --mem=64G",
      ["Needs 2 nodes with 4 free GPUs. 3 have them, but 2 of those lack 64G of memory.", "With --mem=48G it could"]),

@@ -10,6 +10,7 @@
 
 #include "cli/text.h"
 #include "cli/why/constraint.h"
+#include "cli/why/tres.h"
 
 #define MOST_NAMED_NODES 3
 
@@ -383,6 +384,21 @@ static void tell_bars(const struct telling *telling)
 	free(list);
 }
 
+/* Whether the job could use the node's GPUs, were they within reach. */
+static bool wants_gpus_of(const struct telling *telling, size_t node)
+{
+	const struct berth_request *request = telling->request;
+	const struct live *live = telling->trial->live;
+
+	if (request->required && !berth_bits_test(request->required, node) &&
+	    berth_bits_count(request->required, live->node_count) == request->max_nodes)
+		return false;
+	for (uint32_t i = 0; i < request->gres_count; i++)
+		if (gres_on(&live->shapes[node], &request->gres[i], NULL))
+			return true;
+	return false;
+}
+
 static void tell_stranded_gpus(const struct telling *telling)
 {
 	const struct live *live = telling->trial->live;
@@ -393,7 +409,8 @@ static void tell_stranded_gpus(const struct telling *telling)
 	BERTH_FOR_EACH_BIT(node, telling->candidates, live->node_count) {
 		struct berth_vacancy vacancy;
 
-		if (!berth_find_vacancy(live->cluster, node, &vacancy) || !vacancy.gpus.stranded)
+		if (!berth_find_vacancy(live->cluster, node, &vacancy) || !vacancy.gpus.stranded ||
+		    !wants_gpus_of(telling, node))
 			continue;
 		gpus += vacancy.gpus.stranded;
 		if (nodes++ < MOST_NAMED_NODES)

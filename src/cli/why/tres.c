@@ -126,9 +126,8 @@ static void count_given(const struct room *room, uint64_t *tres)
 	}
 }
 
-/* What a node has of a GRES, or what of it a share has. */
-static uint64_t gres_on(const struct berth_node *node, const struct berth_gres *kind,
-			const struct berth_share *share)
+uint64_t gres_on(const struct berth_node *node, const struct berth_gres *kind,
+		 const struct berth_share *share)
 {
 	uint64_t count = 0;
 

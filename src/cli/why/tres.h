@@ -11,6 +11,10 @@ uint64_t *tres_of(const struct job_trial *trial, const struct room *room);
 /* Likewise, as Slurm counts a request at its submission: on as few nodes as it names. */
 uint64_t *tres_asked(const struct job_trial *trial);
 
+/* What a node has of a GRES that is not shared, or with a share, what of it that has. */
+uint64_t gres_on(const struct berth_node *node, const struct berth_gres *kind,
+		 const struct berth_share *share);
+
 /* The number for a TRES in a list such as "cpu=8,mem=2G"; for memory, in MB. 0 if it has none. */
 double tres_amount(const char *list, const char *name);
 
