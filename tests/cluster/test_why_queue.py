@@ -79,6 +79,19 @@ def test_no_suggestion_rests_on_which_nodes_a_new_plan_gets(private):
         starts(cluster, changed(options, suggestion))
 
 
+@pytest.mark.parametrize("free", ["n[1-2]", "n[3-4]"])
+def test_a_plan_behind_a_job_that_is_submitted_anew_may_move(shared, free):
+    """With the first job gone, the second has all four nodes to choose from."""
+    cluster = shared(SITE)
+    cluster.start(f"-w {free} -N2 --ntasks-per-node=2 -t 60")
+    cluster.start(f"-x {free} -N2 --ntasks-per-node=4 -t 60")
+    first = planned(cluster, f"-w {free} -N2 --ntasks-per-node=4 -t 90")
+    planned(cluster, "-N2 --ntasks-per-node=4 -t 90")
+    await_fresh_plans(cluster)
+    for suggestion in expect(cluster, first, "later")["suggestions"]:
+        assert any(word.startswith("--time=") for word in suggestion["with"]), suggestion["text"]
+
+
 def test_preemption(shared):
     cluster = shared(SITE)
     cluster.start("-p spare -N2 --gres=gpu:2")

@@ -105,7 +105,7 @@ class Watch:
     def __init__(self, cluster, seed):
         self.cluster, self.dice = cluster, random.Random(seed)
         self.tally, self.faults = Counter(), []
-        self.background, self.unstarted = {}, []
+        self.background, self.unstarted, self.last_try = {}, [], ""
         limit_gpus(cluster)
         cluster.run("scontrol update NodeName=z1 State=DRAIN Reason=parked")
         self.parked = cluster.submit("--partition=parked --nice=100000")
@@ -185,6 +185,7 @@ class Watch:
         if replaces:
             self.cluster.run(f"scancel {replaces}")
         started = self.settle(job)
+        self.last_try = "" if started else self.state()
         self.cluster.run(f"scancel {job}")
         self.settle()
         return "started" if started else "waited"
@@ -200,7 +201,7 @@ class Watch:
             options = changed(options, suggestion)
             outcome = self.outcome_of(options, job)
         if outcome not in {"now": ["started"], "later": ["waited"]}.get(suggestion["verdict"], ["started", "waited"]):
-            self.fault(answer, f"{options}: {outcome}, against: {suggestion['text']}", state)
+            self.fault(answer, f"{options}: {outcome}, against: {suggestion['text']}", state + self.last_try)
         elif outcome == "waited":
             self.unstarted.append((options, suggestion["verdict"], answer))
 

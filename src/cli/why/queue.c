@@ -123,6 +123,7 @@ static void leave_out(struct queue *queue, struct subject subject)
 	for (size_t i = 0; i < queue->count; i++) {
 		if (is_part_of(queue->at[i].job, subject.job)) {
 			queue->first_moved = MIN(queue->first_moved, kept + !!subject.tasks_before);
+			queue->plan_left_out |= queue->at[i].job->sched_nodes != NULL;
 			queue->at[i].tasks = subject.tasks_before;
 		}
 		if (queue->at[i].tasks)

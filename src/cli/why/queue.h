@@ -63,6 +63,7 @@ struct queue {
 	bool partly_hidden;
 	size_t unreached;   /* backfill is known to stop before this one */
 	size_t first_moved; /* those from here on stood behind a job that has been left out */
+	bool plan_left_out; /* ...and that job had a plan, whose nodes they may now be given */
 
 	struct plan *plans;
 	struct choice *choices;

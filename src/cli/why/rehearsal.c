@@ -21,7 +21,7 @@
 #define MOST_LIMITED_TRIALS 50
 #define MOST_EFFORT 2000
 
-/* A plan that was made here, and whose nodes the plugin may choose otherwise. */
+/* A plan that backfill will make anew, for which the plugin may choose other nodes. */
 struct guess {
 	size_t place;
 	struct span span;
@@ -285,8 +285,9 @@ static bool plan_task(struct rehearsal *rehearsal, const struct turn *turn,
 		queue->known = MIN(queue->known, (size_t)(job - queue->at));
 	if (rehearsal->guess_count)
 		note_sooner_start(rehearsal, turn, job, stands ? &published : &own);
-	if (!stands && own.node_count && (size_t)(job - queue->at) >= queue->first_moved)
-		note_guess(rehearsal, job, &own);
+	if ((stands ? queue->plan_left_out : own.node_count) &&
+	    (size_t)(job - queue->at) >= queue->first_moved)
+		note_guess(rehearsal, job, stands ? &published : &own);
 	if (!stands && own.node_count && (job->tasks > 1 || has_several_partitions(job)) &&
 	    own.start <= queue->live->now + queue->scheduler.window)
 		note_choice(rehearsal, turn, job, &own);
