@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <pwd.h>
 #include <stdlib.h>
+#include <string.h>
 #include <strings.h>
 #include <unistd.h>
 
@@ -57,15 +58,18 @@ static void add_name(void *list, uint32_t user)
 		slurm_list_append(list, format_text("%s", entry->pw_name));
 }
 
-static void load_associations(struct live_accounts *accounts, uint32_t user)
+static void load_associations(const struct live *live, uint32_t user)
 {
+	struct live_accounts *accounts = live->accounts;
+	const char *storage = live->conf->accounting_storage_type;
 	assoc_mgr_info_msg_t *reply = NULL;
-	assoc_mgr_info_request_msg_t request = {
-		.flags = ASSOC_MGR_INFO_FLAG_ASSOC | ASSOC_MGR_INFO_FLAG_QOS |
-			 ASSOC_MGR_INFO_FLAG_USERS,
-		.user_list = slurm_list_create(free),
-	};
+	assoc_mgr_info_request_msg_t request = { .user_list = slurm_list_create(free) };
 
+	/* Without slurmdbd there are only the names of TRES, and 23.11 crashes if asked for more.
+	 */
+	if (storage && strstr(storage, "slurmdbd"))
+		request.flags = ASSOC_MGR_INFO_FLAG_ASSOC | ASSOC_MGR_INFO_FLAG_QOS |
+				ASSOC_MGR_INFO_FLAG_USERS;
 	if (user != NO_VAL) {
 		add_name(request.user_list, user);
 		add_name(request.user_list, getuid());
@@ -88,7 +92,7 @@ void live_load_accounts(struct live *live, uint32_t user)
 {
 	live->accounts = allocated(calloc(1, sizeof(*live->accounts)));
 	live->accounts->privileged = !getuid() || getuid() == live->conf->slurm_user_id;
-	load_associations(live->accounts, user);
+	load_associations(live, user);
 	if (slurm_load_licenses(0, &live->accounts->licences, SHOW_ALL) != SLURM_SUCCESS)
 		errx(EXIT_FAILURE, "cannot read the licences from slurmctld: %s",
 		     slurm_strerror(errno));
