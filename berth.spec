@@ -108,7 +108,8 @@ done
 %triggerin drop-in -- %{slurm_package} > %{slurm_release}, %{slurm_package} < %{slurm_release}
 {
 	echo "Berth was built for Slurm %{slurm_release}, and another is now installed."
-	echo "From its next start slurmctld runs stock select/cons_tres, and keeps its jobs."
+	echo "From its next start slurmctld runs stock select/cons_tres, and keeps its jobs,"
+	echo "unless its binaries are unchanged; berth doctor tells."
 	echo "To have Berth back, build and install its packages again, and restart slurmctld."
 } >&2
 

@@ -65,8 +65,11 @@ void steps_plan(struct steps *steps, const struct trial *trial)
 	if (site->whole_nodes)
 		add_step(steps, "Keep whole-node jobs by setting on every partition:")->lines =
 			format_text("OverSubscribe=EXCLUSIVE");
-	add_step(steps, site->other_select_type ? "Restart slurmctld and every slurmd."
-						: "Restart slurmctld. Running jobs carry on.");
+	add_step(
+		steps,
+		site->other_select_type
+			? "Restart slurmctld and every slurmd."
+			: "Hand slurm.conf out, restart slurmctld and any backup, and run scontrol reconfigure. Running jobs carry on.");
 	if (tuning_helped(trial))
 		add_step(steps, "Once Berth has proved itself, tune Slurm in slurm.conf:")->lines =
 			tuning_lines(&trial->tuning);
