@@ -385,13 +385,13 @@ def test_a_hidden_queue(shared):
 
 def test_a_controller_that_has_no_accounts_is_not_asked_for_them(shared, tmp_path):
     """23.11 crashes at that if errno was set at its start, so libslurm's function stands in for it here."""
-    source = """
+    source = b"""
         struct request { void *accounts; unsigned flags; };
         int slurm_load_assoc_mgr_info(struct request *request, void *reply) {
             if (request->flags) __builtin_trap();
             return -1;
         }"""
-    subprocess.run(["cc", "-shared", "-fPIC", "-o", tmp_path / "crash.so", "-xc", "-"], input=source.encode(), check=True)
+    subprocess.run(["cc", "-shared", "-fPIC", "-o", tmp_path / "crash.so", "-xc", "-"], input=source, check=True)
     cluster = shared(SITE)
     for words in ("map", "why -- -t 10"):
         done = cluster.call(f"{BERTH} {words}", LD_PRELOAD=f"{tmp_path}/crash.so {cluster.env['LD_PRELOAD']}")
