@@ -71,6 +71,14 @@ def test_no_time_limit_is_shortened_without_deny_on_limit(watch):
     watch.submit("-q metered -n4").waits_for("QOSMaxCpuMinutesPerJob")
 
 
+def test_no_wait_is_promised_on_plans_that_will_be_made_anew(watch):
+    watch.cluster.start("-J watched -t 60 -N12 --ntasks-per-node=1")
+    job = watch.submit("-q capped -t 200 --gres=gpu:4")
+    watch.submit("-q high -t 100 -w g[1-4] -N4 --mem=0")
+    watch.settle()
+    assert "With --gres=gpu:2 it could run." in watch.ask(job)["text"]
+
+
 def test_suggestions_at_the_limit_on_submitted_jobs(watch):
     watch.cluster.start_all("-J watched -q metered -w c1 -n6", "-J watched -q metered -w c2")
     job = watch.submit("-q metered -t 10 -N1 -w c1 -n4").waits_for("Resources")

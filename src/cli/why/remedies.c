@@ -63,6 +63,10 @@ static bool tell_if_it_helps(const struct advice *advice, struct edit *edit, con
 		struct judgement judgement = judge_and_ask(advice->queue, &edit->changed);
 
 		verdict = judgement.refusal ? VERDICT_NEVER : judgement.finding.verdict;
+		/* The plans of those that were behind a job are only guesses, once it is gone. */
+		if (verdict == VERDICT_LATER && judgement.finding.cause == CAUSE_QUEUE &&
+		    advice->queue->first_moved != SIZE_MAX)
+			verdict = VERDICT_UNKNOWN;
 		judgement_free(&judgement);
 	}
 	/* The other parts may still have to wait. */
