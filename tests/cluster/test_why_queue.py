@@ -93,6 +93,15 @@ def test_a_plan_behind_a_job_that_is_submitted_anew_may_move(shared, free):
         assert any(word.startswith("--time=") for word in suggestion["with"]), suggestion["text"]
 
 
+@pytest.mark.since(25, 11)
+def test_preemption_for_an_earlier_choice_is_not_promised(shared):
+    cluster = shared(SITE)
+    cluster.start_all("-p spare -w n1 -n4", "-w n3 -n4")
+    expect(cluster, "-- -t 10 -N2 -C [a|b]", "unknown", "only for the last choice")
+    expect(cluster, "-- -t 10 -N2 -C [b|a]", "now", "It would preempt 1 job.")
+    starts(cluster, "-t 10 -N2 -C [b|a]")
+
+
 def test_preemption(shared):
     cluster = shared(SITE)
     cluster.start("-p spare -N2 --gres=gpu:2")
@@ -174,6 +183,15 @@ def test_a_job_that_backfill_does_not_reach(private, setting, words):
     cluster.submit("-N4").waits_for("Resources")
     assert not expect(cluster, "-- -t 10", "later", words)["suggestions"]
     expect(cluster, cluster.submit("-t 10").waits_for("Priority"), "later", words)
+
+
+def test_no_start_is_promised_past_where_backfill_used_up_its_tests(private):
+    """A job with --prefer is tested twice."""
+    cluster = private(Site(NODES + "SchedulerParameters=$EAGER,bf_max_job_test=2,bf_node_space_size=500", live=False))
+    cluster.start("-w n[1-3] -N3 --exclusive")
+    planned(cluster, "-N2 --prefer=a")
+    await_fresh_plans(cluster)
+    expect(cluster, "-- -t 10", "unknown", "may not look that far")
 
 
 def test_a_job_in_two_partitions_may_count_once_towards_backfills_depth(private):

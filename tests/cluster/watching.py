@@ -185,7 +185,7 @@ class Watch:
         if replaces:
             self.cluster.run(f"scancel {replaces}")
         started = self.settle(job)
-        self.last_try = "" if started else self.state()
+        self.last_try = "" if started else self.state() + self.cluster.run("sdiag").partition("Backfilling")[2][:900]
         self.cluster.run(f"scancel {job}")
         self.settle()
         return "started" if started else "waited"
@@ -213,7 +213,7 @@ class Watch:
         self.tally[f"{verdict}: {answer['cause']}"] += 1
         if outcome not in {"now": ["started"], "later": ["waited"], "never": ["waited", "refused"],
                            "unknown": [outcome]}[verdict]:
-            self.fault(answer, f"{options}: {outcome}, against {verdict}", state)
+            self.fault(answer, f"{options}: {outcome}, against {verdict}", state + self.last_try)
         elif outcome == "waited":
             self.unstarted.append((options, verdict, answer))
         # A try may preempt, so each suggestion is asked for afresh.

@@ -170,14 +170,13 @@ static size_t first_unreached(const struct queue *queue)
  */
 static void mark_skipped(struct queue *queue)
 {
-	bool passed = false;
-
 	for (size_t i = queue->count; i--;) {
 		const slurm_job_info_t *job = queue->at[i].job;
 
-		passed |= job->start_time != 0;
+		if (job->start_time && !queue->past_last_start)
+			queue->past_last_start = i + 1;
 		queue->at[i].maybe_skipped =
-			passed && (!job->start_time || strchr(job->partition, ','));
+			queue->past_last_start && (!job->start_time || strchr(job->partition, ','));
 	}
 }
 
@@ -274,6 +273,10 @@ bool backfill_reaches(const struct queue *queue, const struct competitor *job, s
 		    tests_ahead(queue, job, ahead, depth, at_most) >= scheduler->depths[depth])
 			return false;
 	}
+	/* The last cycle used up its tests, and may have done so before it came this far. */
+	if (for_sure && scheduler->last_depth >= scheduler->depths[DEPTH_ALL] &&
+	    ahead >= queue->past_last_start)
+		return false;
 	/* A job that was tested only for an immediate start has no start time either. */
 	return scheduler->backfills &&
 	       (ahead <= queue->unreached ||

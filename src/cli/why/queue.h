@@ -61,9 +61,10 @@ struct queue {
 	struct competitor *at;
 	size_t count;
 	bool partly_hidden;
-	size_t unreached;   /* backfill is known to stop before this one */
-	size_t first_moved; /* those from here on stood behind a job that has been left out */
-	bool plan_left_out; /* ...and that job had a plan, whose nodes they may now be given */
+	size_t unreached;	/* backfill is known to stop before this one */
+	size_t past_last_start; /* none from here on has been given a start time */
+	size_t first_moved;	/* those from here on stood behind a job that has been left out */
+	bool plan_left_out;	/* ...and that job had a plan, whose nodes they may now be given */
 
 	struct plan *plans;
 	struct choice *choices;

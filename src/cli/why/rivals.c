@@ -108,6 +108,18 @@ static bool has_rival(const struct turn *turn, const struct outcome *outcome)
 	return false;
 }
 
+/* Whether the room is on other nodes than those of the last alternative in [a|b]. */
+static bool is_in_earlier_choice(const struct job_trial *trial, const struct room *room)
+{
+	const struct node_term *last =
+		trial->term_count ? &trial->terms[trial->term_count - 1] : NULL;
+
+	for (uint32_t i = 0; last && !last->count && i < room->node_count; i++)
+		if (!berth_bits_test(last->nodes, room->shares[i].node))
+			return true;
+	return false;
+}
+
 struct finding check_victims(const struct turn *turn, const struct outcome *outcome)
 {
 	const struct room *room = &outcome->room;
@@ -120,6 +132,11 @@ struct finding check_victims(const struct turn *turn, const struct outcome *outc
 		kills = true;
 		grace = MAX(grace, grace_time(turn->queue->live, room->victims[i].key));
 	}
+	if (ONLY_LAST_CHOICE_PREEMPTS && room->victim_count &&
+	    is_in_earlier_choice(turn->trial, room))
+		return found(
+			VERDICT_UNKNOWN, CAUSE_ROOM,
+			"it could preempt jobs, but Slurm may do that only for the last choice in its --constraint.");
 	if (grace)
 		return found(VERDICT_LATER, CAUSE_ROOM,
 			     "It preempts %s, after a grace time of up to %s.",

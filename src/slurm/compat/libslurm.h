@@ -24,6 +24,8 @@
 #define BLOCK_SIZES_ARE_PUBLISHED LIBSLURM_SINCE(24, 11)
 /* Backfill plans no more of an array's tasks than may run at a time. */
 #define PLANS_HEED_THROTTLE LIBSLURM_SINCE(23, 11)
+/* From 25.11.6, a job with [a|b] preempts only for the last kind that it is offered. */
+#define ONLY_LAST_CHOICE_PREEMPTS LIBSLURM_SINCE(25, 11)
 #define HAVE_TOPOLOGY_YAML LIBSLURM_SINCE(25, 5)
 
 #if LIBSLURM_SINCE(23, 11)
