@@ -71,6 +71,18 @@ def test_no_time_limit_is_shortened_without_deny_on_limit(watch):
     watch.submit("-q metered -n4").waits_for("QOSMaxCpuMinutesPerJob")
 
 
+def test_no_start_is_promised_on_an_order_that_is_circular(watch):
+    """high goes before low by preemption, low before normal by priority, and normal before high by tier."""
+    watch.cluster.start("-J watched -t 60 -N12 --ntasks-per-node=4")
+    for options in ("-N12 --ntasks-per-node=8 -t 60 -q low", "-N2 -t 200 -q low", "-N2 --ntasks-per-node=8 -t 60"):
+        watch.submit(options)
+    watch.settle()
+    assert watch.ask("-- -t 10")["verdict"] == "now"
+    watch.submit("-p spare -q high -t 60 --ntasks-per-node=7")
+    watch.settle()
+    assert "order of the queue may change" in watch.ask("-- -t 10")["text"][0]
+
+
 def test_no_wait_is_promised_on_plans_that_will_be_made_anew(watch):
     watch.cluster.start("-J watched -t 60 -N12 --ntasks-per-node=1")
     job = watch.submit("-q capped -t 200 --gres=gpu:4")

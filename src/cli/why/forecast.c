@@ -185,6 +185,7 @@ struct outcome forecast(struct queue *queue, const struct job_trial *trial,
 	if (!outcome.finding.verdict) {
 		outcome.finding =
 			worse(check_victims(&turn, &outcome), check_unseen(&turn, &outcome.room));
+		outcome.finding = worse(outcome.finding, check_order(&turn, &outcome));
 		return outcome;
 	}
 	outcome_free(&outcome);

@@ -180,6 +180,31 @@ static void mark_skipped(struct queue *queue)
 	}
 }
 
+/* Slurm's order is then circular, and what its sort makes of that changes with the queue. */
+static bool preempts_higher_tier(const struct queue *queue)
+{
+	struct standing *kinds = NULL;
+	size_t count = 0;
+	bool found = false;
+
+	for (const struct competitor *job = queue->at; job < queue->at + queue->count; job++) {
+		size_t i = 0;
+
+		while (i < count && (kinds[i].qos != job->standing.qos ||
+				     kinds[i].partition != job->standing.partition))
+			i++;
+		if (i == count)
+			*APPEND(kinds, count) = job->standing;
+	}
+	for (size_t i = 0; i < count; i++)
+		for (size_t j = 0; j < count; j++)
+			found |= kinds[i].partition->priority_tier <
+					 kinds[j].partition->priority_tier &&
+				 qos_preempts(queue->live, &kinds[i], &kinds[j]);
+	free(kinds);
+	return found;
+}
+
 void queue_load(struct queue *queue, struct live *live, struct subject subject)
 {
 	*queue = (struct queue){ .live = live,
@@ -196,6 +221,7 @@ void queue_load(struct queue *queue, struct live *live, struct subject subject)
 	queue->partly_hidden = has_hidden_jobs(queue);
 	leave_out(queue, subject);
 	mark_skipped(queue);
+	queue->order_may_change = preempts_higher_tier(queue);
 	queue->unreached = first_unreached(queue);
 }
 

@@ -63,6 +63,7 @@ struct queue {
 	bool partly_hidden;
 	size_t unreached;	/* backfill is known to stop before this one */
 	size_t past_last_start; /* none from here on has been given a start time */
+	bool order_may_change;	/* a job's QOS preempts that of one in a higher tier */
 	size_t first_moved;	/* those from here on stood behind a job that has been left out */
 	bool plan_left_out;	/* ...and that job had a plan, whose nodes they may now be given */
 

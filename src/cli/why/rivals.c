@@ -69,8 +69,24 @@ static bool gains_by_victims(const struct turn *turn, const struct outcome *outc
 	       MIN(before, after) <= live->now + trial_seconds(turn->trial);
 }
 
+/* Only plans keep it from starting, and it could use one of the job's nodes. */
+static bool gains_by_order(const struct turn *turn, const struct outcome *outcome,
+			   const struct competitor *job, struct job_trial *rival)
+{
+	struct berth_query query = trial_query(rival, BERTH_NOW);
+	bool shares = false;
+
+	for (uint32_t i = 0; i < outcome->room.node_count; i++)
+		shares |= berth_bits_test(rival->open, outcome->room.shares[i].node);
+	(void)turn;
+	return shares && !job->limited && job->job->sched_nodes && find_room(rival, &query, NULL);
+}
+
+typedef bool rival_test(const struct turn *turn, const struct outcome *outcome,
+			const struct competitor *job, struct job_trial *rival);
+
 static bool may_take_room(const struct turn *turn, const struct outcome *outcome,
-			  const struct competitor *job)
+			  const struct competitor *job, rival_test *gains_by)
 {
 	struct submission submission;
 	struct job_trial rival = { .live = turn->queue->live,
@@ -81,7 +97,7 @@ static bool may_take_room(const struct turn *turn, const struct outcome *outcome
 	submission_from_record(&submission, job->job);
 	trial_begin(&rival);
 
-	bool gains = gains_by_victims(turn, outcome, job, &rival);
+	bool gains = gains_by(turn, outcome, job, &rival);
 
 	trial_end(&rival);
 	free(submission.unexamined);
@@ -89,7 +105,7 @@ static bool may_take_room(const struct turn *turn, const struct outcome *outcome
 }
 
 /* Where the main scheduler starts the job, only those that a limit holds back can be ahead. */
-static bool has_rival(const struct turn *turn, const struct outcome *outcome)
+static bool has_rival(const struct turn *turn, const struct outcome *outcome, rival_test *gains_by)
 {
 	struct queue *queue = turn->queue;
 	uint32_t asked = 0;
@@ -102,7 +118,7 @@ static bool has_rival(const struct turn *turn, const struct outcome *outcome)
 					outcome->offered, queue->live->node_count))
 			continue;
 		asked++;
-		if (may_take_room(turn, outcome, job))
+		if (may_take_room(turn, outcome, job, gains_by))
 			return true;
 	}
 	return false;
@@ -142,9 +158,18 @@ struct finding check_victims(const struct turn *turn, const struct outcome *outc
 			     "It preempts %s, after a grace time of up to %s.",
 			     counted(room->victim_count, "job").text,
 			     counted(grace, "second").text);
-	if (kills && has_rival(turn, outcome))
+	if (kills && has_rival(turn, outcome, gains_by_victims))
 		return found(
 			VERDICT_UNKNOWN, CAUSE_QUEUE,
 			"it can make room by preemption, but a job that is ahead in the queue may take that room.");
 	return (struct finding){ 0 };
+}
+
+struct finding check_order(const struct turn *turn, const struct outcome *outcome)
+{
+	if (!turn->queue->order_may_change || !has_rival(turn, outcome, gains_by_order))
+		return (struct finding){ 0 };
+	return found(
+		VERDICT_UNKNOWN, CAUSE_QUEUE,
+		"there is room for it, but a waiting job could use it too, and Slurm's order of the queue may change.");
 }
