@@ -184,7 +184,8 @@ class Watch:
             return "refused"
         if replaces:
             self.cluster.run(f"scancel {replaces}")
-        started = self.settle(job)
+        # It may have been preempted between two looks.
+        started = self.settle(job) or str(job) in self.jobs("PR")
         self.last_try = "" if started else self.state() + self.cluster.run("sdiag").partition("Backfilling")[2][:900]
         self.cluster.run(f"scancel {job}")
         self.settle()
