@@ -102,6 +102,18 @@ def test_preemption_for_an_earlier_choice_is_not_promised(shared):
     starts(cluster, "-t 10 -N2 -C [b|a]")
 
 
+@pytest.mark.skipif(release() >= (24, 11), reason="backfill rounds the end of a plan up")
+def test_a_hidden_plan_may_overlap_the_next_by_backfills_rounding(private):
+    """The array's first task is planned on n[3-4], until moments after the plan of the job ahead begins there."""
+    cluster = private(Site(NODES, live=False))
+    cluster.start("-w n[1-3] -N3 --exclusive -t 60")
+    planned(cluster, "-w n[1-2] -N2 --exclusive -t 200")
+    planned(cluster, "-N4 --exclusive -t 100")
+    planned(cluster, "-N2 --exclusive -t 200 --array=1-2")
+    await_fresh_plans(cluster)
+    expect(cluster, "-- -t 140", "later")
+
+
 def test_preemption(shared):
     cluster = shared(SITE)
     cluster.start("-p spare -N2 --gres=gpu:2")

@@ -126,6 +126,7 @@ struct plan make_plan(const struct queue *queue, const struct job_trial *trial,
 	struct berth_query query = trial_query(trial, BERTH_WHEN);
 	uint64_t *nodes = live_nodes_in(live, NULL);
 	struct plan plan = { 0 };
+	time_t room_at = 0;
 
 	query.candidates = nodes;
 	query.may_evict = offer_preemptees(live, &position->self.standing);
@@ -137,12 +138,17 @@ struct plan make_plan(const struct queue *queue, const struct job_trial *trial,
 
 		time_t next = remove_reserved(trial, from, nodes);
 
-		next = earlier(next, remove_planned(queue, position->most, span, nodes));
+		/* A start that the plugin has named is checked only in backfill's rounded steps. */
+		time_t end = from == room_at && !PLANS_END_LATE ? plan_during(queue, span).end
+								: span.end;
+
+		next = earlier(next, remove_planned(queue, position->most,
+						    (struct span){ from, end }, nodes));
 		query.from = from > live->now ? from : BERTH_AT_ONCE;
 		if (!find_room(trial, &query, &room))
 			from = next;
 		else if (room.free_at > from)
-			from = earlier(next, room.free_at);
+			from = earlier(next, room_at = room.free_at);
 		else
 			plan = plan_for_room(queue, &room, span);
 		room_free(&room);
