@@ -33,6 +33,8 @@ berth_SOURCES = \
 	src/cli/lines.c \
 	src/cli/lines.h \
 	src/cli/main.c \
+	src/cli/plugin_folders.c \
+	src/cli/plugin_folders.h \
 	src/cli/slurm_conf.c \
 	src/cli/slurm_conf.h \
 	src/cli/support.c \

@@ -11,7 +11,7 @@
 #include "cli/commands.h"
 #include "cli/conf_path.h"
 #include "cli/doctor/identity.h"
-#include "cli/doctor/plugin_dir.h"
+#include "cli/plugin_folders.h"
 #include "cli/slurm_conf.h"
 #include "cli/stats/as_json.h"
 #include "cli/stats/as_prometheus.h"

@@ -7,9 +7,9 @@ EXTRA_DIST += tests/fuzz
 
 FUZZ_CC = clang
 FUZZ_SECONDS = 600
-FUZZ_TARGETS = basil conf job_log torus words
+FUZZ_TARGETS = basil conf torus
 if HAVE_SLURM
-FUZZ_TARGETS += layout_lists sbatch slurm_conf
+FUZZ_TARGETS += job_log layout_lists sbatch slurm_conf words
 endif
 
 fuzz:

@@ -17,12 +17,12 @@ job_log layout_lists sbatch slurm_conf words: %: tests/fuzz/%.o $(command) libra
 job_log: $(addprefix src/cli/try/,job_log.o jobs.o sacct.o sacct_table.o swf.o) src/cli/live/gres_text.o
 layout_lists: src/cli/hosts.o src/cli/layout/lists.o
 sbatch: $(addprefix src/cli/,live/gres_text.o why/options.o why/settings.o)
-slurm_conf: $(addprefix src/cli/,slurm_conf.o try/allowed.o try/example.o try/site.o)
+slurm_conf: $(addprefix src/cli/,plugin_folders.o slurm_conf.o try/allowed.o try/example.o try/site.o)
 words: $(addprefix src/cli/,live/gres_text.o why/constraint.o)
 
 # -R is libtool's spelling.
 rpath = -Wl,-rpath,
-layout_lists sbatch slurm_conf: LDLIBS = $(patsubst -R%,$(rpath)%,$(slurm_libs))
+job_log layout_lists sbatch slurm_conf words: LDLIBS = $(patsubst -R%,$(rpath)%,$(slurm_libs))
 
 basil conf job_log layout_lists sbatch slurm_conf torus words:
 	$(CC) $(CFLAGS) -o $@ $(filter %.o,$^) library.a $(libs) $(LDLIBS)
@@ -32,6 +32,9 @@ library.a: $(library)
 
 # command.c stands in for these.
 src/cli/%.o: CPPFLAGS += $(foreach call,access err errx exit warnx,-D$(call)=fuzz_$(call))
+
+# Only its name is used.
+src/cli/plugin_folders.o: CPPFLAGS += -DBERTH_SLURM_PLUGIN_DIR='"/usr/lib/slurm"'
 
 vpath %.c $(root)
 %.o: %.c

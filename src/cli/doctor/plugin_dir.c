@@ -11,19 +11,10 @@
 #include "cli/doctor/findings.h"
 #include "cli/doctor/identity.h"
 #include "cli/installation.h"
+#include "cli/plugin_folders.h"
 #include "slurm/compat/libslurm.h"
 
 #define THEN_RESTART ", then restart slurmctld"
-#define SHADOW_FOLDER "/lib/berth/shadow"
-
-static const struct form {
-	const char *select_type;
-	const char *folder;
-} forms[] = {
-	{ "cons_tres", "/lib/berth/cons" },	   { "cons_tres", SHADOW_FOLDER },
-	{ "berth_cons_tres", "/lib/berth/named" }, { "berth_torus", "/lib/berth/torus" },
-	{ "berth_alps", "/lib/berth/alps" },
-};
 
 struct search {
 	const struct form *form;
@@ -36,52 +27,10 @@ struct search {
 
 static const struct form *selected_form(const struct doctor *doctor)
 {
-	for (size_t i = 0; i < COUNT_OF(forms); i++)
-		if (is_selected(doctor, forms[i].select_type))
-			return &forms[i];
+	for (size_t i = 0; i < COUNT_OF(berth_forms); i++)
+		if (is_selected(doctor, berth_forms[i].select_type))
+			return &berth_forms[i];
 	return NULL;
-}
-
-static const struct form *form_of_folder(const char *folder)
-{
-	for (size_t i = 0; i < COUNT_OF(forms); i++) {
-		const char *tail = strstr(folder, forms[i].folder);
-
-		if (tail && tail[strlen(forms[i].folder)] == '\0')
-			return &forms[i];
-	}
-	return NULL;
-}
-
-bool is_berths_folder(const char *folder)
-{
-	return form_of_folder(folder);
-}
-
-char **plugin_folders(const struct conf *conf, size_t *count)
-{
-	const struct setting *setting = conf_find(conf, "PluginDir");
-	char *list = copy_text(setting ? setting->value : BERTH_SLURM_PLUGIN_DIR);
-	char **folders = NULL;
-
-	*count = 0;
-	for (char *rest = list, *folder; (folder = strsep(&rest, ":"));) {
-		size_t length = strlen(folder);
-
-		while (length > 1 && folder[length - 1] == '/')
-			length--;
-		if (length)
-			*APPEND(folders, *count) = allocated(strndup(folder, length));
-	}
-	free(list);
-	return folders;
-}
-
-void free_plugin_folders(char **folders, size_t count)
-{
-	for (size_t i = 0; i < count; i++)
-		free(folders[i]);
-	free(folders);
 }
 
 static void survey_folders(struct search *search)
@@ -108,7 +57,7 @@ static void suggest_line(struct doctor *doctor, const struct search *search)
 {
 	const char *first = search->berths_folder;
 	/* A site that comes from stock should watch Berth before it relies on it. */
-	bool shadows = !first && search->form == &forms[0];
+	bool shadows = !first && search->form == DROP_IN_FORM;
 	char *line = first ? format_text("%s", first)
 			   : format_text("%s%s", install_prefix(),
 					 shadows ? SHADOW_FOLDER : search->form->folder);
@@ -169,7 +118,7 @@ static void check_version(struct doctor *doctor, const struct search *search)
 	const char *folder = search->berths_folder, *type = search->form->select_type;
 	const char *wanted = search->slurm.slurm_version;
 	struct identity berth = identify_in(folder, type);
-	bool is_drop_in = search->form == &forms[0];
+	bool is_drop_in = search->form == DROP_IN_FORM;
 	bool same_version = berth.is_berth && strcmp(berth.slurm_version, wanted) == 0;
 
 	doctor->check = "version";
@@ -215,7 +164,7 @@ void check_plugin_dir(struct doctor *doctor)
 			doctor,
 			"%sset SelectType=select/cons_tres in slurm.conf, and restart every daemon",
 			is_one_of(doctor->select_type, "cons_res") ? "" : "drain the cluster, ");
-		search.form = &forms[0];
+		search.form = DROP_IN_FORM;
 	}
 	search.folders = plugin_folders(&doctor->conf, &search.nfolders);
 	survey_folders(&search);

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/doctor/plugin_dir.h"
+#include "cli/plugin_folders.h"
 #include "cli/try/allowed.h"
 #include "slurm/compat/libslurm.h"
 
@@ -56,7 +56,7 @@ static char *folders_but_berths(const struct conf *conf)
 	char *others = NULL;
 
 	for (size_t i = 0; i < count; i++)
-		if (!is_berths_folder(folders[i]))
+		if (!form_of_folder(folders[i]))
 			append_item(&others, ":", folders[i]);
 	free_plugin_folders(folders, count);
 	return others;
