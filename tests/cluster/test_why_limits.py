@@ -123,6 +123,34 @@ def test_preemption_that_lifts_a_limit_from_a_job_ahead(watch):
     assert watch.ask("-- -t 30 -q high --nice=3000 -w c1")["verdict"] == "now"
 
 
+def test_a_plan_for_a_job_that_the_main_scheduler_passes_by(watch):
+    """The GPUs of an idle node would put it over its limit, so it is planned on c1, where others may yet start."""
+    watch.cluster.start_all("-J watched -t 60 -w c1 -n1", "-J watched -t 200 -w c[2-8] -N7")
+    watch.submit("-t 200 -q capped -n1 --exclusive -x g[1-3],c[2-8]")
+    watch.settle()
+    options = "-t 120 -w c1 --nice=3000"
+    assert watch.ask(f"-- {options}")["verdict"] in {"now", "unknown"}
+    assert watch.outcome_of(options) == "started"
+
+
+def test_plans_for_an_exclusive_job_that_would_be_given_too_many_gpus(watch):
+    """Backfill counts only the GPU that it asks for, and so plans it in both partitions."""
+    watch.cluster.start("-J watched -t 60 -w g3 -n1")
+    watch.submit("-t 100 -q capped -p spare,main -w g3 --gres=gpu:1 --exclusive")
+    watch.settle()
+    options = "-t 120 -p spare -w g3 --nice=3000"
+    assert watch.ask(f"-- {options}")["verdict"] == "later"
+    assert watch.outcome_of(options) == "waited"
+
+
+def test_a_total_of_gpus_on_more_nodes_than_that(watch):
+    """Each node needs a GPU, but from 24.11 the limit is checked against the two that it asks for."""
+    watch.cluster.start("-J watched -t 60 -N4 -w g[1-4] --ntasks-per-node=7")
+    options = "-t 30 -q capped -n3 --gpus=2"
+    verdict = watch.ask(f"-- {options}")["verdict"]
+    assert (verdict, watch.outcome_of(options)) in {("now", "started"), ("later", "waited")}
+
+
 def test_asking_submitting_and_watching(watch):
     """Each job of this scene has only one place and one plan, whichever scheduler comes to it first."""
     watch.reserve("c8", 77, "c5")

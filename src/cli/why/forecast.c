@@ -93,6 +93,8 @@ static struct finding name_doubt(const struct turn *turn)
 			? "the scheduler may not look that far down the queue, or may plan for other jobs first"
 		: doubt == DOUBT_ARRAY
 			? "it may be kept for a waiting job array, or a job in several partitions; Slurm shows only one of their plans"
+		: doubt == DOUBT_LIMITED
+			? "it is planned for a job that is ahead, which Slurm may pass by as over a limit"
 			: "it would end within moments of the start of a planned job");
 }
 

@@ -233,7 +233,7 @@ struct finding check_limits(const struct job_trial *trial, const struct room *ro
 	if (!trial->cap_count)
 		return finding;
 
-	uint64_t *tres = tres_of(trial, room);
+	uint64_t *tres = tres_checked(trial, room);
 
 	for (const struct cap *cap = trial->caps; cap < trial->caps + trial->cap_count; cap++) {
 		struct charge charge = { need_of(cap, tres,

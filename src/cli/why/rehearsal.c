@@ -114,8 +114,18 @@ static bool has_right_of_way(const struct queue *queue, const struct competitor 
 	       queue->live->now - job->job->eligible_time >= scheduler->least_age;
 }
 
+/*
+ * The main scheduler tries other nodes than backfill, and may find a planned job over a limit on
+ * them. Each cycle of backfill then clears that reason.
+ */
+static bool may_be_over_limit(const slurm_job_info_t *job)
+{
+	return job->sched_nodes && (job->state_reason == WAIT_NO_REASON ||
+				    cause_of_reason(job->state_reason) == CAUSE_LIMIT);
+}
+
 /* The main scheduler has failed to start the job. */
-static void close_behind(struct rehearsal *rehearsal, const struct competitor *job)
+static void close_behind(struct rehearsal *rehearsal, const struct competitor *job, bool over_limit)
 {
 	struct queue *queue = rehearsal->queue;
 	struct live *live = queue->live;
@@ -136,10 +146,11 @@ static void close_behind(struct rehearsal *rehearsal, const struct competitor *j
 	} else {
 		if (stands_aside || (!record->resv_name && !has_right_of_way(queue, job)))
 			return;
+		closure.doubtful = over_limit || may_be_over_limit(record);
 		closure.reservation = record->resv_name;
 		closure.nodes = record->resv_name ? NULL : partition;
 	}
-	if (closure.nodes)
+	if (closure.nodes && !closure.doubtful)
 		berth_bits_or(rehearsal->closed, rehearsal->closed, closure.nodes,
 			      live->node_count);
 	*APPEND(queue->closures, queue->closure_count) = closure;
@@ -319,13 +330,13 @@ static void rehearse_trial(struct rehearsal *rehearsal, const struct turn *turn,
 	struct queue *queue = rehearsal->queue;
 	bool seen = backfill_has_seen(&queue->scheduler, job->job);
 	uint32_t allowed = tasks_allowed(queue->live, job), tasks = allowed;
+	struct finding finding = { 0 };
 
 	if (check_access(turn->trial).verdict)
 		return;
 	/* The parts of a heterogeneous job start together, which is left to backfill. */
 	if ((rehearsal->upset || !seen) && !job->job->het_job_id) {
-		struct finding finding = start_tasks(rehearsal, turn, &tasks);
-
+		finding = start_tasks(rehearsal, turn, &tasks);
 		if (finding.cause > CAUSE_ROOM && job->limited)
 			return;
 	}
@@ -337,12 +348,16 @@ static void rehearse_trial(struct rehearsal *rehearsal, const struct turn *turn,
 
 	if (check_licences(turn->trial, claims).verdict && !queue->scheduler.plans_licences)
 		return;
-	close_behind(rehearsal, job);
+	close_behind(rehearsal, job,
+		     finding.cause == CAUSE_LIMIT ||
+			     check_limits(turn->trial, NULL, claims).verdict);
 
 	struct plan published = published_plan(queue, job);
+	struct job_trial for_plan = *turn->trial;
 
+	for_plan.for_plan = true;
 	if ((!published.node_count || has_several_partitions(job)) &&
-	    check_limits(turn->trial, NULL, claims).verdict)
+	    check_limits(&for_plan, NULL, claims).verdict)
 		tasks = 0;
 	/* An array's record shows the nodes of the last task that was planned, not the first. */
 	if (tasks > 1 && rehearsal->effort)
@@ -420,7 +435,7 @@ static void rehearse_job(struct rehearsal *rehearsal, struct competitor *job)
 		--*trials;
 		give_turn(rehearsal, job, reached);
 	} else if (!job->limited) {
-		close_behind(rehearsal, job);
+		close_behind(rehearsal, job, false);
 		if (job->job->sched_nodes && tasks_to_plan(queue->live, job, 0) > 1)
 			queue->known = MIN(queue->known, index);
 		if (!add_plan(rehearsal, job, published_plan(queue, job)) &&

@@ -177,6 +177,11 @@ static uint64_t nodes_needed(const struct job_trial *trial)
 	return fewest == UINT64_MAX ? asked : fewest;
 }
 
+static bool is_charged_all_gres(const struct job_trial *trial)
+{
+	return trial->request.demand.flags & BERTH_WHOLE_NODE && !trial->for_plan;
+}
+
 static uint64_t least_gres(const struct job_trial *trial, const struct berth_gres *kind,
 			   uint64_t nodes)
 {
@@ -187,7 +192,7 @@ static uint64_t least_gres(const struct job_trial *trial, const struct berth_gre
 		if (request->gres[i].name == kind->name &&
 		    (!kind->type || request->gres[i].type == kind->type))
 			count += gres_asked(request, &request->gres[i], nodes);
-	if (!(request->demand.flags & BERTH_WHOLE_NODE))
+	if (!is_charged_all_gres(trial))
 		return count;
 	BERTH_FOR_EACH_BIT(node, trial->eligible, trial->live->node_count) {
 		uint64_t all = gres_on(&trial->live->shapes[node], kind, NULL);
@@ -204,7 +209,7 @@ static uint64_t count_gres(const struct job_trial *trial, const struct room *roo
 {
 	char *copy = format_text("%s", text), *rest = copy;
 	struct berth_gres kind = { .name = live_word(trial->live, strsep(&rest, ":")) };
-	bool whole = trial->request.demand.flags & BERTH_WHOLE_NODE;
+	bool whole = is_charged_all_gres(trial);
 	uint64_t count = 0;
 
 	kind.type = live_word(trial->live, rest ? rest : "");
@@ -269,4 +274,22 @@ uint64_t *tres_asked(const struct job_trial *trial)
 uint64_t *tres_of(const struct job_trial *trial, const struct room *room)
 {
 	return count_all(trial, room, room ? room->node_count : nodes_needed(trial));
+}
+
+uint64_t *tres_checked(const struct job_trial *trial, const struct room *room)
+{
+	const struct live_accounts *accounts = trial->live->accounts;
+	uint64_t *tres = tres_of(trial, room);
+	bool has_total = false;
+
+	for (uint32_t i = 0; i < trial->request.gres_count; i++)
+		has_total |= trial->request.gres[i].per_job != 0;
+	if (!LIMITS_TAKE_GRES_TOTAL || !room || !has_total || is_charged_all_gres(trial))
+		return tres;
+	for (uint32_t i = 0; i < accounts->tres_count; i++)
+		if (starts_with(accounts->tres_names[i], "gres/"))
+			tres[i] = count_gres(trial, NULL, room->node_count,
+					     accounts->tres_names[i] + strlen("gres/"));
+	tres[TRES_AT_BILLING] = billing_of(trial, tres);
+	return tres;
 }

@@ -8,6 +8,9 @@
 /* One amount for each TRES, which the caller frees. With no room, the least that it could get. */
 uint64_t *tres_of(const struct job_trial *trial, const struct room *room);
 
+/* Likewise, as Slurm checks it against the limits before it starts. */
+uint64_t *tres_checked(const struct job_trial *trial, const struct room *room);
+
 /* Likewise, as Slurm counts a request at its submission: on as few nodes as it names. */
 uint64_t *tres_asked(const struct job_trial *trial);
 

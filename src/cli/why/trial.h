@@ -41,6 +41,7 @@ struct job_trial {
 	const slurm_job_info_t *submitted; /* NULL unless it has a place in the queue */
 	bool replaces;			   /* it takes the place of a waiting job */
 	bool heterogeneous;
+	bool for_plan; /* backfill's limits count the GRES that it asks for, even on whole nodes */
 
 	struct owner owner;
 	const slurmdb_assoc_rec_t *association; /* or NULL */

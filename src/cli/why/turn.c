@@ -81,7 +81,8 @@ static uint64_t *offer_in_order(const struct turn *turn)
 
 	for (const struct closure *closure = queue->closures;
 	     closure < queue->closures + queue->closure_count; closure++) {
-		if (closure->place > ahead_in(turn))
+		if (closure->place > ahead_in(turn) ||
+		    (closure->doubtful && !(turn->cautious & DOUBT_LIMITED)))
 			continue;
 		if (closure->nodes)
 			berth_bits_and_not(nodes, nodes, closure->nodes, queue->live->node_count);

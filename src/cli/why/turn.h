@@ -12,8 +12,9 @@ enum doubt {
 	DOUBT_COMPLETING = 1 << 2,
 	DOUBT_DEPTH = 1 << 3,
 	DOUBT_ARRAY = 1 << 4,
-	DOUBT_TIMING = 1 << 5,
-	ALL_DOUBTS = (1 << 6) - 1,
+	DOUBT_LIMITED = 1 << 5,
+	DOUBT_TIMING = 1 << 6,
+	ALL_DOUBTS = (1 << 7) - 1,
 };
 
 struct turn {

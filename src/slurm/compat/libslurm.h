@@ -21,6 +21,8 @@
 #define PARTITIONS_ADMIT_SUBACCOUNTS LIBSLURM_SINCE(23, 11)
 /* Backfill rounds the end of a plan up, and not down. */
 #define PLANS_END_LATE LIBSLURM_SINCE(24, 11)
+/* A limit is checked against the total of --gpus, even if the job's nodes need more. */
+#define LIMITS_TAKE_GRES_TOTAL LIBSLURM_SINCE(24, 11)
 #define BLOCK_SIZES_ARE_PUBLISHED LIBSLURM_SINCE(24, 11)
 /* Backfill plans no more of an array's tasks than may run at a time. */
 #define PLANS_HEED_THROTTLE LIBSLURM_SINCE(23, 11)
