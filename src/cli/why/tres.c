@@ -276,16 +276,24 @@ uint64_t *tres_of(const struct job_trial *trial, const struct room *room)
 	return count_all(trial, room, room ? room->node_count : nodes_needed(trial));
 }
 
-uint64_t *tres_checked(const struct job_trial *trial, const struct room *room)
+static bool is_checked_by_gres_total(const struct job_trial *trial)
 {
-	const struct live_accounts *accounts = trial->live->accounts;
-	uint64_t *tres = tres_of(trial, room);
 	bool has_total = false;
 
 	for (uint32_t i = 0; i < trial->request.gres_count; i++)
 		has_total |= trial->request.gres[i].per_job != 0;
-	if (!LIMITS_TAKE_GRES_TOTAL || !room || !has_total || is_charged_all_gres(trial))
+	return LIMITS_TAKE_GRES_TOTAL && has_total && !is_charged_all_gres(trial);
+}
+
+uint64_t *tres_checked(const struct job_trial *trial, const struct room *room)
+{
+	uint64_t *tres = tres_of(trial, room);
+
+	if (!room || !is_checked_by_gres_total(trial))
 		return tres;
+
+	const struct live_accounts *accounts = trial->live->accounts;
+
 	for (uint32_t i = 0; i < accounts->tres_count; i++)
 		if (starts_with(accounts->tres_names[i], "gres/"))
 			tres[i] = count_gres(trial, NULL, room->node_count,
