@@ -5,7 +5,7 @@ from contextlib import closing
 
 import pytest
 
-from harness import Cluster
+from harness import Cluster, until
 from tables import ACCOUNTING
 from watching import SITES, Watch
 
@@ -130,6 +130,24 @@ def test_a_plan_for_a_job_that_the_main_scheduler_passes_by(watch):
     watch.settle()
     options = "-t 120 -w c1 --nice=3000"
     assert watch.ask(f"-- {options}")["verdict"] in {"now", "unknown"}
+    assert watch.outcome_of(options) == "started"
+
+
+def test_a_job_behind_one_that_is_over_a_limit_in_another_partition(watch):
+    """The first is not passed by in main, so the second does not take c5, though a job's end has it tried anew."""
+    watch.cluster.start_all("-J watched -t 60 -w c4 -n1", "-J watched -t 280 -w c[1-3],g[1-3] -N6")
+    watch.submit("-t 200 -p spare,main -N6 --ntasks-per-node=8")
+    watch.submit("-t 200 --nice=1000 -w c5 -n8")
+    watch.settle()
+    options = "-t 20 -w c5 --nice=3000"
+    cycles, verdicts = watch.cycles(), set()
+
+    def ask_after_an_end():
+        watch.cluster.run(f"scancel {watch.submit('--hold')}")
+        verdicts.add(watch.ask(f"-- {options}")["verdict"])
+        return all(now >= then + 2 for now, then in zip(watch.cycles(), cycles))
+    until(ask_after_an_end, "two cycles of each scheduler, which leave different reasons on the first job")
+    assert verdicts <= {"now", "unknown"}
     assert watch.outcome_of(options) == "started"
 
 

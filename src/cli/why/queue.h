@@ -53,6 +53,7 @@ struct start {
 	struct berth_job job;
 	struct room room;
 	struct claim claim;
+	bool doubtful; /* only if the job of a doubtful closure is passed by */
 };
 
 /* It is never freed. queue_load() fills in the first part, and rehearse() the rest. */

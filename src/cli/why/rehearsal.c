@@ -36,6 +36,7 @@ struct rehearsal {
 	uint32_t *plans; /* in each partition */
 	uint64_t *closed;
 	uint32_t trials_left, limited_trials_left, effort, guess_effort;
+	bool has_doubtful_closure;
 	bool upset; /* the published plans from here on were made for another queue */
 };
 
@@ -125,7 +126,7 @@ static bool may_be_over_limit(const slurm_job_info_t *job)
 }
 
 /* The main scheduler has failed to start the job. */
-static void close_behind(struct rehearsal *rehearsal, const struct competitor *job, bool over_limit)
+static void close_behind(struct rehearsal *rehearsal, const struct competitor *job, bool doubtful)
 {
 	struct queue *queue = rehearsal->queue;
 	struct live *live = queue->live;
@@ -146,13 +147,14 @@ static void close_behind(struct rehearsal *rehearsal, const struct competitor *j
 	} else {
 		if (stands_aside || (!record->resv_name && !has_right_of_way(queue, job)))
 			return;
-		closure.doubtful = over_limit || may_be_over_limit(record);
+		closure.doubtful = doubtful || may_be_over_limit(record);
 		closure.reservation = record->resv_name;
 		closure.nodes = record->resv_name ? NULL : partition;
 	}
 	if (closure.nodes && !closure.doubtful)
 		berth_bits_or(rehearsal->closed, rehearsal->closed, closure.nodes,
 			      live->node_count);
+	rehearsal->has_doubtful_closure |= closure.doubtful;
 	*APPEND(queue->closures, queue->closure_count) = closure;
 }
 
@@ -310,18 +312,29 @@ static bool plan_task(struct rehearsal *rehearsal, const struct turn *turn,
 static struct finding start_tasks(struct rehearsal *rehearsal, const struct turn *turn,
 				  uint32_t *tasks)
 {
+	struct queue *queue = rehearsal->queue;
+	bool doubtful = turn->cautious & DOUBT_PASSED_BY;
+
 	for (; *tasks && rehearsal->effort; --*tasks, rehearsal->effort--) {
 		struct outcome outcome = take_turn(turn);
 
 		if (!outcome.finding.verdict)
-			add_start(rehearsal->queue, turn->position->most, turn->trial,
-				  &outcome.room);
+			add_start(queue, turn->position->most, turn->trial, &outcome.room);
 		outcome_free(&outcome);
 		if (outcome.finding.verdict)
 			return outcome.finding;
-		rehearsal->upset = true;
+		queue->starts[queue->start_count - 1].doubtful = doubtful;
+		rehearsal->upset |= !doubtful;
 	}
 	return (struct finding){ 0 };
+}
+
+/* Likewise for the tasks that are left, were the doubtful closures to fall. */
+static struct finding start_doubtful_tasks(struct rehearsal *rehearsal, struct turn turn,
+					   uint32_t *tasks)
+{
+	turn.cautious = DOUBT_PASSED_BY;
+	return start_tasks(rehearsal, &turn, tasks);
 }
 
 static void rehearse_trial(struct rehearsal *rehearsal, const struct turn *turn,
@@ -330,15 +343,20 @@ static void rehearse_trial(struct rehearsal *rehearsal, const struct turn *turn,
 	struct queue *queue = rehearsal->queue;
 	bool seen = backfill_has_seen(&queue->scheduler, job->job);
 	uint32_t allowed = tasks_allowed(queue->live, job), tasks = allowed;
-	struct finding finding = { 0 };
+	bool doubtful = false;
 
 	if (check_access(turn->trial).verdict)
 		return;
 	/* The parts of a heterogeneous job start together, which is left to backfill. */
 	if ((rehearsal->upset || !seen) && !job->job->het_job_id) {
-		finding = start_tasks(rehearsal, turn, &tasks);
+		struct finding finding = start_tasks(rehearsal, turn, &tasks);
+		uint32_t left = tasks;
+
+		if (rehearsal->has_doubtful_closure)
+			finding = start_doubtful_tasks(rehearsal, *turn, &left);
 		if (finding.cause > CAUSE_ROOM && job->limited)
 			return;
+		doubtful = finding.cause == CAUSE_LIMIT || left < tasks;
 	}
 	tasks = tasks_to_plan(queue->live, job, allowed - tasks);
 	if (!tasks)
@@ -348,9 +366,7 @@ static void rehearse_trial(struct rehearsal *rehearsal, const struct turn *turn,
 
 	if (check_licences(turn->trial, claims).verdict && !queue->scheduler.plans_licences)
 		return;
-	close_behind(rehearsal, job,
-		     finding.cause == CAUSE_LIMIT ||
-			     check_limits(turn->trial, NULL, claims).verdict);
+	close_behind(rehearsal, job, doubtful || check_limits(turn->trial, NULL, claims).verdict);
 
 	struct plan published = published_plan(queue, job);
 	struct job_trial for_plan = *turn->trial;
@@ -389,7 +405,8 @@ static void give_turn(struct rehearsal *rehearsal, const struct competitor *job,
 
 	submission_from_record(submission, job->job);
 	trial_begin(&trial);
-	rehearse_trial(rehearsal, &(struct turn){ queue, &trial, &position, 0, reached, false },
+	rehearse_trial(rehearsal,
+		       &(struct turn){ queue, &trial, &position, DOUBT_LIMITED, reached, false },
 		       job);
 	trial_end(&trial);
 	free(submission->unexamined);
@@ -399,7 +416,8 @@ static void give_turn(struct rehearsal *rehearsal, const struct competitor *job,
 static bool has_started(const struct queue *queue, const struct competitor *job)
 {
 	for (size_t i = 0; has_several_partitions(job) && i < queue->start_count; i++)
-		if (queue->starts[i].place && queue->at[queue->starts[i].place - 1].job == job->job)
+		if (queue->starts[i].place && !queue->starts[i].doubtful &&
+		    queue->at[queue->starts[i].place - 1].job == job->job)
 			return true;
 	return false;
 }

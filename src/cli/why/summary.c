@@ -105,7 +105,8 @@ static uint32_t tasks_starting(const struct queue *queue, const slurm_job_info_t
 	uint32_t count = 0;
 
 	for (size_t i = 0; i < queue->start_count; i++)
-		count += queue->at[queue->starts[i].place - 1].job == job;
+		count += !queue->starts[i].doubtful &&
+			 queue->at[queue->starts[i].place - 1].job == job;
 	return count ? count : 1;
 }
 

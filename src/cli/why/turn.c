@@ -15,7 +15,7 @@ static size_t ahead_in(const struct turn *turn)
 	return turn->cautious & DOUBT_POSITION ? turn->position->most : turn->position->least;
 }
 
-struct claims apply_starts(struct queue *queue, size_t ahead)
+static struct claims hold_starts(struct queue *queue, size_t ahead, unsigned cautious)
 {
 	static struct claim *claims;
 	struct berth_cluster *cluster = queue->live->cluster;
@@ -27,7 +27,7 @@ struct claims apply_starts(struct queue *queue, size_t ahead)
 		const struct berth_allocation allocation = { start->room.node_count,
 							     start->room.shares };
 
-		if (start->place > ahead) {
+		if (start->place > ahead || (start->doubtful && !(cautious & DOUBT_PASSED_BY))) {
 			berth_cluster_remove(cluster, start->job.key);
 			continue;
 		}
@@ -37,6 +37,11 @@ struct claims apply_starts(struct queue *queue, size_t ahead)
 			allocated(NULL);
 	}
 	return (struct claims){ claims, count };
+}
+
+struct claims apply_starts(struct queue *queue, size_t ahead)
+{
+	return hold_starts(queue, ahead, 0);
 }
 
 bool room_now(const struct turn *turn, const uint64_t *nodes, struct room *room)
@@ -137,7 +142,7 @@ static struct outcome try_offer(const struct turn *turn, uint64_t *nodes, struct
 
 struct outcome take_turn(const struct turn *turn)
 {
-	struct claims claims = apply_starts(turn->queue, ahead_in(turn));
+	struct claims claims = hold_starts(turn->queue, ahead_in(turn), turn->cautious);
 	struct outcome first = { .finding = worse(check_limits(turn->trial, NULL, claims),
 						  check_licences(turn->trial, claims)) };
 

@@ -13,8 +13,9 @@ enum doubt {
 	DOUBT_DEPTH = 1 << 3,
 	DOUBT_ARRAY = 1 << 4,
 	DOUBT_LIMITED = 1 << 5,
-	DOUBT_TIMING = 1 << 6,
-	ALL_DOUBTS = (1 << 7) - 1,
+	DOUBT_PASSED_BY = 1 << 6,
+	DOUBT_TIMING = 1 << 7,
+	ALL_DOUBTS = (1 << 8) - 1,
 };
 
 struct turn {
@@ -34,8 +35,8 @@ struct outcome {
 	bool by_backfill;
 };
 
-/* Makes the cluster hold the starts that a job behind so many others sees. Lasts until the next
- * call. */
+/* Makes the cluster hold the sure starts that a job behind so many others sees. Lasts until the
+ * next call or turn. */
 struct claims apply_starts(struct queue *queue, size_t ahead);
 
 /* Whether it has room on those nodes now, if need be by preemption. `room` may be NULL. */
