@@ -123,6 +123,18 @@ def test_preemption_that_lifts_a_limit_from_a_job_ahead(watch):
     assert watch.ask("-- -t 30 -q high --nice=3000 -w c1")["verdict"] == "now"
 
 
+def verdicts_over_cycles(watch, options, change=lambda: None):
+    """Each scheduler leaves its own reason on a job, so this asks all through two cycles of both."""
+    cycles, verdicts = watch.cycles(), set()
+
+    def ask():
+        change()
+        verdicts.add(watch.ask(f"-- {options}")["verdict"])
+        return all(now >= then + 2 for now, then in zip(watch.cycles(), cycles))
+    until(ask, "two cycles of each scheduler")
+    return verdicts
+
+
 def test_a_plan_for_a_job_that_the_main_scheduler_passes_by(watch):
     """The GPUs of an idle node would put it over its limit, so it is planned on c1, where others may yet start."""
     watch.cluster.start_all("-J watched -t 60 -w c1 -n1", "-J watched -t 200 -w c[2-8] -N7")
@@ -133,6 +145,20 @@ def test_a_plan_for_a_job_that_the_main_scheduler_passes_by(watch):
     assert watch.outcome_of(options) == "started"
 
 
+@pytest.mark.since(24, 11)
+def test_a_job_over_a_limit_whose_reason_backfill_clears(watch):
+    """Backfill has no plan for the first. The second waits for a reserved node, so neither stops the main scheduler."""
+    watch.cluster.run("scontrol create reservation ReservationName=soon Accounts=others "
+                      "StartTime=now Duration=30 Nodes=c8")
+    try:
+        assert len(watch.enqueue(["-t 100 -q capped -N3 --gres=gpu:1 -C [a|b]", "-t 100 -N8 -x g[1-4]"])) == 2
+        options = "-t 120 -w c1 --nice=3000"
+        assert verdicts_over_cycles(watch, options) <= {"now", "unknown"}
+        assert watch.outcome_of(options) == "started"
+    finally:
+        watch.cluster.run("scontrol delete ReservationName=soon")
+
+
 def test_a_job_behind_one_that_is_over_a_limit_in_another_partition(watch):
     """The first is not passed by in main, so the second does not take c5, though a job's end has it tried anew."""
     watch.cluster.start_all("-J watched -t 60 -w c4 -n1", "-J watched -t 280 -w c[1-3],g[1-3] -N6")
@@ -140,13 +166,7 @@ def test_a_job_behind_one_that_is_over_a_limit_in_another_partition(watch):
     watch.submit("-t 200 --nice=1000 -w c5 -n8")
     watch.settle()
     options = "-t 20 -w c5 --nice=3000"
-    cycles, verdicts = watch.cycles(), set()
-
-    def ask_after_an_end():
-        watch.cluster.run(f"scancel {watch.submit('--hold')}")
-        verdicts.add(watch.ask(f"-- {options}")["verdict"])
-        return all(now >= then + 2 for now, then in zip(watch.cycles(), cycles))
-    until(ask_after_an_end, "two cycles of each scheduler, which leave different reasons on the first job")
+    verdicts = verdicts_over_cycles(watch, options, lambda: watch.cluster.run(f"scancel {watch.submit('--hold')}"))
     assert verdicts <= {"now", "unknown"}
     assert watch.outcome_of(options) == "started"
 

@@ -116,13 +116,16 @@ static bool has_right_of_way(const struct queue *queue, const struct competitor 
 }
 
 /*
- * The main scheduler tries other nodes than backfill, and may find a planned job over a limit on
- * them. Each cycle of backfill then clears that reason.
+ * The main scheduler tries other nodes than backfill, and may find a job over a limit on them.
+ * Each cycle of backfill then clears that reason, whether or not it finds a plan.
  */
-static bool may_be_over_limit(const slurm_job_info_t *job)
+static bool may_be_over_limit(const struct queue *queue, const slurm_job_info_t *job)
 {
-	return job->sched_nodes && (job->state_reason == WAIT_NO_REASON ||
-				    cause_of_reason(job->state_reason) == CAUSE_LIMIT);
+	if (!(queue->live->conf->accounting_storage_enforce & ENFORCES_LIMITS))
+		return false;
+	if (job->state_reason == WAIT_NO_REASON)
+		return job->sched_nodes || queue->scheduler.last_backfill >= job->eligible_time;
+	return job->sched_nodes && cause_of_reason(job->state_reason) == CAUSE_LIMIT;
 }
 
 /* The main scheduler has failed to start the job. */
@@ -147,7 +150,7 @@ static void close_behind(struct rehearsal *rehearsal, const struct competitor *j
 	} else {
 		if (stands_aside || (!record->resv_name && !has_right_of_way(queue, job)))
 			return;
-		closure.doubtful = doubtful || may_be_over_limit(record);
+		closure.doubtful = doubtful || may_be_over_limit(queue, record);
 		closure.reservation = record->resv_name;
 		closure.nodes = record->resv_name ? NULL : partition;
 	}
