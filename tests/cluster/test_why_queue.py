@@ -93,6 +93,22 @@ def test_a_plan_behind_a_job_that_is_submitted_anew_may_move(shared, free):
         assert any(word.startswith("--time=") for word in suggestion["with"]), suggestion["text"]
 
 
+def test_a_job_that_waited_for_a_reservation_may_stop_the_queue_when_it_is_next_tried(private):
+    """Behind `first` it keeps its old reason. Once that is gone, it finds n1 held whole, and waits for resources."""
+    cluster = private(Site(NODES + "PartitionName=main Nodes=ALL Default=YES", live=False))
+    cluster.run("scontrol create reservation ReservationName=r Users=nobody StartTime=now Duration=100 Nodes=n4")
+    cluster.start("-w n2 -n1 -t 50")
+    first = cluster.submit("-N3 --ntasks-per-node=4 -t 200 --begin=now+1hour")
+    second = planned(cluster, "-N4 -t 60")
+    until(lambda: "ReqNodeNotAvail" in second.show(), "the main scheduler")
+    first.update("StartTime=now")
+    first.waits_for("Resources")
+    cluster.submit("-w n1 --exclusive -t 30").reaches("RUNNING")
+    await_fresh_plans(cluster)
+    for suggestion in expect(cluster, first, "later")["suggestions"]:
+        assert any(word.startswith("--time=") for word in suggestion["with"]), suggestion["text"]
+
+
 @pytest.mark.since(25, 11)
 def test_preemption_for_an_earlier_choice_is_not_promised(shared):
     cluster = shared(SITE)

@@ -94,9 +94,9 @@ static struct finding name_doubt(const struct turn *turn)
 		: doubt == DOUBT_ARRAY
 			? "it may be kept for a waiting job array, or a job in several partitions; Slurm shows only one of their plans"
 		: doubt == DOUBT_LIMITED
-			? "it is planned for a job that is ahead, which Slurm may pass by as over a limit"
+			? "it is planned for a job that is ahead, which Slurm may pass by"
 		: doubt == DOUBT_PASSED_BY
-			? "a waiting job takes it if Slurm passes by one that may be over a limit"
+			? "a waiting job takes it if Slurm passes by one that cannot start"
 			: "it would end within moments of the start of a planned job");
 }
 

@@ -44,7 +44,7 @@ struct closure {
 	size_t place;
 	const uint64_t *nodes;	 /* or NULL */
 	const char *reservation; /* likewise */
-	bool doubtful;		 /* the job is passed by if it is over a limit */
+	bool doubtful;		 /* the job may be passed by: for a limit, or nodes that are out */
 };
 
 /* A job that the next cycle will start. */

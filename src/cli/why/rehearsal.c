@@ -128,6 +128,15 @@ static bool may_be_over_limit(const struct queue *queue, const slurm_job_info_t 
 	return job->sched_nodes && cause_of_reason(job->state_reason) == CAUSE_LIMIT;
 }
 
+/*
+ * A job that waits for nodes that are down or reserved leaves the others alone, unless one of them
+ * is held whole. Its reason is from when it was last tried, which may be before that.
+ */
+static bool has_stood_aside(const slurm_job_info_t *job)
+{
+	return job->state_reason == WAIT_NODE_NOT_AVAIL || job->state_reason == WAIT_RESERVATION;
+}
+
 /* The main scheduler has failed to start the job. */
 static void close_behind(struct rehearsal *rehearsal, const struct competitor *job, bool doubtful)
 {
@@ -136,9 +145,7 @@ static void close_behind(struct rehearsal *rehearsal, const struct competitor *j
 	const slurm_job_info_t *record = job->job;
 	struct closure closure = { .place = job - queue->at + 1 };
 	const uint64_t *partition = live_partition_nodes(live, job->standing.partition);
-	/* Such a job waits for nodes that are down or reserved, and leaves the others alone. */
-	bool stands_aside = record->state_reason == WAIT_NODE_NOT_AVAIL ||
-			    record->state_reason == WAIT_RESERVATION;
+	bool tried_anew = closure.place > queue->first_moved || queue->start_count;
 
 	if (!record->resv_name && berth_bits_subset(partition, rehearsal->closed, live->node_count))
 		return;
@@ -148,9 +155,11 @@ static void close_behind(struct rehearsal *rehearsal, const struct competitor *j
 	if (named) {
 		closure.nodes = named;
 	} else {
-		if (stands_aside || (!record->resv_name && !has_right_of_way(queue, job)))
+		if ((has_stood_aside(record) && !tried_anew) ||
+		    (!record->resv_name && !has_right_of_way(queue, job)))
 			return;
-		closure.doubtful = doubtful || may_be_over_limit(queue, record);
+		closure.doubtful =
+			doubtful || has_stood_aside(record) || may_be_over_limit(queue, record);
 		closure.reservation = record->resv_name;
 		closure.nodes = record->resv_name ? NULL : partition;
 	}
