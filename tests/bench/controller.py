@@ -37,13 +37,13 @@ SCHEDULER = ("SchedulerParameters=default_queue_depth=1000000,sched_min_interval
 
 def make_site(name, count):
     lines = [CONF.format(sharing="OverSubscribe=FORCE:2" if name == "gang" else "")]
-    gres = {"gpus": "Gres=gpu:8", "shards": "Gres=gpu:8,shard:80"}.get(name, "")
+    gres = {"gpus": "Gres=gpu:8", "shards": "Gres=gpu:8,shard:160"}.get(name, "")
     kinds = KINDS if name == "kinds" else 1
     for kind in range(kinds):
         lines.append(f"NodeName=n[{count * kind // kinds}-{count * (kind + 1) // kinds - 1}] Sockets=2 "
                      f"CoresPerSocket={48 + kind % 6} RealMemory={384000 + 64000 * (kind // 6)} {gres}")
     devices = "Name=gpu File=$DIR/dev[0-3] Cores=0-47\nName=gpu File=$DIR/dev[4-7] Cores=48-95\n" if gres else ""
-    devices += "Name=shard Count=80" if name == "shards" else ""
+    devices += "Name=shard Count=160" if name == "shards" else ""
     leaves = [f"n[{first}-{min(first + LEAF, count) - 1}]" for first in range(0, count, LEAF)]
     topology = []
     if gres:
