@@ -181,20 +181,26 @@ bool berth_timeline_enough(struct berth_search *search, const uint64_t *candidat
 			   struct berth_amount sum, int64_t until, int64_t *time)
 {
 	struct berth_timeline *timeline = current(search);
+	const struct berth_amount *least = &search->job_totals.least;
+	const struct berth_event *event;
 
 	*time = BERTH_AT_ONCE;
-	if (berth_covers(&sum, &search->job_totals.least))
+	if (berth_covers(&sum, least))
 		return true;
-	for (size_t i = 0;; i++) {
-		const struct berth_event *event = event_at(search, timeline, i, until);
+	/* Backfill reads the same events again and again, so those that are known cost no call. */
+	for (size_t place = 0; (event = event_at(search, timeline, place, until));
+	     place = event - timeline->events) {
+		const struct berth_event *known = timeline->events + timeline->count;
 
-		if (!event)
-			return false;
-		if (!berth_bits_test(candidates, event->node))
-			continue;
-		berth_event_add(&sum, event);
-		*time = event->time;
-		if (berth_covers(&sum, &search->job_totals.least))
-			return true;
+		for (; event < known && event->time <= until; event++) {
+			if (!berth_bits_test(candidates, event->node))
+				continue;
+			berth_event_add(&sum, event);
+			if (berth_covers(&sum, least)) {
+				*time = event->time;
+				return true;
+			}
+		}
 	}
+	return false;
 }
