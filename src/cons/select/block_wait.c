@@ -85,16 +85,16 @@ static bool count_parts(struct wait *wait)
 	return true;
 }
 
-static void count_event(struct wait *wait, const struct berth_event *event)
+static void count_event(struct wait *wait, const struct berth_event *event, uint64_t bits)
 {
-	BERTH_FOR_EACH_PIECE(piece, wait->topo.topology, event->node / 64) {
-		if (!(piece->nodes >> event->node % 64 & 1))
+	BERTH_FOR_EACH_PIECE(piece, wait->topo.topology, event->word) {
+		if (!(piece->nodes & bits))
 			continue;
 
 		struct berth_unit_entry *block = block_of(wait, piece->leaf);
 
 		wait->missing += parts_in(wait, block);
-		berth_event_add(&block->open, event);
+		berth_event_add(&block->open, event, piece->nodes & bits);
 		wait->missing -= parts_in(wait, block);
 	}
 }
@@ -125,9 +125,11 @@ int64_t berth_wait_for_blocks(struct berth_search *search, int64_t until)
 
 		if (!event)
 			return INT64_MAX;
-		if (event->time > search->moment.time &&
-		    berth_bits_test(search->scratch->candidates, event->node)) {
-			count_event(&wait, event);
+
+		uint64_t bits = event->bits & search->scratch->candidates[event->word];
+
+		if (event->time > search->moment.time && bits) {
+			count_event(&wait, event, bits);
 			time = event->time;
 		}
 	}

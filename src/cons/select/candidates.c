@@ -202,13 +202,13 @@ static void add_events(struct berth_search *search, uint64_t *ungathered)
 	}
 	while (end) {
 		const struct berth_event *event = &timeline->events[--end];
-		uint32_t word = event->node / 64;
-		uint64_t nodes = UINT64_C(1) << event->node % 64;
+		uint32_t word = event->word;
+		uint64_t nodes = event->bits;
 
-		/* The nodes of a wide job mostly come free alike. */
+		/* Nodes that different jobs leave often come free alike. */
 		while (end && timeline->events[end - 1].state == event->state &&
-		       timeline->events[end - 1].node / 64 == word)
-			nodes |= UINT64_C(1) << timeline->events[--end].node % 64;
+		       timeline->events[end - 1].word == word)
+			nodes |= timeline->events[--end].bits;
 		nodes &= ungathered[word];
 		if (!nodes)
 			continue;

@@ -16,7 +16,6 @@
 #include "core/array.h"
 #include "core/arithmetic.h"
 
-#include <berth/bitstring.h>
 #include <berth/decide.h>
 
 #include <stdlib.h>
@@ -87,6 +86,7 @@ static bool extend(struct berth_search *search, struct berth_timeline *timeline)
 		cluster->jobs.end_queue[timeline->end_count].job_entry;
 	const struct berth_state *before = NULL;
 	struct berth_event event = { 0 };
+	struct berth_event *last = NULL; /* the job's latest, if its growth is that of `event` */
 
 	if (!grow_events(cluster, timeline, job_entry->node_count))
 		return false;
@@ -115,13 +115,18 @@ static bool extend(struct berth_search *search, struct berth_timeline *timeline)
 		if (futures[first] != before || futures[end] != event.state) {
 			before = futures[first];
 			event = growth(search, before, futures[end]);
+			last = NULL;
 		}
 		if (!(event.nodes | event.tasks | event.gres_totals[0] | event.gres_totals[1]) &&
 		    !search->shape->key.gres_count)
 			continue;
-		event.time = job_entry->job.end;
-		event.node = node;
-		timeline->events[timeline->count++] = event;
+		if (!last || last->word != node / 64) {
+			last = &timeline->events[timeline->count++];
+			*last = event;
+			last->time = job_entry->job.end;
+			last->word = node / 64;
+		}
+		last->bits |= UINT64_C(1) << node % 64;
 	}
 	timeline->end_count++;
 	return true;
@@ -193,9 +198,11 @@ bool berth_timeline_enough(struct berth_search *search, const uint64_t *candidat
 		const struct berth_event *known = timeline->events + timeline->count;
 
 		for (; event < known && event->time <= until; event++) {
-			if (!berth_bits_test(candidates, event->node))
+			uint64_t bits = event->bits & candidates[event->word];
+
+			if (!bits)
 				continue;
-			berth_event_add(&sum, event);
+			berth_event_add(&sum, event, bits);
 			if (berth_covers(&sum, least)) {
 				*time = event->time;
 				return true;

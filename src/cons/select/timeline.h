@@ -7,21 +7,25 @@
 #include "cons/index/state.h"
 #include "cons/select/context.h"
 
-/* A node can give more from some time on. */
+/* Nodes in one word of a set, which can each give the same amount more from some time on. */
 struct berth_event {
 	int64_t time;
 	const struct berth_state *state;
-	uint32_t node;
-	int32_t nodes, tasks, gres_totals[BERTH_TOTALS]; /* the growth */
+	uint64_t bits;
+	uint32_t word;
+	int32_t nodes, tasks, gres_totals[BERTH_TOTALS]; /* the growth of each */
 };
 
-/* Adds an event's growth to a sum. */
-static inline void berth_event_add(struct berth_amount *sum, const struct berth_event *event)
+/* Adds the growth of some of an event's nodes to a sum. */
+static inline void berth_event_add(struct berth_amount *sum, const struct berth_event *event,
+				   uint64_t bits)
 {
-	sum->nodes += event->nodes;
-	sum->tasks += event->tasks;
+	int64_t count = bits & (bits - 1) ? __builtin_popcountll(bits) : bits != 0;
+
+	sum->nodes += count * event->nodes;
+	sum->tasks += count * event->tasks;
 	for (int i = 0; i < BERTH_TOTALS; i++)
-		sum->gres_totals[i] += event->gres_totals[i];
+		sum->gres_totals[i] += count * event->gres_totals[i];
 }
 
 /* The event at a place in order of time, until the next call. NULL past `until`, or if memory is
