@@ -96,7 +96,7 @@ def test_a_plan_behind_a_job_that_is_submitted_anew_may_move(shared, free):
 def test_a_job_that_waited_for_a_reservation_may_stop_the_queue_when_it_is_next_tried(private):
     """Behind `first` it keeps its old reason. Once that is gone, it finds n1 held whole, and waits for resources."""
     cluster = private(Site(NODES + "PartitionName=main Nodes=ALL Default=YES", live=False))
-    cluster.run("scontrol create reservation ReservationName=r Users=nobody StartTime=now Duration=100 Nodes=n4")
+    cluster.run("scontrol create reservation ReservationName=r Users=daemon StartTime=now Duration=100 Nodes=n4")
     cluster.start("-w n2 -n1 -t 50")
     first = cluster.submit("-N3 --ntasks-per-node=4 -t 200 --begin=now+1hour")
     second = planned(cluster, "-N4 -t 60")
