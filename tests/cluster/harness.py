@@ -17,6 +17,7 @@ import tempfile
 import time
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from itertools import takewhile
 from pathlib import Path
 
 import sanitizer
@@ -312,7 +313,10 @@ class Cluster:
 
     def _listens(self, name, address="127.0.0.1"):
         row = f"{int.from_bytes(socket.inet_aton(address), 'little'):08X}:{self.port(name):04X} 00000000:0000 0A"
-        return row in Path("/proc/net/tcp").read_text()
+        # Listeners come first. The thousands of closed connections after them are slow to list.
+        with open("/proc/net/tcp") as table:
+            next(table)
+            return any(row in line for line in takewhile(lambda line: line.split()[3] == "0A", table))
 
     def expand(self, text):
         return text.replace("$DIR", str(self.dir)).replace("$USER", USER).replace("$EAGER", EAGER)
